@@ -1,0 +1,33 @@
+/* Affine expressions and maps, as MLIR defines them. */
+#ifndef TP_AFFINE_MAP_H
+#define TP_AFFINE_MAP_H
+
+#include "base/arena.h"
+
+typedef enum tp_affine_kind {
+  TP_AFFINE_CONSTANT,
+  TP_AFFINE_DIM,
+  TP_AFFINE_SYMBOL,
+  TP_AFFINE_ADD,
+  TP_AFFINE_MUL,
+  TP_AFFINE_FLOORDIV,
+  TP_AFFINE_CEILDIV,
+  TP_AFFINE_MOD,
+} tp_affine_kind;
+
+typedef struct tp_affine_expr {
+  tp_affine_kind kind;
+  int64_t value; /* The constant, or the position of the dim or symbol. */
+  const struct tp_affine_expr *left, *right;
+} tp_affine_expr;
+
+typedef struct tp_affine_map {
+  size_t dim_count, symbol_count, result_count;
+  const tp_affine_expr *const *results;
+} tp_affine_map;
+
+/* Reads `(d0, d1)[s0] -> (d0 + s0, d1)` at *offset and moves *offset past it. Raises a located
+ * TP_INVALID_INPUT. The depth of every expression is bounded, so recursion over one is safe. */
+const tp_affine_map *tp_affine_read(tp_arena *arena, const tp_source *source, size_t *offset);
+
+#endif

@@ -1,0 +1,14 @@
+target_sources(tileproof_oracle PRIVATE
+  arena.c
+  array.c
+  clock.c
+  context.c
+  dtype.c
+  file.c
+  source.c
+  stack.c
+  table.c
+  text.c
+  version.c
+)
+target_compile_definitions(tileproof_oracle PRIVATE TP_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,190 @@
+#include "base/dtype.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const tp_float_format formats[] = {
+    [TP_F64] = {"f64", 64, 53, -1022, DBL_MAX, TP_SPECIALS_IEEE},
+    [TP_F32] = {"f32", 32, 24, -126, FLT_MAX, TP_SPECIALS_IEEE},
+    [TP_F16] = {"f16", 16, 11, -14, 65504, TP_SPECIALS_IEEE},
+    [TP_BF16] = {"bf16", 16, 8, -126, 0x1.FEp127, TP_SPECIALS_IEEE},
+    [TP_F8E5M2] = {"f8E5M2", 8, 3, -14, 57344, TP_SPECIALS_IEEE},
+    [TP_F8E4M3] = {"f8E4M3", 8, 4, -6, 240, TP_SPECIALS_IEEE},
+    [TP_F8E4M3FN] = {"f8E4M3FN", 8, 4, -6, 448, TP_SPECIALS_NAN_ALL_ONES},
+    [TP_F8E5M2FNUZ] = {"f8E5M2FNUZ", 8, 3, -15, 57344, TP_SPECIALS_NAN_MINUS_ZERO},
+    [TP_F8E4M3FNUZ] = {"f8E4M3FNUZ", 8, 4, -7, 240, TP_SPECIALS_NAN_MINUS_ZERO},
+    [TP_F8E4M3B11FNUZ] = {"f8E4M3B11FNUZ", 8, 4, -10, 30, TP_SPECIALS_NAN_MINUS_ZERO},
+    [TP_F8E3M4] = {"f8E3M4", 8, 5, -2, 15.5, TP_SPECIALS_IEEE},
+};
+
+#define DECADE(p) p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9"
+#define WIDTHS(p)                                                                                  \
+  {                                                                                                \
+    DECADE(p), DECADE(p "1"), DECADE(p "2"), DECADE(p "3"), DECADE(p "4"), DECADE(p "5"),          \
+        DECADE(p "6")                                                                              \
+  }
+static const char signless_names[][5] = WIDTHS("i"), unsigned_names[][5] = WIDTHS("ui");
+
+const tp_float_format *tp_float_format_of(tp_dtype type) {
+  return tp_is_float(type) ? &formats[type] : NULL;
+}
+
+unsigned tp_dtype_bits(tp_dtype type) {
+  if (tp_is_integer(type)) return type & 0xFF;
+  return tp_is_float(type) ? formats[type].bits : type == TP_INDEX ? 64 : 0;
+}
+
+size_t tp_dtype_size(tp_dtype type) {
+  const unsigned bits = tp_dtype_bits(type);
+  return bits > 32 ? 8 : bits > 16 ? 4 : bits > 8 ? 2 : bits > 0;
+}
+
+const char *tp_dtype_name(tp_dtype type) {
+  if (tp_is_integer(type))
+    return (tp_is_unsigned(type) ? unsigned_names : signless_names)[tp_dtype_bits(type)];
+  return tp_is_float(type) ? formats[type].name : type == TP_INDEX ? "index" : NULL;
+}
+
+static bool spells(const char *name, size_t length, const char *word) {
+  return strlen(word) == length && memcmp(name, word, length) == 0;
+}
+
+tp_dtype tp_dtype_from_name(const char *name, size_t length) {
+  for (tp_dtype type = TP_F64; tp_is_float(type); type++)
+    if (spells(name, length, formats[type].name)) return type;
+  if (spells(name, length, "index")) return TP_INDEX;
+
+  size_t at = length > 0 && (name[0] == 's' || name[0] == 'u');
+  at += at < length && name[at] == 'i';
+  if (at == 0 || at == length || length - at > 2) return TP_DTYPE_NONE;
+  unsigned bits = 0;
+  for (; at < length; at++) {
+    if (name[at] < '0' || name[at] > '9') return TP_DTYPE_NONE;
+    bits = bits * 10 + (unsigned)(name[at] - '0');
+  }
+  if (bits < 1 || bits > 64) return TP_DTYPE_NONE;
+  return name[0] == 'u' ? TP_UINT(bits) : TP_INT(bits);
+}
+
+bool tp_float_holds(tp_dtype wide, tp_dtype narrow) {
+  const tp_float_format *outer = &formats[wide], *inner = &formats[narrow];
+  return wide == narrow ||
+         (outer->specials == TP_SPECIALS_IEEE && outer->precision >= inner->precision &&
+          outer->largest >= inner->largest &&
+          outer->min_exponent - outer->precision <= inner->min_exponent - inner->precision);
+}
+
+/* The exponent of the last place of a finite magnitude. */
+static int last_place(const tp_float_format *format, double magnitude) {
+  const int exponent = magnitude == 0 ? format->min_exponent : ilogb(magnitude);
+  return (exponent < format->min_exponent ? format->min_exponent : exponent) -
+         (format->precision - 1);
+}
+
+double tp_float_round(tp_dtype type, double value) {
+  if (type == TP_F32) return (float)value;
+  if (type == TP_F64 || !tp_is_float(type) || isnan(value)) return value;
+  const tp_float_format *format = &formats[type];
+  double magnitude = fabs(value);
+  if (isfinite(magnitude)) {
+    const int place = last_place(format, magnitude);
+    magnitude = ldexp(nearbyint(ldexp(magnitude, -place)), place);
+  }
+  if (magnitude > format->largest)
+    return format->specials == TP_SPECIALS_IEEE ? copysign(INFINITY, value) : NAN;
+  if (magnitude == 0 && format->specials == TP_SPECIALS_NAN_MINUS_ZERO) return 0;
+  return copysign(magnitude, value);
+}
+
+uint64_t tp_float_encode(tp_dtype type, double value) {
+  if (!tp_is_float(type)) return 0;
+  const tp_float_format *format = &formats[type];
+  const int fraction_bits = format->precision - 1;
+  const uint64_t sign = (uint64_t)1 << (format->bits - 1);
+  const uint64_t top_exponent = (sign - 1) >> fraction_bits << fraction_bits;
+  const double rounded = tp_float_round(type, value);
+  if (isnan(rounded)) {
+    if (format->specials == TP_SPECIALS_NAN_MINUS_ZERO) return sign;
+    if (format->specials == TP_SPECIALS_NAN_ALL_ONES) return sign - 1;
+    return top_exponent | (uint64_t)1 << (fraction_bits - 1);
+  }
+  const uint64_t sign_bit = signbit(rounded) ? sign : 0;
+  if (isinf(rounded)) return sign_bit | top_exponent;
+  /* The hidden bit of a normal number carries into the exponent field. */
+  const int place = last_place(format, fabs(rounded));
+  const uint64_t binade = (uint64_t)(place + fraction_bits - format->min_exponent);
+  return sign_bit | ((binade << fraction_bits) + (uint64_t)ldexp(fabs(rounded), -place));
+}
+
+double tp_float_decode(tp_dtype type, uint64_t bits) {
+  if (!tp_is_float(type)) return NAN;
+  const tp_float_format *format = &formats[type];
+  const unsigned fraction_bits = (unsigned)format->precision - 1;
+  const uint64_t sign = (uint64_t)1 << (format->bits - 1), magnitude = bits & (sign - 1);
+  const uint64_t fraction = tp_zero_extend(magnitude, fraction_bits);
+  const uint64_t exponent = magnitude >> fraction_bits;
+  const double unit = bits & sign ? -1 : 1;
+  if (format->specials == TP_SPECIALS_IEEE && exponent == (sign - 1) >> fraction_bits)
+    return fraction ? NAN : unit * INFINITY;
+  if (format->specials == TP_SPECIALS_NAN_ALL_ONES && magnitude == sign - 1) return NAN;
+  if (format->specials == TP_SPECIALS_NAN_MINUS_ZERO && magnitude == 0 && unit < 0) return NAN;
+  const uint64_t significand = exponent ? fraction | (uint64_t)1 << fraction_bits : fraction;
+  const int binade = exponent ? (int)exponent - 1 : 0;
+  return unit * ldexp((double)significand, format->min_exponent + binade - (int)fraction_bits);
+}
+
+tp_number tp_load(tp_dtype type, const void *elements, size_t position) {
+  if (type == TP_F32) return (tp_number){.real = ((const float *)elements)[position]};
+  if (type == TP_F64) return (tp_number){.real = ((const double *)elements)[position]};
+  uint64_t bits;
+  switch (tp_dtype_size(type)) {
+  case 1: bits = ((const uint8_t *)elements)[position]; break;
+  case 2: bits = ((const uint16_t *)elements)[position]; break;
+  case 4: bits = ((const uint32_t *)elements)[position]; break;
+  default: bits = ((const uint64_t *)elements)[position]; break;
+  }
+  if (tp_is_float(type)) return (tp_number){.real = tp_float_decode(type, bits)};
+  return (tp_number){.integer = tp_sign_extend(bits, tp_dtype_bits(type))};
+}
+
+void tp_store(tp_dtype type, void *elements, size_t position, tp_number number) {
+  if (type == TP_F32) {
+    ((float *)elements)[position] = (float)number.real;
+    return;
+  }
+  if (type == TP_F64) {
+    ((double *)elements)[position] = number.real;
+    return;
+  }
+  uint64_t bits = tp_is_float(type) ? tp_float_encode(type, number.real) : (uint64_t)number.integer;
+  if (type == TP_I1 || tp_is_unsigned(type)) bits = tp_zero_extend(bits, tp_dtype_bits(type));
+  switch (tp_dtype_size(type)) {
+  case 1: ((uint8_t *)elements)[position] = (uint8_t)bits; break;
+  case 2: ((uint16_t *)elements)[position] = (uint16_t)bits; break;
+  case 4: ((uint32_t *)elements)[position] = (uint32_t)bits; break;
+  default: ((uint64_t *)elements)[position] = bits; break;
+  }
+}
+
+void tp_number_text(tp_dtype type, tp_number number, char out_text[TP_NUMBER_TEXT_SIZE]) {
+  const size_t size = TP_NUMBER_TEXT_SIZE;
+  if (type == TP_I1) {
+    (void)snprintf(out_text, size, "%s", number.integer ? "true" : "false");
+  } else if (tp_is_unsigned(type)) {
+    (void)snprintf(out_text, size, "%" PRIu64,
+                   tp_zero_extend((uint64_t)number.integer, tp_dtype_bits(type)));
+  } else if (!tp_is_float(type)) {
+    (void)snprintf(out_text, size, "%" PRId64, number.integer);
+  } else if (isnan(number.real)) {
+    (void)snprintf(out_text, size, "nan");
+  } else {
+    for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+      (void)snprintf(out_text, size, "%.*g", digits, number.real);
+      if (tp_float_round(type, strtod(out_text, NULL)) == number.real) break;
+    }
+  }
+}

@@ -1,0 +1,134 @@
+/* Scalar expressions: the core IR, to which every op is lowered.
+ *
+ * Expressions are immutable and interned, so equal pointers mean equal values. The builders fold
+ * constants and keep index arithmetic in one normal form. They use only laws that hold exactly in
+ * IEEE arithmetic. Integer types here are signless: never TP_UINT(n). */
+#ifndef TP_CORE_EXPR_H
+#define TP_CORE_EXPR_H
+
+#include "base/table.h"
+#include "core/op.h"
+
+struct tp_tensor;
+
+typedef enum tp_expr_kind {
+  TP_EXPR_CONSTANT, /* `number` */
+  TP_EXPR_UNDEFINED,
+  TP_EXPR_VARIABLE, /* An index from 0 to `high`, bound by a tensor, a reduction or a scope. */
+  TP_EXPR_SIZE,     /* Dynamic dimension `number.integer` of the argument `tensor`. */
+  TP_EXPR_READ,     /* `tensor` at `args`, one for each of its parameters. */
+  TP_EXPR_SUM,      /* Index: `number.integer` plus each of `args` times its coefficient. */
+  TP_EXPR_OP,       /* `op` of `args` */
+  TP_EXPR_SELECT,   /* args[0] ? args[1] : args[2]. The arm not taken is never evaluated. */
+  TP_EXPR_REDUCE,   /* `op` over the variable args[0] < args[1] of args[2], in any order. */
+} tp_expr_kind;
+
+/* What occurs anywhere in an expression, not looking into the tensors that it reads. */
+enum {
+  TP_HAS_UNDEFINED = 1 << 0,
+  TP_HAS_REDUCE = 1 << 1,
+  TP_HAS_FLOAT = 1 << 2,
+  TP_HAS_INPUT_READ = 1 << 3, /* Of an argument or a constant. */
+  TP_HAS_COMPUTED_READ = 1 << 4,
+  TP_HAS_CARRIED_READ = 1 << 5,
+  TP_HAS_SELECT = 1 << 6,
+  TP_HAS_EXP = 1 << 7,
+  TP_HAS_NON_FINITE = 1 << 8, /* An op or a constant that can be NaN or infinite. */
+  TP_HAS_SIZE = 1 << 9,
+};
+
+typedef struct tp_expr tp_expr;
+struct tp_expr {
+  tp_expr_kind kind;
+  tp_op op;
+  tp_dtype type;
+  unsigned flags;
+  size_t id; /* Dense, in order of creation. */
+  tp_number number;
+  const struct tp_tensor *tensor;
+  size_t arg_count;
+  const tp_expr *const *args;
+  const int64_t *coefficients;
+  int64_t low, high; /* Bounds of an index; INT64_MIN and INT64_MAX mean none. */
+  size_t free_count;
+  const tp_expr *const *free; /* The free variables, by id. */
+};
+
+typedef TP_LIST(const tp_expr *) tp_exprs;
+
+/* Owns expressions and tensors. Functions that are to be compared share one core. */
+typedef struct tp_core {
+  tp_arena *arena;
+  tp_context *ctx;
+  tp_table interned, inputs;
+  size_t expr_count, tensor_count;
+  tp_loc loc; /* The op being lowered: new tensors, requirements and failures are placed here. */
+  double deadline; /* On tp_now(). Building past it raises TP_TIMED_OUT. */
+} tp_core;
+
+tp_core *tp_core_create(tp_arena *arena);
+/* Raises TP_TIMED_OUT once the deadline has passed. */
+void tp_check_deadline(const tp_core *core);
+
+const tp_expr *tp_constant(tp_core *core, tp_dtype type, tp_number number);
+const tp_expr *tp_index(tp_core *core, int64_t value);
+const tp_expr *tp_bool(tp_core *core, bool value);
+/* `value` wrapped or rounded to any type. */
+const tp_expr *tp_integer(tp_core *core, tp_dtype type, int64_t value);
+const tp_expr *tp_real(tp_core *core, tp_dtype type, double value);
+const tp_expr *tp_undefined(tp_core *core, tp_dtype type);
+
+/* A new variable, to be bound to values below `extent`. */
+const tp_expr *tp_variable(tp_core *core, const tp_expr *extent);
+
+/* Operands have one type. A mismatch raises TP_INTERNAL_ERROR: the reader checks types first. */
+const tp_expr *tp_apply(tp_core *core, tp_op op, const tp_expr *const *operands);
+const tp_expr *tp_unary(tp_core *core, tp_op op, const tp_expr *operand);
+const tp_expr *tp_binary(tp_core *core, tp_op op, const tp_expr *left, const tp_expr *right);
+const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *operand);
+const tp_expr *tp_select(tp_core *core, const tp_expr *condition, const tp_expr *then,
+                         const tp_expr *otherwise);
+/* `variable` was made for this `extent`. An empty reduction is the identity of `op`. */
+const tp_expr *tp_reduce(tp_core *core, tp_op op, const tp_expr *variable, const tp_expr *extent,
+                         const tp_expr *body);
+
+#define TP_SHORTHAND(name, op)                                                                     \
+  static inline const tp_expr *name(tp_core *core, const tp_expr *left, const tp_expr *right) {    \
+    return tp_binary(core, op, left, right);                                                       \
+  }
+TP_SHORTHAND(tp_add, TP_OP_ADD)
+TP_SHORTHAND(tp_sub, TP_OP_SUB)
+TP_SHORTHAND(tp_mul, TP_OP_MUL)
+TP_SHORTHAND(tp_floordiv, TP_OP_FLOORDIV)
+TP_SHORTHAND(tp_ceildiv, TP_OP_CEILDIV)
+TP_SHORTHAND(tp_mod, TP_OP_FLOORMOD)
+TP_SHORTHAND(tp_eq, TP_OP_EQ)
+TP_SHORTHAND(tp_lt, TP_OP_LT)
+TP_SHORTHAND(tp_le, TP_OP_LE)
+TP_SHORTHAND(tp_and, TP_OP_AND)
+TP_SHORTHAND(tp_or, TP_OP_OR)
+#undef TP_SHORTHAND
+
+const tp_expr *tp_not(tp_core *core, const tp_expr *condition);
+const tp_expr *tp_implies(tp_core *core, const tp_expr *premise, const tp_expr *conclusion);
+/* 0 <= index < extent */
+const tp_expr *tp_in_range(tp_core *core, const tp_expr *index, const tp_expr *extent);
+
+static inline bool tp_is_constant(const tp_expr *expr) {
+  return expr->kind == TP_EXPR_CONSTANT;
+}
+static inline bool tp_is_op(const tp_expr *expr, tp_op op) {
+  return expr->kind == TP_EXPR_OP && expr->op == op;
+}
+/* For an i1. */
+static inline bool tp_is_true(const tp_expr *expr) {
+  return tp_is_constant(expr) && expr->number.integer != 0;
+}
+static inline bool tp_is_false(const tp_expr *expr) {
+  return tp_is_constant(expr) && expr->number.integer == 0;
+}
+/* Whether `variable` is free in `expr`. */
+bool tp_uses(const tp_expr *expr, const tp_expr *variable);
+bool tp_uses_any(const tp_expr *expr, const tp_expr *const *variables, size_t count);
+
+#endif

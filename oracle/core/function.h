@@ -1,0 +1,52 @@
+/* A lowered function: its results, and the conditions under which it is defined. */
+#ifndef TP_CORE_FUNCTION_H
+#define TP_CORE_FUNCTION_H
+
+#include "core/tensor.h"
+
+/* One level of nesting: either `variable` takes every value below `extent`, or `guard` holds. */
+typedef struct tp_scope {
+  const struct tp_scope *outer;
+  const tp_expr *variable, *extent, *guard;
+  size_t depth;
+} tp_scope;
+
+/* Unless `condition` is true at every point of `scope`, the behaviour is undefined. An undefined
+ * condition is not true. */
+typedef struct tp_requirement {
+  const tp_scope *scope;
+  const tp_expr *condition;
+  tp_loc loc;
+  const char *violation; /* Says what is wrong. Each `{}` stands for the next of `shown`. */
+  const tp_expr *const *shown;
+} tp_requirement;
+
+/* Start from {.core = core, .name = ..., .loc = ...}. */
+typedef struct tp_function {
+  tp_core *core;
+  const char *name;
+  tp_loc loc;
+  TP_LIST(const tp_tensor *) arguments, results;
+  TP_LIST(tp_loc) result_locs; /* The op that makes each result. */
+  /* In program order. Each may rely on those before it. */
+  TP_LIST(tp_requirement) requirements;
+
+  const tp_scope *scope; /* While lowering: where the current op runs. */
+  tp_table required;
+} tp_function;
+
+/* Ops lowered from here until tp_leave() run once for each value of `variable`, which was made
+ * for this `extent`; or only where `guard` holds. */
+void tp_enter_range(tp_function *function, const tp_expr *variable, const tp_expr *extent);
+void tp_enter_guard(tp_function *function, const tp_expr *guard);
+void tp_leave(tp_function *function);
+
+/* Records a requirement at core->loc in the current scope. `violation` must outlive the core. One
+ * `const tp_expr *` follows for each `{}` in it. Keep conditions small, one for each dimension:
+ * a trial visits every combination of the variables that a condition uses. */
+void tp_require(tp_function *function, const tp_expr *condition, const char *violation, ...);
+
+/* The scope's ranges and guards as one condition on its variables. */
+const tp_expr *tp_scope_condition(tp_core *core, const tp_scope *scope);
+
+#endif

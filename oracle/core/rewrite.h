@@ -1,0 +1,35 @@
+/* Making new expressions from old ones. */
+#ifndef TP_CORE_REWRITE_H
+#define TP_CORE_REWRITE_H
+
+#include "core/expr.h"
+
+/* `expr` with other arguments, simplified again. */
+const tp_expr *tp_rebuild(tp_core *core, const tp_expr *expr, const tp_expr *const *args);
+
+/* Replaces all `variables` at once. */
+const tp_expr *tp_substitute(tp_core *core, const tp_expr *expr, const tp_expr *const *variables,
+                             const tp_expr *const *values, size_t count);
+
+/* Replaces every occurrence of the subexpression `from`. */
+const tp_expr *tp_replace(tp_core *core, const tp_expr *expr, const tp_expr *from,
+                          const tp_expr *to);
+bool tp_contains(tp_core *core, const tp_expr *expr, const tp_expr *part);
+
+/* A memoized rewrite from the top down. `visit` returns the replacement of a subexpression, or
+ * NULL to have its arguments rewritten. Start from {core, visit, user}. */
+typedef struct tp_rewriter {
+  tp_core *core;
+  const tp_expr *(*visit)(struct tp_rewriter *rewriter, const tp_expr *expr);
+  void *user;
+  tp_table done;
+} tp_rewriter;
+
+const tp_expr *tp_rewrite(tp_rewriter *rewriter, const tp_expr *expr);
+/* For a `visit` that works from the bottom up: `expr` with its arguments rewritten. */
+const tp_expr *tp_rewrite_args(tp_rewriter *rewriter, const tp_expr *expr);
+
+/* Appends the operands of a tree of `op`, such as the conjuncts of a condition. */
+void tp_collect_operands(tp_core *core, const tp_expr *expr, tp_op op, tp_exprs *out_operands);
+
+#endif

@@ -1,0 +1,18 @@
+/* Everything in tileproof::oracle. The kernels and the prover have their own headers. */
+#ifndef TILEPROOF_TILEPROOF_H
+#define TILEPROOF_TILEPROOF_H
+
+#include <tileproof/array.h>
+#include <tileproof/context.h>
+#include <tileproof/module.h>
+#include <tileproof/number.h>
+#include <tileproof/run.h>
+
+TP_BEGIN_DECLS
+
+/* The release that is linked in, as "MAJOR.MINOR.PATCH". */
+TP_API const char *tp_version(void);
+
+TP_END_DECLS
+
+#endif

@@ -1,0 +1,92 @@
+/* Proving or refuting that one function may replace another. In tileproof::prove.
+ * docs/verdicts.md defines "may replace". */
+#ifndef TILEPROOF_VERIFY_H
+#define TILEPROOF_VERIFY_H
+
+#include <tileproof/array.h>
+#include <tileproof/module.h>
+
+TP_BEGIN_DECLS
+
+typedef enum tp_verdict {
+  TP_PROVED = 0,  /* For every input and size, under the listed assumptions. */
+  TP_REFUTED = 1, /* With inputs that the evaluator has replayed. */
+  TP_TESTED = 3,  /* Trials ran and agreed, but there is no proof. */
+} tp_verdict;
+
+/* How a refuted function goes wrong. */
+typedef enum tp_fault {
+  TP_FAULT_NONE = 0,
+  TP_FAULT_VALUE = 1,               /* An element differs. */
+  TP_FAULT_SHAPE = 2,               /* A result's shape differs. */
+  TP_FAULT_UNDEFINED_VALUE = 3,     /* An element that `before` defines is undefined. */
+  TP_FAULT_UNDEFINED_BEHAVIOUR = 4, /* `after` has it on an input where `before` has none. */
+} tp_fault;
+
+typedef enum tp_side { TP_BEFORE = 0, TP_AFTER = 1 } tp_side;
+
+#define TP_DEFAULT_SEED 1
+
+/* Start from TP_VERIFY_OPTIONS_INIT. Later releases add fields at the end only. */
+typedef struct tp_verify_options {
+  size_t size;            /* sizeof(tp_verify_options) */
+  uint64_t seed;          /* Of the concrete trials. */
+  double timeout_seconds; /* Bounds the whole check of one function. */
+  /* If set, receives each obligation that Z3 found unsatisfiable, as a whole SMT-LIB script.
+   * `purpose` is a short identifier. Both strings are valid during the call only. */
+  void (*on_obligation)(void *user, const char *purpose, const char *smtlib);
+  void *user;
+  uint64_t flags; /* TP_VERIFY_* */
+} tp_verify_options;
+
+/* Inputs may be NaN, infinite or negative zero, and no law that fails for those is used. */
+#define TP_VERIFY_NON_FINITE ((uint64_t)1)
+
+#define TP_VERIFY_OPTIONS_INIT                                                                     \
+  { sizeof(tp_verify_options), TP_DEFAULT_SEED, 20.0, NULL, NULL, 0 }
+
+typedef struct tp_report tp_report;
+
+/* Decides whether `after` may replace `before`. NULL `options` means the defaults.
+ * Fails with TP_INVALID_INPUT (an ill-formed op, signatures that differ, or a `before` that is
+ * never defined), TP_UNSUPPORTED (an op has no model, or not even one trial could be completed)
+ * or TP_NO_MEMORY. The report does not refer to the functions, which are borrowed. */
+TP_API TP_MUST_USE tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after,
+                                       const tp_verify_options *options, tp_report **out_report);
+TP_API void tp_report_destroy(tp_report *report);
+
+/* Strings and diagnostics below live as long as the report. */
+
+TP_API tp_verdict tp_report_verdict(const tp_report *report);
+/* One line about the verdict (for TP_TESTED, why there is no proof), located in `after`. */
+TP_API const tp_diagnostic *tp_report_summary(const tp_report *report);
+/* Indented lines for a person: the counterexample, or the assumptions. May be "". */
+TP_API const char *tp_report_details(const tp_report *report);
+/* Concrete trials completed, and result elements compared in them. */
+TP_API uint64_t tp_report_trial_count(const tp_report *report);
+TP_API uint64_t tp_report_element_count(const tp_report *report);
+/* Queries that Z3 answered `unsat`. */
+TP_API uint64_t tp_report_obligation_count(const tp_report *report);
+/* What a proof assumes, one sentence each. NULL past the end. */
+TP_API const char *tp_report_assumption(const tp_report *report, size_t position);
+
+/* The counterexample. Unless the verdict is TP_REFUTED, there is no fault and no input. */
+
+TP_API tp_fault tp_report_fault(const tp_report *report);
+TP_API size_t tp_report_input_count(const tp_report *report);
+/* An argument's name in `before` and its sizes. NULL past the end. */
+TP_API const char *tp_report_input_name(const tp_report *report, size_t argument);
+TP_API const int64_t *tp_report_input_shape(const tp_report *report, size_t argument,
+                                            size_t *out_rank);
+/* Builds the whole argument, which the caller destroys. */
+TP_API TP_MUST_USE tp_status tp_report_input(tp_context *ctx, const tp_report *report,
+                                             size_t argument, tp_array **out_array);
+/* The result at fault, and the element in it; *out_rank is 0 where no one element is at fault. */
+TP_API size_t tp_report_result(const tp_report *report);
+TP_API const int64_t *tp_report_element(const tp_report *report, size_t *out_rank);
+/* What one side gives there: a number, a shape or "undefined"; "" for undefined behaviour. */
+TP_API const char *tp_report_value(const tp_report *report, tp_side side);
+
+TP_END_DECLS
+
+#endif

@@ -1,0 +1,3 @@
+target_sources(tileproof_prove PRIVATE
+  solver.c
+)

@@ -1,0 +1,107 @@
+#include "prove/solver.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+/* Z3's timeout is per query, so it is lowered whenever this many seconds have passed. */
+static const double TIMER_REFRESH = 0.05;
+
+static void raise_on_error(tp_solver *solver) {
+  const Z3_error_code code = Z3_get_error_code(solver->z3);
+  if (code != Z3_OK)
+    tp_raise(solver->ctx, code == Z3_MEMOUT_FAIL ? TP_NO_MEMORY : TP_INTERNAL_ERROR, TP_NOWHERE,
+             "Z3 failed: %s", Z3_get_error_msg(solver->z3, code));
+}
+
+void tp_solver_open(tp_solver *solver) {
+  Z3_config config = Z3_mk_config();
+  if (config) {
+    solver->z3 = Z3_mk_context(config);
+    Z3_del_config(config);
+  }
+  if (!solver->z3) tp_raise(solver->ctx, TP_NO_MEMORY, TP_NOWHERE, "Z3 could not start");
+  Z3_set_error_handler(solver->z3, NULL); /* The default handler exits. */
+  solver->solver = Z3_mk_simple_solver(solver->z3);
+  raise_on_error(solver);
+  Z3_solver_inc_ref(solver->z3, solver->solver);
+  solver->timer_set_at = -INFINITY;
+}
+
+static void forget_model(tp_solver *solver) {
+  if (solver->model) Z3_model_dec_ref(solver->z3, solver->model);
+  solver->model = NULL;
+}
+
+void tp_solver_close(tp_solver *solver) {
+  if (!solver->z3) return;
+  forget_model(solver);
+  if (solver->solver) Z3_solver_dec_ref(solver->z3, solver->solver);
+  Z3_del_context(solver->z3);
+  solver->z3 = NULL;
+  solver->solver = NULL;
+}
+
+Z3_ast tp_solver_checked(tp_solver *solver, Z3_ast term) {
+  raise_on_error(solver);
+  return term;
+}
+
+static void set_timer(tp_solver *solver, double now) {
+  Z3_context z3 = solver->z3;
+  Z3_params params = Z3_mk_params(z3);
+  raise_on_error(solver);
+  Z3_params_inc_ref(z3, params);
+  Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "timeout"),
+                     (unsigned)fmin((solver->deadline - now) * 1000 + 1, 1e9));
+  /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
+  Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+  Z3_solver_set_params(z3, solver->solver, params);
+  Z3_params_dec_ref(z3, params);
+  solver->timer_set_at = now;
+}
+
+tp_answer tp_solver_check(tp_solver *solver, Z3_ast formula, const char *purpose,
+                          bool wants_model) {
+  Z3_context z3 = solver->z3;
+  const double now = tp_now();
+  forget_model(solver);
+  if (now >= solver->deadline) return TP_UNKNOWN;
+  if (now - solver->timer_set_at > TIMER_REFRESH) set_timer(solver, now);
+
+  Z3_solver_push(z3, solver->solver);
+  Z3_solver_assert(z3, solver->solver, formula);
+  raise_on_error(solver);
+  const Z3_lbool answer = Z3_solver_check(z3, solver->solver);
+  if (answer == Z3_L_TRUE && wants_model) {
+    solver->model = Z3_solver_get_model(z3, solver->solver);
+    raise_on_error(solver);
+    Z3_model_inc_ref(z3, solver->model);
+  }
+  Z3_solver_pop(z3, solver->solver, 1);
+  raise_on_error(solver);
+  if (answer != Z3_L_FALSE) return answer == Z3_L_TRUE ? TP_SAT : TP_UNKNOWN;
+
+  solver->unsat_count++;
+  if (solver->on_unsat) {
+    const char *script =
+        Z3_benchmark_to_smtlib_string(z3, purpose, "ALL", "unsat", "", 0, NULL, formula);
+    raise_on_error(solver);
+    solver->on_unsat(solver->user, purpose, script);
+  }
+  return TP_UNSAT;
+}
+
+bool tp_solver_value(tp_solver *solver, Z3_ast term, int64_t *out_value) {
+  Z3_context z3 = solver->z3;
+  Z3_ast value;
+  if (!solver->model || !Z3_model_eval(z3, solver->model, term, true, &value) ||
+      !Z3_is_numeral_ast(z3, value))
+    return false;
+  if (Z3_get_sort_kind(z3, Z3_get_sort(z3, value)) != Z3_BV_SORT)
+    return Z3_get_numeral_int64(z3, value, out_value);
+  uint64_t bits;
+  if (!Z3_get_numeral_uint64(z3, value, &bits)) return false;
+  *out_value = (int64_t)bits;
+  return true;
+}

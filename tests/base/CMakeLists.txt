@@ -1,0 +1,1 @@
+tileproof_test(base SOURCES base_test.c LIBRARIES tileproof::oracle)
