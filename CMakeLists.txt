@@ -24,6 +24,7 @@ endfunction()
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(oracle)
+add_subdirectory(fuzz)
 if(TILEPROOF_TESTS)
   enable_testing()
   add_subdirectory(tests)

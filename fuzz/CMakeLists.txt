@@ -1,0 +1,15 @@
+# tileproof_fuzzer(NAME [SOURCES more.c ...] LIBRARIES ...): targets/NAME.c as build/fuzz/NAME.
+# Its seeds are in corpus/seeds/NAME.
+set(TILEPROOF_FUZZING_ENGINE -fsanitize=fuzzer CACHE STRING "What links the fuzzing engine")
+function(tileproof_fuzzer name)
+  if(NOT TILEPROOF_FUZZERS)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_fuzzer targets/${name}.c ${fuzzer_SOURCES})
+  tileproof_configure(${name}_fuzzer)
+  set_target_properties(${name}_fuzzer PROPERTIES OUTPUT_NAME ${name})
+  target_include_directories(${name}_fuzzer PRIVATE
+    ${PROJECT_SOURCE_DIR}/fuzz ${PROJECT_SOURCE_DIR}/oracle)
+  target_link_libraries(${name}_fuzzer PRIVATE ${fuzzer_LIBRARIES} ${TILEPROOF_FUZZING_ENGINE} m)
+endfunction()
