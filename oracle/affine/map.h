@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+enum { TP_AFFINE_MAX_DEPTH = 256 };
+
 typedef enum tp_affine_kind {
   TP_AFFINE_CONSTANT,
   TP_AFFINE_DIM,

@@ -1,0 +1,3 @@
+target_sources(tileproof_oracle PRIVATE
+  read.c
+)
