@@ -5,6 +5,8 @@ target_sources(tileproof_oracle PRIVATE
   context.c
   dtype.c
   file.c
+  npy.c
+  npy_header.c
   source.c
   stack.c
   table.c

@@ -5,6 +5,7 @@
 #include <tileproof/array.h>
 #include <tileproof/context.h>
 #include <tileproof/module.h>
+#include <tileproof/npy.h>
 #include <tileproof/number.h>
 #include <tileproof/run.h>
 
