@@ -3,11 +3,13 @@
 #define TILEPROOF_TILEPROOF_H
 
 #include <tileproof/array.h>
+#include <tileproof/case.h>
 #include <tileproof/context.h>
 #include <tileproof/module.h>
 #include <tileproof/npy.h>
 #include <tileproof/number.h>
 #include <tileproof/run.h>
+#include <tileproof/sweep.h>
 
 TP_BEGIN_DECLS
 
