@@ -1,3 +1,9 @@
 target_sources(tileproof_oracle PRIVATE
+  expr.c
+  fold.c
+  handle.c
+  map.c
+  print.c
   read.c
+  simplify.c
 )

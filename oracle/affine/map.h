@@ -31,5 +31,10 @@ typedef struct tp_affine_map {
 /* Reads `(d0, d1)[s0] -> (d0 + s0, d1)` at *offset and moves *offset past it. Raises a located
  * TP_INVALID_INPUT. The depth of every expression is bounded, so recursion over one is safe. */
 const tp_affine_map *tp_affine_read(tp_arena *arena, const tp_source *source, size_t *offset);
+/* The same, with or without `affine_map<...>` around it. */
+const tp_affine_map *tp_affine_read_attribute(tp_arena *arena, const tp_source *source,
+                                              size_t *offset);
+/* The first offset from `offset` on that is neither white space nor in a `//` comment. */
+size_t tp_skip_blanks(const tp_source *source, size_t offset);
 
 #endif

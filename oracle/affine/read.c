@@ -26,18 +26,18 @@ static bool starts_name(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
-/* Skips blanks and comments, and returns the next character. */
-static char peek(reader *r) {
-  const char *text = r->source->text;
+size_t tp_skip_blanks(const tp_source *source, size_t offset) {
+  const char *text = source->text;
   for (;;) {
-    const char c = text[r->at];
-    if (c == ' ' || c == '\t' || c == '\r' || c == '\n')
-      r->at++;
-    else if (c == '/' && text[r->at + 1] == '/')
-      while (r->at < r->source->size && text[r->at] != '\n' && text[r->at] != '\r') r->at++;
-    else
-      return c;
+    offset += strspn(text + offset, " \t\r\n");
+    if (text[offset] != '/' || text[offset + 1] != '/') return offset;
+    while (offset < source->size && text[offset] != '\n' && text[offset] != '\r') offset++;
   }
+}
+
+static char peek(reader *r) {
+  r->at = tp_skip_blanks(r->source, r->at);
+  return r->source->text[r->at];
 }
 
 /* The name that comes next, not yet consumed. Its length is 0 if there is none. */
@@ -215,6 +215,17 @@ const tp_affine_map *tp_affine_read(tp_arena *arena, const tp_source *source, si
   }
   map->result_count = results.count;
   map->results = results.items;
+  *offset = r.at;
+  return map;
+}
+
+const tp_affine_map *tp_affine_read_attribute(tp_arena *arena, const tp_source *source,
+                                              size_t *offset) {
+  reader r = {.arena = arena, .source = source, .at = *offset};
+  const bool is_wrapped = accept_word(&r, "affine_map");
+  if (is_wrapped && !accept(&r, "<")) fail_expecting(&r, "'<'");
+  const tp_affine_map *map = tp_affine_read(arena, source, &r.at);
+  if (is_wrapped && !accept(&r, ">")) fail_expecting(&r, "'>'");
   *offset = r.at;
   return map;
 }

@@ -7,6 +7,7 @@ target_sources(tileproof_oracle PRIVATE
   file.c
   npy.c
   npy_header.c
+  object.c
   source.c
   stack.c
   table.c
