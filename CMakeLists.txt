@@ -23,6 +23,7 @@ endfunction()
 
 find_package(PkgConfig REQUIRED)
 
+add_subdirectory(kernels)
 add_subdirectory(oracle)
 add_subdirectory(fuzz)
 if(TILEPROOF_TESTS)

@@ -1,0 +1,4 @@
+#include "avx2/vector.h"
+
+#define TILE_PREFIX tpk_avx2_
+#include "simd/integer_tiles.h"

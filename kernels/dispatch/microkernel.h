@@ -1,0 +1,101 @@
+/* What each instruction set's folder provides. */
+#ifndef TP_KERNELS_DISPATCH_MICROKERNEL_H
+#define TP_KERNELS_DISPATCH_MICROKERNEL_H
+
+#include <tileproof/kernels.h>
+
+enum { TPK_MAX_ROWS = 8, TPK_MAX_VECTORS = 4, TPK_MAX_VECTOR_BYTES = 64, TPK_LINE = 64 };
+enum { TPK_MAX_PANEL_BYTES = TPK_MAX_VECTORS * TPK_MAX_VECTOR_BYTES };
+
+/* One call of a microkernel. A group is k0 neighbouring steps of K, and every distance is in bytes:
+ *
+ *   c[i * c_row + c_vector[j]] (+)= sum over q < blocks and k < steps of
+ *       the group at a[i * a_row + q * a_block + k * a_step]
+ *     times the `lanes` groups at b[b_vector[j] + q * b_block + k * b_step]
+ *
+ * for i < rows and j < vectors. Nothing needs to be aligned. */
+typedef struct tpk_tile_args {
+  const char *a, *b;
+  char *c;
+  int64_t rows, vectors, blocks, steps;
+  int64_t a_row, a_block, a_step;
+  int64_t b_vector[TPK_MAX_VECTORS], b_block, b_step;
+  int64_t c_vector[TPK_MAX_VECTORS], c_row;
+  bool accumulate;
+  /* The groups of A follow each other, and so do B's vectors, in a panel of the kernel's width. */
+  bool dense;
+  /* NULL, or one row of sums to subtract from every row: see TPK_BIASED. */
+  const char *bias;
+  /* A hint for dense calls, or NULL: `ahead_step` bytes from here per four steps are needed soon.
+   */
+  const char *ahead;
+  int64_t ahead_step;
+} tpk_tile_args;
+
+typedef struct tpk_tile {
+  void (*run)(const tpk_tile_args *args);
+  int64_t rows;    /* As many as fit in registers; a call may have any number. */
+  int64_t vectors; /* The most that a call may have. */
+} tpk_tile;
+
+enum {
+  /* As fast as its instruction set allows, so worth packing and widening operands for. */
+  TPK_PEAK = 1,
+  /* Shifts A by 128 to suit the instruction's signedness. The caller takes that out again by
+   * passing, as the bias, what the kernel gives for a row of zeros. */
+  TPK_BIASED = 2,
+};
+
+typedef struct tpk_microkernel {
+  tp_microkernel info;
+  unsigned flags;
+  const tpk_tile *tile;
+} tpk_microkernel;
+
+/* Makes `rows` rows of `run` bytes each, `to_row` apart, out of rows that are `from_row` apart,
+ * and does so `count` times, `to_step` and `from_step` apart. */
+typedef struct tpk_runs {
+  char *to;
+  const char *from;
+  int64_t run, rows, to_row, from_row, count, to_step, from_step;
+  bool stream; /* The result is too large for the caches, so go around them where possible. */
+} tpk_runs;
+
+/* A panel of scores, with one row per key and one column per query. */
+typedef struct tpk_softmax_args {
+  float *scores; /* Become the weights 2^((score - new maximum) * to_base_2). */
+  float *sums;   /* Weighted values so far, one row per output feature; rescaled. */
+  float *maximum, *total;
+  int64_t keys, features, vectors, row; /* `row` is the distance between rows, in floats. */
+  float to_base_2;
+} tpk_softmax_args;
+
+typedef void tpk_convert_fn(char *to, const char *from, int64_t count);
+
+/* The vector loops other than microkernels. Only sets that bring a vector width have their own. */
+typedef struct tpk_routines {
+  tp_isa isa;
+  int64_t lanes; /* Of 32 bits. */
+  void (*copy_runs)(const tpk_runs *runs);
+  /* to[j][i] = from[i][j] for 32-bit elements; `rows` and `columns` are at least `lanes`. */
+  void (*transpose)(char *to, int64_t to_row, const char *from, int64_t from_row, int64_t rows,
+                    int64_t columns, bool stream);
+  /* Weaves two 16-bit rows or four 8-bit rows into 32-bit groups. */
+  void (*interleave)(char *to, const char *from, int64_t from_row, int64_t rows, int64_t columns);
+  tpk_convert_fn *f16_to_f32, *bf16_to_f32, *f32_to_f16, *f32_to_bf16, *i8_to_i16, *u8_to_i16;
+  /* sums[i] = rows[i * row_stride ...] . vector, each `length` long. */
+  void (*dots)(float *sums, const float *rows, int64_t row_stride, int64_t count,
+               const float *vector, int64_t length);
+  void (*softmax_step)(const tpk_softmax_args *args);
+  /* scores = scores * scale + mask, but -inf wherever the mask is. */
+  void (*add_mask)(float *scores, const float *mask, float scale, int64_t rows, int64_t vectors,
+                   int64_t row);
+  /* Divides each column by its total. The total becomes NaN if a quotient is not finite. */
+  void (*divide)(float *sums, float *total, int64_t rows, int64_t vectors, int64_t row);
+} tpk_routines;
+
+#define MICROKERNEL(isa, name, lhs, rhs, k0, lanes, flags) extern const tpk_tile tpk_##name;
+#define ROUTINES(name) extern const tpk_routines tpk_##name##_routines;
+#include "dispatch/microkernels.def"
+
+#endif

@@ -1,0 +1,47 @@
+/* Checked views, and moving elements between them. */
+#ifndef TP_KERNELS_TENSOR_TENSOR_H
+#define TP_KERNELS_TENSOR_TENSOR_H
+
+#include "dispatch/call.h"
+
+/* Strides count bytes, and are 0 where the size is 1. No offset or element count comes near
+ * overflow, so arithmetic on them needs no further checks. */
+typedef struct tpk_tensor {
+  char *data;
+  tp_dtype type;
+  int rank;
+  int64_t size[TP_STRIDED_MAX_RANK], stride[TP_STRIDED_MAX_RANK];
+} tpk_tensor;
+
+/* The bytes in an element, or 0 for a type that the kernels do not know. */
+int64_t tpk_type_bytes(tp_dtype type);
+
+tp_status tpk_check_input(const tpk_call *call, const tp_strided *view, tpk_tensor *out_tensor);
+/* Also refuses strides that might put two indices on one element. */
+tp_status tpk_check_output(const tpk_call *call, const tp_strided *view, tpk_tensor *out_tensor);
+/* Refuses an output that evidently shares elements with `input`. */
+tp_status tpk_check_apart(const tpk_call *call, const tpk_tensor *input, const tpk_tensor *output);
+
+int64_t tpk_count(const tpk_tensor *tensor);
+/* Whether neighbours along `dim` are neighbours in memory. */
+bool tpk_is_contiguous(const tpk_tensor *tensor, int dim);
+/* Puts dimensions of size 1 in front. */
+void tpk_raise_rank(tpk_tensor *tensor, int rank);
+/* Row-major elements of `type` at `data`, in the shape of `like`. */
+tpk_tensor tpk_dense_like(const tpk_tensor *like, tp_dtype type, char *data);
+
+static inline tpk_tensor tpk_matrix(const char *data, tp_dtype type, int64_t rows, int64_t columns,
+                                    int64_t row_stride, int64_t column_stride) {
+  return (tpk_tensor){(char *)data, type, 2, {rows, columns}, {row_stride, column_stride}};
+}
+
+/* Copies between tensors of one shape, on the calling thread. The types are the same, or f32 and a
+ * 16-bit float, or 8-bit integers widen to i16. */
+void tpk_copy(const tpk_call *call, const tpk_tensor *to, const tpk_tensor *from);
+/* The same for whole operands: it may use threads, and keeps a huge result out of the caches. */
+void tpk_copy_bulk(const tpk_call *call, const tpk_tensor *to, const tpk_tensor *from);
+/* Sets every element to the one at `value`. */
+void tpk_fill(const tpk_call *call, const tpk_tensor *to, const void *value);
+void tpk_zero(const tpk_call *call, const tpk_tensor *to);
+
+#endif
