@@ -67,3 +67,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
 endif()
 set_source_files_properties(dispatch/isa.c PROPERTIES
   COMPILE_DEFINITIONS "TPK_EMULATED_ISAS=${emulated_isas}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bench)
+endif()
