@@ -15,5 +15,7 @@ target_link_libraries(tileproof_prove PUBLIC tileproof_oracle PRIVATE m PkgConfi
 # Each folder includes only from those before it.
 add_subdirectory(base)
 add_subdirectory(affine)
+add_subdirectory(classify)
+add_subdirectory(layout)
 add_subdirectory(prove)
 add_subdirectory(cli)
