@@ -42,6 +42,8 @@ struct tp_type {
 
 /* Equal but for encodings. */
 bool tp_same_type(const tp_type *a, const tp_type *b);
+bool tp_same_shape(const tp_type *a, const tp_type *b);
+bool tp_is_static(const tp_type *type);
 const tp_type *tp_scalar_type(tp_arena *arena, tp_dtype dtype);
 /* A tensor, vector or memref. Copies `shape`. */
 const tp_type *tp_shaped_type(tp_arena *arena, tp_type_kind kind, const tp_type *element,
@@ -84,6 +86,12 @@ struct tp_attr {
   const void *elements;
 };
 
+/* Whether `attr` is one of the layouts that IREE puts on tensor types. */
+bool tp_is_iree_encoding(const tp_attr *attr);
+
+/* Fills `elements` and `is_splat` from `digits`, the bytes of a constant of `attr->type` in hex. */
+void tp_decode_elements(tp_arena *arena, tp_attr *attr, tp_loc digits);
+
 /* NULL if there is none. */
 const tp_attr *tp_find_attr(const tp_attrs *attrs, const char *name);
 
@@ -123,14 +131,22 @@ struct tp_func {
   const struct tp_symbols *symbols; /* What its calls and constants may name. */
   tp_types result_types;
   const tp_region *body;
-  /* Why the text of the body could not all be read, or NULL. `body` then holds what came before. */
+  /* Why it cannot be lowered, or NULL. `body` may then lack the ops after that place. */
   const char *unsupported;
   tp_loc unsupported_loc;
 };
 
+/* The function with a body that `name` means within `func`, or NULL. */
+const tp_func *tp_find_callee(const tp_func *func, const char *name);
+/* The hex digits of a `dense_resource` blob, or NULL. */
+const tp_loc *tp_find_resource(const tp_func *func, const char *name);
+
 /* Calls `visit` on each op of `region` in the order of the text, those in nested regions too. */
 void tp_walk(const tp_region *region, void (*visit)(const tp_operation *op, void *user),
              void *user);
+
+/* Whether `word` is among the `words`, which spaces or commas separate. */
+bool tp_lists_word(const char *words, const char *word);
 
 /* Reading attributes. These raise a located TP_INVALID_INPUT if the attribute has another form, or
  * is absent where they have no way to say so. */
@@ -150,6 +166,8 @@ const tp_attr *tp_get_attr(tp_context *ctx, const tp_operation *op, const char *
 /* From `[1, 2]`, `array<i64: 1, 2>` or `dense<[1, 2]>`. Empty if the attribute is absent. */
 tp_integers tp_get_integers(tp_arena *arena, const tp_operation *op, const char *name);
 tp_integers tp_attr_integers(tp_arena *arena, const tp_attr *attr);
+/* As tp_get_integers(), for distinct dimensions below `rank`. */
+tp_integers tp_get_dims(tp_arena *arena, const tp_operation *op, const char *name, size_t rank);
 /* The word in `"parallel"` or `#linalg.iterator_type<parallel>`. */
 const char *tp_attr_word(tp_context *ctx, const tp_attr *attr);
 

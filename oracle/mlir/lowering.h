@@ -12,8 +12,7 @@ typedef struct tp_lowering {
   tp_core *core;
   tp_function *function;
   const tp_func *func; /* Whose text is being lowered: a callee while it is inlined. */
-  tp_table bindings, active_calls;
-  size_t ops_left;
+  tp_table bindings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
 } tp_lowering;
 
@@ -23,6 +22,9 @@ typedef struct tp_lowering {
 /* Check the element type and the rank against the value's type. */
 void tp_bind(tp_lowering *l, const tp_value *value, const tp_tensor *tensor);
 void tp_bind_scalar(tp_lowering *l, const tp_value *value, const tp_expr *scalar);
+/* Gives `value` what `from` has, which is of the same type. */
+void tp_bind_same(tp_lowering *l, const tp_value *value, const tp_value *from);
+bool tp_is_bound(const tp_lowering *l, const tp_value *value);
 const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_value *value);
 const tp_expr *tp_scalar_of(tp_lowering *l, const tp_value *value);
 
@@ -57,10 +59,19 @@ void tp_set_scalar_result(tp_lowering *l, const tp_operation *op, size_t positio
  * be negative. With a NULL `next_operand` the type must be static. */
 const tp_expr **tp_shape_of_type(tp_lowering *l, const tp_operation *op, const tp_type *type,
                                  size_t *next_operand);
+/* Requires it not to be negative. */
+void tp_require_size(tp_lowering *l, const tp_expr *size);
 /* Requires two sizes to be equal, and gives the constant one, or else `preferred`. */
 const tp_expr *tp_same_size(tp_lowering *l, const tp_expr *preferred, const tp_expr *other);
+/* Raises unless two sizes of types could be equal at run time. */
+void tp_check_static_sizes(tp_lowering *l, const tp_operation *op, int64_t a, int64_t b);
+/* Enters, and leaves, the range of each of `indices`. */
+void tp_enter_ranges(tp_lowering *l, size_t rank, const tp_expr *const *indices,
+                     const tp_expr *const *shape);
+void tp_leave_ranges(tp_lowering *l, size_t rank);
 /* The same elements under `shape`, which is known to equal the tensor's. */
 const tp_tensor *tp_with_shape(tp_core *core, const tp_tensor *tensor, const tp_expr *const *shape);
+const tp_expr *tp_product(tp_core *core, size_t rank, const tp_expr *const *shape);
 /* Row-major. */
 const tp_expr *tp_linearize(tp_core *core, size_t rank, const tp_expr *const *index,
                             const tp_expr *const *shape);
@@ -82,6 +93,8 @@ const tp_operation *tp_lower_region(tp_lowering *l, const tp_region *region);
  * operands. Where `count` is 0 it may be missing, and the result is then NULL. */
 const tp_operation *tp_lower_body(tp_lowering *l, const tp_operation *op, const tp_region *region,
                                   const char *terminator, size_t count);
+/* The body of a function whose arguments are bound. Gives its return op, checked. */
+const tp_operation *tp_lower_func_body(tp_lowering *l, const tp_func *func);
 /* One op that is not a terminator. */
 void tp_lower_operation(tp_lowering *l, const tp_operation *op);
 
@@ -90,11 +103,6 @@ void tp_lower_operation(tp_lowering *l, const tp_operation *op);
 /* The results of `map`, given its dims and then its symbols. Requires divisors to be positive. */
 const tp_expr **tp_apply_map(tp_lowering *l, const tp_affine_map *map,
                              const tp_expr *const *inputs);
-
-/* Scalars (arith_ops.c) */
-
-/* What linalg's named ops do to bring an operand to type `to`. */
-const tp_expr *tp_cast_scalar(tp_lowering *l, const tp_expr *value, tp_dtype to, bool is_unsigned);
 
 /* Slices (slice_ops.c) */
 

@@ -14,7 +14,8 @@ typedef struct tp_op_def {
   void (*parse)(struct tp_parser *p, tp_operation *op);
   /* Checks the op and sets its results. NULL for a terminator, which its parent lowers. */
   void (*lower)(struct tp_lowering *l, const tp_operation *op);
-  /* Checked before `lower` is called, as is that every operand and result type is modelled. */
+  /* Checked before `lower` is called, as is that every operand and result type is modelled.
+   * `regions` is the most that the op may have: tp_op_region() reports a missing one. */
   unsigned operands, regions;
   bool is_variadic;     /* `operands` is only the least number. */
   bool takes_any_types; /* Skips the check that types are modelled. */

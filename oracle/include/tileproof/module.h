@@ -41,6 +41,10 @@ TP_API size_t tp_func_line(const tp_func *func);
 /* Compilers may inline or delete a private function. */
 TP_API bool tp_func_is_private(const tp_func *func);
 
+/* The names of the ops that tileproof models, such as "linalg.pack". NULL past the end. Positions
+ * may change between releases. */
+TP_API const char *tp_supported_op(size_t position);
+
 TP_END_DECLS
 
 #endif
