@@ -16,7 +16,7 @@ static void record_uses(const tp_operation *op, void *user) {
 
 tp_body_uses tp_uses_in(tp_arena *arena, const tp_region *body) {
   tp_body_uses uses = {body, {.arena = arena}};
-  tp_walk(body, record_uses, &uses.users);
+  tp_walk_ops(body, record_uses, &uses.users);
   return uses;
 }
 

@@ -66,12 +66,12 @@ const tp_attr *tp_find_attr(const tp_attrs *attrs, const char *name) {
   return NULL;
 }
 
-void tp_walk(const tp_region *region, void (*visit)(const tp_operation *op, void *user),
-             void *user) {
+void tp_walk_ops(const tp_region *region, void (*visit)(const tp_operation *op, void *user),
+                 void *user) {
   for (size_t i = 0; i < region->ops.count; i++) {
     const tp_operation *op = region->ops.items[i];
     visit(op, user);
-    for (size_t r = 0; r < op->regions.count; r++) tp_walk(op->regions.items[r], visit, user);
+    for (size_t r = 0; r < op->regions.count; r++) tp_walk_ops(op->regions.items[r], visit, user);
   }
 }
 

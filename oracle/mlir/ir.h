@@ -142,8 +142,8 @@ const tp_func *tp_find_callee(const tp_func *func, const char *name);
 const tp_loc *tp_find_resource(const tp_func *func, const char *name);
 
 /* Calls `visit` on each op of `region` in the order of the text, those in nested regions too. */
-void tp_walk(const tp_region *region, void (*visit)(const tp_operation *op, void *user),
-             void *user);
+void tp_walk_ops(const tp_region *region, void (*visit)(const tp_operation *op, void *user),
+                 void *user);
 
 /* Whether `word` is among the `words`, which spaces or commas separate. */
 bool tp_lists_word(const char *words, const char *word);

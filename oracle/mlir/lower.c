@@ -118,9 +118,9 @@ static size_t survey_func(tp_arena *arena, tp_table *inlined_counts, const tp_fu
   size_t *count = TP_NEW(arena, size_t);
   tp_table_entry_at(inlined_counts, func)->value = count;
   survey s = {arena, inlined_counts, func, 0};
-  tp_walk(func->body, survey_op, &s);
+  tp_walk_ops(func->body, survey_op, &s);
   *count = 1 + s.inlined_count;
-  tp_walk(func->body, count_op, count);
+  tp_walk_ops(func->body, count_op, count);
   return *count;
 }
 
