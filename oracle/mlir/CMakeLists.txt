@@ -2,17 +2,24 @@ target_sources(tileproof_oracle PRIVATE
   accumulation.c
   affine_ops.c
   arith_ops.c
+  attention_ops.c
   cast_ops.c
   compare_ops.c
   constant_ops.c
   elementwise.c
+  flow_ops.c
+  forall_ops.c
   func_ops.c
+  global_ops.c
+  hal_ops.c
   index_ops.c
   ir.c
+  iree_ops.c
   iteration.c
   linalg_body.c
   linalg_named_ops.c
   linalg_ops.c
+  linearize_ops.c
   lower.c
   lower_structured.c
   lowering.c
@@ -28,8 +35,14 @@ target_sources(tileproof_oracle PRIVATE
   parse_value.c
   reshape_ops.c
   scanner.c
+  scf_ops.c
   shapes.c
   slice_ops.c
   structured.c
   tensor_ops.c
+  vector_mask_ops.c
+  vector_reduce_ops.c
+  vector_shape_ops.c
+  vector_slice_ops.c
+  vector_transfer_ops.c
 )

@@ -14,6 +14,7 @@ typedef struct tp_lowering {
   const tp_func *func; /* Whose text is being lowered: a callee while it is inlined. */
   tp_table bindings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
+  const tp_value *mask;                    /* See tp_take_mask(). */
 } tp_lowering;
 
 /* Values (lowering.c). A scalar may be bound and read as an expression or as a tensor of rank 0. A

@@ -11,6 +11,7 @@ typedef struct tp_symbols {
   const struct tp_symbols *outer;
   const char *name;   /* Of the module, or NULL. */
   tp_table funcs;     /* Declarations too, which have no body. */
+  tp_table globals;   /* The values of IREE's constant globals. */
   tp_table resources; /* Of a chunk. */
 } tp_symbols;
 

@@ -176,6 +176,17 @@ void tp_parse_attr_dict(tp_parser *p, tp_operation *op) {
   if (!tp_peek(p, "{-#") && tp_accept(p, "{")) parse_entries(p, &op->attrs, "}");
 }
 
+void tp_parse_named_attrs(tp_parser *p, tp_operation *op) {
+  if (!tp_word_length(p)) return;
+  do {
+    const char *name = tp_parse_word(p);
+    if (!tp_lists_word(op->def->properties, name))
+      tp_op_unsupported(p->ctx, op, "the property `%s` is not supported", name);
+    tp_expect(p, "=");
+    tp_set_attr(p, op, name, tp_parse_attr(p));
+  } while (tp_accept(p, ","));
+}
+
 void tp_set_attr(tp_parser *p, tp_operation *op, const char *name, const tp_attr *value) {
   TP_PUSH(p->arena, op->attrs, (tp_named_attr){name, value});
 }

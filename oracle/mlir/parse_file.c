@@ -1,5 +1,6 @@
 /* The levels above a function's body: chunks, aliases, modules, signatures and resources. */
 #include "base/text.h"
+#include "mlir/iree.h"
 #include "mlir/module.h"
 #include "mlir/parser.h"
 
@@ -13,7 +14,8 @@ typedef struct {
 
 static tp_symbols *new_symbols(tp_arena *arena, const tp_symbols *outer) {
   tp_symbols *symbols = TP_NEW(arena, tp_symbols);
-  *symbols = (tp_symbols){.outer = outer, .funcs.arena = arena, .resources.arena = arena};
+  *symbols = (tp_symbols){
+      .outer = outer, .funcs.arena = arena, .globals.arena = arena, .resources.arena = arena};
   return symbols;
 }
 
@@ -72,7 +74,7 @@ static bool at_named_arguments(tp_parser ahead) {
 }
 
 /* function ::= visibility? symbol `(` arguments `)` (`->` results)? (`attributes` dict)? body? */
-static void parse_custom_func(tp_parser *p, tp_func *func) {
+static void parse_custom_func(tp_parser *p, tp_operation *op, tp_func *func) {
   func->is_private = tp_accept(p, "private") || tp_accept(p, "nested");
   if (!func->is_private) tp_accept(p, "public");
   func->name = tp_parse_symbol(p);
@@ -94,7 +96,7 @@ static void parse_custom_func(tp_parser *p, tp_func *func) {
       }
     }
   }
-  if (tp_accept(p, "attributes")) tp_parse_attr(p);
+  if (tp_accept(p, "attributes")) tp_parse_attr_dict(p, op);
   if (tp_peek(p, "{") && !tp_peek(p, "{-#")) parse_body(p, func, &arguments);
 }
 
@@ -148,7 +150,8 @@ static void parse_func(file_parser *file, tp_symbols *symbols, tp_operation *op,
   if (is_generic)
     parse_generic_func(p, op, func);
   else
-    parse_custom_func(p, func);
+    parse_custom_func(p, op, func);
+  tp_unwrap_buffer_views(p->arena, func, &op->attrs);
   tp_table_entry *entry = tp_table_entry_for(&symbols->funcs, func->name, strlen(func->name));
   if (entry->value)
     tp_raise(p->ctx, TP_INVALID_INPUT, op->loc, "@%s is already defined, on line %zu", func->name,
@@ -199,6 +202,7 @@ static void parse_member(file_parser *file, tp_symbols *symbols) {
   } else if (tp_lists_word("module builtin.module", op.name)) {
     parse_module(file, symbols, &op, is_generic);
   } else if (strchr(op.name, '.') && strncmp(op.name, "func.", 5) != 0) {
+    if (strcmp(op.name, "util.global") == 0) tp_note_global(p, is_generic, &symbols->globals);
     tp_skip_operation(p);
   } else {
     tp_move_to(p, start);

@@ -91,6 +91,8 @@ void tp_parse_attr_dict(tp_parser *p, tp_operation *op);
 const void *tp_parse_alias_use(tp_parser *p);
 /* `#name = attribute` or `!name = type` */
 void tp_parse_alias_definition(tp_parser *p);
+/* `name = value, ...` without braces, as newer printers write properties; or nothing. */
+void tp_parse_named_attrs(tp_parser *p, tp_operation *op);
 /* `[1, 2]`, stored as the attribute `name`. */
 void tp_parse_integers(tp_parser *p, tp_operation *op, const char *name);
 /* `<word>` or `#dialect.name<word>`, stored as `name` for tp_attr_word(). */
