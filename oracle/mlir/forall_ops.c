@@ -167,7 +167,7 @@ static void count_uses(const tp_operation *op, void *user) {
  * writes, so it holds initial values. Any other use sees the iterations run in order. */
 static void bind_output(tp_lowering *l, const tp_region *body, shared_output *output,
                         const tp_tensor *initial) {
-  tp_walk(body, count_uses, output);
+  tp_walk_ops(body, count_uses, output);
   for (size_t i = 0; i < body->ops.count; i++) {
     const tp_operation *op = body->ops.items[i];
     if (is_named(op, "tensor.extract_slice") && op->operands.count > 0 &&
