@@ -77,6 +77,7 @@ const tp_expr *tp_bool(tp_core *core, bool value);
 const tp_expr *tp_integer(tp_core *core, tp_dtype type, int64_t value);
 const tp_expr *tp_real(tp_core *core, tp_dtype type, double value);
 const tp_expr *tp_undefined(tp_core *core, tp_dtype type);
+const tp_expr *tp_identity(tp_core *core, tp_op op, tp_dtype type);
 
 /* A new variable, to be bound to values below `extent`. */
 const tp_expr *tp_variable(tp_core *core, const tp_expr *extent);
@@ -126,6 +127,10 @@ static inline bool tp_is_true(const tp_expr *expr) {
 }
 static inline bool tp_is_false(const tp_expr *expr) {
   return tp_is_constant(expr) && expr->number.integer == 0;
+}
+/* Made of constants, variables and sizes only, so always defined and cheap to evaluate. */
+static inline bool tp_is_pure(const tp_expr *expr) {
+  return !(expr->flags & ~(unsigned)(TP_HAS_SELECT | TP_HAS_SIZE));
 }
 /* Whether `variable` is free in `expr`. */
 bool tp_uses(const tp_expr *expr, const tp_expr *variable);

@@ -54,6 +54,22 @@ bool tp_op_can_reduce(tp_op op);
 /* The x for which op(x, y) is y, for an op that can reduce. */
 tp_number tp_op_identity(tp_op op, tp_dtype type);
 
+/* Whether op(x, x) is x, for an op that can reduce. */
+static inline bool tp_op_is_idempotent(tp_op op) {
+  return op != TP_OP_ADD && op != TP_OP_MUL && op != TP_OP_XOR;
+}
+
+/* An integer zero decides a product even if the other operand is undefined; so for AND and OR. */
+static inline bool tp_op_can_absorb(tp_op op) {
+  return op == TP_OP_MUL || op == TP_OP_AND || op == TP_OP_OR;
+}
+static inline bool tp_op_absorbs(tp_op op, tp_dtype type, tp_number operand) {
+  return tp_op_can_absorb(op) && !tp_is_float(type) && operand.integer == -(op == TP_OP_OR);
+}
+
+/* Whether tp_op_compute() needs no rounding, for an op that is no conversion. */
+bool tp_op_is_exact(tp_op op, tp_dtype to, tp_dtype from, const tp_number *operands);
+
 /* Computes one operation on operands of type `from`, and rounds the result to `to`. Index
  * arithmetic wraps at 64 bits here; callers that care check for that. */
 tp_number tp_op_compute(tp_op op, tp_dtype to, tp_dtype from, const tp_number *operands);

@@ -29,6 +29,15 @@ const tp_expr *tp_rewrite(tp_rewriter *rewriter, const tp_expr *expr);
 /* For a `visit` that works from the bottom up: `expr` with its arguments rewritten. */
 const tp_expr *tp_rewrite_args(tp_rewriter *rewriter, const tp_expr *expr);
 
+typedef enum tp_walk_step { TP_WALK_INTO, TP_WALK_PAST, TP_WALK_STOP } tp_walk_step;
+typedef tp_walk_step tp_visitor(void *user, const tp_expr *expr);
+/* Visits subexpressions from the top down, shared ones once. True if `visit` stopped the walk. */
+bool tp_walk(tp_core *core, const tp_expr *expr, tp_visitor *visit, void *user);
+
+/* For short lists that are used as sets. */
+bool tp_exprs_contain(const tp_exprs *list, const tp_expr *expr);
+void tp_exprs_add(tp_core *core, tp_exprs *list, const tp_expr *expr);
+
 /* Appends the operands of a tree of `op`, such as the conjuncts of a condition. */
 void tp_collect_operands(tp_core *core, const tp_expr *expr, tp_op op, tp_exprs *out_operands);
 

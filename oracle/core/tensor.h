@@ -32,6 +32,7 @@ struct tp_tensor {
   size_t position; /* Among the arguments, or among what the loop carries. */
   const char *name;
   const void *elements;
+  bool holds_non_finite;
   const tp_expr *initial;
   const struct tp_loop *loop;
 };
@@ -39,6 +40,10 @@ struct tp_tensor {
 static inline size_t tp_param_count(const tp_tensor *tensor) {
   return tensor->capture_count + tensor->rank;
 }
+
+/* A tensor with a new id, for the core's own builders to fill in. */
+tp_tensor *tp_tensor_create(tp_core *core, tp_tensor_kind kind, tp_dtype type, size_t rank,
+                            const tp_expr *const *shape);
 
 /* `sizes` may hold TP_DYNAMIC. Arguments with the same position and type are the same input, and
  * share their dynamic sizes, whichever function of the core declares them. */

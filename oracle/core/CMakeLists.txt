@@ -1,0 +1,12 @@
+target_sources(tileproof_oracle PRIVATE
+  build.c
+  expr.c
+  function.c
+  index.c
+  loop.c
+  op.c
+  print.c
+  rewrite.c
+  sum.c
+  tensor.c
+)

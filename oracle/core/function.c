@@ -1,0 +1,56 @@
+#include "core/function.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+static void enter(tp_function *function, tp_scope scope) {
+  scope.outer = function->scope;
+  scope.depth = scope.outer ? scope.outer->depth + 1 : 1;
+  function->scope = TP_COPY_ARRAY(function->core->arena, tp_scope, &scope, 1);
+}
+
+void tp_enter_range(tp_function *function, const tp_expr *variable, const tp_expr *extent) {
+  enter(function, (tp_scope){.variable = variable, .extent = extent});
+}
+
+void tp_enter_guard(tp_function *function, const tp_expr *guard) {
+  enter(function, (tp_scope){.guard = guard});
+}
+
+void tp_leave(tp_function *function) {
+  function->scope = function->scope->outer;
+}
+
+static bool is_required_already(tp_function *function, const tp_expr *condition) {
+  function->required.arena = function->core->arena;
+  for (const tp_scope *scope = function->scope;; scope = scope->outer) {
+    const void *key[] = {scope, condition};
+    if (tp_table_get(&function->required, key, sizeof key)) return true;
+    if (!scope) break;
+  }
+  const void *key[] = {function->scope, condition};
+  tp_table_entry_for(&function->required, key, sizeof key)->value = condition;
+  return false;
+}
+
+void tp_require(tp_function *function, const tp_expr *condition, const char *violation, ...) {
+  tp_core *core = function->core;
+  if (tp_is_true(condition) || is_required_already(function, condition)) return;
+  size_t count = 0;
+  for (const char *at = violation; (at = strstr(at, "{}")); at++) count++;
+  const tp_expr **shown = TP_NEW_ARRAY(core->arena, const tp_expr *, count);
+  va_list arguments;
+  va_start(arguments, violation);
+  for (size_t i = 0; i < count; i++) shown[i] = va_arg(arguments, const tp_expr *);
+  va_end(arguments);
+  TP_PUSH(core->arena, function->requirements,
+          (tp_requirement){function->scope, condition, core->loc, violation, shown});
+}
+
+const tp_expr *tp_scope_condition(tp_core *core, const tp_scope *scope) {
+  const tp_expr *condition = tp_bool(core, true);
+  for (; scope; scope = scope->outer)
+    condition = tp_and(core, condition,
+                       scope->guard ? scope->guard : tp_lt(core, scope->variable, scope->extent));
+  return condition;
+}
