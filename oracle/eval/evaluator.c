@@ -1,0 +1,306 @@
+#include "eval/evaluator.h"
+
+#include "base/stack.h"
+#include "core/loop.h"
+#include "eval/memo.h"
+
+#include <string.h>
+
+/* A variable's value and when it was bound, or another node's value and when it was computed. That
+ * value stands until one of the node's free variables is bound again. */
+typedef struct tp_slot {
+  tp_value value;
+  uint64_t time;
+} slot;
+
+enum { DEADLINE_PERIOD = 1 << 16 };
+
+static const tp_value UNKNOWN = {.state = TP_VALUE_UNKNOWN};
+static const tp_value UNDEFINED = {.state = TP_VALUE_UNDEFINED};
+
+static tp_value evaluate(tp_evaluator *ev, const tp_expr *expr);
+
+static tp_value integer(int64_t value) {
+  return (tp_value){.number.integer = value};
+}
+
+static void cover_new_expressions(tp_evaluator *ev) {
+  if (ev->core->expr_count <= ev->slot_count) return;
+  const size_t count = ev->core->expr_count + ev->core->expr_count / 2;
+  slot *slots = TP_NEW_ARRAY(ev->core->arena, slot, count);
+  if (ev->slot_count) memcpy(slots, ev->slots, ev->slot_count * sizeof *slots);
+  ev->slots = slots;
+  ev->slot_count = count;
+}
+
+void tp_evaluator_restart(tp_evaluator *ev, int64_t steps) {
+  tp_arena *arena = ev->core->arena;
+  if (!ev->memo) {
+    ev->memo = TP_NEW(arena, tp_memo);
+    *ev->memo = (tp_memo){.arena = arena, .change_conditions = {.arena = arena}};
+  }
+  ev->memo->epoch = ev->epoch = ++ev->clock;
+  ev->memo->stored = 0;
+  ev->stack.count = 0;
+  ev->steps_left = steps;
+}
+
+static void bind(tp_evaluator *ev, const tp_expr *variable, int64_t value) {
+  slot *bound = &ev->slots[variable->id];
+  if (bound->value.number.integer == value) return;
+  bound->value.number.integer = value;
+  bound->time = ++ev->clock;
+}
+
+static int64_t bound_value(const tp_evaluator *ev, const tp_expr *variable) {
+  return ev->slots[variable->id].value.number.integer;
+}
+
+static tp_value evaluate_sum(tp_evaluator *ev, const tp_expr *sum) {
+  int64_t total = sum->number.integer, term;
+  for (size_t i = 0; i < sum->arg_count; i++) {
+    const tp_expr *atom = sum->args[i];
+    if (atom->kind == TP_EXPR_VARIABLE) {
+      term = bound_value(ev, atom);
+    } else {
+      const tp_value value = evaluate(ev, atom);
+      if (value.state) return value;
+      term = value.number.integer;
+    }
+    const bool overflows = __builtin_mul_overflow(term, sum->coefficients[i], &term);
+    if ((__builtin_add_overflow(total, term, &total) || overflows) && !ev->arithmetic.executes)
+      return UNKNOWN;
+  }
+  return integer(total);
+}
+
+static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
+  tp_value operands[TP_MAX_OPERANDS];
+  const tp_dtype from = expr->args[0]->type;
+  operands[0] = evaluate(ev, expr->args[0]);
+  if (!operands[0].state && tp_op_absorbs(expr->op, from, operands[0].number)) return operands[0];
+  for (size_t i = 1; i < expr->arg_count; i++) operands[i] = evaluate(ev, expr->args[i]);
+  return tp_value_apply(&ev->arithmetic, expr->op, expr->type, from, operands);
+}
+
+static tp_value fold(tp_evaluator *ev, const tp_expr *reduction, tp_value start) {
+  const tp_expr *variable = reduction->args[0];
+  const tp_value extent = evaluate(ev, reduction->args[1]);
+  if (extent.state) return extent;
+  const int64_t outer_value = bound_value(ev, variable);
+  tp_value operands[2] = {start};
+  for (int64_t at = 0; at < extent.number.integer; at++) {
+    if (--ev->steps_left < 0) return UNKNOWN;
+    if (at % DEADLINE_PERIOD == DEADLINE_PERIOD - 1) tp_check_deadline(ev->core);
+    bind(ev, variable, at);
+    operands[1] = evaluate(ev, reduction->args[2]);
+    operands[0] =
+        tp_value_apply(&ev->arithmetic, reduction->op, reduction->type, reduction->type, operands);
+  }
+  bind(ev, variable, outer_value);
+  return operands[0];
+}
+
+/* As a sequential loop would: from the initial value, through nested reductions in order. */
+static tp_value fold_in_order(tp_evaluator *ev, const tp_expr *expr, tp_op op, tp_value start) {
+  if (expr->kind != TP_EXPR_REDUCE || expr->op != op)
+    return tp_value_apply(&ev->arithmetic, op, expr->type, expr->type,
+                          (tp_value[]){start, evaluate(ev, expr)});
+  const tp_expr *body = expr->args[2];
+  if (body->kind != TP_EXPR_REDUCE) return fold(ev, expr, start);
+  const tp_value extent = evaluate(ev, expr->args[1]);
+  if (extent.state) return extent;
+  for (int64_t at = 0; at < extent.number.integer; at++) {
+    if (--ev->steps_left < 0) return UNKNOWN;
+    bind(ev, expr->args[0], at);
+    start = fold_in_order(ev, body, op, start);
+  }
+  return start;
+}
+
+static tp_value read_input(tp_evaluator *ev, const tp_tensor *tensor, const tp_value *index) {
+  const tp_input *input = tensor->kind == TP_TENSOR_ARGUMENT ? &ev->inputs[tensor->position] : NULL;
+  int64_t position = 0;
+  for (size_t i = 0; i < tensor->rank; i++) {
+    const int64_t size = input ? input->shape[i] : tensor->shape[i]->number.integer;
+    if (index[i].number.integer < 0 || index[i].number.integer >= size) return UNDEFINED;
+    position = position * size + index[i].number.integer;
+  }
+  if (!input) return tp_exactly(tp_load(tensor->type, tensor->elements, (size_t)position));
+  if (ev->on_input_read) ev->on_input_read(ev->user, tensor->position, position);
+  return tp_exactly(tp_input_element(input, position));
+}
+
+/* Exchanges the values of the parameters with those on the stack from `base`. */
+static void swap_params(tp_evaluator *ev, const tp_tensor *tensor, size_t base) {
+  for (size_t i = 0; i < tp_param_count(tensor); i++) {
+    int64_t *held = &ev->stack.items[base + i].number.integer;
+    const int64_t outer_value = bound_value(ev, tensor->params[i]);
+    bind(ev, tensor->params[i], *held);
+    *held = outer_value;
+  }
+}
+
+static tp_memo_key key_of(const tp_tensor *tensor, const tp_value *args, size_t skipped) {
+  tp_memo_key key = tp_memo_extend((tp_memo_key){0}, (int64_t)tensor->id);
+  for (size_t i = 0; i < tp_param_count(tensor); i++)
+    if (i != skipped) key = tp_memo_extend(key, args[i].number.integer);
+  return key;
+}
+
+/* Whether computing an element again could cost much more than looking it up. */
+static bool is_worth_remembering(const tp_expr *body) {
+  if (body->kind == TP_EXPR_READ) return false;
+  if (body->kind == TP_EXPR_SELECT && tp_is_pure(body->args[0]) &&
+      body->args[1]->kind != TP_EXPR_SELECT && body->args[2]->kind != TP_EXPR_SELECT)
+    return is_worth_remembering(body->args[1]) || is_worth_remembering(body->args[2]);
+  return body->flags & (TP_HAS_REDUCE | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ | TP_HAS_EXP);
+}
+
+static tp_value read_computed(tp_evaluator *ev, const tp_tensor *tensor, size_t base) {
+  const bool is_remembered = is_worth_remembering(tensor->body);
+  tp_memo_key key = {0};
+  if (is_remembered) {
+    key = key_of(tensor, ev->stack.items + base, SIZE_MAX);
+    const tp_memo_entry *known = tp_memo_find(ev->memo, key);
+    if (known) return known->value;
+  }
+  swap_params(ev, tensor, base);
+  const tp_value value = evaluate(ev, tensor->body);
+  swap_params(ev, tensor, base);
+  if (is_remembered) tp_memo_store(ev->memo, key, 0, value);
+  return value;
+}
+
+static const tp_expr *change_condition(tp_evaluator *ev, const tp_tensor *carried) {
+  tp_table_entry *entry = tp_table_entry_at(&ev->memo->change_conditions, carried);
+  if (!entry->value) {
+    entry->value = tp_loop_may_change(ev->core, carried);
+    cover_new_expressions(ev);
+  }
+  return entry->value;
+}
+
+/* Steps one element forward from its latest known iteration, so that recursion stays shallow. */
+static tp_value read_carried(tp_evaluator *ev, const tp_tensor *carried, size_t base) {
+  const size_t counter_at = carried->capture_count - 1;
+  const int64_t wanted = ev->stack.items[base + counter_at].number.integer;
+  const tp_memo_key element = key_of(carried, ev->stack.items + base, counter_at);
+  const tp_memo_entry *known = tp_memo_find(ev->memo, tp_memo_extend(element, wanted));
+  if (known) return known->value;
+
+  const tp_expr *counter = carried->params[counter_at], *may_change = change_condition(ev, carried);
+  known = tp_memo_find(ev->memo, element);
+  const bool resumes = known && known->iterations <= wanted;
+  int64_t done = resumes ? known->iterations : 0;
+  swap_params(ev, carried, base);
+  tp_value value = resumes ? known->value : evaluate(ev, carried->initial);
+  for (; done < wanted && ev->steps_left >= 0; done++, ev->steps_left--) {
+    if (done % DEADLINE_PERIOD == DEADLINE_PERIOD - 1) tp_check_deadline(ev->core);
+    bind(ev, counter, done);
+    const tp_value changes = evaluate(ev, may_change);
+    if (!changes.state && !changes.number.integer) continue;
+    tp_memo_store(ev->memo, tp_memo_extend(element, done), 0, value);
+    value = evaluate(ev, carried->body);
+  }
+  swap_params(ev, carried, base);
+  tp_memo_store(ev->memo, element, wanted, value);
+  tp_memo_store(ev->memo, tp_memo_extend(element, wanted), 0, value);
+  return value;
+}
+
+/* Takes the arguments, from `base` up, off the stack. */
+static tp_value read_tensor(tp_evaluator *ev, const tp_tensor *tensor, size_t base) {
+  const tp_value value = tensor->kind == TP_TENSOR_COMPUTED ? read_computed(ev, tensor, base)
+                         : tensor->kind == TP_TENSOR_CARRIED
+                             ? read_carried(ev, tensor, base)
+                             : read_input(ev, tensor, ev->stack.items + base);
+  ev->stack.count = base;
+  return value;
+}
+
+static void push(tp_evaluator *ev, tp_value value) {
+  if (ev->stack.count < ev->stack.capacity)
+    ev->stack.items[ev->stack.count++] = value;
+  else
+    TP_PUSH(ev->core->arena, ev->stack, value);
+}
+
+static tp_value evaluate_read(tp_evaluator *ev, const tp_expr *expr) {
+  const size_t base = ev->stack.count;
+  for (size_t i = 0; i < expr->arg_count; i++) {
+    const tp_expr *arg = expr->args[i];
+    const tp_value value =
+        arg->kind == TP_EXPR_VARIABLE ? integer(bound_value(ev, arg)) : evaluate(ev, arg);
+    if (value.state) {
+      ev->stack.count = base;
+      return value;
+    }
+    push(ev, value);
+  }
+  return read_tensor(ev, expr->tensor, base);
+}
+
+static tp_value compute(tp_evaluator *ev, const tp_expr *expr) {
+  switch (expr->kind) {
+  case TP_EXPR_SIZE: return integer(ev->inputs[expr->tensor->position].shape[expr->number.integer]);
+  case TP_EXPR_READ: return evaluate_read(ev, expr);
+  case TP_EXPR_SUM: return evaluate_sum(ev, expr);
+  case TP_EXPR_REDUCE: return fold(ev, expr, tp_exactly(tp_op_identity(expr->op, expr->type)));
+  case TP_EXPR_SELECT: {
+    const tp_value condition = evaluate(ev, expr->args[0]);
+    return condition.state ? condition : evaluate(ev, expr->args[condition.number.integer ? 1 : 2]);
+  }
+  case TP_EXPR_OP:
+    for (size_t i = 0; ev->arithmetic.executes && expr->arg_count == 2 && i < 2; i++)
+      if (expr->args[i]->kind == TP_EXPR_REDUCE && expr->args[i]->op == expr->op)
+        return fold_in_order(ev, expr->args[i], expr->op, evaluate(ev, expr->args[!i]));
+    return evaluate_op(ev, expr);
+  default: return UNDEFINED;
+  }
+}
+
+static tp_value evaluate(tp_evaluator *ev, const tp_expr *expr) {
+  if (expr->kind == TP_EXPR_CONSTANT) return tp_exactly(expr->number);
+  const slot *cached = &ev->slots[expr->id];
+  bool is_current = cached->time >= ev->epoch;
+  for (size_t i = 0; is_current && i < expr->free_count; i++)
+    is_current = ev->slots[expr->free[i]->id].time <= cached->time;
+  if (is_current || expr->kind == TP_EXPR_VARIABLE) return cached->value;
+
+  if (--ev->steps_left < 0) return UNKNOWN;
+  if (ev->steps_left % DEADLINE_PERIOD == 0) tp_check_deadline(ev->core);
+  tp_check_stack(ev->core->ctx);
+  const tp_value value = compute(ev, expr);
+  ev->slots[expr->id] = (slot){value, ev->clock};
+  return value;
+}
+
+tp_value tp_evaluate(tp_evaluator *ev, const tp_expr *expr) {
+  cover_new_expressions(ev);
+  const tp_value value = evaluate(ev, expr);
+  return ev->steps_left < 0 ? UNKNOWN : value;
+}
+
+void tp_bind(tp_evaluator *ev, const tp_expr *variable, int64_t value) {
+  cover_new_expressions(ev);
+  bind(ev, variable, value);
+}
+
+bool tp_evaluate_shape(tp_evaluator *ev, const tp_tensor *tensor, int64_t *out_shape) {
+  for (size_t i = 0; i < tensor->rank; i++) {
+    const tp_value size = tp_evaluate(ev, tensor->shape[i]);
+    if (size.state || size.number.integer < 0) return false;
+    out_shape[i] = size.number.integer;
+  }
+  return true;
+}
+
+tp_value tp_evaluate_element(tp_evaluator *ev, const tp_tensor *tensor, const int64_t *index) {
+  cover_new_expressions(ev);
+  const size_t base = ev->stack.count;
+  for (size_t i = 0; i < tensor->rank; i++) push(ev, integer(index[i]));
+  ev->steps_left--;
+  const tp_value value = read_tensor(ev, tensor, base);
+  return ev->steps_left < 0 ? UNKNOWN : value;
+}

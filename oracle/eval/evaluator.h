@@ -1,0 +1,41 @@
+/* Evaluating the core IR on demand: one element costs what it depends on, and no tensor is built.
+ * Use it under tp_protect_deep(). */
+#ifndef TP_EVAL_EVALUATOR_H
+#define TP_EVAL_EVALUATOR_H
+
+#include "core/function.h"
+#include "eval/input.h"
+#include "eval/value.h"
+
+/* Start from {.core = core}, set the next fields, and call tp_evaluator_restart(). */
+typedef struct tp_evaluator {
+  tp_core *core;
+  tp_arithmetic arithmetic;
+  const tp_input *inputs; /* One for each argument. */
+  /* Counts down. Once it is negative, every value is TP_VALUE_UNKNOWN until a restart. */
+  int64_t steps_left;
+  void (*on_input_read)(void *user, size_t argument, int64_t position); /* May be NULL. */
+  void *user;
+
+  struct tp_slot *slots; /* By expression id. */
+  size_t slot_count;
+  uint64_t clock, epoch;
+  struct tp_memo *memo;
+  TP_LIST(tp_value) stack;
+} tp_evaluator;
+
+/* Forgets every value. Call it whenever the inputs or the arithmetic change. */
+void tp_evaluator_restart(tp_evaluator *evaluator, int64_t steps);
+
+/* Every free variable of `expr` must have been bound since the restart. */
+tp_value tp_evaluate(tp_evaluator *evaluator, const tp_expr *expr);
+void tp_bind(tp_evaluator *evaluator, const tp_expr *variable, int64_t value);
+
+/* For a tensor without captures, such as a result. False if a size is not a known number that is
+ * not negative. */
+TP_MUST_USE bool tp_evaluate_shape(tp_evaluator *evaluator, const tp_tensor *tensor,
+                                   int64_t *out_shape);
+tp_value tp_evaluate_element(tp_evaluator *evaluator, const tp_tensor *tensor,
+                             const int64_t *index);
+
+#endif

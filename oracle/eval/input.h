@@ -1,0 +1,45 @@
+/* The arguments of one evaluation. Generated elements are a hash of their position, so an input of
+ * any size takes no memory. */
+#ifndef TP_EVAL_INPUT_H
+#define TP_EVAL_INPUT_H
+
+#include "base/array.h"
+#include "base/dtype.h"
+#include "base/table.h"
+
+typedef enum tp_pattern {
+  TP_PATTERN_ZEROS,
+  TP_PATTERN_ONES,
+  TP_PATTERN_SIGNS,     /* -1 or 1 */
+  TP_PATTERN_SMALL,     /* Integers from -4 to 4 but 0: sums of their products are exact. */
+  TP_PATTERN_POSITIVE,  /* 1 to 4 */
+  TP_PATTERN_NEGATIVE,  /* -4 to -1 */
+  TP_PATTERN_FRACTIONS, /* Eighths from -1 to 1; for integers, -8 to 8. */
+  TP_PATTERN_LARGE,     /* Integers up to 200, whose exponentials overflow. */
+  TP_PATTERN_ALL_BITS,  /* Any integer; floats near 1 with full mantissas. */
+  TP_PATTERN_EXTREMES,  /* The ends of an integer's range; floats over many binades. */
+  TP_PATTERN_SPECIALS,  /* NaN, infinities and signed zeros among small integers. */
+} tp_pattern;
+
+typedef struct tp_input {
+  tp_dtype type;
+  size_t rank;
+  int64_t shape[TP_MAX_RANK]; /* Its product fits an int64_t. */
+  const void *elements;       /* As in a tp_array; if NULL, they are generated. */
+
+  tp_pattern pattern;
+  uint64_t seed;
+  unsigned sparsity; /* One element in 2 to this follows the pattern, and the rest are 0. */
+  tp_table chosen;   /* Elements set by tp_input_choose(). */
+} tp_input;
+
+/* The element at a row-major position. */
+tp_number tp_input_element(const tp_input *input, int64_t position);
+
+/* Sets one element of a generated input. The caller may change *result later. */
+tp_number *tp_input_choose(tp_arena *arena, tp_input *input, int64_t position, tp_number value);
+
+/* Writes every element to an array of the same type and shape. */
+void tp_input_store(const tp_input *input, tp_array *array);
+
+#endif

@@ -1,0 +1,149 @@
+#include "base/stack.h"
+#include "base/text.h"
+#include "eval/execute.h"
+#include "eval/requirements.h"
+#include "mlir/lower.h"
+
+#include <math.h>
+#include <tileproof/run.h>
+
+/* A few minutes of work: a loop that never ends is refused, and no real function is. */
+static const int64_t MAX_STEPS = (int64_t)1 << 34;
+
+struct tp_execution {
+  tp_arena storage;
+  const tp_diagnostic *undefined_behaviour;
+  size_t result_count;
+  const tp_array **results;
+  size_t *undefined_counts;
+};
+
+/* Arrays have no signless types, and index is stored as i64. */
+static bool has_same_bits(tp_dtype given, tp_dtype wanted) {
+  return given == wanted || (!tp_is_float(given) && !tp_is_float(wanted) &&
+                             tp_dtype_bits(given) == tp_dtype_bits(wanted));
+}
+
+static void expect_fit(const tp_function *function, const tp_tensor *argument,
+                       const tp_array *array) {
+  int64_t sizes[TP_MAX_RANK];
+  bool fits = has_same_bits(array->type, argument->type) && array->rank == argument->rank;
+  for (size_t i = 0; i < argument->rank; i++) {
+    sizes[i] = tp_is_constant(argument->shape[i]) ? argument->shape[i]->number.integer : TP_DYNAMIC;
+    fits = fits && (sizes[i] == TP_DYNAMIC || sizes[i] == array->shape[i]);
+  }
+  if (fits) return;
+  tp_text text = {.arena = function->core->arena};
+  tp_append(&text, "argument %zu of @%s is %s ", argument->position, function->name,
+            tp_dtype_name(argument->type));
+  tp_append_list(&text, sizes, argument->rank);
+  tp_append(&text, ", but its input is %s ", tp_dtype_name(array->type));
+  tp_append_list(&text, array->shape, array->rank);
+  tp_raise(function->core->ctx, TP_INVALID_INPUT, function->loc, "%s", tp_text_string(&text));
+}
+
+const tp_input *tp_inputs_from_arrays(const tp_function *function, const tp_array *const *arrays,
+                                      size_t count) {
+  if (count != function->arguments.count)
+    tp_raise(function->core->ctx, TP_INVALID_INPUT, function->loc,
+             "@%s takes %zu inputs, but %zu were given", function->name, function->arguments.count,
+             count);
+  tp_input *inputs = TP_NEW_ARRAY(function->core->arena, tp_input, count);
+  for (size_t i = 0; i < count; i++) {
+    const tp_tensor *argument = function->arguments.items[i];
+    expect_fit(function, argument, arrays[i]);
+    inputs[i] =
+        (tp_input){.type = argument->type, .rank = argument->rank, .elements = arrays[i]->data};
+    for (size_t dim = 0; dim < argument->rank; dim++) inputs[i].shape[dim] = arrays[i]->shape[dim];
+  }
+  return inputs;
+}
+
+typedef struct {
+  tp_arena scratch, storage;
+  const tp_func *func;
+  const tp_array *const *inputs;
+  size_t input_count;
+  tp_execution *execution;
+} run_call;
+
+static void expect_steps_left(const tp_evaluator *evaluator, const tp_function *function) {
+  if (evaluator->steps_left < 0)
+    tp_raise(function->core->ctx, TP_UNSUPPORTED, function->loc,
+             "@%s takes more than 2^34 steps on these inputs", function->name);
+}
+
+static void store_result(run_call *call, tp_evaluator *evaluator, const tp_function *function,
+                         size_t position) {
+  const tp_tensor *result = function->results.items[position];
+  int64_t shape[TP_MAX_RANK], index[TP_MAX_RANK] = {0};
+  if (!tp_evaluate_shape(evaluator, result, shape))
+    tp_raise(function->core->ctx, TP_UNSUPPORTED, function->loc,
+             "the shape of result %zu is undefined", position);
+  tp_array *array = tp_array_new(&call->storage, result->type, result->rank, shape);
+  const tp_number hole = tp_is_float(result->type) ? (tp_number){.real = NAN} : (tp_number){0};
+  for (size_t i = 0; i < array->count; i++, tp_next_index(index, shape, result->rank)) {
+    const tp_value value = tp_evaluate_element(evaluator, result, index);
+    expect_steps_left(evaluator, function);
+    call->execution->undefined_counts[position] += value.state != TP_VALUE_KNOWN;
+    tp_store(result->type, array->data, i, value.state ? hole : value.number);
+  }
+  call->execution->results[position] = array;
+}
+
+static void execute(void *argument) {
+  run_call *call = argument;
+  tp_core *core = tp_core_create(&call->scratch);
+  const tp_function *function = tp_lower(core, call->func);
+  tp_evaluator evaluator = {.core = core,
+                            .arithmetic = {.executes = true},
+                            .inputs =
+                                tp_inputs_from_arrays(function, call->inputs, call->input_count)};
+  tp_evaluator_restart(&evaluator, MAX_STEPS);
+  tp_execution *execution = call->execution = TP_NEW(&call->storage, tp_execution);
+
+  const tp_requirement *violated;
+  if (tp_check_requirements(&evaluator, function, &violated) == TP_VIOLATED) {
+    execution->undefined_behaviour = tp_diagnostic_create(
+        &call->storage, violated->loc, tp_describe_violation(&evaluator, violated));
+    return;
+  }
+  expect_steps_left(&evaluator, function);
+  execution->result_count = function->results.count;
+  execution->results = TP_NEW_ARRAY(&call->storage, const tp_array *, execution->result_count);
+  execution->undefined_counts = TP_NEW_ARRAY(&call->storage, size_t, execution->result_count);
+  for (size_t i = 0; i < execution->result_count; i++) store_result(call, &evaluator, function, i);
+}
+
+tp_status tp_run(tp_context *ctx, const tp_func *func, const tp_array *const *inputs,
+                 size_t input_count, tp_execution **out_execution) {
+  run_call call = {{.ctx = ctx}, {.ctx = ctx}, func, inputs, input_count, NULL};
+  const tp_status status = tp_protect_deep(ctx, execute, &call);
+  tp_arena_release(&call.scratch);
+  *out_execution = status == TP_OK ? call.execution : NULL;
+  if (status == TP_OK)
+    call.execution->storage = call.storage;
+  else
+    tp_arena_release(&call.storage);
+  return status;
+}
+
+void tp_execution_destroy(tp_execution *execution) {
+  if (execution) tp_arena_release(&execution->storage);
+}
+
+const tp_diagnostic *tp_execution_undefined_behaviour(const tp_execution *execution) {
+  return execution->undefined_behaviour;
+}
+
+size_t tp_execution_result_count(const tp_execution *execution) {
+  return execution->result_count;
+}
+
+const tp_array *tp_execution_result(const tp_execution *execution, size_t position) {
+  return position < execution->result_count ? execution->results[position] : NULL;
+}
+
+size_t tp_execution_undefined_count(const tp_execution *execution, size_t position) {
+  return position < execution->result_count ? execution->undefined_counts[position] : 0;
+}

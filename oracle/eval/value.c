@@ -1,0 +1,308 @@
+#include "eval/value.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Covers the rounding of the bounds' own arithmetic. */
+static const double SAFETY = 1 + 0x1p-40;
+/* How many half units in the last place a math library may be off. */
+static const double LIBM_ERROR = 8;
+enum { NO_GRAIN = 2000 };
+
+static const tp_value UNKNOWN = {.state = TP_VALUE_UNKNOWN};
+
+static tp_value exactly(double real) {
+  return (tp_value){.number.real = real};
+}
+
+static double low_end(const tp_value *value) {
+  const double end = value->number.real - value->radius;
+  return value->radius == 0 ? value->number.real : end - fabs(end) * 0x1p-52;
+}
+
+static double high_end(const tp_value *value) {
+  const double end = value->number.real + value->radius;
+  return value->radius == 0 ? value->number.real : end + fabs(end) * 0x1p-52;
+}
+
+static double power_of_two(int exponent) {
+  if (exponent < -1022 || exponent > 1023) return ldexp(1, exponent);
+  const uint64_t bits = (uint64_t)(exponent + 1023) << 52;
+  double power;
+  memcpy(&power, &bits, sizeof power);
+  return power;
+}
+
+/* Half a unit in the last place, in the format and in the double that holds the centre. */
+static double unit_roundoff(const tp_float_format *format) {
+  return power_of_two(-format->precision) + 0x1p-53;
+}
+
+static tp_value within(const tp_float_format *format, double centre, double radius) {
+  if (!(fabs(centre) + radius <= format->largest)) return UNKNOWN;
+  return (tp_value){.number.real = centre, .radius = radius * SAFETY};
+}
+
+/* centre ± radius, and then `roundings` roundings to the format. */
+static tp_value rounded(const tp_float_format *format, double centre, double radius,
+                        double roundings) {
+  const double smallest = power_of_two(format->min_exponent - format->precision + 1);
+  return within(format, centre,
+                radius + roundings * ((fabs(centre) + radius) * unit_roundoff(format) + smallest));
+}
+
+static tp_value spanning(const tp_float_format *format, double a, double b, double roundings) {
+  if (isnan(a) || isnan(b)) return isnan(a) && isnan(b) ? exactly(NAN) : UNKNOWN;
+  if (a == b && (roundings == 0 || isinf(a))) return exactly(a);
+  const double centre = a / 2 + b / 2, radius = fabs(a - b) / 2 + fabs(centre) * 0x1p-52;
+  return rounded(format, centre, radius, roundings);
+}
+
+static int16_t grain_of(double real) {
+  if (real == 0) return NO_GRAIN;
+  uint64_t bits;
+  memcpy(&bits, &real, sizeof bits);
+  const int exponent = (int)(bits >> 52 & 0x7FF);
+  return (int16_t)((exponent ? exponent : 1) - 1075 + __builtin_ctzll(bits | (uint64_t)1 << 52));
+}
+
+static tp_value as_sum(tp_value value) {
+  if (value.term_count) return value;
+  value.mass = fabs(value.number.real);
+  value.term_radius = value.radius;
+  value.term_count = value.mass > 0 || value.radius > 0;
+  value.grain = grain_of(value.number.real);
+  return value;
+}
+
+/* In any order, n terms add up to within (n - 1) u of their mass (Jeannerod and Rump, 2013). */
+static tp_value add(const tp_float_format *format, tp_value a, tp_value b) {
+  a = as_sum(a);
+  b = as_sum(b);
+  const int16_t grain = a.grain < b.grain ? a.grain : b.grain;
+  const double mass = a.mass + b.mass, term_radius = a.term_radius + b.term_radius;
+  if (a.term_count > UINT32_MAX - b.term_count || mass + term_radius > format->largest)
+    return UNKNOWN;
+  const uint32_t count = a.term_count + b.term_count;
+  const bool is_exact =
+      term_radius == 0 && (count < 2 || mass < power_of_two(grain + format->precision));
+  const double drift = is_exact ? 0 : (count - 1) * unit_roundoff(format) * (mass + term_radius);
+  tp_value sum =
+      within(format, a.number.real + b.number.real, (term_radius + drift) * (1 + count * 0x1p-52));
+  sum.mass = mass;
+  sum.term_radius = term_radius;
+  sum.term_count = count;
+  sum.grain = grain;
+  return sum;
+}
+
+static tp_value negated(tp_value value) {
+  value.number.real = -value.number.real;
+  return value;
+}
+
+static bool is_zero(const tp_value *value) {
+  return value->number.real == 0 && value->radius == 0;
+}
+
+static tp_value multiply(tp_dtype type, const tp_value *a, const tp_value *b) {
+  const double x = a->number.real, y = b->number.real;
+  if (is_zero(a) || is_zero(b) ||
+      (a->radius == 0 && b->radius == 0 &&
+       (type == TP_F32
+            ? (float)(x * y) == x * y
+            : tp_op_is_exact(TP_OP_MUL, type, type, (tp_number[]){a->number, b->number}))))
+    return exactly(tp_float_round(type, x * y));
+  return rounded(tp_float_format_of(type), x * y,
+                 fabs(x) * b->radius + fabs(y) * a->radius + a->radius * b->radius, 1);
+}
+
+static bool straddles_zero(const tp_value *value) {
+  return value->radius > 0 && low_end(value) <= 0 && high_end(value) >= 0;
+}
+
+/* For an op that is monotone in each operand over these intervals, its corners bound it. */
+static tp_value from_corners(tp_op op, tp_dtype type, const tp_value *operands, double roundings) {
+  const tp_float_format *format = tp_float_format_of(type);
+  const tp_value *a = &operands[0], *b = &operands[tp_op_info_of(op)->arity - 1];
+  double low = INFINITY, high = -INFINITY;
+  unsigned nan_count = 0;
+  for (unsigned corner = 0; corner < 4; corner++) {
+    const tp_number ends[] = {{.real = corner & 1 ? high_end(a) : low_end(a)},
+                              {.real = corner & 2 ? high_end(b) : low_end(b)}};
+    const double result = tp_op_compute(op, TP_F64, TP_F64, ends).real;
+    nan_count += isnan(result) != 0;
+    low = fmin(low, result);
+    high = fmax(high, result);
+  }
+  if (nan_count) return nan_count == 4 ? exactly(tp_float_round(type, NAN)) : UNKNOWN;
+  /* An exponential overflows in every order; that is how a softmax without its shift fails. */
+  if ((op == TP_OP_EXP || op == TP_OP_EXP2) && low > 2 * format->largest)
+    return exactly(tp_float_round(type, INFINITY));
+  return spanning(format, low, high, roundings);
+}
+
+static tp_value compare(tp_op op, tp_dtype type, const tp_value *operands) {
+  const tp_value *a = &operands[0], *b = &operands[op != TP_OP_ISNAN];
+  const bool is_inexact = a->radius > 0 || b->radius > 0;
+  if (op != TP_OP_ISNAN && is_inexact && low_end(a) <= high_end(b) && low_end(b) <= high_end(a))
+    return UNKNOWN;
+  return tp_exactly(tp_op_compute(op, TP_I1, type, (tp_number[]){a->number, b->number}));
+}
+
+static tp_value convert(tp_op op, tp_dtype to, tp_dtype from, const tp_value *operand) {
+  if (operand->radius == 0) {
+    /* The sign of a zero and the bits of a NaN depend on the hardware and the order. */
+    if (op == TP_OP_BITCAST && isnan(operand->number.real)) return UNKNOWN;
+    return tp_exactly(tp_op_compute(op, to, from, &operand->number));
+  }
+  if (op == TP_OP_BITCAST) return UNKNOWN;
+  const tp_number low = tp_op_compute(op, to, from, &(tp_number){.real = low_end(operand)});
+  const tp_number high = tp_op_compute(op, to, from, &(tp_number){.real = high_end(operand)});
+  if (tp_is_float(to)) return spanning(tp_float_format_of(to), low.real, high.real, 0);
+  return low.integer == high.integer && operand->radius < 1 ? tp_exactly(low) : UNKNOWN;
+}
+
+static tp_value bound_inexact(tp_op op, tp_dtype type, const tp_value *operands, bool is_point) {
+  const tp_float_format *format = tp_float_format_of(type);
+  const tp_value *a = &operands[0], *b = &operands[tp_op_info_of(op)->arity - 1];
+  switch (op) {
+  case TP_OP_ABS: return within(format, fabs(a->number.real), a->radius);
+  case TP_OP_COPYSIGN:
+    return straddles_zero(b) ? UNKNOWN
+                             : within(format, copysign(a->number.real, b->number.real), a->radius);
+  case TP_OP_DIVF:
+    if (straddles_zero(b) || (is_zero(b) && straddles_zero(a))) return UNKNOWN;
+    return is_zero(a) ? exactly(a->number.real / b->number.real)
+                      : from_corners(op, type, operands, 1);
+  case TP_OP_SQRT: return from_corners(op, type, operands, 1);
+  case TP_OP_SIN:
+  case TP_OP_COS:
+    return rounded(format, tp_op_info_of(op)->unary(a->number.real), a->radius, LIBM_ERROR);
+  case TP_OP_REMF: return UNKNOWN;
+  case TP_OP_POW:
+    if (!is_point && low_end(a) <= 0) return UNKNOWN;
+    break;
+  case TP_OP_TAN:
+  case TP_OP_ATAN2:
+    if (!is_point) return UNKNOWN;
+    break;
+  case TP_OP_COSH:
+    if (straddles_zero(a)) return UNKNOWN;
+    break;
+  case TP_OP_ASIN:
+  case TP_OP_ACOS:
+  case TP_OP_ATANH:
+    if (a->radius >= 1) return UNKNOWN;
+    break;
+  default: break;
+  }
+  const tp_op_info *info = tp_op_info_of(op);
+  return from_corners(op, type, operands, info->unary || info->binary ? LIBM_ERROR : 0);
+}
+
+static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype type,
+                            const tp_value *operands) {
+  const tp_op_info *info = tp_op_info_of(op);
+  const tp_float_format *format = tp_float_format_of(type);
+  tp_number numbers[TP_MAX_OPERANDS] = {{0}};
+  bool is_point = true, is_finite = true, has_sum = false;
+  for (unsigned i = 0; i < info->arity; i++) {
+    numbers[i] = operands[i].number;
+    is_point &= operands[i].radius == 0;
+    is_finite &= isfinite(numbers[i].real) != 0;
+    has_sum |= operands[i].term_count > 1;
+  }
+  const bool is_additive = op == TP_OP_ADD || op == TP_OP_SUB;
+  if (is_point && is_finite && arithmetic->rounds_in >> type & 1 && !info->unary && !info->binary &&
+      !(is_additive && has_sum)) {
+    const tp_number result = tp_op_compute(op, type, type, numbers);
+    if (!isfinite(result.real)) return UNKNOWN;
+    /* Two terms have one order. A third would make the rounding depend on it. */
+    if (!is_additive || numbers[0].real == 0 || numbers[1].real == 0) return tp_exactly(result);
+    tp_value sum = add(format, operands[0], op == TP_OP_ADD ? operands[1] : negated(operands[1]));
+    sum.term_radius += fabs(result.real - sum.number.real);
+    sum.number = result;
+    sum.radius = 0;
+    return sum;
+  }
+  if (op == TP_OP_NEG) return negated(operands[0]);
+  if (op == TP_OP_FMA) {
+    const tp_value terms[] = {bound_float(arithmetic, TP_OP_MUL, type, operands), operands[2]};
+    return terms[0].state ? UNKNOWN : bound_float(arithmetic, TP_OP_ADD, type, terms);
+  }
+  if (is_additive || op == TP_OP_MUL) {
+    if (is_finite)
+      return op == TP_OP_MUL
+                 ? multiply(type, &operands[0], &operands[1])
+                 : add(format, operands[0], op == TP_OP_ADD ? operands[1] : negated(operands[1]));
+    const tp_number result = tp_op_compute(op, type, type, numbers);
+    const bool has_nan = isnan(numbers[0].real) || isnan(numbers[1].real);
+    return op == TP_OP_MUL && !has_nan &&
+                   (straddles_zero(&operands[0]) || straddles_zero(&operands[1]))
+               ? UNKNOWN
+               : tp_exactly(result);
+  }
+  if (is_point && tp_op_is_exact(op, type, type, numbers))
+    return tp_exactly(tp_op_compute(op, type, type, numbers));
+  return bound_inexact(op, type, operands, is_point);
+}
+
+static bool leaves_finite_numbers(const tp_value *result, const tp_value *operands, unsigned arity,
+                                  tp_dtype from) {
+  if (isfinite(result->number.real)) return false;
+  for (unsigned i = 0; tp_is_float(from) && i < arity; i++)
+    if (isnan(result->number.real) ? isnan(operands[i].number.real)
+                                   : isinf(operands[i].number.real))
+      return false;
+  return true;
+}
+
+static tp_value without_operand(tp_op op, tp_dtype from, const tp_value *operands, unsigned arity) {
+  bool is_undefined = false, is_unknown = false;
+  for (unsigned i = 0; i < arity; i++) {
+    if (!operands[i].state && tp_op_absorbs(op, from, operands[i].number)) return operands[i];
+    is_undefined |= operands[i].state == TP_VALUE_UNDEFINED;
+    is_unknown |= operands[i].state == TP_VALUE_UNKNOWN;
+  }
+  const bool may_absorb = is_unknown && tp_op_can_absorb(op) && !tp_is_float(from);
+  return is_undefined && !may_absorb ? tp_no_value(TP_VALUE_UNDEFINED) : UNKNOWN;
+}
+
+static bool overflows_index(tp_op op, const tp_value *operands) {
+  int64_t result;
+  const int64_t a = operands[0].number.integer;
+  return (op == TP_OP_MUL && __builtin_mul_overflow(a, operands[1].number.integer, &result)) ||
+         (op == TP_OP_FLOORDIV && a == INT64_MIN && operands[1].number.integer == -1);
+}
+
+tp_value tp_value_apply(const tp_arithmetic *arithmetic, tp_op op, tp_dtype to, tp_dtype from,
+                        const tp_value *operands) {
+  const tp_op_info *info = tp_op_info_of(op);
+  tp_number numbers[TP_MAX_OPERANDS] = {{0}};
+  for (unsigned i = 0; i < info->arity; i++) {
+    if (operands[i].state) return without_operand(op, from, operands, info->arity);
+    numbers[i] = operands[i].number;
+  }
+  tp_value result;
+  if (arithmetic->executes || !tp_is_float(from)) {
+    if (!arithmetic->executes && from == TP_INDEX && overflows_index(op, operands)) return UNKNOWN;
+    result = tp_exactly(tp_op_compute(op, to, from, numbers));
+  } else {
+    result = op >= TP_OP_CAST     ? convert(op, to, from, operands)
+             : info->is_predicate ? compare(op, from, operands)
+                                  : bound_float(arithmetic, op, from, operands);
+  }
+  return arithmetic->is_finite && tp_is_float(to) &&
+                 leaves_finite_numbers(&result, operands, info->arity, from)
+             ? UNKNOWN
+             : result;
+}
+
+bool tp_values_differ(tp_dtype type, const tp_value *a, const tp_value *b, bool zeros_have_signs) {
+  if (!tp_is_float(type)) return a->number.integer != b->number.integer;
+  const double x = a->number.real, y = b->number.real;
+  if (isnan(x) || isnan(y)) return !isnan(x) || !isnan(y);
+  if (zeros_have_signs && is_zero(a) && is_zero(b)) return !signbit(x) != !signbit(y);
+  return high_end(a) < low_end(b) || high_end(b) < low_end(a);
+}
