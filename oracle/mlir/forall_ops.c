@@ -174,8 +174,8 @@ static void bind_output(tp_lowering *l, const tp_region *body, shared_output *ou
         op->operands.items[0] == output->argument)
       TP_PUSH(l->arena, output->reads, op);
   }
-  tp_bind(l, output->argument,
-          output->use_count == output->reads.count ? initial : output->updated);
+  tp_bind_tensor(l, output->argument,
+                 output->use_count == output->reads.count ? initial : output->updated);
 }
 
 static void lower_write(tp_lowering *l, const nest *loops, const tp_operation *op,

@@ -143,7 +143,7 @@ const tp_function *tp_lower(tp_core *core, const tp_func *func) {
     const tp_tensor *argument =
         tp_argument(core, i, value->name, type->dtype, type->rank, type->shape);
     TP_PUSH(arena, function->arguments, argument);
-    tp_bind(&l, value, argument);
+    tp_bind_tensor(&l, value, argument);
   }
   const tp_operation *last = tp_lower_func_body(&l, func);
   if (last->operands.count == 0)

@@ -18,7 +18,7 @@ static void bind(tp_lowering *l, const tp_value *value, tp_dtype dtype, size_t r
   tp_table_entry_at(&l->bindings, value)->value = TP_COPY_ARRAY(l->arena, binding, &to, 1);
 }
 
-void tp_bind(tp_lowering *l, const tp_value *value, const tp_tensor *tensor) {
+void tp_bind_tensor(tp_lowering *l, const tp_value *value, const tp_tensor *tensor) {
   bind(l, value, tensor->type, tensor->rank, (binding){.tensor = tensor});
 }
 
@@ -129,7 +129,7 @@ void tp_check_same_type(tp_lowering *l, const tp_operation *op, const tp_type *a
 void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
                    const tp_tensor *tensor) {
   const tp_type *type = tp_result_type(l, op, position);
-  tp_bind(l, op->results.items[position], tensor);
+  tp_bind_tensor(l, op->results.items[position], tensor);
   if (type->rank == 0) return;
   const tp_expr **shape = TP_COPY_ARRAY(l->arena, const tp_expr *, tensor->shape, tensor->rank);
   for (size_t i = 0; i < type->rank; i++) {
@@ -138,7 +138,7 @@ void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
     tp_require(l->function, tp_eq(l->core, tensor->shape[i], shape[i]),
                "a size is {} where the result's type says {}", tensor->shape[i], shape[i]);
   }
-  tp_bind(l, op->results.items[position], tp_with_shape(l->core, tensor, shape));
+  tp_bind_tensor(l, op->results.items[position], tp_with_shape(l->core, tensor, shape));
 }
 
 void tp_set_scalar_result(tp_lowering *l, const tp_operation *op, size_t position,

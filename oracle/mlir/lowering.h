@@ -21,7 +21,7 @@ typedef struct tp_lowering {
  * value may be bound again, so a region may be lowered more than once. */
 
 /* Check the element type and the rank against the value's type. */
-void tp_bind(tp_lowering *l, const tp_value *value, const tp_tensor *tensor);
+void tp_bind_tensor(tp_lowering *l, const tp_value *value, const tp_tensor *tensor);
 void tp_bind_scalar(tp_lowering *l, const tp_value *value, const tp_expr *scalar);
 /* Gives `value` what `from` has, which is of the same type. */
 void tp_bind_same(tp_lowering *l, const tp_value *value, const tp_value *from);

@@ -145,7 +145,8 @@ static void lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, t
   tp_bind_scalar(
       l, body->arguments.items[0],
       tp_convert(l->core, TP_OP_CAST, type, tp_induction_value(l->core, range, loop->counter)));
-  for (size_t i = 0; i < count; i++) tp_bind(l, body->arguments.items[1 + i], loop->current[i]);
+  for (size_t i = 0; i < count; i++)
+    tp_bind_tensor(l, body->arguments.items[1 + i], loop->current[i]);
   tp_loop_end(l->function, loop, tp_lower_yielding(l, op, body, terminator));
   for (size_t i = 0; i < count; i++) tp_set_result(l, op, i, loop->results[i]);
 }
