@@ -13,3 +13,5 @@ function(tileproof_fuzzer name)
     ${PROJECT_SOURCE_DIR}/fuzz ${PROJECT_SOURCE_DIR}/oracle)
   target_link_libraries(${name}_fuzzer PRIVATE ${fuzzer_LIBRARIES} ${TILEPROOF_FUZZING_ENGINE} m)
 endfunction()
+
+tileproof_fuzzer(reader LIBRARIES tileproof::oracle)

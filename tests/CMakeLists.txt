@@ -13,3 +13,4 @@ function(tileproof_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(mlir)

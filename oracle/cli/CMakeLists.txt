@@ -2,6 +2,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(tileproof
   main.c
+  ops.c
   options.c
   output.c
   verify.c

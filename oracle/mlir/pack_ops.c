@@ -2,8 +2,7 @@
 #include "mlir/lowering.h"
 #include "mlir/parser.h"
 
-/* The row's code. MLIR 19's tensor ops allow whole tiles beyond those needed. MLIR 22's linalg ops
- * do not, and its passes rely on that. */
+/* The row's code. Only linalg.pack documents whole tiles beyond those needed as undefined. */
 enum { ALLOWS_EXTRA_TILES, FORBIDS_EXTRA_TILES };
 
 /* source padding_value(...)? (name = [...])* into dest attr-dict : type -> type */
@@ -81,8 +80,8 @@ static void read_tiles(tp_lowering *l, const tp_operation *op, packing *pack, bo
   }
 }
 
-/* Static sizes may have extra tiles, as some release's verifier lets them. Passes of every release
- * take the two sizes of a dynamic dimension that is not tiled to be equal. */
+/* Static sizes may have extra tiles, as some release's verifier lets them. Dynamic sizes of a
+ * dimension that is not tiled must be equal, and every release's passes rely on that. */
 static void require_room(tp_lowering *l, const tp_operation *op, const packing *pack, size_t d) {
   tp_core *core = l->core;
   const packed_dim *dim = &pack->dims[d];
@@ -181,7 +180,7 @@ static void lower_unpack(tp_lowering *l, const tp_operation *op) {
 
 const tp_op_def tp_pack_ops[] = {
     PACKING("linalg.pack", lower_pack, FORBIDS_EXTRA_TILES),
-    PACKING("linalg.unpack", lower_unpack, FORBIDS_EXTRA_TILES),
+    PACKING("linalg.unpack", lower_unpack, ALLOWS_EXTRA_TILES),
     PACKING("tensor.pack", lower_pack, ALLOWS_EXTRA_TILES),
     PACKING("tensor.unpack", lower_unpack, ALLOWS_EXTRA_TILES),
     {0},

@@ -1,0 +1,38 @@
+# Checks the table in docs/ops.md against `tileproof ops`. With -DUPDATE=ON, rewrites it:
+#   cmake -DTILEPROOF=build/tileproof -DUPDATE=ON -P tests/mlir/ops_page.cmake
+cmake_minimum_required(VERSION 3.22)
+execute_process(COMMAND ${TILEPROOF} ops OUTPUT_VARIABLE names COMMAND_ERROR_IS_FATAL ANY
+  OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND ${TILEPROOF} ops --json OUTPUT_VARIABLE json COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "\n" ";" names "${names}")
+list(SORT names)
+list(REMOVE_DUPLICATES names)
+list(LENGTH names count)
+string(JSON json_count LENGTH "${json}" ops)
+if(NOT count EQUAL json_count)
+  message(FATAL_ERROR "The op table has ${json_count} rows for ${count} different names")
+endif()
+
+set(table "| Dialect | Ops |\n|---|---")
+set(previous "")
+foreach(name IN LISTS names)
+  string(REGEX MATCH "^([^.]+)[.](.*)" parts "${name}")
+  if(CMAKE_MATCH_1 STREQUAL previous)
+    string(APPEND table ", ${CMAKE_MATCH_2}")
+  else()
+    string(APPEND table " |\n| `${CMAKE_MATCH_1}` | ${CMAKE_MATCH_2}")
+  endif()
+  set(previous ${CMAKE_MATCH_1})
+endforeach()
+string(REPLACE "--- |" "---|" table "${table} |\n")
+
+set(path ${CMAKE_CURRENT_LIST_DIR}/../../docs/ops.md)
+file(READ ${path} page)
+string(REGEX REPLACE "[|] Dialect [|] Ops [|]\n([|][^\n]*\n)+" "${table}" updated "${page}")
+string(FIND "${page}" "${table}\n" position)
+if(UPDATE)
+  file(WRITE ${path} "${updated}")
+elseif(position EQUAL -1)
+  message(FATAL_ERROR "docs/ops.md is out of date. From the repository's root, run:\n"
+    "  cmake -DTILEPROOF=${TILEPROOF} -DUPDATE=ON -P tests/mlir/ops_page.cmake")
+endif()
