@@ -71,3 +71,30 @@ void assert_message_has(const tp_diagnostic *diagnostic, const char *part) {
   if (!strstr(tp_diagnostic_message(diagnostic), part))
     fail_msg("expected \"%s\" in \"%s\"", part, tp_diagnostic_message(diagnostic));
 }
+
+static void check_rejection(const rejection *row, tp_status expected) {
+  tp_arena *scratch = open_scratch();
+  const char *mark = strchr(row->text, '`');
+  size_t line = 1, column = 1;
+  for (const char *c = row->text; c < mark; c++) {
+    line += *c == '\n';
+    column = *c == '\n' ? 1 : column + 1;
+  }
+  const char *text = tp_format(scratch, "%.*s%s", (int)(mark - row->text), row->text, mark + 1);
+  const tp_status status = parse_and_lower(scratch->ctx, text, strlen(text));
+  const tp_diagnostic *diagnostic = tp_context_diagnostic(scratch->ctx);
+  assert_message_has(diagnostic, row->name);
+  assert_int_equal(status, expected);
+  assert_string_equal(tp_diagnostic_file(diagnostic), "test.mlir");
+  assert_int_equal(tp_diagnostic_line(diagnostic), line);
+  assert_int_equal(tp_diagnostic_column(diagnostic), column);
+  close_scratch(scratch);
+}
+
+void is_invalid(void **state) {
+  check_rejection(*state, TP_INVALID_INPUT);
+}
+
+void is_unsupported(void **state) {
+  check_rejection(*state, TP_UNSUPPORTED);
+}

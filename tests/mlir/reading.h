@@ -21,4 +21,13 @@ tp_status parse_and_lower(tp_context *ctx, const char *text, size_t size);
 
 void assert_message_has(const tp_diagnostic *diagnostic, const char *part);
 
+/* `name` is part of the message, and a backquote in `text` marks the position. */
+typedef struct {
+  const char *name, *text;
+} rejection;
+
+/* For RUN_ROWS() over rejections. */
+void is_invalid(void **state);
+void is_unsupported(void **state);
+
 #endif

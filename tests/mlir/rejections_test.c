@@ -1,12 +1,6 @@
 /* Input that must be refused, at the position that a backquote marks. */
 #include "mlir/reading.h"
 
-#include <string.h>
-
-typedef struct {
-  const char *name, *text;
-} rejection; /* `name` is part of the message. */
-
 #define FUNC(ops)                                                                                  \
   "func.func @f(%x: f32, %n: i32, %i: index, %b: i1, %v: tensor<4xf32>, %w: tensor<?xf32>,\n"      \
   "    %m: tensor<2x3xf32>, %p: tensor<2x2xf32>, %z: tensor<4xi32>, %s: tensor<f32>) -> f32 {\n"   \
@@ -176,33 +170,6 @@ static const rejection unsupported[] = {
     {"the call of @f is recursive",
      FUNC("call @g() : () -> ()") "func.func @g() { `call @f() : () -> () return }"},
 };
-
-static void check(const rejection *row, tp_status expected) {
-  tp_arena *scratch = open_scratch();
-  const char *mark = strchr(row->text, '`');
-  size_t line = 1, column = 1;
-  for (const char *c = row->text; c < mark; c++) {
-    line += *c == '\n';
-    column = *c == '\n' ? 1 : column + 1;
-  }
-  const char *text = tp_format(scratch, "%.*s%s", (int)(mark - row->text), row->text, mark + 1);
-  const tp_status status = parse_and_lower(scratch->ctx, text, strlen(text));
-  const tp_diagnostic *diagnostic = tp_context_diagnostic(scratch->ctx);
-  assert_message_has(diagnostic, row->name);
-  assert_int_equal(status, expected);
-  assert_string_equal(tp_diagnostic_file(diagnostic), "test.mlir");
-  assert_int_equal(tp_diagnostic_line(diagnostic), line);
-  assert_int_equal(tp_diagnostic_column(diagnostic), column);
-  close_scratch(scratch);
-}
-
-static void is_invalid(void **state) {
-  check(*state, TP_INVALID_INPUT);
-}
-
-static void is_unsupported(void **state) {
-  check(*state, TP_UNSUPPORTED);
-}
 
 int main(void) {
   return RUN_ROWS(malformed, is_invalid) + RUN_ROWS(mistyped, is_invalid) +
