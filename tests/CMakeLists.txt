@@ -14,3 +14,4 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(mlir)
+add_subdirectory(judge)

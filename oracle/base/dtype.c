@@ -78,11 +78,29 @@ bool tp_float_holds(tp_dtype wide, tp_dtype narrow) {
           outer->min_exponent - outer->precision <= inner->min_exponent - inner->precision);
 }
 
-/* The exponent of the last place of a finite magnitude. */
+/* The exponent of the last place of a finite magnitude above 0. */
 static int last_place(const tp_float_format *format, double magnitude) {
-  const int exponent = magnitude == 0 ? format->min_exponent : ilogb(magnitude);
+  const int exponent = ilogb(magnitude);
   return (exponent < format->min_exponent ? format->min_exponent : exponent) -
          (format->precision - 1);
+}
+
+typedef union {
+  double real;
+  uint64_t bits;
+} double_bits;
+
+enum { DOUBLE_FRACTION_BITS = DBL_MANT_DIG - 1, DOUBLE_BIAS = DBL_MAX_EXP - 1 };
+
+/* What to add to a format's exponent field to get a double's. */
+static uint64_t bias_difference(const tp_float_format *format) {
+  return (uint64_t)(DOUBLE_BIAS + format->min_exponent - 1) << DOUBLE_FRACTION_BITS;
+}
+
+/* Normal numbers convert by shifting bits, which is many times faster than ldexp(). */
+static bool is_normal_in(const tp_float_format *format, double magnitude) {
+  const double_bits smallest = {.bits = bias_difference(format) + (1ull << DOUBLE_FRACTION_BITS)};
+  return magnitude >= smallest.real && magnitude <= format->largest;
 }
 
 double tp_float_round(tp_dtype type, double value) {
@@ -90,7 +108,14 @@ double tp_float_round(tp_dtype type, double value) {
   if (type == TP_F64 || !tp_is_float(type) || isnan(value)) return value;
   const tp_float_format *format = &formats[type];
   double magnitude = fabs(value);
-  if (isfinite(magnitude)) {
+  if (is_normal_in(format, magnitude)) {
+    const int dropped = DBL_MANT_DIG - format->precision;
+    double_bits number = {value};
+    number.bits += (1ull << (dropped - 1)) - 1 + (number.bits >> dropped & 1);
+    number.bits = number.bits >> dropped << dropped;
+    return number.real;
+  }
+  if (isfinite(magnitude) && magnitude != 0) {
     const int place = last_place(format, magnitude);
     magnitude = ldexp(nearbyint(ldexp(magnitude, -place)), place);
   }
@@ -114,10 +139,12 @@ uint64_t tp_float_encode(tp_dtype type, double value) {
   }
   const uint64_t sign_bit = signbit(rounded) ? sign : 0;
   if (isinf(rounded)) return sign_bit | top_exponent;
-  /* The hidden bit of a normal number carries into the exponent field. */
-  const int place = last_place(format, fabs(rounded));
-  const uint64_t binade = (uint64_t)(place + fraction_bits - format->min_exponent);
-  return sign_bit | ((binade << fraction_bits) + (uint64_t)ldexp(fabs(rounded), -place));
+  const double_bits magnitude = {fabs(rounded)};
+  if (is_normal_in(format, magnitude.real))
+    return sign_bit |
+           (magnitude.bits - bias_difference(format)) >> (DOUBLE_FRACTION_BITS - fraction_bits);
+  if (magnitude.real == 0) return sign_bit;
+  return sign_bit | (uint64_t)ldexp(magnitude.real, fraction_bits - format->min_exponent);
 }
 
 double tp_float_decode(tp_dtype type, uint64_t bits) {
@@ -132,9 +159,10 @@ double tp_float_decode(tp_dtype type, uint64_t bits) {
     return fraction ? NAN : unit * INFINITY;
   if (format->specials == TP_SPECIALS_NAN_ALL_ONES && magnitude == sign - 1) return NAN;
   if (format->specials == TP_SPECIALS_NAN_MINUS_ZERO && magnitude == 0 && unit < 0) return NAN;
-  const uint64_t significand = exponent ? fraction | (uint64_t)1 << fraction_bits : fraction;
-  const int binade = exponent ? (int)exponent - 1 : 0;
-  return unit * ldexp((double)significand, format->min_exponent + binade - (int)fraction_bits);
+  const double_bits normal = {.bits = (magnitude << (DOUBLE_FRACTION_BITS - fraction_bits)) +
+                                      bias_difference(format)};
+  if (exponent || !fraction) return unit * (exponent ? normal.real : 0);
+  return unit * ldexp((double)fraction, format->min_exponent - (int)fraction_bits);
 }
 
 tp_number tp_load(tp_dtype type, const void *elements, size_t position) {

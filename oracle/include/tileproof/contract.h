@@ -55,6 +55,8 @@ typedef enum tp_contract_op {
 #define TP_SUPPORTS_CAUSAL ((uint64_t)1 << 13)
 #define TP_SUPPORTS_BOOLEAN_MASK ((uint64_t)1 << 14)  /* A TP_I1 byte: 1 attends, 0 does not. */
 #define TP_SUPPORTS_ADDITIVE_MASK ((uint64_t)1 << 15) /* In `mask_type`; may hold -infinity. */
+/* The innermost batch dimension may lie inside the rows, as heads do in [batch, m, heads, k]. */
+#define TP_SUPPORTS_INTERLEAVED_BATCHES ((uint64_t)1 << 16)
 
 /* How a kernel departs from the default rules. */
 
@@ -69,6 +71,7 @@ typedef enum tp_contract_op {
 #define TP_IGNORES_MASKED_KEYS ((uint64_t)1 << 37)
 /* Results may differ between identical calls, within their bound. Only attention can. */
 #define TP_NOT_REPEATABLE ((uint64_t)1 << 38)
+#define TP_SAME_HEAD_SIZES ((uint64_t)1 << 39) /* In attention, n equals k. */
 
 /* What attention gives for a query that sees no key. */
 typedef enum tp_masked_rows {

@@ -1,0 +1,3 @@
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+
+tileproof_test(formats SOURCES formats_test.c LIBRARIES tileproof::oracle PkgConfig::MPFR)
