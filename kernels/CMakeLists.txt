@@ -9,10 +9,10 @@ add_library(tileproof_kernels
   dispatch/call.c
   dispatch/isa.c
   matmul/forms.c
-  matmul/narrow.c
   matmul/plain.c
   matmul/product.c
   matmul/tiled.c
+  matmul/unpacked.c
   tensor/copy.c
   tensor/pack.c
   tensor/tensor.c

@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum {
-  KEY_BLOCK = 96,
+  KEY_BLOCK = 192,
   MOST_PANELS = 16,
   TASK_QUERIES = 256, /* They share each block of keys and values while it is in cache. */
 };
@@ -134,8 +134,7 @@ static void multiply(const attention_plan *plan, const panel *p, float *to, bool
                         .a_step = step_stride,
                         .b_step = plan->width * 4,
                         .c_row = plan->width * 4,
-                        .accumulate = accumulate,
-                        .dense = step_stride == 4};
+                        .accumulate = accumulate};
   for (int64_t j = 0; j < p->vectors; j++)
     args.b_vector[j] = args.c_vector[j] = j * plan->routines->lanes * 4;
   plan->kernel->tile->run(&args);

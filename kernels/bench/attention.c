@@ -90,7 +90,10 @@ static void run_fused(const contender *self) {
   expect_ok(tp_attention(&query, &key, &value, NULL, &out, &rules, self->state), self->state);
 }
 
-static void race_attention(const bench *b, int64_t keys, int64_t head) {
+/* The peers' products are their sgemm calls, or else oneDNN's shape-specialized primitive. */
+static void race_attention(const bench *b, bool sgemm, int64_t keys, int64_t head) {
+  const char *kind = sgemm ? "attention-f32" : "attention-jit";
+  if (!wants(b, kind)) return;
   float *operands[4], *weights = random_elements(TP_F32, keys * keys);
   for (int i = 0; i < 4; i++) operands[i] = random_elements(TP_F32, keys * head);
   attention a = {
@@ -100,7 +103,7 @@ static void race_attention(const bench *b, int64_t keys, int64_t head) {
       .reciprocals = random_elements(TP_F32, keys)};
   choose_softmax(b, &a);
   tp_launch launch = {.size = sizeof launch, .isa = b->isa, .threads = 1};
-  race r = {.kind = "attention-f32",
+  race r = {.kind = kind,
             .work = 4e-9 * (double)(keys * keys * head),
             .unit = "Gop/s",
             .launch = &launch,
@@ -112,7 +115,8 @@ static void race_attention(const bench *b, int64_t keys, int64_t head) {
   const int count = enter_peers(b->peers, &a.scores, halves);
   enter_peers(b->peers, &a.values, halves + 3);
   for (int i = 0; i < count; i++)
-    r.contenders[r.count++] = (contender){halves[i].name, run_unfused, &a, &halves[i], 0};
+    if (sgemm == (strstr(halves[i].name, "sgemm") != NULL))
+      r.contenders[r.count++] = (contender){halves[i].name, run_unfused, &a, &halves[i], 0};
   run_race(b, &r);
   release_peers(halves, count), release_peers(halves + 3, count);
   for (int i = 0; i < 4; i++) free(operands[i]);
@@ -120,7 +124,9 @@ static void race_attention(const bench *b, int64_t keys, int64_t head) {
 }
 
 void bench_attention(const bench *b) {
-  if (!wants(b, "attention-f32")) return;
-  race_attention(b, 1024, 64);
-  race_attention(b, 4096, 128);
+  race_attention(b, true, 1024, 64);
+  race_attention(b, true, 4096, 128);
+  if (b->quick) return;
+  race_attention(b, false, 1024, 64);
+  race_attention(b, false, 4096, 128);
 }

@@ -55,4 +55,9 @@ static inline int64_t tpk_round_up(int64_t size, int64_t multiple) {
   return tpk_ceil_div(size, multiple) * multiple;
 }
 
+/* The size of each of `parts` nearly equal parts, rounded up to a multiple. */
+static inline int64_t tpk_part_size(int64_t size, int64_t parts, int64_t multiple) {
+  return tpk_round_up(tpk_ceil_div(size, parts), multiple);
+}
+
 #endif

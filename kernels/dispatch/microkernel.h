@@ -5,6 +5,7 @@
 #include <tileproof/kernels.h>
 
 enum { TPK_MAX_ROWS = 8, TPK_MAX_VECTORS = 4, TPK_MAX_VECTOR_BYTES = 64, TPK_LINE = 64 };
+enum { TPK_AHEAD_ROWS = 3 };
 enum { TPK_MAX_PANEL_BYTES = TPK_MAX_VECTORS * TPK_MAX_VECTOR_BYTES };
 
 /* One call of a microkernel. A group is k0 neighbouring steps of K, and every distance is in bytes:
@@ -22,14 +23,11 @@ typedef struct tpk_tile_args {
   int64_t b_vector[TPK_MAX_VECTORS], b_block, b_step;
   int64_t c_vector[TPK_MAX_VECTORS], c_row;
   bool accumulate;
-  /* The groups of A follow each other, and so do B's vectors, in a panel of the kernel's width. */
-  bool dense;
   /* NULL, or one row of sums to subtract from every row: see TPK_BIASED. */
   const char *bias;
-  /* A hint for dense calls, or NULL: `ahead_step` bytes from here per four steps are needed soon.
-   */
+  /* NULL, or TPK_AHEAD_ROWS rows of A to prefetch. It also promises that the operands are dense:
+   * one block, in which A's groups follow each other, as do the vectors of B and those of C. */
   const char *ahead;
-  int64_t ahead_step;
 } tpk_tile_args;
 
 typedef struct tpk_tile {
@@ -86,6 +84,9 @@ typedef struct tpk_routines {
   /* sums[i] = rows[i * row_stride ...] . vector, each `length` long. */
   void (*dots)(float *sums, const float *rows, int64_t row_stride, int64_t count,
                const float *vector, int64_t length);
+  /* sums[j] += the sum over i of weights[i] * rows[i * row_stride + j], for j < length. */
+  void (*add_rows)(float *sums, const float *rows, int64_t row_stride, int64_t count,
+                   const float *weights, int64_t length);
   void (*softmax_step)(const tpk_softmax_args *args);
   /* scores = scores * scale + mask, but -inf wherever the mask is. */
   void (*add_mask)(float *scores, const float *mask, float scale, int64_t rows, int64_t vectors,

@@ -10,16 +10,16 @@
 
 #include <string.h>
 
-/* The rows of A that are copied at a time: a multiple of every kernel's rows and of the lanes. */
-enum { COPIED_ROWS = 48 };
+enum { LHS_BYTES = 6 << 20 };
 
 typedef struct plain_plan {
   const tpk_product *product;
   const tpk_microkernel *kernel;
   int64_t k0, group_bytes, sum_bytes;
-  int64_t width;                                  /* Of a panel, in columns. */
-  int64_t block_depth, block_columns, block_rows; /* The last two are the size of a task. */
-  int64_t column_blocks, row_blocks;
+  int64_t width;                      /* Of a panel, in columns. */
+  int64_t block_depth, block_columns; /* Of B. */
+  int64_t task_rows, task_columns, row_tasks, column_tasks;
+  bool copies_lhs;
   int64_t copied_row_bytes;
   /* Each thread's scratch holds the panels, then these. */
   int64_t biases_at, copied_at, unwidened_at, scratch_bytes;
@@ -95,7 +95,6 @@ static tpk_tile_args panel_args(const plain_plan *plan, int64_t depth) {
                         .steps = tpk_ceil_div(depth, plan->k0),
                         .a_step = plan->group_bytes,
                         .b_step = plan->width * plan->group_bytes};
-  args.dense = args.vectors == plan->kernel->tile->vectors;
   for (int64_t j = 0; j < args.vectors; j++) {
     args.b_vector[j] = j * lanes * plan->group_bytes;
     args.c_vector[j] = j * lanes * plan->sum_bytes;
@@ -113,15 +112,15 @@ static void sweep_panels(const plain_plan *plan, const char *scratch, const tpk_
   const bool biased = plan->kernel->flags & TPK_BIASED, ragged = rest % lanes;
   tpk_tile_args args = panel_args(plan, lhs->size[1]);
   args.a_row = lhs->stride[0], args.c_row = out->stride[0], args.accumulate = accumulate;
-  /* While a strip meets its panels, each call fetches one row of the next strip. */
-  args.ahead_step = 4 * plan->group_bytes;
 
   for (int64_t row = 0; row < rows; row += args.rows) {
     args.rows = rows - row == 8 ? 8 : tpk_min(tile->rows, rows - row);
     args.a = lhs->data + row * args.a_row;
     for (int64_t panel = 0; panel < whole_panels + (rest > 0); panel++) {
-      const int64_t ahead = row + args.rows + panel;
-      args.ahead = panel < tile->rows && ahead < rows ? lhs->data + ahead * args.a_row : NULL;
+      /* While a strip meets its first panels, the next strip is fetched. */
+      const int64_t next = panel * TPK_AHEAD_ROWS;
+      const bool fetch = next < tile->rows && row + args.rows + next < rows;
+      args.ahead = fetch ? args.a + (args.rows + next) * args.a_row : args.a;
       args.b = scratch + panel * args.steps * args.b_step;
       args.c = out->data + row * args.c_row + panel * plan->width * plan->sum_bytes;
       args.bias = biased ? scratch + plan->biases_at + panel * TPK_MAX_PANEL_BYTES : NULL;
@@ -146,33 +145,25 @@ static void multiply_rectangle(const void *job, int64_t task, int thread) {
   const plain_plan *plan = job;
   const tpk_product *p = plan->product;
   char *scratch = plan->scratch + thread * plan->scratch_bytes;
-  const int64_t column = task % plan->column_blocks * plan->block_columns;
-  const int64_t first_row = task / plan->column_blocks % plan->row_blocks * plan->block_rows;
-  const int64_t batch = task / plan->column_blocks / plan->row_blocks;
-  const int64_t columns = tpk_min(plan->block_columns, p->out.size[2] - column);
-  const int64_t end_row = tpk_min(first_row + plan->block_rows, p->out.size[1]);
+  const int64_t first_column = task % plan->column_tasks * plan->task_columns;
+  const int64_t row = task / plan->column_tasks % plan->row_tasks * plan->task_rows;
+  const int64_t batch = task / plan->column_tasks / plan->row_tasks;
+  const int64_t end_column = tpk_min(first_column + plan->task_columns, p->out.size[2]);
+  const int64_t rows = tpk_min(plan->task_rows, p->out.size[1] - row);
 
   for (int64_t k = 0; k < p->lhs.size[2]; k += plan->block_depth) {
     const int64_t depth = tpk_min(plan->block_depth, p->lhs.size[2] - k);
-    const tpk_tensor rhs = block_of(&p->rhs, batch, k, depth, column, columns);
-    pack_rhs(plan, scratch, &rhs);
-    if (plan->kernel->flags & TPK_BIASED) compute_biases(plan, scratch, depth, columns);
-
-    const bool in_place = p->lhs.type == plan->kernel->info.lhs && tpk_is_contiguous(&p->lhs, 2) &&
-                          depth % plan->k0 == 0;
-    for (int64_t row = first_row, rows; row < end_row; row += rows) {
-      rows = in_place ? end_row - row : tpk_min(COPIED_ROWS, end_row - row);
-      tpk_tensor lhs = block_of(&p->lhs, batch, row, rows, k, depth);
-      if (!in_place) lhs = copy_lhs(plan, scratch, &lhs);
+    tpk_tensor lhs = block_of(&p->lhs, batch, row, rows, k, depth);
+    if (plan->copies_lhs) lhs = copy_lhs(plan, scratch, &lhs);
+    for (int64_t column = first_column; column < end_column; column += plan->block_columns) {
+      const int64_t columns = tpk_min(plan->block_columns, end_column - column);
+      const tpk_tensor rhs = block_of(&p->rhs, batch, k, depth, column, columns);
+      pack_rhs(plan, scratch, &rhs);
+      if (plan->kernel->flags & TPK_BIASED) compute_biases(plan, scratch, depth, columns);
       const tpk_tensor out = block_of(&p->out, batch, row, rows, column, columns);
       sweep_panels(plan, scratch, &lhs, &out, p->accumulate || k > 0);
     }
   }
-}
-
-/* The size of each of `parts` nearly equal parts, rounded up to a multiple. */
-static int64_t part_size(int64_t size, int64_t parts, int64_t multiple) {
-  return tpk_round_up(tpk_ceil_div(size, parts), multiple);
 }
 
 /* Half of L2 holds the panels. Deeper blocks revisit C less often, and wider ones A. */
@@ -180,21 +171,29 @@ static void choose_blocks(plain_plan *plan, int threads) {
   const tpk_product *p = plan->product;
   const int64_t batch = p->out.size[0], m = p->out.size[1], n = p->out.size[2], k = p->lhs.size[2];
   const int64_t budget = tpk_l2_bytes() / 2;
-  const int64_t steps = (budget >= 512 << 10 ? 2048 : 1024) / plan->group_bytes;
-  plan->block_depth = part_size(k, tpk_ceil_div(k, steps * plan->k0), 16 * plan->k0);
+  const int64_t deepest = n <= plan->width ? budget / plan->width : tpk_min(budget / 128, 4096);
+  const int64_t steps = tpk_max(deepest / plan->group_bytes, 16);
+  plan->block_depth = tpk_part_size(k, tpk_ceil_div(k, steps * plan->k0), 16 * plan->k0);
   if (plan->block_depth > k) plan->block_depth = tpk_round_up(k, plan->k0);
 
-  const int64_t panel_bytes = plan->block_depth / plan->k0 * plan->group_bytes * plan->width;
-  const int64_t panels = tpk_ceil_div(n, plan->width);
-  int64_t column_blocks = tpk_ceil_div(panels, tpk_max(budget / panel_bytes, 1));
-  /* Cutting N duplicates no packing, so it is the first way to give every thread equal work. */
-  if (batch * column_blocks < INT64_C(8) * threads && batch % threads)
-    column_blocks = tpk_min(tpk_round_up(column_blocks, threads), panels);
-  plan->block_columns = part_size(n, column_blocks, plan->width);
-  plan->column_blocks = tpk_ceil_div(n, plan->block_columns);
-  plan->block_rows =
-      part_size(m, tpk_ceil_div(threads, batch * plan->column_blocks), plan->kernel->tile->rows);
-  plan->row_blocks = tpk_ceil_div(m, plan->block_rows);
+  const int64_t depth_bytes = plan->block_depth / plan->k0 * plan->group_bytes;
+
+  /* Cutting N duplicates no packing of B, so it is the first way to give each thread its share. */
+  const int64_t parts = batch % threads && batch < INT64_C(8) * threads ? threads : 1;
+  plan->task_columns = tpk_part_size(n, parts, plan->width);
+  plan->column_tasks = tpk_ceil_div(n, plan->task_columns);
+  const int64_t most_columns = tpk_max(budget / depth_bytes / plan->width, 1) * plan->width;
+  plan->block_columns = tpk_part_size(plan->task_columns,
+                                      tpk_ceil_div(plan->task_columns, most_columns), plan->width);
+
+  plan->copies_lhs =
+      p->lhs.type != plan->kernel->info.lhs || !tpk_is_contiguous(&p->lhs, 2) || k % plan->k0;
+  /* A task's part of A is read again for each block of B, so it should stay in L3. */
+  const int64_t most_rows = tpk_max(LHS_BYTES / (depth_bytes + TPK_LINE), 1);
+  const int64_t row_parts =
+      tpk_max(tpk_ceil_div(threads, batch * plan->column_tasks), tpk_ceil_div(m, most_rows));
+  plan->task_rows = tpk_part_size(m, row_parts, plan->kernel->tile->rows);
+  plan->row_tasks = tpk_ceil_div(m, plan->task_rows);
 }
 
 static void lay_out_scratch(plain_plan *plan) {
@@ -204,7 +203,8 @@ static void lay_out_scratch(plain_plan *plan) {
   plan->copied_row_bytes = tpk_round_up(depth_bytes, TPK_LINE) + TPK_LINE;
   plan->biases_at = panels_bytes;
   plan->copied_at = plan->biases_at + plan->block_columns / plan->width * TPK_MAX_PANEL_BYTES;
-  plan->unwidened_at = plan->copied_at + COPIED_ROWS * plan->copied_row_bytes;
+  plan->unwidened_at =
+      plan->copied_at + (plan->copies_lhs ? plan->task_rows * plan->copied_row_bytes : 0);
   plan->scratch_bytes = plan->unwidened_at + tpk_round_up(panels_bytes / 2, TPK_LINE);
 }
 
@@ -223,7 +223,7 @@ static tp_status multiply_packed(const tpk_product *product) {
   choose_blocks(&plan, threads);
   lay_out_scratch(&plan);
   TPK_TRY(tpk_allocate(&product->call, threads, plan.scratch_bytes, &plan.scratch));
-  tpk_parallel(threads, product->out.size[0] * plan.row_blocks * plan.column_blocks,
+  tpk_parallel(threads, product->out.size[0] * plan.row_tasks * plan.column_tasks,
                multiply_rectangle, &plan);
   tpk_release(plan.scratch);
   tpk_call_ran(&product->call, kernel->info.isa, kernel->info.name);
@@ -252,7 +252,7 @@ tp_status tpk_multiply_plain(const tpk_product *product) {
     return tpk_multiply_plain(&flipped);
   }
   if (!tpk_is_contiguous(out, 2)) return tpk_multiply_staged(product, tpk_multiply_plain);
-  return tpk_multiply_narrow(product) ? TP_OK : multiply_packed(product);
+  return tpk_multiply_unpacked(product) ? TP_OK : multiply_packed(product);
 }
 
 tp_status tp_matmul(const tp_strided *lhs, const tp_strided *rhs, const tp_strided *out,

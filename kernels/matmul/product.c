@@ -60,7 +60,7 @@ void tpk_compute_bias(const tpk_microkernel *kernel, tpk_tile_args *args, char *
   tpk_tile_args row = *args;
   row.a = (const char *)&zeros, row.c = storage, row.bias = NULL;
   row.rows = 1, row.a_block = row.a_step = 0;
-  row.accumulate = row.dense = false;
+  row.accumulate = false, row.ahead = NULL;
   for (int64_t j = 0; j < row.vectors; j++)
     row.c_vector[j] = j * kernel->info.lanes * (int64_t)sizeof(int32_t);
   kernel->tile->run(&row);

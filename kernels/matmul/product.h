@@ -33,8 +33,8 @@ double tpk_product_cycles(const tpk_product *product, int64_t depth);
 
 /* lhs is batch x M x K, rhs is batch x K x N and out is batch x M x N. */
 tp_status tpk_multiply_plain(const tpk_product *product);
-/* The same where M or N is too small to repay packing. Says whether it did the work. */
-bool tpk_multiply_narrow(const tpk_product *product);
+/* The same where packing would not pay. Says whether it did the work. */
+bool tpk_multiply_unpacked(const tpk_product *product);
 
 /* Operands in tiles. lhs and rhs have the first set of dimensions, and out the second. */
 enum { TPK_BATCH, TPK_TILE, TPK_IN_TILE, TPK_K_BLOCK, TPK_K_STEP, TPK_K_IN_GROUP, TPK_INPUT_RANK };

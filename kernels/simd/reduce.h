@@ -33,6 +33,30 @@ static void dots(float *sums, const float *rows, int64_t row_stride, int64_t cou
   for (; i < count; i++) dot_rows(sums + i, rows + i * row_stride, row_stride, 1, vector, length);
 }
 
+INLINE void add_some_rows(float *sums, const float *rows, int64_t row_stride, int count,
+                          const float *weights, int64_t length) {
+  vf32 factors[8];
+  UNROLLED for (int i = 0; i < count; i++) factors[i] = f32_splat(weights[i]);
+  int64_t at = 0;
+  for (; at + LANES <= length; at += LANES) {
+    vf32 sum = f32_load(sums + at);
+    UNROLLED for (int i = 0; i < count; i++) sum =
+        f32_madd(sum, factors[i], f32_load(rows + i * row_stride + at));
+    f32_store(sums + at, sum);
+  }
+  for (; at < length; at++)
+    for (int i = 0; i < count; i++) sums[at] += weights[i] * rows[i * row_stride + at];
+}
+
+static void add_rows(float *sums, const float *rows, int64_t row_stride, int64_t count,
+                     const float *weights, int64_t length) {
+  int64_t i = 0;
+  for (; i + 8 <= count; i += 8)
+    add_some_rows(sums, rows + i * row_stride, row_stride, 8, weights + i, length);
+  for (; i < count; i++)
+    add_some_rows(sums, rows + i * row_stride, row_stride, 1, weights + i, length);
+}
+
 /* 2^x for x <= 0, within two last places. It is exactly 1 at 0, and exactly 0 below -126.5. */
 INLINE vf32 exp2_nonpositive(vf32 x) {
   x = f32_max(f32_splat(-127), x);

@@ -25,10 +25,19 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
+/* Emits nothing, but makes gcc update a sum in place. Otherwise it regroups an unrolled loop's
+ * additions, lets sums wander into their factors' registers, and ends up spilling them. */
+#if defined(TPK_EMULATED) || defined(TPK_INSTRUMENTED) || VECTOR_BYTES == 16
+#define KEEP_IN_REGISTERS(sum, a, b) (void)0
+#else
+#define KEEP_IN_REGISTERS(sum, a, b) __asm__ volatile("" : "+v"(sum) : "v"(a), "v"(b))
+#endif
+
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 
 enum { LANES = VECTOR_BYTES / 4 };
+enum { TO_L2 = 2 }; /* For __builtin_prefetch. */
 
 typedef float vf32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef double vf64 __attribute__((vector_size(VECTOR_BYTES)));
@@ -89,9 +98,14 @@ INLINE vu16 u16_broadcast(const void *from) {
   return value + (vu16){0};
 }
 
-/* Eight rows are better done as four and four than as six and two. */
-INLINE bool takes_whole_block(int64_t rows, int64_t block_rows) {
-  return rows >= block_rows && rows != 8;
+INLINE void prefetch_rows(const char *first, int64_t stride, int rows, int bytes, bool to_l1) {
+  /* Hides the address, or gcc keeps that of every line, in spilled registers, for later stores. */
+  __asm__ volatile("" : "+r"(first));
+  UNROLLED for (int i = 0; i < rows; i++, first += stride) {
+    UNROLLED for (int line = 0; line < bytes; line += TPK_LINE) to_l1
+        ? __builtin_prefetch(first + line, 1)
+        : __builtin_prefetch(first + line, 1, TO_L2);
+  }
 }
 
 INLINE vu32 select_bits(vi32 condition, vu32 if_set, vu32 if_clear) {
