@@ -282,7 +282,7 @@ tp_value tp_evaluate(tp_evaluator *ev, const tp_expr *expr) {
   return ev->steps_left < 0 ? UNKNOWN : value;
 }
 
-void tp_bind(tp_evaluator *ev, const tp_expr *variable, int64_t value) {
+void tp_bind_variable(tp_evaluator *ev, const tp_expr *variable, int64_t value) {
   cover_new_expressions(ev);
   bind(ev, variable, value);
 }

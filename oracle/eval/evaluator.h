@@ -29,7 +29,7 @@ void tp_evaluator_restart(tp_evaluator *evaluator, int64_t steps);
 
 /* Every free variable of `expr` must have been bound since the restart. */
 tp_value tp_evaluate(tp_evaluator *evaluator, const tp_expr *expr);
-void tp_bind(tp_evaluator *evaluator, const tp_expr *variable, int64_t value);
+void tp_bind_variable(tp_evaluator *evaluator, const tp_expr *variable, int64_t value);
 
 /* For a tensor without captures, such as a result. False if a size is not a known number that is
  * not negative. */
