@@ -1,4 +1,4 @@
-foreach(name cases limits module pipeline_rejections rejections)
+foreach(name cases limits maps module pipeline_rejections rejections)
   tileproof_test(mlir_${name} SOURCES ${name}_test.c reading.c LIBRARIES tileproof::oracle)
   target_compile_definitions(mlir_${name}_test PRIVATE TP_ROOT="${PROJECT_SOURCE_DIR}")
 endforeach()
