@@ -66,7 +66,8 @@ static void lower_linearize(tp_lowering *l, const tp_operation *op) {
     is_disjoint = tp_and(core, is_disjoint, tp_in_range(core, digits[d], basis[d]));
   }
   /* The op is pure, so a false hint spoils only its result. */
-  if (tp_has_attr(op, "disjoint"))
+  const tp_attr *hint = tp_find_attr(&op->attrs, "disjoint");
+  if (hint && (hint->kind != TP_ATTR_INTEGER || hint->number.integer != 0))
     position = tp_select(core, is_disjoint, position, tp_undefined(core, TP_INDEX));
   tp_set_scalar_result(l, op, 0, position);
 }

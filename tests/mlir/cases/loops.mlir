@@ -213,7 +213,8 @@ func.func @linearize() -> (index, index, index, index, index, index, index, inde
   %0:3 = affine.delinearize_index %x into (9, 4, %c3) : index, index, index
   %1:2 = affine.delinearize_index %y into (5) : index, index
   %2 = affine.linearize_index disjoint [%0#0, %0#1, %0#2] by (4, %c3) : index
-  %3 = affine.linearize_index [%c3, %1#1] by (9, 2) : index
+  %3 = "affine.linearize_index"(%c3, %1#1) <{disjoint = false, static_basis = array<i64: 9, 2>}>
+      : (index, index) -> index
   %4 = affine.linearize_index disjoint [%c3, %1#1] by (9, 2) : index
   return %0#0, %0#1, %0#2, %1#0, %1#1, %2, %3, %4
       : index, index, index, index, index, index, index, index
