@@ -1,0 +1,45 @@
+"""Compares `tileproof run` with IREE's compiler and runtime, on every op that is IREE's.
+
+Each case is read as it is written here, and as IREE prints it at several stages.
+"""
+
+import re
+
+import iree_cases
+import iree_runner
+import numpy as np
+from comparison import IREE_DIALECTS, Comparison, output_of, suite_from_options, supported_ops
+
+EARLY_TILING = ["--iree-global-opt-data-tiling", "--compile-to=global-optimization"]
+STAGES = {
+    "packed": EARLY_TILING,
+    "encoded": [*EARLY_TILING, "--iree-global-opt-enable-early-materialization=false"],
+    "fenced": ["--iree-execution-model=async-external", "--compile-to=abi"],
+}
+
+
+def main() -> None:
+    suite, only = suite_from_options(__doc__)
+    iree_cases.add_all(suite)
+    functions = [function for function in suite.functions if re.search(only, function.name)]
+    comparison = Comparison("iree")
+    comparison.folder.mkdir(parents=True, exist_ok=True)
+    module = comparison.folder / "cases.vmfb"
+    text = "".join(function.text() for function in functions)
+    iree_runner.compile_text(text, "-o", str(module))
+
+    forms = {"written": text}
+    forms |= {stage: iree_runner.compile_text(text, *flags) for stage, flags in STAGES.items()}
+    for form, source in list(forms.items()):
+        forms[f"{form}-generic"] = output_of(["iree-opt", "--mlir-print-op-generic"], source)
+    for function in functions:
+        inputs = comparison.save_inputs(function)
+        outputs = [inputs[0].with_name(f"expected{i}.npy") for i in range(len(function.results))]
+        iree_runner.run(module, function.name, inputs, outputs)
+        comparison.check(function, forms, [np.load(path) for path in outputs])
+    ops = {op for op in supported_ops() if op.startswith(IREE_DIALECTS)}
+    comparison.finish(set() if only else ops)
+
+
+if __name__ == "__main__":
+    main()
