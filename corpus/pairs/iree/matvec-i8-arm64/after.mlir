@@ -1,0 +1,28 @@
+module attributes {stream.affinity.default = #hal.device.affinity<@__device_0>} {
+  util.global private @__device_0 = #hal.device.target<"local", [#hal.executable.target<"llvm-cpu", "embedded-elf-arm_64", {cpu = "generic", cpu_features = "+bf16,+dotprod,+i8mm,+reserve-x18", data_layout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32", iree.encoding.resolver = #iree_cpu.cpu_encoding_resolver<>, max_stack_allocation_size = 32768 : i64, native_vector_size = 16 : i64, target_triple = "aarch64-unknown-unknown-eabi-elf"}>]> : !hal.device
+  util.func public @main(%arg0: !hal.buffer_view, %arg1: !hal.buffer_view, %arg2: !hal.buffer_view) -> !hal.buffer_view attributes {iree.abi.stub, iree.reflection = {iree.abi.declaration = "sync func @main(%input0: tensor<41x27xi8>, %input1: tensor<27xi8>, %input2: tensor<41xi32>) -> (%output0: tensor<41xi32>)"}} {
+    %c0_i32 = arith.constant 0 : i32
+    %c0_i8 = arith.constant 0 : i8
+    %0 = hal.tensor.import %arg0 "input0" : !hal.buffer_view -> tensor<41x27xi8>
+    %1 = iree_tensor_ext.compute_barrier.start %0 : tensor<41x27xi8> -> tensor<41x27xi8>
+    %2 = hal.tensor.import %arg1 "input1" : !hal.buffer_view -> tensor<27xi8>
+    %3 = iree_tensor_ext.compute_barrier.start %2 : tensor<27xi8> -> tensor<27xi8>
+    %4 = hal.tensor.import %arg2 "input2" : !hal.buffer_view -> tensor<41xi32>
+    %5 = iree_tensor_ext.compute_barrier.start %4 : tensor<41xi32> -> tensor<41xi32>
+    %6 = tensor.empty() : tensor<6x4x8x8xi8>
+    %pack = linalg.pack %1 padding_value(%c0_i8 : i8) outer_dims_perm = [0, 1] inner_dims_pos = [0, 1] inner_tiles = [8, 8] into %6 : tensor<41x27xi8> -> tensor<6x4x8x8xi8>
+    %7 = tensor.empty() : tensor<4x8xi8>
+    %pack_0 = linalg.pack %3 padding_value(%c0_i8 : i8) outer_dims_perm = [0] inner_dims_pos = [0] inner_tiles = [8] into %7 : tensor<27xi8> -> tensor<4x8xi8>
+    %8 = tensor.empty() : tensor<6x8xi32>
+    %pack_1 = linalg.pack %5 padding_value(%c0_i32 : i32) outer_dims_perm = [0] inner_dims_pos = [0] inner_tiles = [8] into %8 : tensor<41xi32> -> tensor<6x8xi32>
+    %expanded = tensor.expand_shape %pack_0 [[0, 1], [2, 3]] output_shape [1, 4, 1, 8] : tensor<4x8xi8> into tensor<1x4x1x8xi8>
+    %expanded_2 = tensor.expand_shape %pack_1 [[0, 1], [2, 3]] output_shape [1, 6, 1, 8] : tensor<6x8xi32> into tensor<1x6x1x8xi32>
+    %9 = linalg.mmt4d ins(%expanded, %pack : tensor<1x4x1x8xi8>, tensor<6x4x8x8xi8>) outs(%expanded_2 : tensor<1x6x1x8xi32>) -> tensor<1x6x1x8xi32>
+    %collapsed = tensor.collapse_shape %9 [[0, 1], [2, 3]] : tensor<1x6x1x8xi32> into tensor<6x8xi32>
+    %10 = tensor.empty() : tensor<41xi32>
+    %unpack = linalg.unpack %collapsed outer_dims_perm = [0] inner_dims_pos = [0] inner_tiles = [8] into %10 : tensor<6x8xi32> -> tensor<41xi32>
+    %11 = iree_tensor_ext.compute_barrier.end %unpack : tensor<41xi32> -> tensor<41xi32>
+    %12 = hal.tensor.export %11 "output0" : tensor<41xi32> -> !hal.buffer_view
+    util.return %12 : !hal.buffer_view
+  }
+}
