@@ -216,3 +216,9 @@ void tp_number_text(tp_dtype type, tp_number number, char out_text[TP_NUMBER_TEX
     }
   }
 }
+
+void tp_element_text(tp_dtype type, const void *elements, size_t position,
+                     char out_text[TP_ELEMENT_TEXT_SIZE]) {
+  out_text[0] = '\0';
+  if (tp_dtype_size(type)) tp_number_text(type, tp_load(type, elements, position), out_text);
+}

@@ -60,7 +60,7 @@ tp_number tp_load(tp_dtype type, const void *elements, size_t position);
 void tp_store(tp_dtype type, void *elements, size_t position, tp_number number);
 
 /* The shortest text that reads back as the same number. */
-enum { TP_NUMBER_TEXT_SIZE = 32 };
+enum { TP_NUMBER_TEXT_SIZE = TP_ELEMENT_TEXT_SIZE };
 void tp_number_text(tp_dtype type, tp_number number, char out_text[TP_NUMBER_TEXT_SIZE]);
 
 #endif

@@ -1,13 +1,17 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(tileproof
+  abis.c
+  arrays.c
   main.c
   ops.c
   options.c
   output.c
+  run.c
+  test.c
   verify.c
 )
 tileproof_configure(tileproof)
 set_target_properties(tileproof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tileproof PRIVATE ..)
-target_link_libraries(tileproof PRIVATE tileproof::prove PkgConfig::JANSSON m)
+target_link_libraries(tileproof PRIVATE tileproof::prove PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)

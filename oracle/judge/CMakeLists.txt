@@ -23,6 +23,7 @@ target_sources(tileproof_oracle PRIVATE
   runner.c
   serve.c
   shrink.c
+  signature.c
   stages.c
   sweep.c
   terms.c

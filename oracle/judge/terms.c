@@ -178,6 +178,19 @@ const tp_terms *tp_terms_create(tp_arena *arena, const tp_contract *contract) {
   return terms;
 }
 
+static void append_range(tp_text *text, const tp_terms *terms, int param) {
+  const tp_size_range *range = &terms->ranges[param];
+  const bool is_fixed = range->min == range->max;
+  if (!terms->most.of[param] || param == TP_P_GROUP || (param >= TP_P_TILE && !is_fixed) ||
+      (!range->min && range->max == MAX_SIZE && range->multiple == 1))
+    return;
+  tp_append(text, ", ");
+  tp_append_param(text, param, range->min);
+  if (!is_fixed) tp_append(text, "..");
+  if (!is_fixed && range->max != MAX_SIZE) tp_append(text, "%lld", (long long)range->max);
+  if (!is_fixed && range->multiple > 1) tp_append(text, " by %lld", (long long)range->multiple);
+}
+
 const char *tp_terms_text(tp_arena *arena, const tp_terms *terms) {
   const tp_contract *contract = &terms->contract;
   tp_text text = {.arena = arena};
@@ -186,6 +199,7 @@ const char *tp_terms_text(tp_arena *arena, const tp_terms *terms) {
     tp_append(&text, " by %s in %s", tp_dtype_name(contract->b_type),
               tp_dtype_name(contract->accumulator));
   tp_append(&text, " to %s", tp_dtype_name(contract->c_type));
+  for (int param = 0; param < TP_SIZE_PARAM_COUNT; param++) append_range(&text, terms, param);
   for (size_t i = 0; i < TP_COUNT(flag_names); i++)
     if (tp_terms_have(terms, flag_names[i].flag)) tp_append(&text, ", %s", flag_names[i].text);
   if (contract->masked_rows && terms->family == &tp_attention_family)

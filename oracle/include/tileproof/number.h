@@ -21,6 +21,12 @@ TP_API uint64_t tp_float_encode(tp_dtype type, double value);
 /* The exact value of an encoding. NaN if `type` is not a float type. */
 TP_API double tp_float_decode(tp_dtype type, uint64_t bits);
 
+/* The shortest text that reads back as one element of an array laid out as a tp_array is:
+ * a number, "nan", "inf", "-inf", "true" or "false". "" if `type` is not valid. */
+enum { TP_ELEMENT_TEXT_SIZE = 32 };
+TP_API void tp_element_text(tp_dtype type, const void *elements, size_t position,
+                            char out_text[TP_ELEMENT_TEXT_SIZE]);
+
 TP_END_DECLS
 
 #endif

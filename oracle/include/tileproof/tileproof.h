@@ -9,6 +9,7 @@
 #include <tileproof/npy.h>
 #include <tileproof/number.h>
 #include <tileproof/run.h>
+#include <tileproof/signature.h>
 #include <tileproof/sweep.h>
 
 TP_BEGIN_DECLS
