@@ -162,6 +162,13 @@ static view operand_view(attention *a, const tp_attr *maps, size_t position) {
   return v;
 }
 
+static view float_view(attention *a, const tp_attr *maps, size_t position) {
+  const view v = operand_view(a, maps, position);
+  if (!tp_is_float(v.tensor->type))
+    tp_op_unsupported(a->s.l->ctx, a->op, "it is supported on floats only");
+  return v;
+}
+
 static bool uses_exp2(const tp_operation *op) {
   const tp_attr *config = tp_find_attr(&op->attrs, "decomposition_config");
   const tp_attr *choice = config ? tp_find_attr(&config->entries, "use_exp2") : NULL;
@@ -177,16 +184,18 @@ static attention *attention_of(tp_lowering *l, const tp_operation *op, size_t ou
   const tp_attr *maps = tp_get_attr(l->ctx, op, "indexing_maps", TP_ATTR_ARRAY);
   if (maps->items.count != count) tp_op_invalid(l->ctx, op, "it needs one map for each operand");
 
-  view *const inputs[] = {&a->q, &a->k, &a->v, &a->scale, &a->mask};
-  view *const outputs[] = {&a->acc, &a->max, &a->sum};
-  for (size_t i = 0; i < count; i++) {
-    view *v = i < first_output ? inputs[i] : outputs[i - first_output];
-    *v = operand_view(a, maps, i);
-    if (v != &a->mask && !tp_is_float(v->tensor->type))
-      tp_op_unsupported(l->ctx, op, "it is supported on floats only");
-    if (i >= first_output)
-      tp_check_same_type(l, op, tp_operand_type(l, op, i), tp_result_type(l, op, i - first_output));
+  a->q = float_view(a, maps, 0);
+  a->k = float_view(a, maps, 1);
+  a->v = float_view(a, maps, 2);
+  a->scale = float_view(a, maps, 3);
+  if (first_output == 5) a->mask = operand_view(a, maps, 4);
+  a->acc = float_view(a, maps, first_output);
+  if (output_count == 3) {
+    a->max = float_view(a, maps, first_output + 1);
+    a->sum = float_view(a, maps, first_output + 2);
   }
+  for (size_t i = 0; i < output_count; i++)
+    tp_check_same_type(l, op, tp_operand_type(l, op, first_output + i), tp_result_type(l, op, i));
 
   const dim_set q = a->q.set, k = a->k.set, v = a->v.set, o = a->acc.set;
   const dim_set batch = (q & v) | (k & o);
