@@ -58,9 +58,18 @@ bool tp_has_overflow_flag(tp_context *ctx, const tp_operation *op, const char *f
   return flags && tp_lists_word(tp_attr_word(ctx, flags), flag);
 }
 
+/* A word where a later release may have added a flag. */
+static bool at_unknown_flag(tp_parser ahead) {
+  if (!tp_word_length(&ahead) || tp_peek(&ahead, "fastmath")) return false;
+  tp_skip_token(&ahead);
+  return tp_peek(&ahead, ":") || tp_peek(&ahead, "<") || tp_peek(&ahead, "fastmath");
+}
+
 void tp_parse_flags(tp_parser *p, tp_operation *op) {
   if (tp_accept(p, "exact")) tp_set_integer(p, op, "isExact", 1);
   if (tp_accept(p, "overflow")) tp_parse_enum(p, op, "overflowFlags");
+  if (at_unknown_flag(*p))
+    tp_op_unsupported(p->ctx, op, "the flag `%s` is not supported", tp_parse_word(p));
   if (tp_accept(p, "fastmath")) tp_parse_enum(p, op, "fastmath");
   tp_parse_attr_dict(p, op);
 }

@@ -2,6 +2,18 @@
 #include "mlir/lowering.h"
 #include "mlir/parser.h"
 
+#include <string.h>
+
+/* IREE writes `%name` for the type of a result that reuses an operand's storage. */
+static bool at_tied_results(tp_parser ahead) {
+  tp_parser *p = &ahead;
+  if (!tp_peek(p, "(")) return false;
+  tp_skip_group(p);
+  if (!tp_accept(p, "->") || !tp_peek(p, "(")) return tp_peek(p, "%");
+  const tp_loc results = tp_skip_group(p);
+  return memchr(p->source->text + results.offset, '%', results.length) != NULL;
+}
+
 /* @callee(operands) attr-dict : function-type */
 static void parse_call(tp_parser *p, tp_operation *op) {
   if (!tp_peek(p, "@")) tp_expected(p, "the function to call");
@@ -9,6 +21,7 @@ static void parse_call(tp_parser *p, tp_operation *op) {
   tp_parse_operand_list(p, op, "()");
   tp_parse_attr_dict(p, op);
   tp_expect(p, ":");
+  if (at_tied_results(*p)) tp_op_unsupported(p->ctx, op, "tied results are not supported");
   tp_parse_functional_type(p, op);
 }
 

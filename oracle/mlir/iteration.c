@@ -2,16 +2,20 @@
 
 #include "core/rewrite.h"
 
-static bool has_static_operands(const tp_operation *op) {
-  for (size_t i = 0; i < op->operands.count; i++)
-    if (!tp_is_static(op->operands.items[i]->type)) return false;
+/* Whether MLIR's verifier compares the sizes. If not, sizes that disagree are only undefined. */
+static bool has_verified_sizes(const tp_operation *op) {
+  for (size_t i = 0; i < op->operands.count; i++) {
+    const tp_type *type = op->operands.items[i]->type;
+    for (size_t d = 0; d < type->rank; d++)
+      if (type->shape[d] == TP_DYNAMIC || type->shape[d] == 0) return false;
+  }
   return true;
 }
 
 /* Inits come first, so that what a loop carries keeps its sizes. */
 static const tp_expr **find_extents(tp_lowering *l, const tp_structured *s) {
   const tp_operation *op = s->op;
-  const bool is_static = has_static_operands(op);
+  const bool is_verified = has_verified_sizes(op);
   const tp_expr **extents = TP_NEW_ARRAY(l->arena, const tp_expr *, s->loop_count);
   for (size_t n = 0; n < op->operands.count; n++) {
     const size_t i = (n + s->input_count) % op->operands.count;
@@ -19,7 +23,7 @@ static const tp_expr **find_extents(tp_lowering *l, const tp_structured *s) {
       if (s->maps[i]->results[d]->kind != TP_AFFINE_DIM) continue;
       const tp_expr *size = tp_operand(l, op, i)->shape[d];
       const tp_expr **extent = &extents[s->maps[i]->results[d]->value];
-      if (*extent && is_static)
+      if (*extent && is_verified)
         tp_check_static_sizes(l, op, (*extent)->number.integer, size->number.integer);
       *extent = *extent ? tp_same_size(l, *extent, size) : size;
     }

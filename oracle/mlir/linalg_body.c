@@ -150,7 +150,9 @@ static void apply_chosen_function(builder *b, const tp_structured *s, bool casts
 
 const tp_region *tp_named_body(tp_arena *arena, const tp_structured *op, const char *recipe,
                                bool casts_unsigned) {
-  builder b = {arena, op->op, tp_elementwise_region(arena, op->op), {0}};
+  builder b = {
+      arena, op->op, tp_elementwise_region(arena, op->op),
+      .stack = {TP_NEW_ARRAY(arena, const tp_value *, TP_MAX_OPERANDS), 0, TP_MAX_OPERANDS}};
   while (*recipe) {
     const size_t length = strcspn(recipe, " ");
     const char *word = tp_strndup(arena, recipe, length);

@@ -19,12 +19,12 @@ typedef struct tp_op_def {
   unsigned operands, regions;
   bool is_variadic;     /* `operands` is only the least number. */
   bool takes_any_types; /* Skips the check that types are modelled. */
-  /* The properties that `lower` models or may ignore, separated by spaces. Any other property
-   * (`<{...}>` in generic form) but operandSegmentSizes makes the function unsupported. */
-  const char *properties;
   /* For rows that share their functions. */
   int code;
   const void *data;
+  /* The properties that `lower` models or may ignore, separated by spaces. Any other property
+   * (`<{...}>` in generic form) but operandSegmentSizes makes the function unsupported. */
+  const char *properties;
 } tp_op_def;
 
 #define OP_TABLE(dialect, rows) extern const tp_op_def rows[];

@@ -83,14 +83,10 @@ static const tp_expr **infer_expanded_shape(tp_lowering *l, const tp_operation *
 static const tp_expr **given_expanded_shape(tp_lowering *l, const tp_operation *op,
                                             size_t *next_operand) {
   const tp_type *type = tp_result_type(l, op, 0);
-  const tp_integers written = tp_get_integers(l->arena, op, "static_output_shape");
   const tp_exprs shape = tp_mixed_list(l, op, "static_output_shape", next_operand);
   if (shape.count != type->rank)
     tp_op_invalid(l->ctx, op, "its output_shape must have %zu sizes", type->rank);
-  for (size_t d = 0; d < type->rank; d++) {
-    tp_check_static_sizes(l, op, written.items[d], type->shape[d]);
-    tp_require_size(l, shape.items[d]);
-  }
+  for (size_t d = 0; d < type->rank; d++) tp_require_size(l, shape.items[d]);
   return shape.items;
 }
 

@@ -117,12 +117,12 @@ const char *tp_parse_string(tp_parser *p) {
   const char *text = p->source->text;
   char *string = tp_alloc(p->arena, end - p->at, 1), *out = string;
   for (size_t at = p->at + 1; at < end - 1; at++) {
-    if (text[at] != '\\') {
+    const bool is_escaped = text[at] == '\\';
+    at += is_escaped;
+    if (!is_escaped || text[at] == '"' || text[at] == '\\') {
       *out++ = text[at];
-    } else if (text[++at] == 'n' || text[at] == 't') {
+    } else if (text[at] == 'n' || text[at] == 't') {
       *out++ = text[at] == 'n' ? '\n' : '\t';
-    } else if (text[at] == '"' || text[at] == '\\') {
-      *out++ = text[at];
     } else if (tp_hex_digit(text[at]) >= 0 && tp_hex_digit(text[at + 1]) >= 0) {
       *out++ = (char)(tp_hex_digit(text[at]) * 16 + tp_hex_digit(text[at + 1]));
       at++;

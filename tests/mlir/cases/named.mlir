@@ -105,3 +105,12 @@ func.func @sizes_that_disagree() -> !pair {
   %0 = linalg.copy ins(%a : tensor<?xf32>) outs(%e : !pair) -> !pair
   return %0 : !pair
 }
+
+// MLIR's verifier lets this pass.
+// undefined: sizes that must agree are 0 and 2
+func.func @a_static_size_of_zero() -> tensor<0xf32> {
+  %a = tensor.empty() : !pair
+  %e = tensor.empty() : tensor<0xf32>
+  %0 = linalg.copy ins(%a : !pair) outs(%e : tensor<0xf32>) -> tensor<0xf32>
+  return %0 : tensor<0xf32>
+}

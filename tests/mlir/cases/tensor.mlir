@@ -186,3 +186,11 @@ func.func @empty_tile() -> tensor<?x?xi32> {
   %0 = call @pack_counting(%c0, %c0, %c0) : (index, index, index) -> tensor<?x?xi32>
   return %0 : tensor<?x?xi32>
 }
+
+// MLIR's verifier lets this pass.
+// undefined: a size is 3 where the result's type says 2
+func.func @output_shape_against_the_type() -> tensor<2x3xi32> {
+  %e = tensor.empty() : tensor<6xi32>
+  %0 = tensor.expand_shape %e [[0, 1]] output_shape [3, 2] : tensor<6xi32> into tensor<2x3xi32>
+  return %0 : tensor<2x3xi32>
+}
