@@ -131,6 +131,11 @@ static tp_value read_input(tp_evaluator *ev, const tp_tensor *tensor, const tp_v
   return tp_exactly(tp_input_element(input, position));
 }
 
+/* The stack has no storage until something is pushed. */
+static const tp_value *args_from(const tp_evaluator *ev, size_t base) {
+  return base ? ev->stack.items + base : ev->stack.items;
+}
+
 /* Exchanges the values of the parameters with those on the stack from `base`. */
 static void swap_params(tp_evaluator *ev, const tp_tensor *tensor, size_t base) {
   for (size_t i = 0; i < tp_param_count(tensor); i++) {
@@ -161,7 +166,7 @@ static tp_value read_computed(tp_evaluator *ev, const tp_tensor *tensor, size_t 
   const bool is_remembered = is_worth_remembering(tensor->body);
   tp_memo_key key = {0};
   if (is_remembered) {
-    key = key_of(tensor, ev->stack.items + base, SIZE_MAX);
+    key = key_of(tensor, args_from(ev, base), SIZE_MAX);
     const tp_memo_entry *known = tp_memo_find(ev->memo, key);
     if (known) return known->value;
   }
@@ -185,7 +190,7 @@ static const tp_expr *change_condition(tp_evaluator *ev, const tp_tensor *carrie
 static tp_value read_carried(tp_evaluator *ev, const tp_tensor *carried, size_t base) {
   const size_t counter_at = carried->capture_count - 1;
   const int64_t wanted = ev->stack.items[base + counter_at].number.integer;
-  const tp_memo_key element = key_of(carried, ev->stack.items + base, counter_at);
+  const tp_memo_key element = key_of(carried, args_from(ev, base), counter_at);
   const tp_memo_entry *known = tp_memo_find(ev->memo, tp_memo_extend(element, wanted));
   if (known) return known->value;
 
@@ -214,7 +219,7 @@ static tp_value read_tensor(tp_evaluator *ev, const tp_tensor *tensor, size_t ba
   const tp_value value = tensor->kind == TP_TENSOR_COMPUTED ? read_computed(ev, tensor, base)
                          : tensor->kind == TP_TENSOR_CARRIED
                              ? read_carried(ev, tensor, base)
-                             : read_input(ev, tensor, ev->stack.items + base);
+                             : read_input(ev, tensor, args_from(ev, base));
   ev->stack.count = base;
   return value;
 }
