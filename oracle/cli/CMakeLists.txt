@@ -3,6 +3,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_executable(tileproof
   abis.c
   arrays.c
+  comparison.c
+  evidence.c
   main.c
   ops.c
   options.c

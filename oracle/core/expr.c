@@ -16,12 +16,16 @@ tp_core *tp_core_create(tp_arena *arena) {
                     .ctx = arena->ctx,
                     .interned = {.arena = arena},
                     .inputs = {.arena = arena},
-                    .deadline = INFINITY};
+                    .instances = {.arena = arena},
+                    .deadline = INFINITY,
+                    .memory_limit = SIZE_MAX};
   return core;
 }
 
 void tp_check_deadline(const tp_core *core) {
   if (tp_now() > core->deadline) tp_raise(core->ctx, TP_TIMED_OUT, core->loc, "time ran out");
+  if (core->arena->reserved > core->memory_limit)
+    tp_raise(core->ctx, TP_UNSUPPORTED, core->loc, "the expressions grow too large");
 }
 
 typedef struct {
@@ -156,7 +160,7 @@ static unsigned read_flags(const tp_tensor *tensor) {
   return TP_HAS_INPUT_READ | (tensor->holds_non_finite ? TP_HAS_NON_FINITE : 0);
 }
 
-static unsigned own_flags(const tp_expr *expr) {
+unsigned tp_own_flags(const tp_expr *expr) {
   const bool is_float = tp_is_float(expr->type);
   switch (expr->kind) {
   case TP_EXPR_CONSTANT: return is_float && !isfinite(expr->number.real) ? TP_HAS_NON_FINITE : 0;
@@ -217,7 +221,7 @@ static tp_expr *create(tp_core *core, tp_expr node) {
   expr->args = TP_COPY_ARRAY(core->arena, const tp_expr *, node.args, node.arg_count);
   if (node.coefficients)
     expr->coefficients = TP_COPY_ARRAY(core->arena, int64_t, node.coefficients, node.arg_count);
-  expr->flags = own_flags(expr) | (tp_is_float(expr->type) ? TP_HAS_FLOAT : 0);
+  expr->flags = tp_own_flags(expr) | (tp_is_float(expr->type) ? TP_HAS_FLOAT : 0);
   for (size_t i = 0; i < expr->arg_count; i++) {
     expr->flags |= expr->args[i]->flags;
     merge_free(core, expr, expr->args[i]);

@@ -60,14 +60,15 @@ typedef TP_LIST(const tp_expr *) tp_exprs;
 typedef struct tp_core {
   tp_arena *arena;
   tp_context *ctx;
-  tp_table interned, inputs;
+  tp_table interned, inputs, instances;
   size_t expr_count, tensor_count;
   tp_loc loc; /* The op being lowered: new tensors, requirements and failures are placed here. */
-  double deadline; /* On tp_now(). Building past it raises TP_TIMED_OUT. */
+  double deadline;     /* On tp_now(). Building past it raises TP_TIMED_OUT. */
+  size_t memory_limit; /* On the arena. Building past it raises TP_UNSUPPORTED. */
 } tp_core;
 
 tp_core *tp_core_create(tp_arena *arena);
-/* Raises TP_TIMED_OUT once the deadline has passed. */
+/* Raises TP_TIMED_OUT once the deadline has passed, and checks the memory limit. */
 void tp_check_deadline(const tp_core *core);
 
 const tp_expr *tp_constant(tp_core *core, tp_dtype type, tp_number number);
@@ -128,6 +129,8 @@ static inline bool tp_is_true(const tp_expr *expr) {
 static inline bool tp_is_false(const tp_expr *expr) {
   return tp_is_constant(expr) && expr->number.integer == 0;
 }
+/* The flags that `expr` has whatever its arguments are. */
+unsigned tp_own_flags(const tp_expr *expr);
 /* Made of constants, variables and sizes only, so always defined and cheap to evaluate. */
 static inline bool tp_is_pure(const tp_expr *expr) {
   return !(expr->flags & ~(unsigned)(TP_HAS_SELECT | TP_HAS_SIZE));

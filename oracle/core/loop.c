@@ -74,17 +74,6 @@ void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *y
   }
 }
 
-/* A condition without `variable` that `condition` implies. */
-static const tp_expr *weaken(tp_core *core, const tp_expr *condition, const tp_expr *variable,
-                             size_t *budget) {
-  if (!tp_uses(condition, variable)) return condition;
-  if (*budget == 0 || !(tp_is_op(condition, TP_OP_AND) || tp_is_op(condition, TP_OP_OR)))
-    return tp_bool(core, true);
-  --*budget;
-  const tp_expr *left = weaken(core, condition->args[0], variable, budget);
-  return tp_binary(core, condition->op, left, weaken(core, condition->args[1], variable, budget));
-}
-
 static const tp_expr *step_may_change(tp_core *core, const tp_tensor *carried, size_t *budget);
 
 static const tp_expr *may_differ(tp_core *core, const tp_expr *value, const tp_expr *old,
@@ -109,8 +98,7 @@ static const tp_expr *may_differ(tp_core *core, const tp_expr *value, const tp_e
   const tp_expr *differs =
       may_differ(core, tp_substitute(core, source, read->params, value->args, count), old, budget);
   if (read->kind != TP_TENSOR_CARRIED || tp_is_true(differs)) return differs;
-  const tp_expr *inner =
-      weaken(core, step_may_change(core, read, budget), read->loop->counter, budget);
+  const tp_expr *inner = tp_weaken(core, step_may_change(core, read, budget), read->loop->counter);
   return tp_or(core, differs, tp_substitute(core, inner, read->params, value->args, count));
 }
 

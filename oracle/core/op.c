@@ -90,6 +90,7 @@ static const tp_op_info infos[TP_OP_COUNT] = {
     [TP_OP_ATANH] = LIBM(atanh),
     [TP_OP_ERF] = LIBM(erf),
     [TP_OP_ERFC] = LIBM(erfc),
+    [TP_OP_SAME] = PREDICATE("same", 2),
     [TP_OP_CAST] = PLAIN("cast", 1),
     [TP_OP_CASTU] = PLAIN("castu", 1),
     [TP_OP_BITCAST] = PLAIN("bitcast", 1),
@@ -207,6 +208,7 @@ static double compute_float(tp_op op, tp_dtype type, const tp_number *operands) 
   case TP_OP_EQ: return a == b;
   case TP_OP_LT: return a < b;
   case TP_OP_LE: return a <= b;
+  case TP_OP_SAME: return (isnan(a) && isnan(b)) || (a == b && !signbit(a) == !signbit(b));
   case TP_OP_ISNAN: return isnan(a) != 0;
   case TP_OP_REMF: return fmod(a, b);
   case TP_OP_COPYSIGN: return copysign(a, b);

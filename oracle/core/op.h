@@ -26,6 +26,9 @@ typedef enum tp_op {
   TP_OP_SIN, TP_OP_COS, TP_OP_TAN, TP_OP_ASIN, TP_OP_ACOS, TP_OP_ATAN, TP_OP_ATAN2,
   TP_OP_SINH, TP_OP_COSH, TP_OP_TANH, TP_OP_ASINH, TP_OP_ACOSH, TP_OP_ATANH, TP_OP_ERF, TP_OP_ERFC,
 
+  /* Floats: whether two values are the same one, as NaN is with NaN. Only the prover builds it. */
+  TP_OP_SAME,
+
   /* Conversions, made with tp_convert(). CAST extends by the sign or truncates between integers
    * and index, rounds between floats, and reads or writes signed integers; a float that is out of
    * the integer's range gives 0. CASTU is the unsigned counterpart. */

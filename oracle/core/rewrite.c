@@ -55,21 +55,28 @@ typedef struct {
   size_t count;
 } substitution;
 
-/* The bound variable is renamed, so that no value is captured and its bounds fit the new extent. */
+/* The bound variable is renamed, so that no value is captured and its bounds fit the new extent.
+ * Results are kept, so that the same substitution gives the same pointer. */
 static const tp_expr *substitute_in_reduction(tp_rewriter *rewriter, const tp_expr *expr) {
   tp_core *core = rewriter->core;
-  const substitution *outer = rewriter->user;
-  const tp_expr *extent = tp_rewrite(rewriter, expr->args[1]), *fresh = tp_variable(core, extent);
-  const tp_expr **variables = TP_NEW_ARRAY(core->arena, const tp_expr *, outer->count + 1);
-  const tp_expr **values = TP_NEW_ARRAY(core->arena, const tp_expr *, outer->count + 1);
-  variables[0] = expr->args[0];
-  values[0] = fresh;
-  for (size_t i = 0; i < outer->count; i++) {
-    variables[i + 1] = outer->variables[i];
-    values[i + 1] = outer->values[i];
+  const size_t count = expr->free_count + 1;
+  const tp_expr **variables = TP_NEW_ARRAY(core->arena, const tp_expr *, count);
+  const tp_expr **values = TP_NEW_ARRAY(core->arena, const tp_expr *, count);
+  for (size_t i = 1; i < count; i++) {
+    variables[i] = expr->free[i - 1];
+    values[i] = tp_rewrite(rewriter, variables[i]);
   }
-  return tp_reduce(core, expr->op, fresh, extent,
-                   tp_substitute(core, expr->args[2], variables, values, outer->count + 1));
+  values[0] = expr;
+  tp_table_entry *entry =
+      tp_table_entry_for(&core->instances, values, count * sizeof(const tp_expr *));
+  if (!entry->value) {
+    const tp_expr *extent = tp_rewrite(rewriter, expr->args[1]);
+    variables[0] = expr->args[0];
+    values[0] = tp_variable(core, extent);
+    entry->value = tp_reduce(core, expr->op, values[0], extent,
+                             tp_substitute(core, expr->args[2], variables, values, count));
+  }
+  return entry->value;
 }
 
 static const tp_expr *visit_substituting(tp_rewriter *rewriter, const tp_expr *expr) {
@@ -104,6 +111,18 @@ const tp_expr *tp_replace(tp_core *core, const tp_expr *expr, const tp_expr *fro
                           const tp_expr *to) {
   const tp_expr *pair[] = {from, to};
   return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_replacing, .user = pair}, expr);
+}
+
+static const tp_expr *visit_weakening(tp_rewriter *rewriter, const tp_expr *condition) {
+  if (!tp_uses(condition, *(const tp_expr **)rewriter->user)) return condition;
+  return tp_is_op(condition, TP_OP_AND) || tp_is_op(condition, TP_OP_OR)
+             ? NULL
+             : tp_bool(rewriter->core, true);
+}
+
+const tp_expr *tp_weaken(tp_core *core, const tp_expr *condition, const tp_expr *variable) {
+  return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_weakening, .user = &variable},
+                    condition);
 }
 
 static bool search(tp_table *seen, const tp_expr *expr, tp_visitor *visit, void *user) {

@@ -29,6 +29,9 @@ const tp_expr *tp_rewrite(tp_rewriter *rewriter, const tp_expr *expr);
 /* For a `visit` that works from the bottom up: `expr` with its arguments rewritten. */
 const tp_expr *tp_rewrite_args(tp_rewriter *rewriter, const tp_expr *expr);
 
+/* A condition without `variable` that `condition` implies. */
+const tp_expr *tp_weaken(tp_core *core, const tp_expr *condition, const tp_expr *variable);
+
 typedef enum tp_walk_step { TP_WALK_INTO, TP_WALK_PAST, TP_WALK_STOP } tp_walk_step;
 typedef tp_walk_step tp_visitor(void *user, const tp_expr *expr);
 /* Visits subexpressions from the top down, shared ones once. True if `visit` stopped the walk. */

@@ -154,6 +154,13 @@ const tp_expr *tp_read_params(tp_core *core, const tp_tensor *tensor, const tp_e
                                            .args = index});
 }
 
+const tp_expr *tp_read_with(tp_core *core, const tp_expr *read, size_t position,
+                            const tp_expr *arg) {
+  const tp_expr **args = TP_COPY_ARRAY(core->arena, const tp_expr *, read->args, read->arg_count);
+  args[position] = arg;
+  return tp_read_params(core, read->tensor, args);
+}
+
 const tp_expr *tp_in_bounds(tp_core *core, size_t rank, const tp_expr *const *index,
                             const tp_expr *const *shape) {
   const tp_expr *condition = tp_bool(core, true);

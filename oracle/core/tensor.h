@@ -70,6 +70,9 @@ const tp_tensor *tp_scalar(tp_core *core, const tp_expr *value);
 const tp_expr *tp_read(tp_core *core, const tp_tensor *tensor, const tp_expr *const *index);
 /* As tp_read(), with a value for every parameter. */
 const tp_expr *tp_read_params(tp_core *core, const tp_tensor *tensor, const tp_expr *const *args);
+/* `read` with another value for one parameter. */
+const tp_expr *tp_read_with(tp_core *core, const tp_expr *read, size_t position,
+                            const tp_expr *arg);
 
 /* Whether each entry of `index` is within `shape`. */
 const tp_expr *tp_in_bounds(tp_core *core, size_t rank, const tp_expr *const *index,

@@ -209,6 +209,7 @@ static tp_value read_carried(tp_evaluator *ev, const tp_tensor *carried, size_t 
     value = evaluate(ev, carried->body);
   }
   swap_params(ev, carried, base);
+  if (ev->steps_left < 0) return UNKNOWN;
   tp_memo_store(ev->memo, element, wanted, value);
   tp_memo_store(ev->memo, tp_memo_extend(element, wanted), 0, value);
   return value;

@@ -12,7 +12,7 @@ typedef struct tp_evaluator {
   tp_core *core;
   tp_arithmetic arithmetic;
   const tp_input *inputs; /* One for each argument. */
-  /* Counts down. Once it is negative, every value is TP_VALUE_UNKNOWN until a restart. */
+  /* Counts down. Once it is negative, every value is TP_VALUE_UNKNOWN until it is refilled. */
   int64_t steps_left;
   void (*on_input_read)(void *user, size_t argument, int64_t position); /* May be NULL. */
   void *user;

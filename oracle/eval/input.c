@@ -67,7 +67,9 @@ tp_number tp_input_element(const tp_input *input, int64_t position) {
 tp_number *tp_input_choose(tp_arena *arena, tp_input *input, int64_t position, tp_number value) {
   input->chosen.arena = arena;
   tp_number *slot = TP_COPY_ARRAY(arena, tp_number, &value, 1);
-  tp_table_entry_for(&input->chosen, &position, sizeof position)->value = slot;
+  tp_table_entry *entry = tp_table_entry_for(&input->chosen, &position, sizeof position);
+  if (!entry->value) TP_PUSH(arena, input->chosen_positions, position);
+  entry->value = slot;
   return slot;
 }
 

@@ -31,6 +31,7 @@ typedef struct tp_input {
   uint64_t seed;
   unsigned sparsity; /* One element in 2 to this follows the pattern, and the rest are 0. */
   tp_table chosen;   /* Elements set by tp_input_choose(). */
+  TP_LIST(int64_t) chosen_positions;
 } tp_input;
 
 /* The element at a row-major position. */

@@ -1,3 +1,28 @@
 target_sources(tileproof_prove PRIVATE
+  algebra.c
+  constants.c
+  counterexample.c
+  encode.c
+  encode_op.c
+  expand.c
+  induction.c
+  leads.c
+  match.c
+  pieces.c
+  prover.c
+  radix.c
+  refine.c
+  replacement.c
+  report.c
+  safety.c
+  search.c
+  shift.c
+  shrink.c
+  sizes.c
+  summary.c
+  survey.c
+  trial.c
+  verify.c
+  witness.c
   solver.c
 )

@@ -52,8 +52,10 @@ static void set_timer(tp_solver *solver, double now) {
   Z3_params params = Z3_mk_params(z3);
   raise_on_error(solver);
   Z3_params_inc_ref(z3, params);
+  const double seconds =
+      fmin(solver->deadline - now, solver->query_seconds ? solver->query_seconds : 1e6);
   Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "timeout"),
-                     (unsigned)fmin((solver->deadline - now) * 1000 + 1, 1e9));
+                     (unsigned)(seconds * 1000 + 1));
   /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
   Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
   Z3_solver_set_params(z3, solver->solver, params);
@@ -61,8 +63,7 @@ static void set_timer(tp_solver *solver, double now) {
   solver->timer_set_at = now;
 }
 
-tp_answer tp_solver_check(tp_solver *solver, Z3_ast formula, const char *purpose,
-                          bool wants_model) {
+static tp_answer decide(tp_solver *solver, Z3_ast formula, bool wants_model) {
   Z3_context z3 = solver->z3;
   const double now = tp_now();
   forget_model(solver);
@@ -80,8 +81,18 @@ tp_answer tp_solver_check(tp_solver *solver, Z3_ast formula, const char *purpose
   }
   Z3_solver_pop(z3, solver->solver, 1);
   raise_on_error(solver);
-  if (answer != Z3_L_FALSE) return answer == Z3_L_TRUE ? TP_SAT : TP_UNKNOWN;
+  return answer == Z3_L_FALSE ? TP_UNSAT : answer == Z3_L_TRUE ? TP_SAT : TP_UNKNOWN;
+}
 
+tp_answer tp_solver_search(tp_solver *solver, Z3_ast formula) {
+  return decide(solver, formula, true);
+}
+
+tp_answer tp_solver_check(tp_solver *solver, Z3_ast formula, const char *purpose,
+                          bool wants_model) {
+  Z3_context z3 = solver->z3;
+  const tp_answer answer = decide(solver, formula, wants_model);
+  if (answer != TP_UNSAT) return answer;
   solver->unsat_count++;
   if (solver->on_unsat) {
     const char *script =
@@ -103,5 +114,14 @@ bool tp_solver_value(tp_solver *solver, Z3_ast term, int64_t *out_value) {
   uint64_t bits;
   if (!Z3_get_numeral_uint64(z3, value, &bits)) return false;
   *out_value = (int64_t)bits;
+  return true;
+}
+
+bool tp_solver_real(tp_solver *solver, Z3_ast term, double *out_value) {
+  Z3_ast value;
+  if (!solver->model || !Z3_model_eval(solver->z3, solver->model, term, true, &value) ||
+      !Z3_is_numeral_ast(solver->z3, value))
+    return false;
+  *out_value = Z3_get_numeral_double(solver->z3, value);
   return true;
 }

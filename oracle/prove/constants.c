@@ -1,0 +1,88 @@
+#include "prove/constants.h"
+
+#include <math.h>
+
+static bool is_made_of_constants(const tp_expr *expr) {
+  return tp_is_float(expr->type) && expr->free_count == 0 &&
+         !(expr->flags &
+           ~(unsigned)(TP_HAS_FLOAT | TP_HAS_EXP | TP_HAS_NON_FINITE | TP_HAS_SELECT));
+}
+
+static const tp_expr *visit_folding(tp_rewriter *rewriter, const tp_expr *expr) {
+  expr = tp_rewrite_args(rewriter, expr);
+  if (expr->kind != TP_EXPR_OP) return expr;
+  tp_number operands[TP_MAX_OPERANDS] = {{0}};
+  for (size_t i = 0; i < expr->arg_count; i++) operands[i] = expr->args[i]->number;
+  return tp_constant(rewriter->core, expr->type,
+                     tp_op_compute(expr->op, expr->type, expr->args[0]->type, operands));
+}
+
+static const tp_expr *folded(tp_core *core, const tp_expr *expr) {
+  return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_folding}, expr);
+}
+
+bool tp_constants_agree(tp_prover *prover, const tp_expr *before, const tp_expr *after) {
+  if (!is_made_of_constants(before) || !is_made_of_constants(after) ||
+      folded(prover->core, before) != folded(prover->core, after))
+    return false;
+  prover->laws |= TP_LAW_FOLDED;
+  return true;
+}
+
+static const tp_expr *log_of_two(tp_core *core, tp_dtype type) {
+  return tp_unary(core, TP_OP_LOG, tp_real(core, type, 2));
+}
+
+const tp_expr *tp_in_base_e(tp_core *core, const tp_expr *expr) {
+  if (!tp_is_op(expr, TP_OP_EXP2)) return expr;
+  return tp_unary(core, TP_OP_EXP, tp_mul(core, expr->args[0], log_of_two(core, expr->type)));
+}
+
+typedef struct {
+  double value;
+  bool is_exact, has_log_of_two;
+  tp_dtype type;
+} product;
+
+static bool is_constant_factor(tp_core *core, const tp_piece *piece) {
+  const tp_expr *term = piece->term;
+  return tp_is_true(piece->guard) && piece->variables.count == 0 && tp_is_float(term->type) &&
+         (tp_is_constant(term) || term == log_of_two(core, term->type));
+}
+
+static product constant_product(tp_core *core, const tp_pieces *pieces) {
+  product found = {.value = 1, .is_exact = true};
+  for (size_t i = 0; i < pieces->count; i++) {
+    const tp_expr *term = pieces->items[i].term;
+    if (!is_constant_factor(core, &pieces->items[i])) continue;
+    const tp_number factors[] = {{.real = found.value},
+                                 {.real = tp_is_constant(term) ? term->number.real : M_LN2}};
+    found.has_log_of_two |= !tp_is_constant(term);
+    found.is_exact &= tp_op_is_exact(TP_OP_MUL, TP_F64, TP_F64, factors);
+    found.value *= factors[1].real;
+    found.type = term->type;
+  }
+  return found;
+}
+
+static void strike_out_constants(tp_core *core, tp_pieces *pieces) {
+  for (size_t i = 0; i < pieces->count; i++)
+    if (is_constant_factor(core, &pieces->items[i])) pieces->items[i].guard = tp_bool(core, false);
+}
+
+void tp_cancel_constant_factors(tp_prover *prover, tp_pieces *before, tp_pieces *after) {
+  const product a = constant_product(prover->core, before),
+                b = constant_product(prover->core, after);
+  if (!prover->is_finite || !isnormal(a.value) || !isnormal(b.value) || !(a.type || b.type)) return;
+  if (a.has_log_of_two != b.has_log_of_two) {
+    /* log2(e) is rounded once, and once more if it was folded into the scale. */
+    const int precision = tp_float_format_of(a.type ? a.type : b.type)->precision;
+    if (fabs(a.value - b.value) > ldexp(fabs(a.value), 1 - precision)) return;
+    prover->laws |= TP_LAW_LOG2E;
+  } else if (!a.is_exact || !b.is_exact || a.value != b.value) {
+    return;
+  }
+  prover->laws |= TP_LAW_ALGEBRA;
+  strike_out_constants(prover->core, before);
+  strike_out_constants(prover->core, after);
+}

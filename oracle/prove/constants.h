@@ -1,0 +1,16 @@
+/* Float constants that a compiler has folded, and so rounded. */
+#ifndef TP_PROVE_CONSTANTS_H
+#define TP_PROVE_CONSTANTS_H
+
+#include "prove/pieces.h"
+
+/* Whether both are made of constants and round to the same value in their format. */
+bool tp_constants_agree(tp_prover *prover, const tp_expr *before, const tp_expr *after);
+
+/* Strikes out the constant factors of two products, if they multiply to the same number. */
+void tp_cancel_constant_factors(tp_prover *prover, tp_pieces *before, tp_pieces *after);
+
+/* exp(x * log(2)) for exp2(x); anything else as it is. */
+const tp_expr *tp_in_base_e(tp_core *core, const tp_expr *expr);
+
+#endif

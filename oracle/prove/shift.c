@@ -1,0 +1,249 @@
+#include "prove/shift.h"
+
+#include "base/stack.h"
+#include "prove/safety.h"
+
+#include <math.h>
+
+enum { MAX_SHIFTS = 4 };
+
+/* value * E(shifts[0])^powers[0] * ... */
+typedef struct {
+  const tp_expr *value;
+  size_t count;
+  const tp_expr *shifts[MAX_SHIFTS];
+  int powers[MAX_SHIFTS];
+  tp_op exponential; /* TP_OP_EXP or TP_OP_EXP2, if there is a shift. */
+} scaled;
+
+typedef struct {
+  tp_prover *prover;
+  tp_core *core;
+  const tp_expr *known_shift; /* If set, the only shift, which the caller shows to be finite. */
+  tp_table done;
+  size_t cancelled;
+} factoring;
+
+static bool is_maximum(const tp_expr *expr) {
+  return (expr->kind == TP_EXPR_OP || expr->kind == TP_EXPR_REDUCE) &&
+         (expr->op == TP_OP_MAX || expr->op == TP_OP_MAXNUM);
+}
+
+/* Goals for the leaves of a tree of maxima: each is harmless, and some is finite. */
+typedef struct {
+  const tp_expr *each, *some;
+} leaves;
+
+static leaves inspect(tp_prover *prover, const tp_expr *expr, bool ignores_nan) {
+  tp_core *core = prover->core;
+  tp_check_stack(core->ctx);
+  tp_check_deadline(core);
+  const tp_expr *yes = tp_bool(core, true), *no = tp_bool(core, false);
+  if (tp_is_constant(expr) && !isfinite(expr->number.real))
+    return (leaves){isnan(expr->number.real) ? tp_bool(core, ignores_nan)
+                                             : tp_bool(core, expr->number.real < 0),
+                    no};
+  if (expr->kind == TP_EXPR_SELECT && tp_is_index_condition(prover, expr->args[0])) {
+    const tp_expr *condition = expr->args[0];
+    const leaves a = inspect(prover, expr->args[1], ignores_nan),
+                 b = inspect(prover, expr->args[2], ignores_nan);
+    return (leaves){tp_select(core, condition, a.each, b.each),
+                    tp_select(core, condition, a.some, b.some)};
+  }
+  if (!is_maximum(expr)) return (leaves){tp_surely_finite(prover, expr), yes};
+
+  const bool is_maxnum = expr->op == TP_OP_MAXNUM;
+  leaves found;
+  if (expr->kind == TP_EXPR_OP) {
+    const leaves a = inspect(prover, expr->args[0], is_maxnum),
+                 b = inspect(prover, expr->args[1], is_maxnum);
+    found = (leaves){tp_and(core, a.each, b.each), tp_or(core, a.some, b.some)};
+  } else {
+    const tp_expr *variable = expr->args[0], *extent = expr->args[1], *zero = tp_index(core, 0);
+    const leaves body = inspect(prover, expr->args[2], is_maxnum);
+    found = (leaves){tp_and(core, tp_surely_defined(prover, extent),
+                            tp_implies(core, tp_lt(core, variable, extent), body.each)),
+                     tp_and(core, tp_lt(core, zero, extent),
+                            tp_substitute(core, body.some, &variable, &zero, 1))};
+  }
+  if (is_maxnum && !ignores_nan) found.each = tp_and(core, found.each, found.some);
+  return found;
+}
+
+const tp_expr *tp_finite_maximum(tp_prover *prover, const tp_expr *maximum) {
+  const leaves found = inspect(prover, maximum, false);
+  return tp_and(prover->core, found.each, found.some);
+}
+
+bool tp_is_below_infinity(tp_prover *prover, const tp_expr *expr) {
+  return tp_proves(prover, tp_bool(prover->core, true), inspect(prover, expr, false).each,
+                   "finite-start");
+}
+
+/* A maximum over a row, not one of two scalars, which may be part of the score. */
+static bool is_row_maximum(const tp_expr *expr, unsigned depth) {
+  if (expr->kind == TP_EXPR_REDUCE) return is_maximum(expr);
+  const size_t first = expr->kind == TP_EXPR_SELECT;
+  return depth > 0 && (first || is_maximum(expr)) &&
+         (is_row_maximum(expr->args[first], depth - 1) ||
+          is_row_maximum(expr->args[first + 1], depth - 1));
+}
+
+static bool include(scaled *into, const tp_expr *shift, int power, tp_op exponential) {
+  if (into->count && into->exponential != exponential) return false;
+  size_t at = 0;
+  while (at < into->count && into->shifts[at] != shift) at++;
+  if (at == MAX_SHIFTS) return false;
+  if (at == into->count) into->powers[into->count++] = 0;
+  into->exponential = exponential;
+  into->shifts[at] = shift;
+  into->powers[at] += power;
+  if (into->powers[at] == 0) {
+    into->shifts[at] = into->shifts[--into->count];
+    into->powers[at] = into->powers[into->count];
+  }
+  return true;
+}
+
+static bool include_all(scaled *into, const scaled *other, int sign) {
+  for (size_t i = 0; i < other->count; i++)
+    if (!include(into, other->shifts[i], sign * other->powers[i], other->exponential)) return false;
+  return true;
+}
+
+static scaled factor(factoring *f, const tp_expr *facts, const tp_expr *expr);
+
+static scaled factor_exponential(factoring *f, const tp_expr *facts, const tp_expr *expr) {
+  tp_core *core = f->core;
+  tp_exprs addends = {0};
+  tp_collect_operands(core, expr->args[0], TP_OP_ADD, &addends);
+  scaled result = {0};
+  const tp_expr *rest = tp_identity(core, TP_OP_ADD, expr->type);
+  for (size_t i = 0; i < addends.count; i++) {
+    const tp_expr *addend = addends.items[i];
+    const bool is_negated = tp_is_op(addend, TP_OP_NEG);
+    const tp_expr *shift = is_negated ? addend->args[0] : addend;
+    const bool is_shift = f->known_shift
+                              ? shift == f->known_shift
+                              : is_row_maximum(shift, 8) &&
+                                    tp_proves(f->prover, facts, tp_finite_maximum(f->prover, shift),
+                                              "finite-maximum");
+    if (!is_shift || !include(&result, shift, is_negated ? -1 : 1, expr->op))
+      rest = tp_add(core, rest, addend);
+  }
+  result.value = result.count ? tp_unary(core, expr->op, rest) : expr;
+  return result;
+}
+
+/* Zero has every scale. */
+static bool is_zero(const scaled *part) {
+  const tp_expr *value = part->value;
+  if (tp_is_op(value, TP_OP_MUL) && !(value->flags & TP_HAS_NON_FINITE)) value = value->args[1];
+  return tp_is_constant(value) && value->number.real == 0;
+}
+
+/* The scale of two addends or two arms, if they have the same. */
+static bool common_scale(const scaled *a, const scaled *b, scaled *out) {
+  *out = is_zero(a) && !is_zero(b) ? *b : *a;
+  scaled ratio = *a;
+  return is_zero(a) || is_zero(b) || (include_all(&ratio, b, -1) && ratio.count == 0);
+}
+
+/* The value where the scale is 1, or else the expression as it was. */
+static const tp_expr *unscaled(factoring *f, const tp_expr *facts, const tp_expr *expr) {
+  const scaled found = factor(f, facts, expr);
+  return found.count ? expr : found.value;
+}
+
+static bool factor_pair(factoring *f, const tp_expr *facts, const tp_expr *expr, scaled *out) {
+  tp_core *core = f->core;
+  const bool is_select = expr->kind == TP_EXPR_SELECT;
+  const bool is_branch = is_select && tp_is_index_condition(f->prover, expr->args[0]);
+  const scaled a =
+      factor(f, is_branch ? tp_and(core, facts, expr->args[0]) : facts, expr->args[is_select]);
+  const scaled b = factor(f, is_branch ? tp_and(core, facts, tp_not(core, expr->args[0])) : facts,
+                          expr->args[is_select + 1]);
+  *out = a;
+  if (is_select || expr->op == TP_OP_ADD ? !common_scale(&a, &b, out)
+                                         : !include_all(out, &b, expr->op == TP_OP_MUL ? 1 : -1))
+    return false;
+  f->cancelled +=
+      !is_select && expr->op != TP_OP_ADD && out->count < a.count + b.count && a.count && b.count;
+  out->value = is_select ? tp_select(core, expr->args[0], a.value, b.value)
+                         : tp_binary(core, expr->op, a.value, b.value);
+  return true;
+}
+
+static bool factor_sum(factoring *f, const tp_expr *facts, const tp_expr *expr, scaled *out) {
+  const tp_expr *variable = expr->args[0], *extent = expr->args[1];
+  *out = factor(f, tp_and(f->core, facts, tp_lt(f->core, variable, extent)), expr->args[2]);
+  for (size_t i = 0; i < out->count; i++)
+    if (tp_uses(out->shifts[i], variable)) return false;
+  out->value = tp_reduce(f->core, TP_OP_ADD, variable, extent, out->value);
+  return true;
+}
+
+static scaled factor_node(factoring *f, const tp_expr *facts, const tp_expr *expr) {
+  scaled result;
+  if (tp_is_op(expr, TP_OP_EXP) || tp_is_op(expr, TP_OP_EXP2))
+    return factor_exponential(f, facts, expr);
+  const bool is_pair =
+      tp_is_float(expr->type) && (expr->kind == TP_EXPR_SELECT || tp_is_op(expr, TP_OP_ADD) ||
+                                  tp_is_op(expr, TP_OP_MUL) || tp_is_op(expr, TP_OP_DIVF));
+  if (is_pair && factor_pair(f, facts, expr, &result)) return result;
+  if (expr->kind == TP_EXPR_REDUCE)
+    return expr->op == TP_OP_ADD && factor_sum(f, facts, expr, &result) ? result
+                                                                        : (scaled){.value = expr};
+  const tp_expr **args = TP_NEW_ARRAY(f->core->arena, const tp_expr *, expr->arg_count);
+  for (size_t i = 0; i < expr->arg_count; i++) args[i] = unscaled(f, facts, expr->args[i]);
+  return (scaled){.value = tp_rebuild(f->core, expr, args)};
+}
+
+static scaled factor(factoring *f, const tp_expr *facts, const tp_expr *expr) {
+  if (!(expr->flags & TP_HAS_EXP)) return (scaled){.value = expr};
+  const size_t key[] = {facts->id, expr->id};
+  tp_table_entry *entry = tp_table_entry_for(&f->done, key, sizeof key);
+  if (!entry->value) {
+    tp_check_stack(f->core->ctx);
+    tp_check_deadline(f->core);
+    const scaled result = factor_node(f, facts, expr);
+    entry->value = TP_COPY_ARRAY(f->core->arena, scaled, &result, 1);
+  }
+  return *(const scaled *)entry->value;
+}
+
+const tp_expr *tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr *expr,
+                                size_t *out_count) {
+  factoring f = {.prover = prover, .core = prover->core, .done = {.arena = prover->core->arena}};
+  const tp_expr *result = unscaled(&f, facts, expr);
+  *out_count = result == expr ? 0 : f.cancelled;
+  return result;
+}
+
+bool tp_find_rescaling(tp_prover *prover, const tp_expr *facts, const tp_expr *step,
+                       const tp_expr *old, const tp_expr *shift, tp_rescaling *out) {
+  tp_core *core = prover->core;
+  /* The step is rescaled + added, and `old` occurs only in the product old * E(shift - next). */
+  tp_exprs addends = {0};
+  tp_collect_operands(core, step, TP_OP_ADD, &addends);
+  const tp_expr *added = tp_identity(core, TP_OP_ADD, step->type), *rescale = NULL;
+  for (size_t i = 0; i < addends.count; i++) {
+    const tp_expr *addend = addends.items[i];
+    if (!rescale && tp_is_op(addend, TP_OP_MUL) &&
+        (addend->args[0] == old || addend->args[1] == old))
+      rescale = addend->args[addend->args[0] == old];
+    else
+      added = tp_add(core, added, addend);
+  }
+  if (!rescale || !(tp_is_op(rescale, TP_OP_EXP) || tp_is_op(rescale, TP_OP_EXP2))) return false;
+  const tp_expr *difference = rescale->args[0];
+  if (!tp_is_op(difference, TP_OP_ADD)) return false;
+  const bool at = difference->args[0] == shift;
+  if (difference->args[!at] != shift || !tp_is_op(difference->args[at], TP_OP_NEG)) return false;
+
+  factoring f = {prover, core, difference->args[at]->args[0], {.arena = core->arena}, 0};
+  const scaled found = factor(&f, facts, added);
+  *out = (tp_rescaling){found.value, f.known_shift, rescale->op};
+  return found.count == 1 && found.shifts[0] == f.known_shift && found.powers[0] == -1 &&
+         found.exponential == rescale->op;
+}
