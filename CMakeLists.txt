@@ -3,6 +3,8 @@ project(tileproof VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "Test oracle and verification suite for tensor compilers and kernel libraries")
 
 option(TILEPROOF_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILEPROOF_PROVER "Build the prover and the commands, which need Z3 and jansson"
+  ${PROJECT_IS_TOP_LEVEL})
 option(TILEPROOF_WERROR "Treat warnings as errors" OFF)
 option(TILEPROOF_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
 
@@ -21,7 +23,9 @@ function(tileproof_configure target)
     $<$<BOOL:${TILEPROOF_WERROR}>:-Werror>)
 endfunction()
 
-find_package(PkgConfig REQUIRED)
+if(TILEPROOF_PROVER OR TILEPROOF_TESTS)
+  find_package(PkgConfig REQUIRED)
+endif()
 
 add_subdirectory(kernels)
 add_subdirectory(oracle)

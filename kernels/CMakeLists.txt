@@ -68,6 +68,6 @@ endif()
 set_source_files_properties(dispatch/isa.c PROPERTIES
   COMPILE_DEFINITIONS "TPK_EMULATED_ISAS=${emulated_isas}")
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND TILEPROOF_PROVER)
   add_subdirectory(bench)
 endif()
