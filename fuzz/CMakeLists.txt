@@ -15,3 +15,9 @@ function(tileproof_fuzzer name)
 endfunction()
 
 tileproof_fuzzer(reader LIBRARIES tileproof::oracle)
+tileproof_fuzzer(kernel_matmul SOURCES ../tests/kernels/adapter.c
+  LIBRARIES tileproof::oracle tileproof::kernels)
+tileproof_fuzzer(kernel_pack SOURCES ../tests/kernels/adapter.c
+  LIBRARIES tileproof::oracle tileproof::kernels)
+tileproof_fuzzer(kernel_attention SOURCES ../tests/kernels/adapter.c
+  LIBRARIES tileproof::oracle tileproof::kernels)

@@ -8,3 +8,7 @@ target_link_libraries(tileproof-bench PRIVATE
 # The peers' softmax must be vectorized and fused for the race to be fair.
 set_source_files_properties(attention.c PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast;-fno-trapping-math;-ffinite-math-only;-fno-signed-zeros;$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
+
+add_library(tileproof_bench_attention MODULE for_python.c)
+tileproof_configure(tileproof_bench_attention)
+target_link_libraries(tileproof_bench_attention PRIVATE tileproof::kernels m)

@@ -1,0 +1,237 @@
+/* What the oracle's sweep does not reach: sizes past the outer blocks, thread counts on inexact
+ * data, negative strides, streaming stores, and every 16-bit float. */
+#include "adapter.h"
+#include "support/test.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tileproof/case.h>
+#include <tileproof/number.h>
+
+#define FOR_EACH_PATH(launch)                                                                      \
+  for (tp_launch launch = {sizeof launch, TP_ISA_PORTABLE, .threads = 1}; tp_isa_name(launch.isa); \
+       launch.isa++)                                                                               \
+    if (isa_runs(launch.isa))
+
+static float *random_floats(int64_t count) {
+  float *data = malloc((size_t)count * sizeof *data);
+  assert_non_null(data);
+  for (int64_t i = 0; i < count; i++) data[i] = (float)(2 * drand48() - 1);
+  return data;
+}
+
+static const struct large {
+  const char *name;
+  type_triple types;
+  int64_t m, n, k;
+} large_products[] = {
+    {"several blocks of A", {TP_F32, TP_F32, TP_F32}, 1700, 70, 1031},
+    {"several blocks of B", {TP_F64, TP_F64, TP_F64}, 401, 300, 523},
+    {"several biased blocks", {TP_I8, TP_I8, TP_I32}, 19, 300, 4101},
+    {"several widened blocks", {TP_F16, TP_F16, TP_F32}, 50, 300, 1031},
+    {"one long row", {TP_F32, TP_F32, TP_F32}, 1, 4500, 75},
+    {"a few long rows", {TP_BF16, TP_BF16, TP_F32}, 9, 8203, 75},
+};
+
+static tp_buffer new_matrix(tp_dtype type, int64_t rows, int64_t columns) {
+  void *data = malloc((size_t)(rows * columns) * tp_dtype_size(type));
+  assert_non_null(data);
+  return (tp_buffer){data, type, 2, {rows, columns}, {columns, 1}, false, columns};
+}
+
+static void large_product_is_exact(void **state) {
+  const struct large *row = *state;
+  const type_triple t = row->types;
+  const tp_contract contract = tuned_contract(TP_CONTRACT_MATMUL, t.a, t.b, t.c);
+  const tp_kernel_call call = {sizeof call,
+                               &contract,
+                               1,
+                               row->m,
+                               row->n,
+                               row->k,
+                               new_matrix(t.a, row->m, row->k),
+                               new_matrix(t.b, row->k, row->n),
+                               new_matrix(t.c, row->m, row->n),
+                               .alpha = 1};
+  tp_context *ctx;
+  assert_int_equal(tp_context_create(&ctx), TP_OK);
+  assert_int_equal(tp_fill_exact(ctx, &call, 1), TP_OK);
+  for (int threads = 1; threads <= 3; threads += 2) {
+    adapter best = {.threads = threads};
+    int64_t wrong[3];
+    memset(call.c.data, 0x7F, (size_t)(row->m * row->n) * tp_dtype_size(t.c));
+    assert_int_equal(call_tuned_kernel(&call, &best), TP_OK);
+    assert_int_equal(tp_judge_exact(ctx, &call, 1, wrong), TP_OK);
+    assert_int_equal(wrong[1], -1);
+  }
+  tp_context_destroy(ctx);
+  free(call.a.data), free(call.b.data), free(call.c.data);
+}
+
+static const struct threaded {
+  const char *name;
+  bool attention;
+  int64_t m, n, k;
+} threaded_calls[] = {
+    {"packed matmul", false, 390, 75, 1100},      {"matmul with a small B", false, 101, 83, 2100},
+    {"matrix times vector", false, 900, 1, 1100}, {"vector times matrix", false, 1, 4200, 300},
+    {"causal attention", true, 700, 24, 24},
+};
+
+static void threads_do_not_change_the_bits(void **state) {
+  const struct threaded *row = *state;
+  const int64_t m = row->m, n = row->n, k = row->k, b_rows = row->attention ? m : k;
+  float *a = random_floats(m * k), *b = random_floats(b_rows * n),
+        *results = random_floats(2 * m * n);
+  const tp_strided lhs = tp_strided_matrix(a, TP_F32, m, k, k, 1);
+  const tp_strided rhs = tp_strided_matrix(b, TP_F32, b_rows, n, n, 1);
+  tp_attention_rules rules = TP_ATTENTION_RULES_INIT;
+  rules.causal = true;
+  static const int counts[] = {1, 2, 3, 7, 26};
+  for (size_t i = 0; i < TEST_COUNT(counts); i++) {
+    float *c = results + (i ? m * n : 0);
+    memset(c, 0xFF, (size_t)(m * n) * sizeof *c);
+    const tp_strided out = tp_strided_matrix(c, TP_F32, m, n, n, 1);
+    tp_launch launch = {sizeof launch, .threads = counts[i]};
+    assert_int_equal(row->attention ? tp_attention(&lhs, &rhs, &rhs, NULL, &out, &rules, &launch)
+                                    : tp_matmul(&lhs, &rhs, &out, TP_STORE_OVERWRITE, &launch),
+                     TP_OK);
+    assert_true(isfinite(c[m * n - 1]) != 0);
+    assert_memory_equal(c, results, (size_t)(m * n) * sizeof *c);
+  }
+  free(a), free(b), free(results);
+}
+
+static void negative_strides_reverse_an_operand(void **state) {
+  (void)state;
+  enum { N = 37, LAST = N * N - 1 };
+  float a[N * N], b[N * N], c[N * N];
+  for (int i = 0; i <= LAST; i++) a[i] = (float)(i % 11 - 5), b[i] = (float)(i % 13 - 6);
+  for (int reversed = 0; reversed < 64; reversed++) {
+    tp_strided views[3];
+    float *data[] = {a, b, c};
+    for (int v = 0; v < 3; v++) {
+      const int64_t up = reversed >> 2 * v & 1, left = reversed >> 2 * v >> 1 & 1;
+      views[v] = tp_strided_matrix(data[v] + (up * N + left) * (N - 1), TP_F32, N, N, up ? -N : N,
+                                   left ? -1 : 1);
+    }
+    assert_int_equal(tp_matmul(&views[0], &views[1], &views[2], TP_STORE_OVERWRITE, NULL), TP_OK);
+#define AT(v, i, j) ((float *)views[v].data)[(i)*views[v].strides[0] + (j)*views[v].strides[1]]
+    for (int64_t i = 0; i < N; i++)
+      for (int64_t j = 0; j < N; j++) {
+        float sum = 0;
+        for (int64_t k = 0; k < N; k++) sum += AT(0, i, k) * AT(1, k, j);
+        assert_true(AT(2, i, j) == sum);
+      }
+  }
+}
+
+/* Above 16 MiB, a pack streams its result past the caches. */
+static void huge_packs_are_right(void **state) {
+  (void)state;
+  enum { ROWS = 2048, COLUMNS = 2064 };
+  const int64_t count = (int64_t)ROWS * COLUMNS;
+  uint32_t *plain = malloc(2 * (size_t)count * sizeof *plain), *packed = plain + count;
+  assert_non_null(plain);
+  for (uint32_t i = 0; i < count; i++) plain[i] = i;
+  const tp_strided from = tp_strided_matrix(plain, TP_I32, ROWS, COLUMNS, COLUMNS, 1);
+  for (int64_t rhs = 0; rhs < 2; rhs++)
+    for (int64_t tile = 8; tile <= 16; tile *= 2) {
+      const int64_t order[] = {rhs, !rhs}, tiles = from.shape[rhs] / tile, k = from.shape[!rhs];
+      const tp_strided to = tp_strided_dense(packed, TP_I32, 4, (int64_t[]){tiles, k, tile, 1});
+      assert_int_equal(tp_pack(&from, &to, order, order, NULL, NULL), TP_OK);
+      const uint32_t *at = packed;
+      int64_t wrong = 0;
+      for (int64_t t = 0; t < tiles; t++)
+        for (int64_t j = 0; j < k; j++)
+          for (int64_t i = t * tile; i < (t + 1) * tile; i++)
+            wrong += *at++ != (rhs ? j * COLUMNS + i : i * COLUMNS + j);
+      assert_int_equal(wrong, 0);
+    }
+  free(plain);
+}
+
+/* x + x * 2^-p lands on, beside or between neighbours of x, so this rounds in every binade. */
+static void sixteen_bit_results_round_once(void **state) {
+  (void)state;
+  enum { COUNT = 1 << 16 };
+  static uint16_t all[COUNT], expected[COUNT], actual[COUNT];
+  for (int i = 0; i < COUNT; i++) all[i] = (uint16_t)i;
+  static const struct {
+    tp_dtype type;
+    uint16_t factor, infinity;
+  } rows[] = {{TP_F16, 0x1000, 0x7C00}, {TP_F16, 0x3A00, 0x7C00}, {TP_BF16, 0x3B80, 0x7F80}};
+  tp_context *ctx;
+  assert_int_equal(tp_context_create(&ctx), TP_OK);
+  for (size_t r = 0; r < TEST_COUNT(rows); r++) {
+    const tp_dtype type = rows[r].type;
+    const tp_contract contract = tuned_contract(TP_CONTRACT_MATMUL, type, type, type);
+    tp_kernel_call call = {sizeof call,
+                           &contract,
+                           1,
+                           1,
+                           COUNT,
+                           1,
+                           {(void *)&rows[r].factor, type, 2, {1, 1}, {1, 1}, false, 1},
+                           {all, type, 2, {1, COUNT}, {COUNT, 1}, false, COUNT},
+                           {expected, type, 2, {1, COUNT}, {COUNT, 1}, false, COUNT},
+                           .alpha = 1,
+                           .beta = 1};
+    memcpy(expected, all, sizeof all);
+    assert_int_equal(tp_reference(ctx, &call), TP_OK);
+    call.c.data = actual;
+    FOR_EACH_PATH(launch) {
+      memcpy(actual, all, sizeof all);
+      assert_int_equal(call_tuned_kernel(&call, &(adapter){.isa = launch.isa}), TP_OK);
+      for (int i = 0; i < COUNT; i++) {
+        if ((expected[i] & 0x7FFF) > rows[r].infinity)
+          assert_true((actual[i] & 0x7FFF) > rows[r].infinity);
+        else if (i & 0x7FFF)
+          assert_int_equal(actual[i], expected[i]);
+      }
+    }
+  }
+  tp_context_destroy(ctx);
+}
+
+/* With scores 0 and x and values 0 and 1, attention is the logistic function of x. */
+static void softmax_is_accurate(void **state) {
+  (void)state;
+  enum { COUNT = 4001 };
+  static float x[COUNT], y[COUNT], zero_and_one[] = {0, 1};
+  for (int i = 0; i < COUNT; i++) x[i] = (float)(i - 2000) / 100;
+  const tp_strided query = tp_strided_matrix(x, TP_F32, COUNT, 1, 1, 1);
+  const tp_strided pair = tp_strided_matrix(zero_and_one, TP_F32, 2, 1, 1, 1);
+  const tp_strided out = tp_strided_matrix(y, TP_F32, COUNT, 1, 1, 1);
+  FOR_EACH_PATH(launch) for (int sign = -1; sign <= 1; sign++) {
+    const tp_attention_rules rules = {sizeof rules, .scale = (float)sign};
+    assert_int_equal(tp_attention(&query, &pair, &pair, NULL, &out, &rules, &launch), TP_OK);
+    for (int i = 0; i < COUNT; i++) {
+      const double score = (double)x[i] * sign, exact = 1 / (1 + exp(-score));
+      assert_true(fabs(y[i] - exact) <= exact * 0x1p-24 * (6 + 2 * fabs(score)));
+    }
+  }
+}
+
+static void sums_that_overflow_f32_still_average(void **state) {
+  (void)state;
+  float zero = 0, huge = 3e38F, mean = 0;
+  const tp_strided query = tp_strided_matrix(&zero, TP_F32, 1, 1, 0, 0);
+  const tp_strided key = tp_strided_matrix(&zero, TP_F32, 500, 1, 0, 0);
+  const tp_strided value = tp_strided_matrix(&huge, TP_F32, 500, 1, 0, 0);
+  const tp_strided out = tp_strided_matrix(&mean, TP_F32, 1, 1, 1, 1);
+  const tp_attention_rules rules = TP_ATTENTION_RULES_INIT;
+  assert_int_equal(tp_attention(&query, &key, &value, NULL, &out, &rules, NULL), TP_OK);
+  assert_true(mean == huge);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(negative_strides_reverse_an_operand), cmocka_unit_test(huge_packs_are_right),
+      cmocka_unit_test(sixteen_bit_results_round_once), cmocka_unit_test(softmax_is_accurate),
+      cmocka_unit_test(sums_that_overflow_f32_still_average)};
+  return RUN_ROWS(large_products, large_product_is_exact) +
+         RUN_ROWS(threaded_calls, threads_do_not_change_the_bits) +
+         cmocka_run_group_tests(tests, NULL, NULL);
+}
