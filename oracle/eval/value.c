@@ -87,8 +87,13 @@ static tp_value add(const tp_float_format *format, tp_value a, tp_value b) {
   const bool is_exact =
       term_radius == 0 && (count < 2 || mass < power_of_two(grain + format->precision));
   const double drift = is_exact ? 0 : (count - 1) * unit_roundoff(format) * (mass + term_radius);
-  tp_value sum =
-      within(format, a.number.real + b.number.real, (term_radius + drift) * (1 + count * 0x1p-52));
+  const double centre = a.number.real + b.number.real;
+  const double radius = (term_radius + drift) * (1 + count * 0x1p-52);
+  /* Softmax starts its maximum at the lowest number. Terms too small to add to that mass cannot
+   * round it to infinity. */
+  const bool absorbs = fmax(fabs(a.number.real), fabs(b.number.real)) == format->largest;
+  tp_value sum = absorbs ? (tp_value){.number.real = centre, .radius = radius * SAFETY}
+                         : within(format, centre, radius);
   sum.mass = mass;
   sum.term_radius = term_radius;
   sum.term_count = count;
