@@ -83,6 +83,8 @@ def data_tiling_pairs() -> Iterator[Pair]:
     for (i, (name, (op, *shapes))), (j, element), (k, target) in product(*axes):
         before = contraction(op, shapes[(i + j + k) % 2], element)
         yield Pair(f"{name}-{element}-{target}", before, compile_command(target, tile))
+    one_row = contraction("matmul", "1x? ?x? 1x?", "f32")
+    yield Pair("matmul-one-row", one_row, compile_command("avx512", tile))
     yield Pair("matmul-constant-weights", CONSTANT_WEIGHTS, compile_command("avx2", tile))
     yield Pair(
         "matvec-keeps-padding",

@@ -12,7 +12,7 @@ void tp_parse_sized_source(tp_parser *p, tp_operation *op);
 void tp_parse_sized_result(tp_parser *p, tp_operation *op);
 
 /* `tensor` with the shape that `type` and the operands from *next_operand state, which is required
- * to be its own. If `may_trim`, the first dimension may be stated as shorter than it is. */
+ * to be its own. If `may_trim`, the first dimension that is not 1 may be stated as shorter. */
 const tp_tensor *tp_with_stated_sizes(tp_lowering *l, const tp_operation *op,
                                       const tp_tensor *tensor, const tp_type *type,
                                       size_t *next_operand, bool may_trim);

@@ -25,10 +25,10 @@ const tp_tensor *tp_with_stated_sizes(tp_lowering *l, const tp_operation *op,
   tp_core *core = l->core;
   const tp_expr **shape = tp_shape_of_type(l, op, type, next_operand);
   for (size_t d = 0; d < tensor->rank; d++) {
-    const bool trims = may_trim && d == 0;
-    tp_require(l->function, (trims ? tp_le : tp_eq)(core, shape[d], tensor->shape[d]),
+    tp_require(l->function, (may_trim ? tp_le : tp_eq)(core, shape[d], tensor->shape[d]),
                "a dimension is said to have size {}, but has size {}", shape[d], tensor->shape[d]);
-    if (!trims) shape[d] = tensor->shape[d];
+    if (!may_trim) shape[d] = tensor->shape[d];
+    may_trim = may_trim && type->shape[d] == 1;
   }
   return tp_with_shape(core, tensor, shape);
 }
