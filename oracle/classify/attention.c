@@ -40,7 +40,7 @@ static void diagnose_loop(tp_text *flaws, const tp_subject *subject, const tp_di
 
 tp_finding tp_find_attention(tp_arena *arena, const tp_subject *subject, tp_batch_rule rule,
                              tp_loop_classes classes[TP_VIEW_COUNT]) {
-  if (subject->nest->operand_count != OPERAND_COUNT || subject->nest->output_count != 1)
+  if (subject->nest->operand_count != OPERAND_COUNT || subject->nest->body.count)
     return (tp_finding){0};
   /* Upstream asserts this, and otherwise never fails. */
   tp_finding found = {.upstream = true};

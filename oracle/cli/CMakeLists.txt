@@ -5,12 +5,18 @@ add_executable(tileproof
   arrays.c
   comparison.c
   evidence.c
+  classify.c
+  classify_report.c
+  layout.c
+  layout_einsum.c
+  layout_report.c
   main.c
   ops.c
   options.c
   output.c
   run.c
   test.c
+  shapes.c
   verify.c
 )
 tileproof_configure(tileproof)

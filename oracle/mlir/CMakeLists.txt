@@ -25,6 +25,7 @@ target_sources(tileproof_oracle PRIVATE
   lowering.c
   math_ops.c
   module.c
+  nests.c
   op_table.c
   pack_ops.c
   parse_attr.c

@@ -24,5 +24,9 @@ target_sources(tileproof_prove PRIVATE
   trial.c
   verify.c
   witness.c
+  claim.c
+  map_equality.c
+  map_image.c
+  map_prover.c
   solver.c
 )

@@ -19,7 +19,7 @@ typedef enum tp_claim {
   TP_CONTRACTION_BODY = 8, /* isContractionBody */
   TP_CONTRACTION_OP = 9,   /* isaContractionOpInterface */
   TP_CONVOLUTION_DIMS = 10,
-  TP_ATTENTION_DIMS = 11, /* Of four maps: Q, K, V and the output. */
+  TP_ATTENTION_DIMS = 11, /* Of four maps, Q, K, V and the output, with no body. */
   TP_MM4D = 12,           /* The four linalgx forms, which need operand types. */
   TP_VNNI_MM2D = 13,
   TP_VNNI_MM4D = 14,

@@ -4,12 +4,16 @@
 
 #include <tileproof/array.h>
 #include <tileproof/case.h>
+#include <tileproof/classify.h>
 #include <tileproof/context.h>
+#include <tileproof/layout.h>
 #include <tileproof/module.h>
 #include <tileproof/npy.h>
 #include <tileproof/number.h>
+#include <tileproof/packing.h>
 #include <tileproof/run.h>
 #include <tileproof/signature.h>
+#include <tileproof/structured.h>
 #include <tileproof/sweep.h>
 
 TP_BEGIN_DECLS
