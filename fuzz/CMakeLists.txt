@@ -21,3 +21,5 @@ tileproof_fuzzer(kernel_pack SOURCES ../tests/kernels/adapter.c
   LIBRARIES tileproof::oracle tileproof::kernels)
 tileproof_fuzzer(kernel_attention SOURCES ../tests/kernels/adapter.c
   LIBRARIES tileproof::oracle tileproof::kernels)
+tileproof_fuzzer(encoding LIBRARIES tileproof::oracle)
+tileproof_fuzzer(maps LIBRARIES tileproof::prove)

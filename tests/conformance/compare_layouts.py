@@ -136,12 +136,20 @@ def iree_packs(cases: list[Case]) -> list[list[Pack]]:
     return [packs[i : i + 3] for i in range(0, len(packs), 3)]
 
 
-def our_packs(case: Case) -> list[Pack]:
+def our_packs(case: Case, *options: str) -> list[Pack]:
     tool = os.path.join(os.environ["TILEPROOF_BUILD"], "tileproof")
     features = ["--ukernels"] if case.features == "ukernels" else [f"--features={case.features}"]
-    command = [tool, "layout", "--json", "--target", case.target, *features, case.encoding(0)]
-    packs: list[Pack] = json.loads(subprocess.check_output(command))["operands"]
+    command = [tool, "layout", "--json", "--target", case.target, *features, *options]
+    packs: list[Pack] = json.loads(subprocess.check_output([*command, case.encoding(0)]))["operands"]
     return packs
+
+
+def later_candidates(case: Case) -> list[str]:
+    """IREE 3.14 has two narrower tiles in each xsmtvdot row than the revision that we follow."""
+    for bits, atom in ((256, 4), (1024, 8), (4096, 16)):
+        if case.features.endswith(f"+xsmtvdot,+zvl{bits}b"):
+            return [f"--candidate={rows * atom},{4 * atom},{2 * atom}" for rows in (3, 2, 1)]
+    return []
 
 
 def main() -> int:
@@ -151,14 +159,19 @@ def main() -> int:
         for features, all_types in rows
         for types, (einsum, sizes) in itertools.product(all_types.split(), SHAPES)
     ]
-    tiled = differences = 0
+    tiled = explained = differences = 0
     for case, theirs in zip(cases, iree_packs(cases), strict=True):
         ours = our_packs(case)
         tiled += bool(theirs[0]["inner_tiles"])
-        if ours != theirs:
+        if ours == theirs:
+            continue
+        if our_packs(case, *later_candidates(case)) == theirs:
+            explained += 1
+        else:
             differences += 1
             print(f"DIFFER {case}\n  IREE {theirs}\n  ours {ours}")
-    print(f"{len(cases)} layouts, {tiled} of them tiled by IREE, {differences} differences")
+    print(f"{len(cases)} layouts, {tiled} of them tiled by IREE")
+    print(f"{explained} differ by the later xsmtvdot tiles alone, {differences} otherwise")
     return 1 if differences or not tiled else 0
 
 
