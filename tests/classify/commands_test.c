@@ -93,7 +93,8 @@ static const worked_layout layouts[] = {
      {"[2,1][8,1][0,2,1]", "[2,1][4,1][0,2,1]", "[1,2][8,4][0,1,2]"}},
     {VNNI I8 "--einsum k,kn->n --sizes n=11008,k=128",
      {"[0][2][0]", "[1,0][16,2][1,0]", "[0][16][0]"}},
-    {VNNI I8 "--einsum mk,k->m --sizes m=15,k=128", {"[0,1][16,2][0,1]", "[0][2][0]", "[0][16][0]"}},
+    {VNNI I8 "--einsum mk,k->m --sizes m=15,k=128",
+     {"[0,1][16,2][0,1]", "[0][2][0]", "[0][16][0]"}},
     {VNNI I8 "--einsum bk,bkn->bn --sizes b=1,n=11008,k=128",
      {"[1][2][0,1]", "[2,1][16,2][0,2,1]", "[1][16][0,1]"}},
     {VNNI I8 "--einsum bmk,bkn->bmn --sizes b=32,m=1,n=11008,k=128",
@@ -109,11 +110,13 @@ static const worked_layout layouts[] = {
     {"--target riscv64 --features +v", {"[0,1][7,1][0,1]", "[1,0][16,1][1,0]", "[0,1][7,16][0,1]"}},
     {"--target riscv64 --features +v --sizes m=100,n=4,k=500",
      {"[0,1][16,1][0,1]", "[1,0][4,1][1,0]", "[1,0][4,16][1,0]"}},
-    {"--target vmvx --sizes m=1,n=3,k=2", {"[0,1][1,4][0,1]", "[1,0][8,4][1,0]", "[0,1][1,8][0,1]"}},
+    {"--target vmvx --sizes m=1,n=3,k=2",
+     {"[0,1][1,4][0,1]", "[1,0][8,4][1,0]", "[0,1][1,8][0,1]"}},
 
     /* The 2024 rule. */
     {AVX512 ROUNDED("bf16,bf16,bf16", MAPS, "1,16,16"), {"[0,1][1,1][0,1]"}},
-    {VNNI ROUNDED("i8,i8,i32", "user_indexing_maps=[(m,k)->(m,k),(m,k)->(k),(m,k)->(m)]", "16,1,16"),
+    {VNNI ROUNDED("i8,i8,i32", "user_indexing_maps=[(m,k)->(m,k),(m,k)->(k),(m,k)->(m)]",
+                  "16,1,16"),
      {"[0,1][16,2][0,1]", "[0][2][0]", "[0][16][0]"}},
     {"--target aarch64-linux-gnu --encoding " ROUNDED("f32,f32,f32", MAPS, "16,1,16"),
      {"[0,1][8,1][0,1]", "[1,0][1,1][1,0]", "[1,0][1,8][1,0]"}},
@@ -135,7 +138,8 @@ static const worked_layout layouts[] = {
     {"--target vmvx --ukernels", {"[0,1][null,null][0,1]"}},
     {AVX512 "--upper-bounds 7,16,1", {"[0,1][4,1][0,1]"}},
     {"--tiles 3,5,7 --sizes m=9,n=1", {"[0,1][3,7][0,1]", "[1,0][5,7][1,0]", "[0,1][3,5][0,1]"}},
-    {"--candidate 8,2,1 --candidate 2,3,2 --candidate 1,6,2 --sizes m=2", {NULL, NULL, "[0,1][2,3][0,1]"}},
+    {"--candidate 8,2,1 --candidate 2,3,2 --candidate 1,6,2 --sizes m=2",
+     {NULL, NULL, "[0,1][2,3][0,1]"}},
     {X86 "--types ui8,i8,i32", DROPPED},
     {X86 "--einsum amk,kn->amn", DROPPED},
     {X86 "--einsum mk,kn->mm", DROPPED},
@@ -147,8 +151,9 @@ static void gives_the_packs(void **state) {
   json_t *json = json_from(formatted("layout --json %s", row->name), NULL);
   for (size_t i = 0; i < 3; i++) {
     const json_t *operand = json_array_get(json_object_get(json, "operands"), i);
-    const char *lists = formatted("%s%s%s", compact(operand, "inner_dims_pos"),
-                                  compact(operand, "inner_tiles"), compact(operand, "outer_dims_perm"));
+    const char *lists =
+        formatted("%s%s%s", compact(operand, "inner_dims_pos"), compact(operand, "inner_tiles"),
+                  compact(operand, "outer_dims_perm"));
     if (row->operands[i]) assert_string_equal(lists, row->operands[i]);
   }
   json_decref(json);
@@ -169,7 +174,8 @@ static const field fields[] = {
     {MATMUL, "predicates", "[row_major_matmul]"},
     {MATMUL, "proved", "[row_major_matmul]"},
     {MATMUL, "contraction", "{batch:[],m:[0],n:[1],k:[2]}"},
-    {MATMUL "--iterators p,parallel,window", "iterator_counts", "{parallel:2,reduction:0,window:1}"},
+    {MATMUL "--iterators p,parallel,window", "iterator_counts",
+     "{parallel:2,reduction:0,window:1}"},
     {DEGENERATE, "predicates", "[row_major_matmul,column_major_matmul]"},
     {DEGENERATE, "proved", "[]"},
     {DEGENERATE, "contraction", "null"},
@@ -202,10 +208,13 @@ typedef struct message {
 } message;
 
 static const message messages[] = {
-    {DEGENERATE, 0, "row_major_matmul        yes       refuted\n      m and n are the same loop, d0"},
-    {THREE("n,k", "(k)floordiv(2)*2+(k)mod(2)", "k,n", "n"), 0, "in fact      batch []  m []  n [0]  k [1]"},
+    {DEGENERATE, 0,
+     "row_major_matmul        yes       refuted\n      m and n are the same loop, d0"},
+    {THREE("n,k", "(k)floordiv(2)*2+(k)mod(2)", "k,n", "n"), 0,
+     "in fact      batch []  m []  n [0]  k [1]"},
     {ATTENTION "--batch-rule 2024-11", 0, "d0 is both m and n"},
-    {THREE("b,m,n,k,v", "b,m,v+2*k", "b,k,n,v", "m,n") BRMM3D, 0, "vnni_brmm3d             no        proved"},
+    {THREE("b,m,n,k,v", "b,m,v+2*k", "b,k,n,v", "m,n") BRMM3D, 0,
+     "vnni_brmm3d             no        proved"},
     {MATMUL "--timeout 1e-12", 3, "undecided"},
     {"classify", 2, "either a FILE"},
     {"classify --map (a)->(b)", 2, "<map>:1:7: error"},
@@ -257,13 +266,16 @@ static void says(void **state) {
 
 static void classifies_what_layout_emits(void **state) {
   (void)state;
-  const char *text = run("layout --packing vnni_brmm3d --emit-plain --emit-mlir " BRMM3D, NULL).output;
+  const char *text =
+      run("layout --packing vnni_brmm3d --emit-plain --emit-mlir " BRMM3D, NULL).output;
   json_t *json = json_from("classify - --json", text);
   const json_t *ops = json_object_get(json, "ops");
   assert_int_equal(json_array_size(ops), 3);
-  assert_string_equal(compact(json_array_get(ops, 0), "contraction"), "{batch:[],m:[1],n:[2],k:[0,3]}");
+  assert_string_equal(compact(json_array_get(ops, 0), "contraction"),
+                      "{batch:[],m:[1],n:[2],k:[0,3]}");
   assert_string_equal(compact(json_array_get(ops, 1), "op"), "linalg.transpose");
-  assert_contains(compact(json_array_get(ops, 2), "claims"), "name:vnni_brmm3d,upstream:true,answer:proved");
+  assert_contains(compact(json_array_get(ops, 2), "claims"),
+                  "name:vnni_brmm3d,upstream:true,answer:proved");
   json_decref(json);
   assert_contains(run("classify -", text).output, ":2:8: linalg.generic\n");
 }

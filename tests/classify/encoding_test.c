@@ -23,7 +23,8 @@ typedef struct spelling {
 
 static const spelling spellings[] = {
     {"2023",
-     "#iree_linalg_ext.encoding<user = MATMUL_I8I8I32, role = RHS, original_type = tensor<11x13xi8>>",
+     "#iree_linalg_ext.encoding<user = MATMUL_I8I8I32, role = RHS, original_type = "
+     "tensor<11x13xi8>>",
      TP_ERA_2023, 1, "(m, n, k) -> (k, n)", "?,13,11"},
     {"2023 within a tensor",
      "tensor<2x?x3xf16, #iree_linalg_ext.encoding<user = BATCH_MATMUL_F16F16F16, role = RESULT>>",
@@ -122,8 +123,9 @@ static void clones_with_a_broadcast(void **state) {
   assert_string_equal(axes_of(clone), "0,-1,2,1,-1");
   tp_encoding_destroy(clone);
   assert_rejected(tp_encoding_for_operand(context(), original, 3, &clone), "past the last");
-  assert_rejected(tp_encoding_with_broadcast(context(), parsed(LHS ">"), map_of("() -> ()"), &clone),
-                  "needs user_indexing_maps");
+  assert_rejected(
+      tp_encoding_with_broadcast(context(), parsed(LHS ">"), map_of("() -> ()"), &clone),
+      "needs user_indexing_maps");
 }
 
 static void builds_from_fields(void **state) {
@@ -173,7 +175,8 @@ static void rejects_an_invalid_pack(void **state) {
   tp_pack *pack;
   assert_rejected(tp_pack_create(context(), 2, shape, 2, zeros, twos, NULL, &pack), "distinct");
   assert_rejected(tp_pack_create(context(), 2, shape, 0, NULL, NULL, twos, &pack), "permutation");
-  assert_rejected(tp_pack_create(context(), 2, shape, 1, zeros, zeros, NULL, &pack), "not positive");
+  assert_rejected(tp_pack_create(context(), 2, shape, 1, zeros, zeros, NULL, &pack),
+                  "not positive");
   assert_rejected(tp_pack_create(context(), 2, shape, 1, zeros, twos, NULL, &pack), "overflows");
 }
 

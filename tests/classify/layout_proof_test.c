@@ -11,9 +11,11 @@ static tp_verdict verdict_on(const char *plain, const char *packed) {
   options.timeout_seconds = 300;
   assert_ok(tp_module_parse(context(), "plain", plain, strlen(plain), &before));
   assert_ok(tp_module_parse(context(), "packed", packed, strlen(packed), &after));
-  assert_ok(tp_verify(context(), tp_module_func(before, 0), tp_module_func(after, 0), &options, &report));
+  assert_ok(
+      tp_verify(context(), tp_module_func(before, 0), tp_module_func(after, 0), &options, &report));
   const tp_verdict verdict = tp_report_verdict(report);
-  if (verdict == TP_TESTED) print_error("%s%s\n", packed, tp_diagnostic_message(tp_report_summary(report)));
+  if (verdict == TP_TESTED)
+    print_error("%s%s\n", packed, tp_diagnostic_message(tp_report_summary(report)));
   tp_report_destroy(report);
   tp_module_destroy(before);
   tp_module_destroy(after);
@@ -38,7 +40,8 @@ static tp_layout *layout_of(const char *maps, const tp_dtype *types, const int64
                             const tp_layout_options *options) {
   const tp_nest *nest = nest_of(maps, NULL);
   const tp_map *list[] = {tp_nest_map(nest, 0), tp_nest_map(nest, 1), tp_nest_map(nest, 2)};
-  const tp_encoding_fields fields = {sizeof fields, 0, TP_ENCODED_MATMUL, 3, types, list, sizes, NULL};
+  const tp_encoding_fields fields = {sizeof fields, 0,   TP_ENCODED_MATMUL, 3, types, list,
+                                     sizes,         NULL};
   tp_encoding *encoding;
   tp_layout *layout;
   assert_ok(tp_encoding_create(context(), &fields, &encoding));
@@ -57,7 +60,8 @@ static const char matmul[] = "m,n,k: m,k; k,n; m,n";
 
 static void prove_row(const tp_tile_row *row) {
   tp_dtype types[TP_ABC];
-  for (size_t i = 0; i < TP_ABC; i++) types[i] = row->types[i] < TP_ANY_TYPE ? row->types[i] : TP_F32;
+  for (size_t i = 0; i < TP_ABC; i++)
+    types[i] = row->types[i] < TP_ANY_TYPE ? row->types[i] : TP_F32;
   tp_layout_options options = TP_LAYOUT_OPTIONS_INIT;
   options.target = tp_target_name(row->target);
   options.features = row->vlen ? formatted("%s,+zvl%db", row->needs, (int)row->vlen) : row->needs;
@@ -92,16 +96,20 @@ typedef struct other_maps {
 } other_maps;
 
 static const other_maps all_other_maps[] = {
-    {"m,n,k: k,m; n,k; n,m", {9, 9, 9}},       {"m,n,k,b: b,m,k; b,k,n; b,m,n", {9, 2, 9, 9}},
-    {"m,n,k,b: k,b,m; n,k,b; m,n,b", {2, 9, 9, 9}}, {"n,k: k; k,n; n", {9, 9}},
-    {"m,k,b: b,m,k; b,k; b,m", {9, 9, 9}},     {"k: k; k; ", {9}},
+    {"m,n,k: k,m; n,k; n,m", {9, 9, 9}},
+    {"m,n,k,b: b,m,k; b,k,n; b,m,n", {9, 2, 9, 9}},
+    {"m,n,k,b: k,b,m; n,k,b; m,n,b", {2, 9, 9, 9}},
+    {"n,k: k; k,n; n", {9, 9}},
+    {"m,k,b: b,m,k; b,k; b,m", {9, 9, 9}},
+    {"k: k; k; ", {9}},
 };
 
 static void other_maps_are_proved(void **state) {
   const other_maps *row = *state;
   tp_layout_options options = TP_LAYOUT_OPTIONS_INIT;
   options.target = "vmvx";
-  assert_proved(program_of(layout_of(row->name, (tp_dtype[]){TP_U8, TP_I8, TP_I32}, row->sizes, &options)));
+  assert_proved(
+      program_of(layout_of(row->name, (tp_dtype[]){TP_U8, TP_I8, TP_I32}, row->sizes, &options)));
 }
 
 typedef struct form {
@@ -136,8 +144,10 @@ static void a_linalgx_form_is_proved(void **state) {
 static void inner_sizes_must_be_static_and_positive(void **state) {
   (void)state;
   tp_program *program;
-  assert_rejected(emit_form(&(form){"?x?xi8 ?x?x?x7x4xi8 ?x?xi32", TP_VNNI_MM2D}, &program), "inner part");
-  assert_rejected(emit_form(&(form){"?x?xi8 ?x?x0x7x4xi8 ?x?xi32", TP_VNNI_MM2D}, &program), "zero");
+  assert_rejected(emit_form(&(form){"?x?xi8 ?x?x?x7x4xi8 ?x?xi32", TP_VNNI_MM2D}, &program),
+                  "inner part");
+  assert_rejected(emit_form(&(form){"?x?xi8 ?x?x0x7x4xi8 ?x?xi32", TP_VNNI_MM2D}, &program),
+                  "zero");
 }
 
 typedef struct corruption {
@@ -149,7 +159,8 @@ typedef struct corruption {
 static const corruption corruptions[] = {
     {"the RHS tile is k x n", NULL, "inner_dims_pos = [1, 0]", "inner_dims_pos = [0, 1]"},
     {"the RHS keeps its outer order", NULL, "outer_dims_perm = [1, 0]", "outer_dims_perm = [0, 1]"},
-    {"the result is unpacked transposed", NULL, "inner_dims_pos = [0, 1] inner_tiles = [4, 4] into %acc",
+    {"the result is unpacked transposed", NULL,
+     "inner_dims_pos = [0, 1] inner_tiles = [4, 4] into %acc",
      "inner_dims_pos = [1, 0] inner_tiles = [4, 4] into %acc"},
     {"the padding is not zero", NULL, "constant 0.0", "constant 1.0"},
     {"K's digits are swapped", &forms[2], "d4 * 2 + d5", "d4 + d5 * 4"},
@@ -161,7 +172,8 @@ static void a_corrupted_layout_is_refuted(void **state) {
   const corruption *row = *state;
   tp_layout_options options = TP_LAYOUT_OPTIONS_INIT;
   options.tile = (int64_t[]){4, 4, 4};
-  tp_program *program = program_of(layout_of(matmul, (tp_dtype[]){TP_F32, TP_F32, TP_F32}, NULL, &options));
+  tp_program *program =
+      program_of(layout_of(matmul, (tp_dtype[]){TP_F32, TP_F32, TP_F32}, NULL, &options));
   if (row->form) assert_ok(emit_form(row->form, &program));
   assert_proved(program);
   const char *text = tp_program_text(program, TP_PROGRAM_PACKED);
