@@ -157,6 +157,7 @@ static bool can_leave_the_reals(const tp_expr *expr) {
 static unsigned read_flags(const tp_tensor *tensor) {
   if (tensor->kind == TP_TENSOR_COMPUTED) return TP_HAS_COMPUTED_READ;
   if (tensor->kind == TP_TENSOR_CARRIED) return TP_HAS_CARRIED_READ;
+  if (tensor->kind == TP_TENSOR_ARGUMENT) return TP_HAS_INPUT_READ | TP_HAS_ARGUMENT_READ;
   return TP_HAS_INPUT_READ | (tensor->holds_non_finite ? TP_HAS_NON_FINITE : 0);
 }
 

@@ -35,6 +35,7 @@ enum {
   TP_HAS_EXP = 1 << 7,
   TP_HAS_NON_FINITE = 1 << 8, /* An op or a constant that can be NaN or infinite. */
   TP_HAS_SIZE = 1 << 9,
+  TP_HAS_ARGUMENT_READ = 1 << 10,
 };
 
 typedef struct tp_expr tp_expr;

@@ -4,6 +4,7 @@ target_sources(tileproof_prove PRIVATE
   counterexample.c
   encode.c
   encode_op.c
+  enumerate.c
   expand.c
   induction.c
   leads.c

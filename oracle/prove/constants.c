@@ -2,33 +2,6 @@
 
 #include <math.h>
 
-static bool is_made_of_constants(const tp_expr *expr) {
-  return tp_is_float(expr->type) && expr->free_count == 0 &&
-         !(expr->flags &
-           ~(unsigned)(TP_HAS_FLOAT | TP_HAS_EXP | TP_HAS_NON_FINITE | TP_HAS_SELECT));
-}
-
-static const tp_expr *visit_folding(tp_rewriter *rewriter, const tp_expr *expr) {
-  expr = tp_rewrite_args(rewriter, expr);
-  if (expr->kind != TP_EXPR_OP) return expr;
-  tp_number operands[TP_MAX_OPERANDS] = {{0}};
-  for (size_t i = 0; i < expr->arg_count; i++) operands[i] = expr->args[i]->number;
-  return tp_constant(rewriter->core, expr->type,
-                     tp_op_compute(expr->op, expr->type, expr->args[0]->type, operands));
-}
-
-static const tp_expr *folded(tp_core *core, const tp_expr *expr) {
-  return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_folding}, expr);
-}
-
-bool tp_constants_agree(tp_prover *prover, const tp_expr *before, const tp_expr *after) {
-  if (!is_made_of_constants(before) || !is_made_of_constants(after) ||
-      folded(prover->core, before) != folded(prover->core, after))
-    return false;
-  prover->laws |= TP_LAW_FOLDED;
-  return true;
-}
-
 static const tp_expr *log_of_two(tp_core *core, tp_dtype type) {
   return tp_unary(core, TP_OP_LOG, tp_real(core, type, 2));
 }

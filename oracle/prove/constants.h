@@ -1,11 +1,8 @@
-/* Float constants that a compiler has folded, and so rounded. */
+/* The constant factors of products. */
 #ifndef TP_PROVE_CONSTANTS_H
 #define TP_PROVE_CONSTANTS_H
 
 #include "prove/pieces.h"
-
-/* Whether both are made of constants and round to the same value in their format. */
-bool tp_constants_agree(tp_prover *prover, const tp_expr *before, const tp_expr *after);
 
 /* Strikes out the constant factors of two products, if they multiply to the same number. */
 void tp_cancel_constant_factors(tp_prover *prover, tp_pieces *before, tp_pieces *after);

@@ -78,7 +78,8 @@ static tp_walk_step stop_at_data(void *user, const tp_expr *expr) {
 
 bool tp_is_index_condition(tp_prover *prover, const tp_expr *condition) {
   return tp_is_pure(condition) ||
-         (!(condition->flags & ~(unsigned)(TP_HAS_INPUT_READ | TP_HAS_SELECT | TP_HAS_SIZE)) &&
+         (!(condition->flags &
+            ~(unsigned)(TP_HAS_INPUT_READ | TP_HAS_ARGUMENT_READ | TP_HAS_SELECT | TP_HAS_SIZE)) &&
           !tp_walk(prover->core, condition, stop_at_data, NULL));
 }
 

@@ -44,6 +44,7 @@ typedef struct tp_prover {
   tp_lead goal; /* What is being proved, for new leads. */
   TP_LIST(tp_lead) leads;
   TP_LIST(struct tp_induction *) inductions;
+  struct tp_evaluator *evaluator; /* For expressions without arguments. */
   tp_rewriter expansion;
   tp_table terms, answers, refinements, summaries, safe_conditions, inputs_read;
 } tp_prover;

@@ -2,6 +2,7 @@
 
 #include "base/stack.h"
 #include "prove/constants.h"
+#include "prove/enumerate.h"
 #include "prove/pieces.h"
 #include "prove/safety.h"
 
@@ -151,6 +152,7 @@ static bool is_loop(const tp_expr *expr) {
 
 static bool decide(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
                    const tp_expr *after) {
+  if (tp_agree_everywhere(prover, facts, before, after)) return true;
   if (tp_is_index_condition(prover, before) && tp_is_index_condition(prover, after))
     return by_solver(prover, facts, before, after);
   const tp_expr *condition = branch_condition(prover, after);
@@ -158,7 +160,7 @@ static bool decide(tp_prover *prover, const tp_expr *facts, const tp_expr *befor
   if (condition) return by_cases(prover, facts, condition, before, after);
   if (is_loop(before) && is_loop(after) && before->tensor != after->tensor)
     return tp_loops_agree(prover, facts, before, after);
-  if (tp_constants_agree(prover, before, after)) return true;
+
   if (prover->uses_algebra && tp_is_op(before, TP_OP_EXP) != tp_is_op(after, TP_OP_EXP) &&
       (tp_is_op(before, TP_OP_EXP2) || tp_is_op(after, TP_OP_EXP2)))
     return tp_refines(prover, facts, tp_in_base_e(prover->core, before),

@@ -114,12 +114,12 @@ static bool prove_requirement(tp_prover *prover, const tp_function *before,
 /* Over the reals a softmax needs no shift, but in floats it does: `after` may not drop one. */
 static bool by_algebra(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
                        const tp_expr *after) {
-  size_t before_count = 0, after_count = 0;
-  const tp_expr *old = tp_cancel_shifts(prover, facts, before, &before_count);
-  const tp_expr *new = tp_cancel_shifts(prover, facts, after, &after_count);
+  bool is_shifted;
+  const tp_expr *old = tp_cancel_shifts(prover, facts, before, &is_shifted);
+  const tp_expr *new = tp_cancel_shifts(prover, facts, after, &is_shifted);
   prover->uses_algebra = true;
-  bool holds = after_count > 0 &&
-               tp_refines(prover, facts, tp_normalize(prover, old), tp_normalize(prover, new));
+  bool holds =
+      is_shifted && tp_refines(prover, facts, tp_normalize(prover, old), tp_normalize(prover, new));
   if (holds)
     prover->laws |= TP_LAW_SHIFT;
   else

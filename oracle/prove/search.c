@@ -25,6 +25,10 @@ void tp_apply_recipe(const tp_tester *tester, tp_input *inputs, tp_recipe recipe
     inputs[i].pattern =
         recipe.is_mixed ? (tp_pattern)(inputs[i].seed % TP_PATTERN_SPECIALS) : recipe.pattern;
     inputs[i].sparsity = inputs[i].rank ? recipe.sparsity : 0;
+    /* A large scale on top of large scores would leave them inexact. */
+    if (inputs[i].rank == 0 && tp_is_float(inputs[i].type) && recipe.pattern == TP_PATTERN_LARGE &&
+        tester->has_exponentials && tester->sides[TP_BEFORE]->arguments.count > 1)
+      inputs[i].pattern = TP_PATTERN_POSITIVE;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "prove/shift.h"
 
 #include "base/stack.h"
+#include "prove/refine.h"
 #include "prove/safety.h"
 
 #include <math.h>
@@ -21,6 +22,7 @@ typedef struct {
   tp_core *core;
   const tp_expr *known_shift; /* If set, the only shift, which the caller shows to be finite. */
   tp_table done;
+  tp_exprs shifts;
   size_t cancelled;
 } factoring;
 
@@ -113,6 +115,20 @@ static bool include_all(scaled *into, const scaled *other, int sign) {
 
 static scaled factor(factoring *f, const tp_expr *facts, const tp_expr *expr);
 
+/* The one expression that stands for all shifts equal to this one. */
+static const tp_expr *representative(factoring *f, const tp_expr *facts, const tp_expr *shift) {
+  if (tp_exprs_contain(&f->shifts, shift)) return shift;
+  for (size_t i = 0; i < f->shifts.count; i++) {
+    const tp_expr *known = f->shifts.items[i];
+    bool is_alike = known->type == shift->type && known->free_count == shift->free_count;
+    for (size_t v = 0; is_alike && v < known->free_count; v++)
+      is_alike = known->free[v] == shift->free[v];
+    if (is_alike && tp_refines(f->prover, facts, shift, known)) return known;
+  }
+  TP_PUSH(f->core->arena, f->shifts, shift);
+  return shift;
+}
+
 static scaled factor_exponential(factoring *f, const tp_expr *facts, const tp_expr *expr) {
   tp_core *core = f->core;
   tp_exprs addends = {0};
@@ -128,7 +144,8 @@ static scaled factor_exponential(factoring *f, const tp_expr *facts, const tp_ex
                               : is_row_maximum(shift, 8) &&
                                     tp_proves(f->prover, facts, tp_finite_maximum(f->prover, shift),
                                               "finite-maximum");
-    if (!is_shift || !include(&result, shift, is_negated ? -1 : 1, expr->op))
+    if (!is_shift ||
+        !include(&result, representative(f, facts, shift), is_negated ? -1 : 1, expr->op))
       rest = tp_add(core, rest, addend);
   }
   result.value = result.count ? tp_unary(core, expr->op, rest) : expr;
@@ -137,9 +154,7 @@ static scaled factor_exponential(factoring *f, const tp_expr *facts, const tp_ex
 
 /* Zero has every scale. */
 static bool is_zero(const scaled *part) {
-  const tp_expr *value = part->value;
-  if (tp_is_op(value, TP_OP_MUL) && !(value->flags & TP_HAS_NON_FINITE)) value = value->args[1];
-  return tp_is_constant(value) && value->number.real == 0;
+  return tp_is_constant(part->value) && part->value->number.real == 0;
 }
 
 /* The scale of two addends or two arms, if they have the same. */
@@ -163,6 +178,12 @@ static bool factor_pair(factoring *f, const tp_expr *facts, const tp_expr *expr,
       factor(f, is_branch ? tp_and(core, facts, expr->args[0]) : facts, expr->args[is_select]);
   const scaled b = factor(f, is_branch ? tp_and(core, facts, tp_not(core, expr->args[0])) : facts,
                           expr->args[is_select + 1]);
+  for (size_t i = 0; tp_is_op(expr, TP_OP_MUL) && i < 2; i++) {
+    *out = (scaled){.value = (i ? b : a).value};
+    if (is_zero(out) &&
+        tp_proves(f->prover, facts, tp_surely_finite(f->prover, (i ? a : b).value), "finite"))
+      return true;
+  }
   *out = a;
   if (is_select || expr->op == TP_OP_ADD ? !common_scale(&a, &b, out)
                                          : !include_all(out, &b, expr->op == TP_OP_MUL ? 1 : -1))
@@ -213,10 +234,10 @@ static scaled factor(factoring *f, const tp_expr *facts, const tp_expr *expr) {
 }
 
 const tp_expr *tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr *expr,
-                                size_t *out_count) {
+                                bool *out_has_cancelled) {
   factoring f = {.prover = prover, .core = prover->core, .done = {.arena = prover->core->arena}};
   const tp_expr *result = unscaled(&f, facts, expr);
-  *out_count = result == expr ? 0 : f.cancelled;
+  *out_has_cancelled = result != expr && f.cancelled > 0;
   return result;
 }
 
@@ -241,7 +262,10 @@ bool tp_find_rescaling(tp_prover *prover, const tp_expr *facts, const tp_expr *s
   const bool at = difference->args[0] == shift;
   if (difference->args[!at] != shift || !tp_is_op(difference->args[at], TP_OP_NEG)) return false;
 
-  factoring f = {prover, core, difference->args[at]->args[0], {.arena = core->arena}, 0};
+  factoring f = {.prover = prover,
+                 .core = core,
+                 .known_shift = difference->args[at]->args[0],
+                 .done = {.arena = core->arena}};
   const scaled found = factor(&f, facts, added);
   *out = (tp_rescaling){found.value, f.known_shift, rescale->op};
   return found.count == 1 && found.shifts[0] == f.known_shift && found.powers[0] == -1 &&

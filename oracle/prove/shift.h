@@ -4,9 +4,9 @@
 
 #include "prove/prover.h"
 
-/* `expr` without the shifts that cancel. *out_count is how many did. */
+/* `expr` without the shifts that cancel. */
 const tp_expr *tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr *expr,
-                                size_t *out_count);
+                                bool *out_has_cancelled);
 
 /* step = (old * E(shift) + added) / E(next_shift) */
 typedef struct tp_rescaling {
