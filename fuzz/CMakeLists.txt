@@ -1,3 +1,38 @@
+# Programs, schedules and their reduction. Internal: it is not installed.
+add_library(tileproof_generator STATIC
+  generator/body.c
+  generator/builder.c
+  generator/choices.c
+  generator/contraction.c
+  generator/generic.c
+  generator/named.c
+  generator/nest.c
+  generator/pack.c
+  generator/program.c
+  generator/reshape.c
+  generator/schedule.c
+  generator/slice.c
+  generator/twins.c
+  generator/vector.c
+  reducer/outline.c
+  reducer/plan.c
+  reducer/search.c
+  reducer/text.c
+)
+tileproof_configure(tileproof_generator)
+target_include_directories(tileproof_generator PUBLIC . ${PROJECT_SOURCE_DIR}/oracle)
+target_link_libraries(tileproof_generator PUBLIC tileproof::oracle)
+
+# What `tileproof fuzz` and `tileproof reduce` do with them.
+target_sources(tileproof PRIVATE
+  campaign/campaign.c
+  campaign/cause.c
+  campaign/finding.c
+  campaign/shrink.c
+  campaign/target.c
+)
+target_link_libraries(tileproof PRIVATE tileproof_generator)
+
 # tileproof_fuzzer(NAME [SOURCES more.c ...] LIBRARIES ...): targets/NAME.c as build/fuzz/NAME.
 # Its seeds are in corpus/seeds/NAME.
 set(TILEPROOF_FUZZING_ENGINE -fsanitize=fuzzer CACHE STRING "What links the fuzzing engine")
@@ -23,3 +58,6 @@ tileproof_fuzzer(kernel_attention SOURCES ../tests/kernels/adapter.c
   LIBRARIES tileproof::oracle tileproof::kernels)
 tileproof_fuzzer(encoding LIBRARIES tileproof::oracle)
 tileproof_fuzzer(maps LIBRARIES tileproof::prove)
+# It calls the prover without its trials, through headers that name Z3's types.
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
+tileproof_fuzzer(soundness LIBRARIES tileproof_generator tileproof::prove PkgConfig::Z3)

@@ -10,6 +10,9 @@ add_executable(tileproof
   layout.c
   layout_einsum.c
   layout_report.c
+  dump.c
+  fuzz.c
+  gate.c
   main.c
   ops.c
   options.c
@@ -17,9 +20,13 @@ add_executable(tileproof
   run.c
   test.c
   shapes.c
+  reduce.c
   verify.c
 )
 tileproof_configure(tileproof)
 set_target_properties(tileproof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tileproof PRIVATE ..)
 target_link_libraries(tileproof PRIVATE tileproof::prove PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
+target_link_libraries(tileproof PRIVATE tileproof::prove PkgConfig::JANSSON m)
+add_subdirectory(harness)
+add_subdirectory(gate)

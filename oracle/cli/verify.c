@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/comparison.h"
+#include "cli/dump.h"
 #include "cli/evidence.h"
 
 #include <inttypes.h>
@@ -79,7 +80,7 @@ static cli_exit compare_files(tally *t, const char *only, const tp_verify_option
 cli_exit cli_verify(cli *run, int argc, char **argv) {
   tp_verify_options options = TP_VERIFY_OPTIONS_INIT;
   tally t = {.run = run, .evidence = {.run = run}};
-  const char *only = NULL;
+  const char *only = NULL, *log = NULL;
   bool is_non_finite = false;
   const cli_option own[] = {
       {"function", "NAME", "compare this function only", .text = &only},
@@ -89,25 +90,34 @@ cli_exit cli_verify(cli *run, int argc, char **argv) {
       {"save", "DIR", "write each counterexample as .npy files", .text = &t.evidence.save_folder},
       {"dump-smt", "DIR", "write each proved obligation as SMT-LIB",
        .text = &t.evidence.smt_folder},
+      {"dump", "LOG", "check each pass of a --mlir-print-ir-after-all log; BEFORE is its input",
+       .text = &log},
       {0}};
   const cli_syntax syntax = {
-      .usage = "BEFORE AFTER",
+      .usage = "BEFORE AFTER, or --dump LOG [BEFORE]",
       .description =
           "Proves that each function of AFTER may replace the one of the same name in BEFORE,\n"
           "or finds inputs on which it may not. Either file may be - for standard input.\n",
       .example = "mlir-opt --canonicalize in.mlir | tileproof verify in.mlir -",
       .options = own,
-      .min_operands = 2,
       .max_operands = 2};
   cli_exit status;
   if (!cli_parse(run, &syntax, argc, argv, &status)) return status;
+  if (log ? run->operand_count > 1 : run->operand_count < 2)
+    return cli_error(run, "too %s arguments; usage: tileproof verify [OPTIONS] %s",
+                     log ? "many" : "few", syntax.usage);
+  if (only && only[0] == '@') only++;
   options.seed = run->seed;
   options.flags = is_non_finite ? TP_VERIFY_NON_FINITE : 0;
   options.on_obligation = t.evidence.smt_folder ? cli_save_obligation : NULL;
   options.user = &t.evidence;
+  if (log)
+    return cli_verify_dump(run,
+                           &(cli_dump_request){log, run->operand_count ? run->operands[0] : NULL,
+                                               only, t.evidence.save_folder, &options});
   t.evidence.paths = (const char *const *)run->operands;
   t.functions = json_array();
-  status = compare_files(&t, only && only[0] == '@' ? only + 1 : only, &options);
+  status = compare_files(&t, only, &options);
   json_decref(t.functions);
   return status;
 }

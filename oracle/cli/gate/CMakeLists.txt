@@ -1,0 +1,6 @@
+target_sources(tileproof PRIVATE
+  baseline.c
+  file.c
+  lit.c
+  report.c
+)
