@@ -12,7 +12,7 @@ foreach(name IN LISTS libraries)
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
-target_link_libraries(tileproof_oracle PRIVATE m Threads::Threads)
+target_link_libraries(tileproof_oracle PRIVATE tileproof_kernels m Threads::Threads)
 
 # Each folder includes only from those before it.
 add_subdirectory(base)

@@ -3,6 +3,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_executable(tileproof
   abis.c
   arrays.c
+  check.c
   comparison.c
   evidence.c
   classify.c
@@ -13,6 +14,7 @@ add_executable(tileproof
   dump.c
   fuzz.c
   gate.c
+  inputs.c
   main.c
   ops.c
   options.c

@@ -100,11 +100,12 @@ static tp_status call_dnnl_integer(const tp_kernel_call *call, void *user) {
    TP_SUPPORTS_ALPHA | TP_SUPPORTS_BETA)
 #define QUANTIZED (GEMM | TP_SUPPORTS_ZERO_POINTS | TP_SUPPORTS_C_OFFSET)
 
-/* With a K of 0, BLAS scales C by beta, and oneDNN returns at once. */
+/* oneDNN promises less than BLAS: it returns at once when K is 0, and when alpha is 0 it may
+ * multiply C by a beta of 0. */
 static const cli_abi abis[] = {
     {"cblas_sgemm", TP_F32, TP_F32, TP_F32, GEMM | TP_SUPPORTS_TRANSPOSED_C, call_cblas, 0},
     {"cblas_dgemm", TP_F64, TP_F64, TP_F64, GEMM | TP_SUPPORTS_TRANSPOSED_C, call_cblas, 0},
-    {"dnnl_sgemm", TP_F32, TP_F32, TP_F32, GEMM, call_dnnl_sgemm, 1},
+    {"dnnl_sgemm", TP_F32, TP_F32, TP_F32, GEMM | TP_READS_C_AT_ZERO_ALPHA, call_dnnl_sgemm, 1},
     {"dnnl_gemm_u8s8s32", TP_U8, TP_I8, TP_I32, QUANTIZED, call_dnnl_integer, 1},
     {"dnnl_gemm_s8s8s32", TP_I8, TP_I8, TP_I32, QUANTIZED, call_dnnl_integer, 1},
 };

@@ -1,14 +1,12 @@
 #include "base/stack.h"
 #include "base/text.h"
+#include "eval/bulk.h"
 #include "eval/execute.h"
 #include "eval/requirements.h"
 #include "mlir/lower.h"
 
 #include <math.h>
 #include <tileproof/run.h>
-
-/* A few minutes of work: a loop that never ends is refused, and no real function is. */
-static const int64_t MAX_STEPS = (int64_t)1 << 34;
 
 struct tp_execution {
   tp_arena storage;
@@ -18,8 +16,7 @@ struct tp_execution {
   size_t *undefined_counts;
 };
 
-/* Arrays have no signless types, and index is stored as i64. */
-static bool has_same_bits(tp_dtype given, tp_dtype wanted) {
+bool tp_has_same_bits(tp_dtype given, tp_dtype wanted) {
   return given == wanted || (!tp_is_float(given) && !tp_is_float(wanted) &&
                              tp_dtype_bits(given) == tp_dtype_bits(wanted));
 }
@@ -27,7 +24,7 @@ static bool has_same_bits(tp_dtype given, tp_dtype wanted) {
 static void expect_fit(const tp_function *function, const tp_tensor *argument,
                        const tp_array *array) {
   int64_t sizes[TP_MAX_RANK];
-  bool fits = has_same_bits(array->type, argument->type) && array->rank == argument->rank;
+  bool fits = tp_has_same_bits(array->type, argument->type) && array->rank == argument->rank;
   for (size_t i = 0; i < argument->rank; i++) {
     sizes[i] = tp_is_constant(argument->shape[i]) ? argument->shape[i]->number.integer : TP_DYNAMIC;
     fits = fits && (sizes[i] == TP_DYNAMIC || sizes[i] == array->shape[i]);
@@ -67,27 +64,45 @@ typedef struct {
   tp_execution *execution;
 } run_call;
 
-static void expect_steps_left(const tp_evaluator *evaluator, const tp_function *function) {
+void tp_expect_steps_left(const tp_evaluator *evaluator, const tp_function *function) {
   if (evaluator->steps_left < 0)
     tp_raise(function->core->ctx, TP_UNSUPPORTED, function->loc,
              "@%s takes more than 2^34 steps on these inputs", function->name);
 }
 
+void tp_evaluate_result_shape(tp_evaluator *evaluator, const tp_function *function, size_t position,
+                              int64_t *out_shape) {
+  if (!tp_evaluate_shape(evaluator, function->results.items[position], out_shape))
+    tp_raise(function->core->ctx, TP_UNSUPPORTED, function->loc,
+             "the shape of result %zu is undefined", position);
+}
+
+typedef struct {
+  tp_array *array;
+  size_t *undefined_count;
+} storing;
+
+static bool store_values(void *user, int64_t first, const tp_value *values, size_t count) {
+  const storing *target = user;
+  const tp_dtype type = target->array->type;
+  const tp_number hole = tp_is_float(type) ? (tp_number){.real = NAN} : (tp_number){0};
+  for (size_t i = 0; i < count; i++) {
+    *target->undefined_count += values[i].state != TP_VALUE_KNOWN;
+    tp_store(type, target->array->data, (size_t)first + i,
+             values[i].state ? hole : values[i].number);
+  }
+  return true;
+}
+
 static void store_result(run_call *call, tp_evaluator *evaluator, const tp_function *function,
                          size_t position) {
   const tp_tensor *result = function->results.items[position];
-  int64_t shape[TP_MAX_RANK], index[TP_MAX_RANK] = {0};
-  if (!tp_evaluate_shape(evaluator, result, shape))
-    tp_raise(function->core->ctx, TP_UNSUPPORTED, function->loc,
-             "the shape of result %zu is undefined", position);
+  int64_t shape[TP_MAX_RANK];
+  tp_evaluate_result_shape(evaluator, function, position, shape);
   tp_array *array = tp_array_new(&call->storage, result->type, result->rank, shape);
-  const tp_number hole = tp_is_float(result->type) ? (tp_number){.real = NAN} : (tp_number){0};
-  for (size_t i = 0; i < array->count; i++, tp_next_index(index, shape, result->rank)) {
-    const tp_value value = tp_evaluate_element(evaluator, result, index);
-    expect_steps_left(evaluator, function);
-    call->execution->undefined_counts[position] += value.state != TP_VALUE_KNOWN;
-    tp_store(result->type, array->data, i, value.state ? hole : value.number);
-  }
+  tp_evaluate_all(evaluator, result, shape, store_values,
+                  &(storing){array, &call->execution->undefined_counts[position]});
+  tp_expect_steps_left(evaluator, function);
   call->execution->results[position] = array;
 }
 
@@ -99,7 +114,7 @@ static void execute(void *argument) {
                             .arithmetic = {.executes = true},
                             .inputs =
                                 tp_inputs_from_arrays(function, call->inputs, call->input_count)};
-  tp_evaluator_restart(&evaluator, MAX_STEPS);
+  tp_evaluator_restart(&evaluator, TP_MAX_EXECUTION_STEPS);
   tp_execution *execution = call->execution = TP_NEW(&call->storage, tp_execution);
 
   const tp_requirement *violated;
@@ -108,7 +123,7 @@ static void execute(void *argument) {
         &call->storage, violated->loc, tp_describe_violation(&evaluator, violated));
     return;
   }
-  expect_steps_left(&evaluator, function);
+  tp_expect_steps_left(&evaluator, function);
   execution->result_count = function->results.count;
   execution->results = TP_NEW_ARRAY(&call->storage, const tp_array *, execution->result_count);
   execution->undefined_counts = TP_NEW_ARRAY(&call->storage, size_t, execution->result_count);

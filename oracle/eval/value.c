@@ -5,8 +5,6 @@
 
 /* Covers the rounding of the bounds' own arithmetic. */
 static const double SAFETY = 1 + 0x1p-40;
-/* How many half units in the last place a math library may be off. */
-static const double LIBM_ERROR = 8;
 enum { NO_GRAIN = 2000 };
 
 static const tp_value UNKNOWN = {.state = TP_VALUE_UNKNOWN};
@@ -183,7 +181,7 @@ static tp_value bound_inexact(tp_op op, tp_dtype type, const tp_value *operands,
   case TP_OP_SQRT: return from_corners(op, type, operands, 1);
   case TP_OP_SIN:
   case TP_OP_COS:
-    return rounded(format, tp_op_info_of(op)->unary(a->number.real), a->radius, LIBM_ERROR);
+    return rounded(format, tp_op_info_of(op)->unary(a->number.real), a->radius, TP_LIBM_ERROR);
   case TP_OP_REMF: return UNKNOWN;
   case TP_OP_POW:
     if (!is_point && low_end(a) <= 0) return UNKNOWN;
@@ -203,7 +201,7 @@ static tp_value bound_inexact(tp_op op, tp_dtype type, const tp_value *operands,
   default: break;
   }
   const tp_op_info *info = tp_op_info_of(op);
-  return from_corners(op, type, operands, info->unary || info->binary ? LIBM_ERROR : 0);
+  return from_corners(op, type, operands, info->unary || info->binary ? TP_LIBM_ERROR : 0);
 }
 
 static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype type,

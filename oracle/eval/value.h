@@ -4,6 +4,9 @@
 
 #include "core/op.h"
 
+/* How many half units in the last place a math library may be off. */
+enum { TP_LIBM_ERROR = 8 };
+
 typedef enum tp_value_state {
   TP_VALUE_KNOWN,
   TP_VALUE_UNDEFINED,

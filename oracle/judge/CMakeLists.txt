@@ -5,12 +5,15 @@ target_sources(tileproof_oracle PRIVATE
   attention_loops.c
   canary.c
   case.c
+  check.c
   contraction.c
   contraction_explain.c
   contraction_fill.c
   diagnose.c
   draw.c
   exact.c
+  example.c
+  example_sizes.c
   grid.c
   memory.c
   naive.c

@@ -103,7 +103,9 @@ static void conform(const tp_terms *terms, tp_recipe *recipe) {
   }
   if (tp_terms_have(terms, TP_ALWAYS_ACCUMULATES)) of[TP_P_BETA] = 1;
   tp_contraction_conform_fill(terms, recipe);
-  if (of[TP_P_BETA]) of[TP_P_NAN_OUTPUT] = 0;
+  if (of[TP_P_BETA] ||
+      (of[TP_P_ALPHA] == TP_ALPHA_ZERO && tp_terms_have(terms, TP_READS_C_AT_ZERO_ALPHA)))
+    of[TP_P_NAN_OUTPUT] = 0;
   if (!of[TP_P_OFFSET]) of[TP_LAYOUT(TP_EXTRA, TP_PLACE)] = 0;
 }
 

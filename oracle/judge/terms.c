@@ -40,6 +40,7 @@ static const struct {
     {TP_CAUSAL_FROM_END, "causal from the end"},
     {TP_IGNORES_MASKED_KEYS, "ignores masked keys"},
     {TP_NOT_REPEATABLE, "not repeatable"},
+    {TP_READS_C_AT_ZERO_ALPHA, "may read C when alpha is 0"},
     {TP_SAME_HEAD_SIZES, "one head size"},
 };
 

@@ -72,6 +72,8 @@ typedef enum tp_contract_op {
 /* Results may differ between identical calls, within their bound. Only attention can. */
 #define TP_NOT_REPEATABLE ((uint64_t)1 << 38)
 #define TP_SAME_HEAD_SIZES ((uint64_t)1 << 39) /* In attention, n equals k. */
+/* When alpha is 0, C may be multiplied by a beta of 0, so it is never NaN then. */
+#define TP_READS_C_AT_ZERO_ALPHA ((uint64_t)1 << 40)
 
 /* What attention gives for a query that sees no key. */
 typedef enum tp_masked_rows {

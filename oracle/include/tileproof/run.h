@@ -11,6 +11,9 @@ TP_BEGIN_DECLS
 typedef struct tp_execution tp_execution;
 
 /* Executes `func`, rounding each operation to its own type and reducing in index order.
+ * The exception is a large result, one of over 2^22 steps (about a 100-cubed matmul): its sums of
+ * products in f32 or f64 come from the tuned kernels, summed in f64 and rounded once, and every
+ * reduction's initial value is combined last. Integer results are the same either way.
  * Fails with TP_INVALID_INPUT if the inputs do not fit the signature, or TP_UNSUPPORTED.
  * Undefined behaviour is no failure: see tp_execution_undefined_behaviour(). */
 TP_API TP_MUST_USE tp_status tp_run(tp_context *ctx, const tp_func *func,

@@ -4,6 +4,7 @@
 
 #include <tileproof/array.h>
 #include <tileproof/case.h>
+#include <tileproof/check.h>
 #include <tileproof/classify.h>
 #include <tileproof/context.h>
 #include <tileproof/layout.h>
