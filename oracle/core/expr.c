@@ -135,6 +135,9 @@ static bounds find_bounds(const tp_expr *expr) {
 
 /* Overflow in sums, products and exponentials is left out: floats are real numbers there. */
 static bool can_leave_the_reals(const tp_expr *expr) {
+  if (expr->arg_count == 1 && tp_is_constant(expr->args[0]) && tp_is_float(expr->type))
+    return !isfinite(
+        tp_op_compute(expr->op, expr->type, expr->args[0]->type, &expr->args[0]->number).real);
   switch (expr->op) {
   case TP_OP_DIVF: return !tp_is_constant(expr->args[1]) || expr->args[1]->number.real == 0;
   case TP_OP_REMF:

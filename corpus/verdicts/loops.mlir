@@ -1,0 +1,203 @@
+// Each @NAME.VERDICT is compared with @NAME. The verdicts follow from docs/verdicts.md.
+
+func.func @total(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %init = tensor.from_elements %start : tensor<f32>
+  %s = linalg.reduce { arith.addf } ins(%x : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  %r = tensor.extract %s[] : tensor<f32>
+  return %r : f32
+}
+func.func @total.proved(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %start) -> (f32) {
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    %new = arith.addf %old, %e : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+func.func @total.refuted.skips_first(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c1 to %n step %c1 iter_args(%old = %start) -> (f32) {
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    %new = arith.addf %old, %e : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+func.func @total.refuted.forgets(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %start) -> (f32) {
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    %new = arith.addf %start, %e : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+func.func @total.refuted.never_ends(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %step = arith.minsi %n, %c0 : index
+  %r = scf.for %i = %c0 to %n step %step iter_args(%old = %start) -> (f32) {
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    %new = arith.addf %old, %e : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+
+// No closed form: the proof is by induction.
+func.func @horner(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %start) -> (f32) {
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    %p = arith.mulf %old, %start : f32
+    %new = arith.addf %p, %e : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+func.func @horner.proved(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %start) -> (f32) {
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    %p = arith.mulf %old, %start : f32
+    %new = arith.addf %e, %p : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+func.func @horner.refuted(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %start) -> (f32) {
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    %p = arith.mulf %e, %start : f32
+    %new = arith.addf %p, %old : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+
+func.func @last(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %start) -> (f32) {
+    %new = tensor.extract %x[%i] : tensor<?xf32>
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+func.func @last.proved(%x: tensor<?xf32>, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %any = arith.cmpi sgt, %n, %c0 : index
+  %r = scf.if %any -> (f32) {
+    %i = arith.subi %n, %c1 : index
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    scf.yield %e : f32
+  } else {
+    scf.yield %start : f32
+  }
+  return %r : f32
+}
+
+func.func @short(%x: f32) -> f32 {
+  %a = math.sin %x : f32
+  %b = math.sin %a : f32
+  %r = math.sin %b : f32
+  return %r : f32
+}
+func.func @short.proved(%x: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 3 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %x) -> (f32) {
+    %new = math.sin %old : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+func.func @short.refuted(%x: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 4 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %x) -> (f32) {
+    %new = math.sin %old : f32
+    scf.yield %new : f32
+  }
+  return %r : f32
+}
+
+func.func @negated(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %r = arith.negf %x : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+func.func @negated.proved(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %x) -> (tensor<?xf32>) {
+    %e = tensor.extract %old[%i] : tensor<?xf32>
+    %m = arith.negf %e : f32
+    %new = tensor.insert %m into %old[%i] : tensor<?xf32>
+    scf.yield %new : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
+func.func @negated.refuted.stale_read(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %x) -> (tensor<?xf32>) {
+    %e = tensor.extract %old[%c0] : tensor<?xf32>
+    %m = arith.negf %e : f32
+    %new = tensor.insert %m into %old[%i] : tensor<?xf32>
+    scf.yield %new : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
+func.func @negated.refuted.every_other(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %c2 = arith.constant 2 : index
+  %r = scf.for %i = %c0 to %n step %c2 iter_args(%old = %x) -> (tensor<?xf32>) {
+    %e = tensor.extract %old[%i] : tensor<?xf32>
+    %m = arith.negf %e : f32
+    %new = tensor.insert %m into %old[%i] : tensor<?xf32>
+    scf.yield %new : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
+
+func.func @count(%x: tensor<?xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = arith.addi %n, %n : index
+  return %r : index
+}
+func.func @count.proved(%x: tensor<?xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%old = %n) -> (index) {
+    %new = arith.addi %old, %c1 : index
+    scf.yield %new : index
+  }
+  return %r : index
+}
