@@ -30,6 +30,8 @@ typedef struct tp_function {
   TP_LIST(tp_loc) result_locs; /* The op that makes each result. */
   /* In program order. Each may rely on those before it. */
   TP_LIST(tp_requirement) requirements;
+  /* An op, if any, whose lowering holds only for finite floats and ignores the sign of zero. */
+  tp_loc assumes_finite_at;
 
   const tp_scope *scope; /* While lowering: where the current op runs. */
   tp_table required;

@@ -18,6 +18,14 @@ static void check_all_modelled(tp_context *ctx, const tp_values *values, tp_loc 
   for (size_t i = 0; i < values->count; i++) check_modelled(ctx, values->items[i]->type, loc);
 }
 
+/* The other fastmath flags allow only what holds over the reals anyway. */
+static bool assumes_finite(tp_context *ctx, const tp_operation *op) {
+  const tp_attr *attr = tp_find_attr(&op->attrs, "fastmath");
+  const char *flags = attr ? tp_attr_word(ctx, attr) : "";
+  return tp_lists_word(flags, "fast") || tp_lists_word(flags, "nnan") ||
+         tp_lists_word(flags, "ninf") || tp_lists_word(flags, "nsz");
+}
+
 void tp_lower_operation(tp_lowering *l, const tp_operation *op) {
   const tp_op_def *def = op->def;
   tp_check_stack(l->ctx);
@@ -31,6 +39,7 @@ void tp_lower_operation(tp_lowering *l, const tp_operation *op) {
     tp_check_operand_count(l, op, def->operands);
   if (op->regions.count > def->regions)
     tp_op_invalid(l->ctx, op, "it takes %u regions, not %zu", def->regions, op->regions.count);
+  if (assumes_finite(l->ctx, op)) l->function->assumes_finite_at = op->loc;
   def->lower(l, op);
   for (size_t i = 0; i < op->results.count; i++)
     if (op->results.items[i]->type->is_modelled && !tp_is_bound(l, op->results.items[i]))

@@ -72,6 +72,10 @@ static void prepare(void *argument) {
   const tp_function *before = tp_lower(core, v->funcs[TP_BEFORE]),
                     *after = tp_lower(core, v->funcs[TP_AFTER]);
   expect_same_signature(before, after);
+  const tp_loc fast = (before->assumes_finite_at.source ? before : after)->assumes_finite_at;
+  if (fast.source && !v->prover.is_finite)
+    tp_raise(core->ctx, TP_UNSUPPORTED, fast,
+             "these fastmath flags are not supported together with non-finite inputs");
   core->loc = v->stuck_at = after->loc;
   tp_assume_requirements(&v->prover, before);
   tp_tester_init(&v->tester, &v->prover, before, after, v->options.seed);
