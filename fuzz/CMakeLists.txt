@@ -59,5 +59,4 @@ tileproof_fuzzer(kernel_attention SOURCES ../tests/kernels/adapter.c
 tileproof_fuzzer(encoding LIBRARIES tileproof::oracle)
 tileproof_fuzzer(maps LIBRARIES tileproof::prove)
 # It calls the prover without its trials, through headers that name Z3's types.
-pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
-tileproof_fuzzer(soundness LIBRARIES tileproof_generator tileproof::prove PkgConfig::Z3)
+tileproof_fuzzer(soundness LIBRARIES tileproof_generator tileproof::prove PkgConfig::TILEPROOF_Z3)

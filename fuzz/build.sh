@@ -10,7 +10,7 @@ build=${WORK:-$source/build-oss-fuzz}/tileproof
 # The engines are C++, and OSS-Fuzz wants targets linked by $CXX with $CXXFLAGS.
 # shellcheck disable=SC2016 # $ORIGIN is for the loader.
 cmake -S "$source" -B "$build" -DCMAKE_BUILD_TYPE=None -DCMAKE_C_COMPILER="$CC" \
-  -DCMAKE_C_FLAGS="${CFLAGS:-}" -DTILEPROOF_FUZZERS=ON -DTILEPROOF_TESTS=OFF \
+  -DCMAKE_C_FLAGS="${CFLAGS:-}" -DTILEPROOF_FUZZERS=ON -DTILEPROOF_TESTS=OFF -DTILEPROOF_INSTALL=OFF \
   -DTILEPROOF_FUZZING_ENGINE="$LIB_FUZZING_ENGINE" \
   -DCMAKE_C_LINK_EXECUTABLE="${CXX:-$CC} ${CXXFLAGS:-<FLAGS>} <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>" \
   -DCMAKE_BUILD_RPATH='$ORIGIN/lib'

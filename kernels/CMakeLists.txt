@@ -2,7 +2,7 @@ option(TILEPROOF_OPENMP "Run the kernels on several threads, if the compiler has
 set(TILEPROOF_EMULATE "" CACHE STRING
   "x86 instruction sets to compile against SIMDe, for testing: a list such as avx512_bf16;avx_vnni")
 
-add_library(tileproof_kernels
+add_library(tileproof_kernels STATIC
   attention/attention.c
   attention/careful.c
   attention/tiled.c
@@ -26,7 +26,8 @@ target_include_directories(tileproof_kernels
 if(TILEPROOF_OPENMP)
   find_package(OpenMP COMPONENTS C)
   if(OpenMP_C_FOUND)
-    target_link_libraries(tileproof_kernels PRIVATE OpenMP::OpenMP_C)
+    target_link_libraries(tileproof_kernels PRIVATE
+      $<BUILD_INTERFACE:OpenMP::OpenMP_C> $<INSTALL_INTERFACE:${OpenMP_C_FLAGS}>)
   endif()
 endif()
 target_link_libraries(tileproof_kernels PRIVATE m)

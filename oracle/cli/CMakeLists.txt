@@ -1,5 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-
 add_executable(tileproof
   abis.c
   arrays.c
@@ -28,7 +26,7 @@ add_executable(tileproof
 tileproof_configure(tileproof)
 set_target_properties(tileproof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tileproof PRIVATE ..)
-target_link_libraries(tileproof PRIVATE tileproof::prove PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
-target_link_libraries(tileproof PRIVATE tileproof::prove PkgConfig::JANSSON m)
+target_link_libraries(tileproof PRIVATE
+  tileproof::prove PkgConfig::TILEPROOF_JANSSON ${CMAKE_DL_LIBS} m)
 add_subdirectory(harness)
 add_subdirectory(gate)

@@ -120,6 +120,8 @@ struct tp_operation {
   TP_LIST(const tp_region *) regions;
 };
 
+struct tp_core;
+
 /* A `func.func` or a `util.func`. */
 struct tp_func {
   const tp_module *module;
@@ -134,6 +136,7 @@ struct tp_func {
   /* Why it cannot be lowered, or NULL. `body` may then lack the ops after that place. */
   const char *unsupported;
   tp_loc unsupported_loc;
+  const struct tp_function *(*lower)(struct tp_core *core, const tp_func *func); /* See lower.h. */
 };
 
 /* The function with a body that `name` means within `func`, or NULL. */

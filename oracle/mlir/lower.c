@@ -133,7 +133,7 @@ static size_t survey_func(tp_arena *arena, tp_table *inlined_counts, const tp_fu
   return *count;
 }
 
-const tp_function *tp_lower(tp_core *core, const tp_func *func) {
+const tp_function *tp_lower_func(tp_core *core, const tp_func *func) {
   tp_arena *arena = core->arena;
   survey_func(arena, &(tp_table){.arena = arena}, func);
   tp_function *function = TP_NEW(arena, tp_function);

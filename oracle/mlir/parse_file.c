@@ -1,6 +1,7 @@
 /* The levels above a function's body: chunks, aliases, modules, signatures and resources. */
 #include "base/text.h"
 #include "mlir/iree.h"
+#include "mlir/lower.h"
 #include "mlir/module.h"
 #include "mlir/parser.h"
 
@@ -147,6 +148,7 @@ static void parse_func(file_parser *file, tp_symbols *symbols, tp_operation *op,
   tp_func *func = TP_NEW(p->arena, tp_func);
   *func =
       (tp_func){.module = file->module, .loc = op->loc, .chunk = file->chunk, .symbols = symbols};
+  func->lower = tp_lower_func;
   if (is_generic)
     parse_generic_func(p, op, func);
   else
