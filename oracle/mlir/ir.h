@@ -124,6 +124,8 @@ struct tp_core;
 
 /* A `func.func` or a `util.func`. */
 struct tp_func {
+  /* First, for tp_lower(). */
+  const struct tp_function *(*lower)(struct tp_core *core, const tp_func *func);
   const tp_module *module;
   const char *name;
   const char *path; /* The chunk and the enclosing modules, as one key. */
@@ -136,7 +138,6 @@ struct tp_func {
   /* Why it cannot be lowered, or NULL. `body` may then lack the ops after that place. */
   const char *unsupported;
   tp_loc unsupported_loc;
-  const struct tp_function *(*lower)(struct tp_core *core, const tp_func *func); /* See lower.h. */
 };
 
 /* The function with a body that `name` means within `func`, or NULL. */

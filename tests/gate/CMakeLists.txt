@@ -1,7 +1,7 @@
 tileproof_test(generator SOURCES generator_test.c LIBRARIES tileproof_generator)
 tileproof_test(soundness SOURCES soundness_test.c ${PROJECT_SOURCE_DIR}/fuzz/targets/soundness.c
   LIBRARIES tileproof_generator tileproof::prove)
-target_include_directories(soundness_test PRIVATE ${Z3_INCLUDE_DIRS})
+target_include_directories(soundness_test PRIVATE ${TILEPROOF_Z3_INCLUDE_DIRS})
 
 add_executable(mock-opt mock_opt.c)
 tileproof_configure(mock-opt)
