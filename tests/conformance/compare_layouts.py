@@ -15,7 +15,7 @@ LISTS = ("inner_dims_pos", "inner_tiles", "outer_dims_perm")
 # For each target, the features and types that select each row, and some that select none.
 ROWS = {
     "x86_64": [
-        ("+avx512f,+avx512bf16", "bf16,bf16,f32 bf16,bf16,bf16 bf16,bf16,f16"),
+        ("+avx512f,+avx512bf16", "bf16,bf16,f32 bf16,bf16,bf16 f16,f16,f32"),
         ("+avx512f", "f32,f32,f32 bf16,bf16,f32 f64,f64,f64 i8,i8,i32"),
         ("+avx", "f16,f16,f16 f8E5M2,f8E5M2,f32"),
         ("", "f32,f32,f32 i8,i8,i32 i16,i16,i32"),
@@ -136,12 +136,13 @@ def iree_packs(cases: list[Case]) -> list[list[Pack]]:
     return [packs[i : i + 3] for i in range(0, len(packs), 3)]
 
 
-def our_packs(case: Case, *options: str) -> list[Pack]:
+def our_layout(case: Case, *options: str) -> tuple[list[Pack], str]:
+    """The packs, and the packed function."""
     tool = os.path.join(os.environ["TILEPROOF_BUILD"], "tileproof")
-    features = ["--ukernels"] if case.features == "ukernels" else [f"--features={case.features}"]
-    command = [tool, "layout", "--json", "--target", case.target, *features, *options]
-    packs: list[Pack] = json.loads(subprocess.check_output([*command, case.encoding(0)]))["operands"]
-    return packs
+    features = "--ukernels" if case.features == "ukernels" else f"--features={case.features}"
+    command = [tool, "layout", "--json", "--emit-mlir", "--target", case.target, features]
+    layout = json.loads(subprocess.check_output([*command, *options, case.encoding(0)]))
+    return layout["operands"], layout["mlir"]
 
 
 def later_candidates(case: Case) -> list[str]:
@@ -159,19 +160,28 @@ def main() -> int:
         for features, all_types in rows
         for types, (einsum, sizes) in itertools.product(all_types.split(), SHAPES)
     ]
+    functions = set()
     tiled = explained = differences = 0
     for case, theirs in zip(cases, iree_packs(cases), strict=True):
-        ours = our_packs(case)
+        ours, function = our_layout(case)
+        functions.add(function)
         tiled += bool(theirs[0]["inner_tiles"])
         if ours == theirs:
             continue
-        if our_packs(case, *later_candidates(case)) == theirs:
+        if our_layout(case, *later_candidates(case))[0] == theirs:
             explained += 1
         else:
             differences += 1
             print(f"DIFFER {case}\n  IREE {theirs}\n  ours {ours}")
     print(f"{len(cases)} layouts, {tiled} of them tiled by IREE")
     print(f"{explained} differ by the later xsmtvdot tiles alone, {differences} otherwise")
+    subprocess.run(
+        ["mlir-opt-22", "--split-input-file", "-o", os.devnull],
+        input="// -----\n".join(sorted(functions)),
+        text=True,
+        check=True,
+    )
+    print(f"mlir-opt accepts all {len(functions)} distinct packed functions")
     return 1 if differences or not tiled else 0
 
 
