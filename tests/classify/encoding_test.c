@@ -1,5 +1,7 @@
 #include "classify/fixtures.h"
 
+#include <stdlib.h>
+
 #define ALIASES                                                                                    \
   "#a = affine_map<(b, m, n, k) -> (b, m, k)>\r\n#b = affine_map<(b, m, n, k) -> (b, k, n)>\r\n"   \
   "#c = affine_map<(b, m, n, k) -> (b, m, n)> // the result\r\n"                                   \
@@ -180,10 +182,53 @@ static void rejects_an_invalid_pack(void **state) {
   assert_rejected(tp_pack_create(context(), 2, shape, 1, zeros, twos, NULL, &pack), "overflows");
 }
 
+typedef struct budget {
+  size_t left, live;
+} budget;
+
+static void *allocate_within(void *user, size_t size) {
+  budget *allowed = user;
+  if (allowed->left == 0) return NULL;
+  allowed->left--;
+  allowed->live++;
+  return malloc(size);
+}
+
+static void release_within(void *user, void *memory) {
+  ((budget *)user)->live--;
+  free(memory);
+}
+
+static void survives_each_failed_allocation(void **state) {
+  (void)state;
+  for (size_t limit = 1;; limit++) {
+    budget allowed = {.left = limit};
+    tp_context *ctx;
+    tp_encoding *encoding;
+    tp_layout *layout = NULL;
+    tp_program *program = NULL;
+    tp_layout_options options = TP_LAYOUT_OPTIONS_INIT;
+    options.target = "vmvx";
+    assert_int_equal(
+        tp_context_create_with_allocator(allocate_within, release_within, &allowed, &ctx), TP_OK);
+    tp_status status = tp_encoding_parse(ctx, "e", LHS MAPS ">", &encoding);
+    if (status == TP_OK) status = tp_layout_choose(ctx, encoding, &options, &layout);
+    tp_encoding_destroy(encoding);
+    if (status == TP_OK) status = tp_layout_emit(ctx, layout, false, &program);
+    tp_layout_destroy(layout);
+    tp_program_destroy(program);
+    tp_context_destroy(ctx);
+    assert_int_equal(allowed.live, 0);
+    if (status == TP_OK) break;
+    assert_int_equal(status, TP_NO_MEMORY);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(clones_with_a_broadcast), cmocka_unit_test(builds_from_fields),
-      cmocka_unit_test(converts_indices_both_ways), cmocka_unit_test(rejects_an_invalid_pack)};
+      cmocka_unit_test(converts_indices_both_ways), cmocka_unit_test(rejects_an_invalid_pack),
+      cmocka_unit_test(survives_each_failed_allocation)};
   return release_fixtures(RUN_ROWS(spellings, reads_and_prints) +
                           RUN_ROWS(rejections, rejects_with_a_place) +
                           cmocka_run_group_tests(tests, NULL, NULL));
