@@ -9,14 +9,14 @@ enum { OPERAND_COUNT = 3, MAX_TILED_RANK = 4, MAX_SAMPLES = 8 };
 static const char *const operand_names[] = {"LHS", "RHS", "result"};
 static const char *const list_names[] = {"inner_dims_pos", "inner_tiles", "outer_dims_perm"};
 
-static json_t *list_json(const tp_pack *pack, tp_pack_list list) {
+static json_t *list_json(const tp_pack_geometry *pack, tp_pack_list list) {
   size_t count;
   const int64_t *values = tp_pack_get(pack, list, &count);
   return cli_json_sizes(values, count);
 }
 
 /* The share of the packed tensor that is padding. A dynamic size is taken to fill its tiles. */
-static double padding_share(const tp_pack *pack) {
+static double padding_share(const tp_pack_geometry *pack) {
   size_t rank, count;
   const int64_t *shape = tp_pack_get(pack, TP_PACK_SHAPE, &rank);
   const int64_t *axes = tp_pack_get(pack, TP_PACK_INNER_DIMS_POS, &count);
@@ -34,7 +34,7 @@ json_t *cli_layout_json(const tp_encoding *encoding, const tp_layout *layout) {
   json_t *operands = json_array(), *shapes = json_array(), *packed_shapes = json_array();
   json_t *padding = json_array();
   for (size_t i = 0; i < OPERAND_COUNT; i++) {
-    const tp_pack *pack = tp_layout_pack(layout, i);
+    const tp_pack_geometry *pack = tp_layout_pack(layout, i);
     json_t *operand = json_object();
     for (tp_pack_list list = 0; list <= TP_PACK_OUTER_DIMS_PERM; list++)
       json_object_set_new(operand, list_names[list], list_json(pack, list));
@@ -93,7 +93,7 @@ static bool follows_gap(const samples *along, size_t position) {
   return position && along->indices[position] > along->indices[position - 1] + 1;
 }
 
-static void print_offset(const tp_pack *pack, const int64_t *index, int width) {
+static void print_offset(const tp_pack_geometry *pack, const int64_t *index, int width) {
   size_t rank;
   const int64_t *shape = tp_pack_get(pack, TP_PACK_PACKED_SHAPE, &rank);
   int64_t packed[2 * MAX_TILED_RANK], offset = 0;
@@ -105,7 +105,7 @@ static void print_offset(const tp_pack *pack, const int64_t *index, int width) {
   printf("%*" PRId64, width, offset);
 }
 
-static void print_grid(const tp_pack *pack, const samples *rows, const samples *columns) {
+static void print_grid(const tp_pack_geometry *pack, const samples *rows, const samples *columns) {
   size_t rank;
   const int64_t *shape = tp_pack_get(pack, TP_PACK_PACKED_SHAPE, &rank);
   int64_t total = 1, index[MAX_TILED_RANK] = {0};
@@ -127,7 +127,7 @@ static void print_grid(const tp_pack *pack, const samples *rows, const samples *
   putchar('\n');
 }
 
-static void print_picture(tp_context *ctx, const tp_pack *pack, const char *name) {
+static void print_picture(tp_context *ctx, const tp_pack_geometry *pack, const char *name) {
   size_t rank, count, order_count;
   const int64_t *given = tp_pack_get(pack, TP_PACK_SHAPE, &rank);
   const int64_t *axes = tp_pack_get(pack, TP_PACK_INNER_DIMS_POS, &count);
@@ -142,7 +142,7 @@ static void print_picture(tp_context *ctx, const tp_pack *pack, const char *name
     along[count == 1 || axes[i] > axes[1 - i]] =
         samples_along((size_t)axes[i], shape[axes[i]], tiles[i]);
   }
-  tp_pack *shown;
+  tp_pack_geometry *shown;
   if (tp_pack_create(ctx, rank, shape, count, axes, tiles, order_count ? order : NULL, &shown) !=
       TP_OK)
     return;

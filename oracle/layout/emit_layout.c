@@ -44,7 +44,7 @@ static bool is_indexed_by(const tp_nest *plain, size_t operand, int loop) {
 
 /* mmt4d, less what an operand lacks: the outer loops keep their numbers, and the inner follow. */
 static tp_nest *packed_nest(tp_arena *arena, const tp_layout *layout, const tp_nest *plain,
-                            const tp_pack *const packs[TP_ABC]) {
+                            const tp_pack_geometry *const packs[TP_ABC]) {
   size_t inner[TP_MNK], loop_count = plain->loop_count;
   for (size_t i = 0; i < TP_MNK; i++)
     inner[i] = layout->loops[i] == TP_NOT_A_DIM ? 0 : loop_count++;
@@ -75,14 +75,14 @@ static tp_nest *packed_nest(tp_arena *arena, const tp_layout *layout, const tp_n
 
 /* One operand on its way through a pack. */
 typedef struct packer {
-  const tp_pack *pack;
+  const tp_pack_geometry *pack;
   tp_written source;
   const char *tile_names[TP_MNK];
   const char *attributes;
 } packer;
 
 static const char *attributes_of(tp_arena *arena, const packer *p) {
-  const tp_pack *pack = p->pack;
+  const tp_pack_geometry *pack = p->pack;
   tp_text text = {.arena = arena};
   if (pack->outer_dims_perm && pack->rank) {
     tp_append(&text, " outer_dims_perm = ");
@@ -111,7 +111,7 @@ static const char *write_outer_size(tp_writer *writer, const packer *p, size_t a
 }
 
 static tp_written write_pack(tp_writer *writer, const packer *p, tp_operand_type packed_type) {
-  const tp_pack *pack = p->pack;
+  const tp_pack_geometry *pack = p->pack;
   const char *sizes[1 + 2 * TP_MNK] = {0};
   for (size_t i = 0; i < pack->rank; i++)
     if (pack->packed_shape[i] == TP_DYNAMIC)
@@ -127,7 +127,8 @@ static tp_written write_pack(tp_writer *writer, const packer *p, tp_operand_type
 }
 
 static const char *packed_function(tp_arena *arena, const tp_layout *layout, const tp_nest *plain,
-                                   const tp_nest *kernel, const tp_pack *const packs[TP_ABC],
+                                   const tp_nest *kernel,
+                                   const tp_pack_geometry *const packs[TP_ABC],
                                    const char *more_arguments) {
   tp_written operands[TP_ABC], packed[TP_ABC];
   tp_writer writer = tp_begin_function(arena, plain, more_arguments, operands);
@@ -166,9 +167,9 @@ static void *emit(tp_arena *arena, const void *argument) {
   for (size_t i = 0; i < TP_COUNT(program->texts); i++) program->texts[i] = plain_text;
   if (!layout->has_tile) return program;
 
-  const tp_pack *packs[TP_ABC];
+  const tp_pack_geometry *packs[TP_ABC];
   for (size_t i = 0; i < TP_ABC; i++) {
-    tp_pack resized = *layout->packs[i];
+    tp_pack_geometry resized = *layout->packs[i];
     resized.shape = plain->types[i].shape;
     packs[i] = tp_pack_new(arena, &resized);
   }

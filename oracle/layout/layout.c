@@ -35,16 +35,16 @@ static int axis_of(const tp_affine_map *map, int loop) {
   return loop == TP_NOT_A_DIM ? TP_NOT_A_DIM : tp_affine_position_of(map, (size_t)loop);
 }
 
-static const tp_pack *pack_of(tp_arena *arena, const tp_layout *layout, size_t operand,
-                              tp_era rule) {
+static const tp_pack_geometry *pack_of(tp_arena *arena, const tp_layout *layout, size_t operand,
+                                       tp_era rule) {
   const tp_map *composed = layout->encoding->composed[operand];
-  if (!composed) return tp_pack_new(arena, &(tp_pack){0});
+  if (!composed) return tp_pack_new(arena, &(tp_pack_geometry){0});
   const tp_affine_map *map = composed->folded;
   int64_t positions[TP_MNK], tiles[TP_MNK], order[1 + TP_MNK];
-  tp_pack pack = {.rank = map->result_count,
-                  .shape = tp_type_under(arena, map, layout->sizes, TP_DTYPE_NONE).shape,
-                  .inner_dims_pos = positions,
-                  .inner_tiles = tiles};
+  tp_pack_geometry pack = {.rank = map->result_count,
+                           .shape = tp_type_under(arena, map, layout->sizes, TP_DTYPE_NONE).shape,
+                           .inner_dims_pos = positions,
+                           .inner_tiles = tiles};
   if (!layout->has_tile) return tp_pack_new(arena, &pack);
 
   size_t outer_count = 0;
@@ -121,6 +121,6 @@ bool tp_layout_is_transposed(const tp_layout *layout) {
 const char *tp_layout_reason(const tp_layout *layout) {
   return layout->reason;
 }
-const tp_pack *tp_layout_pack(const tp_layout *layout, size_t operand) {
+const tp_pack_geometry *tp_layout_pack(const tp_layout *layout, size_t operand) {
   return operand < TP_ABC ? layout->packs[operand] : NULL;
 }

@@ -17,7 +17,7 @@ struct tp_layout {
   bool has_tile, is_transposed;
   int64_t tile[TP_MNK];
   const char *reason;
-  const tp_pack *packs[TP_ABC];
+  const tp_pack_geometry *packs[TP_ABC];
 };
 
 /* Sets the tile, whether it is transposed, and the reason. The loops must be set. */

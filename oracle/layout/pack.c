@@ -3,13 +3,13 @@
 #include "affine/algebra.h"
 #include "base/object.h"
 
-size_t tp_pack_tile_of(const tp_pack *pack, size_t axis) {
+size_t tp_pack_tile_of(const tp_pack_geometry *pack, size_t axis) {
   size_t tile = 0;
   while (tile < pack->tile_count && (size_t)pack->inner_dims_pos[tile] != axis) tile++;
   return tile;
 }
 
-static int64_t tile_size_of(const tp_pack *pack, size_t axis) {
+static int64_t tile_size_of(const tp_pack_geometry *pack, size_t axis) {
   const size_t tile = tp_pack_tile_of(pack, axis);
   return tile < pack->tile_count ? pack->inner_tiles[tile] : 1;
 }
@@ -32,7 +32,7 @@ static int64_t outer_size(tp_arena *arena, int64_t size, int64_t tile) {
   return count;
 }
 
-tp_pack *tp_pack_new(tp_arena *arena, const tp_pack *given) {
+tp_pack_geometry *tp_pack_new(tp_arena *arena, const tp_pack_geometry *given) {
   const size_t rank = given->rank, tile_count = given->tile_count;
   if (rank > TP_MAP_MAX_DIMS) TP_REJECT(arena, "a pack's rank may be at most %d", TP_MAP_MAX_DIMS);
   if (!are_distinct_axes(given->inner_dims_pos, tile_count, rank))
@@ -46,14 +46,14 @@ tp_pack *tp_pack_new(tp_arena *arena, const tp_pack *given) {
     packed_shape[i] = outer_size(arena, given->shape[axis], tile_size_of(given, axis));
   }
   for (size_t i = 0; i < tile_count; i++) packed_shape[rank + i] = given->inner_tiles[i];
-  tp_pack *pack = TP_NEW(arena, tp_pack);
-  *pack =
-      (tp_pack){.rank = rank,
-                .tile_count = tile_count,
-                .shape = TP_COPY_ARRAY(arena, int64_t, given->shape, rank),
-                .inner_dims_pos = TP_COPY_ARRAY(arena, int64_t, given->inner_dims_pos, tile_count),
-                .inner_tiles = packed_shape + rank,
-                .packed_shape = packed_shape};
+  tp_pack_geometry *pack = TP_NEW(arena, tp_pack_geometry);
+  *pack = (tp_pack_geometry){.rank = rank,
+                             .tile_count = tile_count,
+                             .shape = TP_COPY_ARRAY(arena, int64_t, given->shape, rank),
+                             .inner_dims_pos =
+                                 TP_COPY_ARRAY(arena, int64_t, given->inner_dims_pos, tile_count),
+                             .inner_tiles = packed_shape + rank,
+                             .packed_shape = packed_shape};
   if (given->outer_dims_perm)
     pack->outer_dims_perm = TP_COPY_ARRAY(arena, int64_t, given->outer_dims_perm, rank);
   return pack;
@@ -65,21 +65,21 @@ static void *create(tp_arena *arena, const void *given) {
 
 tp_status tp_pack_create(tp_context *ctx, size_t rank, const int64_t *shape, size_t tile_count,
                          const int64_t *inner_dims_pos, const int64_t *inner_tiles,
-                         const int64_t *outer_dims_perm, tp_pack **out_pack) {
-  const tp_pack given = {.rank = rank,
-                         .tile_count = tile_count,
-                         .shape = shape,
-                         .inner_dims_pos = inner_dims_pos,
-                         .inner_tiles = inner_tiles,
-                         .outer_dims_perm = outer_dims_perm};
+                         const int64_t *outer_dims_perm, tp_pack_geometry **out_pack) {
+  const tp_pack_geometry given = {.rank = rank,
+                                  .tile_count = tile_count,
+                                  .shape = shape,
+                                  .inner_dims_pos = inner_dims_pos,
+                                  .inner_tiles = inner_tiles,
+                                  .outer_dims_perm = outer_dims_perm};
   return tp_object_create(ctx, create, &given, out_pack);
 }
 
-void tp_pack_destroy(tp_pack *pack) {
+void tp_pack_destroy(tp_pack_geometry *pack) {
   if (pack) tp_arena_release(&pack->storage);
 }
 
-const int64_t *tp_pack_get(const tp_pack *pack, tp_pack_list list, size_t *out_count) {
+const int64_t *tp_pack_get(const tp_pack_geometry *pack, tp_pack_list list, size_t *out_count) {
   switch (list) {
   case TP_PACK_INNER_DIMS_POS: return *out_count = pack->tile_count, pack->inner_dims_pos;
   case TP_PACK_INNER_TILES: return *out_count = pack->tile_count, pack->inner_tiles;
@@ -95,7 +95,7 @@ static bool is_within(int64_t index, int64_t size) {
   return index >= 0 && (size == TP_DYNAMIC || index < size);
 }
 
-bool tp_pack_index(const tp_pack *pack, const int64_t *index, int64_t *out_packed_index) {
+bool tp_pack_index(const tp_pack_geometry *pack, const int64_t *index, int64_t *out_packed_index) {
   for (size_t i = 0; i < pack->rank; i++) {
     const size_t axis = tp_pack_outer_axis(pack, i), tile = tp_pack_tile_of(pack, axis);
     const int64_t size = tile_size_of(pack, axis);
@@ -106,7 +106,8 @@ bool tp_pack_index(const tp_pack *pack, const int64_t *index, int64_t *out_packe
   return true;
 }
 
-bool tp_pack_logical_index(const tp_pack *pack, const int64_t *packed_index, int64_t *out_index) {
+bool tp_pack_logical_index(const tp_pack_geometry *pack, const int64_t *packed_index,
+                           int64_t *out_index) {
   for (size_t i = 0; i < pack->rank; i++) {
     const size_t axis = tp_pack_outer_axis(pack, i), tile = tp_pack_tile_of(pack, axis);
     const int64_t size = tile_size_of(pack, axis);

@@ -149,7 +149,7 @@ static void builds_from_fields(void **state) {
 
 static void converts_indices_both_ways(void **state) {
   (void)state;
-  tp_pack *pack;
+  tp_pack_geometry *pack;
   assert_ok(tp_pack_create(context(), 3, (int64_t[]){5, 6, 7}, 2, (int64_t[]){2, 1},
                            (int64_t[]){2, 3}, (int64_t[]){2, 0, 1}, &pack));
   size_t rank, elements = 0;
@@ -174,7 +174,7 @@ static void converts_indices_both_ways(void **state) {
 static void rejects_an_invalid_pack(void **state) {
   (void)state;
   const int64_t shape[] = {INT64_MAX, 4}, zeros[] = {0, 0}, twos[] = {2, 2};
-  tp_pack *pack;
+  tp_pack_geometry *pack;
   assert_rejected(tp_pack_create(context(), 2, shape, 2, zeros, twos, NULL, &pack), "distinct");
   assert_rejected(tp_pack_create(context(), 2, shape, 0, NULL, NULL, twos, &pack), "permutation");
   assert_rejected(tp_pack_create(context(), 2, shape, 1, zeros, zeros, NULL, &pack),

@@ -47,7 +47,7 @@ TP_API bool tp_layout_is_transposed(const tp_layout *layout);
 /* One line on how the tile was chosen, or why there is none. */
 TP_API const char *tp_layout_reason(const tp_layout *layout);
 /* Of the LHS (0), the RHS (1) or the result (2). NULL past that. */
-TP_API const tp_pack *tp_layout_pack(const tp_layout *layout, size_t operand);
+TP_API const tp_pack_geometry *tp_layout_pack(const tp_layout *layout, size_t operand);
 
 /* Writes the matmul with and without this layout. With `for_all_sizes`, static sizes become
  * dynamic too. Each dynamic tile size is one more argument. TP_UNSUPPORTED if the op's maps are
