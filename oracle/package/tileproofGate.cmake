@@ -22,11 +22,7 @@ function(tileproof_add_gate)
   endif()
 
   # The compiler's target may be defined after this call.
-  list(GET gate_COMMAND 0 compiler)
-  set(arguments "")
-  if(gate_COMMAND MATCHES ";(.*)")
-    set(arguments "${CMAKE_MATCH_1}")
-  endif()
+  list(POP_FRONT gate_COMMAND compiler)
   if(compiler MATCHES "^[A-Za-z0-9_.:+-]+$")
     set(exists "$<TARGET_EXISTS:${compiler}>")
     set(target "$<IF:${exists},${compiler},tileproof::tileproof>")
@@ -38,11 +34,11 @@ function(tileproof_add_gate)
     list(APPEND options --baseline "${gate_BASELINE}")
     add_custom_target(${gate_NAME}-update-baseline
       COMMAND tileproof::tileproof gate ${gate_FILES} ${options} ${gate_OPTIONS} --update-baseline
-        -- "${compiler}" ${arguments}
+        -- "${compiler}" ${gate_COMMAND}
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
   endif()
   add_test(NAME ${gate_NAME}
     COMMAND tileproof::tileproof gate ${gate_FILES} ${options} ${gate_OPTIONS}
-      -- "${compiler}" ${arguments}
+      -- "${compiler}" ${gate_COMMAND}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()

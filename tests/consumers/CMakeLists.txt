@@ -50,7 +50,7 @@ set_tests_properties(refutes PROPERTIES PASS_REGULAR_EXPRESSION "returns a diffe
 
 # One compiler is a program on PATH, and the other a target that is defined later.
 tileproof_add_gate(NAME gate_passes FILES ${right}/before.mlir
-  COMMAND sh -c "cat \"$0\"\; true" ${right}/after.mlir OPTIONS --jobs 1)
+  COMMAND sh -c "cat \"$0\"$<SEMICOLON> true" ${right}/after.mlir OPTIONS --jobs 1)
 tileproof_add_gate(NAME gate_refutes FILES ${wrong}/before.mlir
   COMMAND faulty_compiler ${wrong}/after.mlir)
 set_tests_properties(gate_refutes PROPERTIES PASS_REGULAR_EXPRESSION "1 refuted")
