@@ -74,6 +74,9 @@ static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a,
   if (tp_op_info_of(op)->is_commutative && tp_is_constant(a) && !tp_is_constant(b))
     return simplify_binary(core, op, b, a);
   if (a == b && tp_op_can_reduce(op) && tp_op_is_idempotent(op)) return a;
+  if (a == b && (op == TP_OP_SUB || op == TP_OP_XOR) && !tp_is_float(a->type) &&
+      !(a->flags & TP_MAY_BE_UNDEFINED))
+    return tp_integer(core, a->type, 0);
   if (!tp_is_constant(b)) return NULL;
   if (tp_op_absorbs(op, b->type, b->number)) return b;
   if (a->type == TP_INDEX) return NULL;

@@ -36,6 +36,8 @@ enum {
   TP_HAS_NON_FINITE = 1 << 8, /* An op or a constant that can be NaN or infinite. */
   TP_HAS_SIZE = 1 << 9,
   TP_HAS_ARGUMENT_READ = 1 << 10,
+
+  TP_MAY_BE_UNDEFINED = TP_HAS_UNDEFINED | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ,
 };
 
 typedef struct tp_expr tp_expr;

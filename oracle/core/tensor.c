@@ -112,14 +112,20 @@ const tp_expr *tp_read(tp_core *core, const tp_tensor *tensor, const tp_expr *co
   return tp_read_params(core, tensor, args);
 }
 
-/* Scalars, fills, transposes and broadcasts: reading through them makes no expression larger. */
+static bool is_linear(const tp_expr *index) {
+  for (size_t i = 0; i < index->arg_count; i++)
+    if (index->kind != TP_EXPR_SUM || index->args[i]->arg_count) return false;
+  return true;
+}
+
+/* Scalars, fills, transposes, broadcasts and slices: reading through them nests nothing deeper. */
 static bool is_transparent(const tp_tensor *tensor) {
   const tp_expr *body = tensor->body;
   if (!tp_uses_any(body, tensor->params + tensor->capture_count, tensor->rank) &&
       !(body->flags & TP_HAS_REDUCE))
     return true;
   for (size_t i = 0; i < body->arg_count; i++)
-    if (body->args[i]->arg_count) return false;
+    if (!is_linear(body->args[i])) return false;
   return body->kind == TP_EXPR_READ || body->kind == TP_EXPR_VARIABLE;
 }
 

@@ -56,22 +56,32 @@ static int64_t bound_value(const tp_evaluator *ev, const tp_expr *variable) {
   return ev->slots[variable->id].value.number.integer;
 }
 
-static tp_value evaluate_sum(tp_evaluator *ev, const tp_expr *sum) {
-  int64_t total = sum->number.integer, term;
+static tp_value_state evaluate_sum(tp_evaluator *ev, const tp_expr *sum, int64_t *out_total);
+
+/* Indices are most of the work, and the simple ones cost less to compute than to look up. */
+static inline tp_value_state evaluate_index(tp_evaluator *ev, const tp_expr *expr,
+                                            int64_t *out_index) {
+  if (expr->kind == TP_EXPR_VARIABLE) {
+    *out_index = bound_value(ev, expr);
+    return TP_VALUE_KNOWN;
+  }
+  if (expr->kind == TP_EXPR_SUM) return evaluate_sum(ev, expr, out_index);
+  const tp_value value = evaluate(ev, expr);
+  *out_index = value.number.integer;
+  return value.state;
+}
+
+static tp_value_state evaluate_sum(tp_evaluator *ev, const tp_expr *sum, int64_t *out_total) {
+  int64_t total = sum->number.integer, term = 0;
   for (size_t i = 0; i < sum->arg_count; i++) {
-    const tp_expr *atom = sum->args[i];
-    if (atom->kind == TP_EXPR_VARIABLE) {
-      term = bound_value(ev, atom);
-    } else {
-      const tp_value value = evaluate(ev, atom);
-      if (value.state) return value;
-      term = value.number.integer;
-    }
+    const tp_value_state state = evaluate_index(ev, sum->args[i], &term);
+    if (state) return state;
     const bool overflows = __builtin_mul_overflow(term, sum->coefficients[i], &term);
     if ((__builtin_add_overflow(total, term, &total) || overflows) && !ev->arithmetic.executes)
-      return UNKNOWN;
+      return TP_VALUE_UNKNOWN;
   }
-  return integer(total);
+  *out_total = total;
+  return TP_VALUE_KNOWN;
 }
 
 static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
@@ -118,13 +128,13 @@ static tp_value fold_in_order(tp_evaluator *ev, const tp_expr *expr, tp_op op, t
   return start;
 }
 
-static tp_value read_input(tp_evaluator *ev, const tp_tensor *tensor, const tp_value *index) {
+static tp_value read_input(tp_evaluator *ev, const tp_tensor *tensor, const int64_t *index) {
   const tp_input *input = tensor->kind == TP_TENSOR_ARGUMENT ? &ev->inputs[tensor->position] : NULL;
   int64_t position = 0;
   for (size_t i = 0; i < tensor->rank; i++) {
     const int64_t size = input ? input->shape[i] : tensor->shape[i]->number.integer;
-    if (index[i].number.integer < 0 || index[i].number.integer >= size) return UNDEFINED;
-    position = position * size + index[i].number.integer;
+    if (index[i] < 0 || index[i] >= size) return UNDEFINED;
+    position = position * size + index[i];
   }
   if (!input) return tp_exactly(tp_load(tensor->type, tensor->elements, (size_t)position));
   if (ev->on_input_read) ev->on_input_read(ev->user, tensor->position, position);
@@ -132,24 +142,24 @@ static tp_value read_input(tp_evaluator *ev, const tp_tensor *tensor, const tp_v
 }
 
 /* The stack has no storage until something is pushed. */
-static const tp_value *args_from(const tp_evaluator *ev, size_t base) {
+static const int64_t *args_from(const tp_evaluator *ev, size_t base) {
   return base ? ev->stack.items + base : ev->stack.items;
 }
 
 /* Exchanges the values of the parameters with those on the stack from `base`. */
 static void swap_params(tp_evaluator *ev, const tp_tensor *tensor, size_t base) {
   for (size_t i = 0; i < tp_param_count(tensor); i++) {
-    int64_t *held = &ev->stack.items[base + i].number.integer;
+    int64_t *held = &ev->stack.items[base + i];
     const int64_t outer_value = bound_value(ev, tensor->params[i]);
     bind(ev, tensor->params[i], *held);
     *held = outer_value;
   }
 }
 
-static tp_memo_key key_of(const tp_tensor *tensor, const tp_value *args, size_t skipped) {
+static tp_memo_key key_of(const tp_tensor *tensor, const int64_t *args, size_t skipped) {
   tp_memo_key key = tp_memo_extend((tp_memo_key){0}, (int64_t)tensor->id);
   for (size_t i = 0; i < tp_param_count(tensor); i++)
-    if (i != skipped) key = tp_memo_extend(key, args[i].number.integer);
+    if (i != skipped) key = tp_memo_extend(key, args[i]);
   return key;
 }
 
@@ -189,7 +199,7 @@ static const tp_expr *change_condition(tp_evaluator *ev, const tp_tensor *carrie
 /* Steps one element forward from its latest known iteration, so that recursion stays shallow. */
 static tp_value read_carried(tp_evaluator *ev, const tp_tensor *carried, size_t base) {
   const size_t counter_at = carried->capture_count - 1;
-  const int64_t wanted = ev->stack.items[base + counter_at].number.integer;
+  const int64_t wanted = ev->stack.items[base + counter_at];
   const tp_memo_key element = key_of(carried, args_from(ev, base), counter_at);
   const tp_memo_entry *known = tp_memo_find(ev->memo, tp_memo_extend(element, wanted));
   if (known) return known->value;
@@ -225,7 +235,7 @@ static tp_value read_tensor(tp_evaluator *ev, const tp_tensor *tensor, size_t ba
   return value;
 }
 
-static void push(tp_evaluator *ev, tp_value value) {
+static inline void push(tp_evaluator *ev, int64_t value) {
   if (ev->stack.count < ev->stack.capacity)
     ev->stack.items[ev->stack.count++] = value;
   else
@@ -235,14 +245,13 @@ static void push(tp_evaluator *ev, tp_value value) {
 static tp_value evaluate_read(tp_evaluator *ev, const tp_expr *expr) {
   const size_t base = ev->stack.count;
   for (size_t i = 0; i < expr->arg_count; i++) {
-    const tp_expr *arg = expr->args[i];
-    const tp_value value =
-        arg->kind == TP_EXPR_VARIABLE ? integer(bound_value(ev, arg)) : evaluate(ev, arg);
-    if (value.state) {
+    int64_t arg = 0;
+    const tp_value_state state = evaluate_index(ev, expr->args[i], &arg);
+    if (state) {
       ev->stack.count = base;
-      return value;
+      return tp_no_value(state);
     }
-    push(ev, value);
+    push(ev, arg);
   }
   return read_tensor(ev, expr->tensor, base);
 }
@@ -251,7 +260,11 @@ static tp_value compute(tp_evaluator *ev, const tp_expr *expr) {
   switch (expr->kind) {
   case TP_EXPR_SIZE: return integer(ev->inputs[expr->tensor->position].shape[expr->number.integer]);
   case TP_EXPR_READ: return evaluate_read(ev, expr);
-  case TP_EXPR_SUM: return evaluate_sum(ev, expr);
+  case TP_EXPR_SUM: {
+    int64_t total = 0;
+    const tp_value_state state = evaluate_sum(ev, expr, &total);
+    return state ? tp_no_value(state) : integer(total);
+  }
   case TP_EXPR_REDUCE: return fold(ev, expr, tp_exactly(tp_op_identity(expr->op, expr->type)));
   case TP_EXPR_SELECT: {
     const tp_value condition = evaluate(ev, expr->args[0]);
@@ -305,7 +318,7 @@ bool tp_evaluate_shape(tp_evaluator *ev, const tp_tensor *tensor, int64_t *out_s
 tp_value tp_evaluate_element(tp_evaluator *ev, const tp_tensor *tensor, const int64_t *index) {
   cover_new_expressions(ev);
   const size_t base = ev->stack.count;
-  for (size_t i = 0; i < tensor->rank; i++) push(ev, integer(index[i]));
+  for (size_t i = 0; i < tensor->rank; i++) push(ev, index[i]);
   ev->steps_left--;
   const tp_value value = read_tensor(ev, tensor, base);
   return ev->steps_left < 0 ? UNKNOWN : value;

@@ -21,7 +21,7 @@ typedef struct tp_evaluator {
   size_t slot_count;
   uint64_t clock, epoch;
   struct tp_memo *memo;
-  TP_LIST(tp_value) stack;
+  TP_LIST(int64_t) stack;
 } tp_evaluator;
 
 /* Forgets every value. Call it whenever the inputs or the arithmetic change. */

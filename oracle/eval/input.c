@@ -6,6 +6,7 @@
 #include <math.h>
 
 static tp_number from_integer(tp_dtype type, int64_t value) {
+  if (tp_is_float(type)) return (tp_number){.real = tp_float_round(type, (double)value)};
   return tp_op_compute(TP_OP_CAST, type, TP_I64, &(tp_number){.integer = value});
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 
-enum { FIRST_CAPACITY = 1 << 9, MAX_CAPACITY = 1 << 18, GROWTH = 8 };
+enum { FIRST_CAPACITY = 1 << 9, MAX_CAPACITY = 1 << 19, GROWTH = 4 };
 
 tp_memo_key tp_memo_extend(tp_memo_key key, int64_t part) {
   return (tp_memo_key){tp_mix(key.low, (uint64_t)part),
@@ -40,6 +40,6 @@ static void enlarge(tp_memo *memo) {
 }
 
 void tp_memo_store(tp_memo *memo, tp_memo_key key, int64_t iterations, tp_value value) {
-  if (memo->stored++ >= memo->capacity && memo->capacity < MAX_CAPACITY) enlarge(memo);
+  if (memo->stored++ >= memo->capacity / 4 && memo->capacity < MAX_CAPACITY) enlarge(memo);
   place(memo, &(tp_memo_entry){key, memo->epoch, iterations, value});
 }

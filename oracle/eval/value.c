@@ -217,8 +217,8 @@ static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype 
     has_sum |= operands[i].term_count > 1;
   }
   const bool is_additive = op == TP_OP_ADD || op == TP_OP_SUB;
-  if (is_point && is_finite && arithmetic->rounds_in >> type & 1 && !info->unary && !info->binary &&
-      !(is_additive && has_sum)) {
+  if (is_point && is_finite && arithmetic->rounds_in[is_additive] >> type & 1 && !info->unary &&
+      !info->binary && !(is_additive && has_sum)) {
     const tp_number result = tp_op_compute(op, type, type, numbers);
     if (!isfinite(result.real)) return UNKNOWN;
     /* Two terms have one order. A third would make the rounding depend on it. */

@@ -27,9 +27,10 @@ typedef struct tp_value {
 
 /* Start from {0}, which bounds every rounding. */
 typedef struct tp_arithmetic {
-  bool executes;      /* Round each op as IEEE does, with no radius. */
-  bool is_finite;     /* An op that leaves the finite numbers gives TP_VALUE_UNKNOWN. */
-  unsigned rounds_in; /* 1 << type for each format whose rounding counts as meaning. */
+  bool executes;  /* Round each op as IEEE does, with no radius. */
+  bool is_finite; /* An op that leaves the finite numbers gives TP_VALUE_UNKNOWN. */
+  /* 1 << type for each format whose rounding counts as meaning: in products [0], in sums [1]. */
+  unsigned rounds_in[2];
 } tp_arithmetic;
 
 static inline tp_value tp_exactly(tp_number number) {

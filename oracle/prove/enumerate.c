@@ -2,7 +2,8 @@
 
 #include "eval/evaluator.h"
 
-static const int64_t MAX_POINTS = (int64_t)1 << 27;
+/* A table is no smaller than its indices; a formula may be, and then Z3 does better. */
+static const int64_t MAX_TABLE_POINTS = (int64_t)1 << 27, MAX_FORMULA_POINTS = 1 << 12;
 
 enum {
   NEEDS_INPUTS = TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ
@@ -17,14 +18,16 @@ static tp_exprs variables_of(tp_core *core, const tp_expr *before, const tp_expr
 
 static bool can_enumerate(tp_prover *prover, const tp_expr *before, const tp_expr *after) {
   const unsigned flags = before->flags | after->flags;
-  if (flags & NEEDS_INPUTS || !(flags & (TP_HAS_INPUT_READ | TP_HAS_FLOAT))) return false;
+  if (flags & NEEDS_INPUTS || (before->type == TP_INDEX && !(flags & TP_HAS_INPUT_READ)))
+    return false;
+  const int64_t limit = flags & TP_HAS_INPUT_READ ? MAX_TABLE_POINTS : MAX_FORMULA_POINTS;
   const tp_exprs variables = variables_of(prover->core, before, after);
   int64_t points = 1;
   for (size_t i = 0; i < variables.count; i++) {
-    if (variables.items[i]->high >= MAX_POINTS / points) return false;
+    if (variables.items[i]->high >= limit / points) return false;
     points *= variables.items[i]->high + 1;
   }
-  return variables.count == 0 || flags & TP_HAS_INPUT_READ;
+  return true;
 }
 
 /* The facts that can be evaluated from these variables alone. */

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MAX_FOLLOWED = 8, FIRST_STEPS = 20000, MOST_STEPS = 50000000 };
+enum { MAX_FOLLOWED = 8, USUAL_STEPS = 20000, MOST_STEPS = 50000000 };
 
 typedef struct {
   size_t argument;
@@ -93,7 +93,8 @@ static void follow(const tp_sizes *sizes, const tp_lead *lead) {
         tp_input_choose(arena, input, chosen->position,
                         tp_integer(tester->core, input->type, 1)->number);
     }
-    if (tp_finish_trial(tester, inputs, &site, FIRST_STEPS, MOST_STEPS) == TP_UNFINISHED) return;
+    if (tp_run_trial(tester, inputs, &site, (tp_effort){USUAL_STEPS, MOST_STEPS}) == TP_UNFINISHED)
+      return;
   }
 }
 

@@ -111,9 +111,12 @@ static bool is_used_up(const matching *m, tp_op op, const tp_pieces *pieces) {
     const tp_expr *facts = tp_and(core, m->facts, piece->guard);
     if (tp_excludes(m->prover, facts, "no-term-left")) continue;
     const tp_expr *identity = tp_identity(core, op, piece->term->type);
-    /* Such as a padded product of sums of zeros. */
-    if (pieces == &m->after && !(piece->term->flags & TP_HAS_EXP) && piece->term->arg_count &&
-        piece->term->kind != TP_EXPR_READ && tp_refines(m->prover, facts, identity, piece->term))
+    /* Such as x - x, or a padded product of sums of zeros. */
+    const bool is_before = pieces == &m->before;
+    if (!(piece->term->flags & TP_HAS_EXP) && piece->term->arg_count &&
+        piece->term->kind != TP_EXPR_READ &&
+        tp_refines(m->prover, facts, is_before ? piece->term : identity,
+                   is_before ? identity : piece->term))
       continue;
     return tp_give_up(m->prover, facts, piece->term,
                       "the terms of two reductions could not be matched");

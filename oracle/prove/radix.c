@@ -144,6 +144,19 @@ static void join_digits(tp_radix_system *system) {
   tp_radix_equate(system, whole, value);
 }
 
+/* Whether the digits found so far have both ends, so that their number can be put together. */
+static bool has_whole_number(const tp_radix_system *system) {
+  bool has_lowest = false, has_highest = false;
+  for (size_t i = 0; i < system->digits.count; i++) {
+    const tp_expr *digit = system->digits.items[i].unknown;
+    const place found = whole_of(system->core, digit);
+    if (found.digit != whole_of(system->core, system->digits.items[0].unknown).digit) continue;
+    has_lowest |= found.weight == tp_index(system->core, 1);
+    has_highest |= tp_is_op(digit, TP_OP_FLOORDIV);
+  }
+  return has_lowest && has_highest;
+}
+
 /* The equation with the fewest unknowns goes first: a filter's index before a window's. */
 void tp_radix_solve(tp_radix_system *system) {
   while (system->equations.count || system->digits.count) {
@@ -159,6 +172,10 @@ void tp_radix_solve(tp_radix_system *system) {
       best = i;
       chosen = equation;
       fewest = found;
+    }
+    if (fewest.count > 1 && has_whole_number(system)) {
+      join_digits(system);
+      continue;
     }
     for (size_t i = best + 1; i < system->equations.count; i++)
       system->equations.items[i - 1] = system->equations.items[i];

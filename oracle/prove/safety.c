@@ -44,7 +44,7 @@ static const tp_expr *derive(tp_prover *prover, property wanted, const tp_expr *
 }
 
 static const tp_expr *condition_for(tp_prover *prover, property wanted, const tp_expr *expr) {
-  unsigned risks = TP_HAS_UNDEFINED | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ;
+  unsigned risks = TP_MAY_BE_UNDEFINED;
   if (wanted == SURELY_FINITE) risks |= TP_HAS_NON_FINITE;
   if (!(expr->flags & risks)) return tp_bool(prover->core, true);
   tp_check_stack(prover->core->ctx);

@@ -61,18 +61,9 @@ static int64_t size_for(const tp_tester *tester, tp_random *random, uint64_t rou
   return tp_random_between(random, 1, 9);
 }
 
-tp_outcome tp_finish_trial(tp_tester *tester, tp_input *inputs, const tp_site *first, int64_t steps,
-                           int64_t most) {
-  tp_outcome outcome = tp_run_trial(tester, inputs, first, steps);
-  while (outcome == TP_UNFINISHED && steps < most) {
-    steps *= 4;
-    outcome = tp_run_trial(tester, inputs, first, steps);
-  }
-  return outcome;
-}
-
 static _Noreturn void refuse_undefined(tp_tester *tester) {
   const tp_requirement *violated = tester->violated_before;
+  tester->evaluators[TP_BEFORE].steps_left = BRIEF_TOTAL;
   tp_raise(tester->core->ctx, TP_INVALID_INPUT, violated->loc,
            "@%s is undefined for every input: %s", tester->sides[TP_BEFORE]->name,
            tp_describe_violation(&tester->evaluators[TP_BEFORE], violated));
@@ -94,7 +85,7 @@ static tp_walk_step choose_scalar(void *user, const tp_expr *expr) {
   return expr->flags & TP_HAS_INPUT_READ ? TP_WALK_INTO : TP_WALK_PAST;
 }
 
-static void run_round(const tp_sizes *sizes, uint64_t round, int64_t steps, int64_t most) {
+static void run_round(const tp_sizes *sizes, uint64_t round, tp_effort effort) {
   tp_tester *tester = sizes->tester;
   tp_prover *prover = tester->prover;
   tp_random random = {.seed = tp_mix(tester->seed, round)};
@@ -104,7 +95,7 @@ static void run_round(const tp_sizes *sizes, uint64_t round, int64_t steps, int6
   tp_input *inputs = tp_inputs_of_sizes(sizes, values);
   if (!inputs) return;
   tp_apply_recipe(tester, inputs, recipe_for(tester, round), round);
-  if (tp_finish_trial(tester, inputs, NULL, steps, most) != TP_EXCLUDED) return;
+  if (tp_run_trial(tester, inputs, NULL, effort) != TP_EXCLUDED) return;
 
   const tp_requirement *violated = tester->violated_before;
   if (!tp_is_index_condition(prover, violated->condition)) return;
@@ -119,14 +110,15 @@ static void run_round(const tp_sizes *sizes, uint64_t round, int64_t steps, int6
   tp_walk(tester->core, prover->assumed, choose_scalar,
           &(scalar_choice){tester->core, inputs, prover});
   tp_apply_recipe(tester, inputs, recipe_for(tester, round), round);
-  tp_finish_trial(tester, inputs, NULL, steps, most);
+  tp_run_trial(tester, inputs, NULL, effort);
 }
 
 void tp_search_briefly(const tp_sizes *sizes) {
   const tp_tester *tester = sizes->tester;
   for (uint64_t round = 0; round < TP_COUNT(recipes) && !tester->finding.fault; round++) {
     if (tester->trial_count && (round >= BRIEF_TRIALS || tester->steps_spent > BRIEF_TOTAL)) return;
-    run_round(sizes, round, BRIEF_STEPS, tester->trial_count ? BRIEF_TOTAL / 4 : INT32_MAX);
+    run_round(sizes, round,
+              (tp_effort){BRIEF_STEPS, tester->trial_count ? BRIEF_TOTAL / 4 : INT32_MAX});
   }
 }
 
@@ -135,5 +127,5 @@ void tp_search_widely(const tp_sizes *sizes) {
   const int64_t limit = tester->steps_spent + WIDE_TOTAL;
   for (uint64_t round = 1;
        round < WIDE_TRIALS && !tester->finding.fault && tester->steps_spent < limit; round++)
-    run_round(sizes, round, WIDE_STEPS, WIDE_TOTAL / 4);
+    run_round(sizes, round, (tp_effort){WIDE_STEPS, WIDE_TOTAL});
 }

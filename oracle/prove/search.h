@@ -25,8 +25,4 @@ typedef struct tp_recipe {
 void tp_apply_recipe(const tp_tester *tester, tp_input *inputs, tp_recipe recipe,
                      uint64_t variation);
 
-/* As tp_run_trial(), with more steps, up to `most`, until it finishes. */
-tp_outcome tp_finish_trial(tp_tester *tester, tp_input *inputs, const tp_site *first, int64_t steps,
-                           int64_t most);
-
 #endif

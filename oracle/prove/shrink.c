@@ -28,9 +28,9 @@ static bool still_fails(shrinking *s, tp_input *inputs, bool may_move) {
   tp_tester *tester = s->tester;
   const tp_finding old = tester->finding;
   const uint64_t trials = tester->trial_count, elements = tester->element_count;
+  const tp_effort effort = {SEARCH_STEPS, 2 * s->replay_cost + SEARCH_STEPS};
   const tp_outcome outcome =
-      may_move ? tp_run_trial(tester, inputs, &old.site, s->replay_cost + SEARCH_STEPS)
-               : tp_replay(tester, inputs, &old.site, 2 * s->replay_cost + SEARCH_STEPS);
+      (may_move ? tp_run_trial : tp_replay)(tester, inputs, &old.site, effort);
   tester->trial_count = trials;
   tester->element_count = elements;
   tester->steps_spent += 100; /* Even a trial that evaluates nothing takes time. */
@@ -170,7 +170,7 @@ void tp_shrink_finding(const tp_sizes *sizes) {
   tp_core *core = tester->core;
   const int64_t start = tester->steps_spent;
   const tp_finding found = tester->finding;
-  tp_replay(tester, found.inputs, &found.site, INT32_MAX);
+  tp_replay(tester, found.inputs, &found.site, (tp_effort){SEARCH_STEPS, INT32_MAX});
   shrinking s = {
       sizes, tester, start + TOTAL_STEPS, tester->steps_spent - start, {.arena = core->arena}, {0}};
   int64_t *values = TP_NEW_ARRAY(core->arena, int64_t, sizes->group_count);

@@ -7,7 +7,7 @@ typedef struct {
   tp_tester *tester;
   tp_table seen;
   tp_exprs pending;
-  unsigned computes_in; /* 1 << type for each format that rounds a result. */
+  unsigned computes_in[2]; /* As tp_arithmetic.rounds_in, for every format that rounds. */
 } survey;
 
 static void include(survey *s, const tp_expr *expr) {
@@ -33,14 +33,16 @@ static bool rounds(const tp_expr *expr) {
          expr->op == TP_OP_DIVF || expr->op == TP_OP_FMA || expr->op == TP_OP_SQRT;
 }
 
-static unsigned survey_function(tp_tester *tester, const tp_function *function) {
+static survey survey_function(tp_tester *tester, const tp_function *function) {
   survey s = {.tester = tester, .seen = {.arena = tester->core->arena}};
   for (size_t i = 0; i < function->results.count; i++)
     include(&s, function->results.items[i]->body);
   while (s.pending.count) {
     const tp_expr *expr = s.pending.items[--s.pending.count];
     tester->has_exponentials |= (expr->flags & TP_HAS_EXP) != 0;
-    if (rounds(expr)) s.computes_in |= 1u << expr->type;
+    if (rounds(expr))
+      s.computes_in[expr->op == TP_OP_ADD || expr->op == TP_OP_SUB] |= 1u << expr->type;
+    if (tp_is_op(expr, TP_OP_FMA)) s.computes_in[1] |= 1u << expr->type;
     if (expr->type == TP_INDEX && (tp_is_constant(expr) || expr->kind == TP_EXPR_SUM))
       note_constant(tester, expr->number.integer);
     for (size_t i = 0; i < expr->arg_count; i++) include(&s, expr->args[i]);
@@ -48,7 +50,7 @@ static unsigned survey_function(tp_tester *tester, const tp_function *function) 
     include(&s, expr->tensor->body);
     include(&s, expr->tensor->initial);
   }
-  return s.computes_in;
+  return s;
 }
 
 /* Rounding in a format is part of a side's meaning if the other side does that work more
@@ -67,10 +69,13 @@ void tp_tester_init(tp_tester *tester, tp_prover *prover, const tp_function *bef
                     const tp_function *after, uint64_t seed) {
   *tester =
       (tp_tester){.prover = prover, .core = prover->core, .sides = {before, after}, .seed = seed};
-  const unsigned formats[] = {survey_function(tester, before), survey_function(tester, after)};
+  const survey found[] = {survey_function(tester, before), survey_function(tester, after)};
   for (size_t side = 0; side < 2; side++)
     tester->evaluators[side] = (tp_evaluator){
         .core = tester->core,
-        .arithmetic = {.is_finite = prover->is_finite && side == TP_BEFORE,
-                       .rounds_in = narrower_formats(formats[side], formats[!side])}};
+        .arithmetic = {
+            .is_finite = prover->is_finite && side == TP_BEFORE,
+            .rounds_in = {
+                narrower_formats(found[side].computes_in[0], found[!side].computes_in[0]),
+                narrower_formats(found[side].computes_in[1], found[!side].computes_in[1])}}};
 }

@@ -12,14 +12,20 @@ typedef struct {
   tp_tester *tester;
   tp_evaluator *before, *after;
   tp_input *inputs;
-  int64_t steps;
+  tp_effort effort;
+  int64_t granted[2]; /* What steps_left was last set to. */
   uint64_t compared, hidden;
   bool has_run_out;
 } trial;
 
-static void refill(trial *t, tp_evaluator *evaluator, int64_t steps) {
-  t->tester->steps_spent += t->steps - evaluator->steps_left;
-  evaluator->steps_left = steps;
+static void refill(trial *t, int64_t steps) {
+  for (size_t side = 0; side < 2; side++) {
+    t->tester->steps_spent += t->granted[side] - t->tester->evaluators[side].steps_left;
+    /* What was cut short is remembered as unknown. */
+    if (t->tester->evaluators[side].steps_left < 0)
+      tp_evaluator_restart(&t->tester->evaluators[side], 0);
+    t->granted[side] = t->tester->evaluators[side].steps_left = steps;
+  }
 }
 
 static tp_outcome differ(trial *t, tp_fault fault, const tp_site *site) {
@@ -33,15 +39,19 @@ static tp_outcome check_before(trial *t) {
   const tp_function *before = t->tester->sides[TP_BEFORE];
   for (size_t i = 0; i < before->requirements.count; i++) {
     const tp_requirement *requirement = &before->requirements.items[i];
-    const tp_definedness found = tp_check_requirement(t->before, requirement);
-    const bool has_run_out = t->before->steps_left < 0;
-    refill(t, t->before, t->steps);
+    refill(t, t->effort.usual);
+    tp_definedness found = tp_check_requirement(t->before, requirement);
+    if (found == TP_UNDECIDED && tp_holds_at_sizes(t->tester, t->inputs, requirement)) continue;
+    if (found == TP_UNDECIDED && t->before->steps_left < 0) {
+
+      refill(t, t->effort.most);
+      found = tp_check_requirement(t->before, requirement);
+    }
     if (found == TP_VIOLATED) {
       t->tester->violated_before = requirement;
       return TP_EXCLUDED;
     }
-    if (found == TP_UNDECIDED && !tp_holds_at_sizes(t->tester, t->inputs, requirement))
-      return has_run_out ? TP_UNFINISHED : TP_UNDECIDABLE;
+    if (found == TP_UNDECIDED) return t->before->steps_left < 0 ? TP_UNFINISHED : TP_UNDECIDABLE;
   }
   return TP_AGREED;
 }
@@ -56,9 +66,8 @@ static tp_outcome check_after(trial *t) {
   const tp_function *after = t->tester->sides[TP_AFTER];
   for (size_t i = 0; i < after->requirements.count; i++) {
     const tp_requirement *requirement = &after->requirements.items[i];
-    const tp_definedness found = tp_check_requirement(t->after, requirement);
-    refill(t, t->after, t->steps);
-    if (found != TP_VIOLATED) continue;
+    refill(t, t->effort.usual);
+    if (tp_check_requirement(t->after, requirement) != TP_VIOLATED) continue;
     TP_LIST(int64_t) point = {0};
     for (const tp_scope *scope = requirement->scope; scope; scope = scope->outer)
       if (scope->variable)
@@ -138,13 +147,14 @@ static tp_outcome compare_result(trial *t, size_t result, const tp_site *first,
       site.index[i] = first->index[i] < 0          ? 0
                       : first->index[i] < shape[i] ? first->index[i]
                                                    : shape[i] - 1;
-    outcome = compare_element(t, &site);
   }
+  outcome = compare_element(t, &site);
+  refill(t, t->effort.usual);
   tp_random random = {.seed = tp_mix(t->tester->seed, t->tester->trial_count)};
   for (int64_t step = 0; !is_first_only && step < count && outcome == TP_AGREED && !t->has_run_out;
        step++) {
     choose_element(&random, shape, rank, count, step, site.index);
-    outcome = compare_element(t, &site);
+    if (step > 0 || first) outcome = compare_element(t, &site);
   }
   return outcome;
 }
@@ -153,6 +163,7 @@ static tp_outcome compare(trial *t, const tp_site *first, bool is_first_only) {
   tp_outcome outcome = check_before(t);
   if (outcome != TP_AGREED) return outcome;
   if (first && first->requirement) {
+    refill(t, t->effort.most);
     tp_bind_point(t->after, first);
     if (tp_is_violated_here(t->after, first->requirement))
       return differ(t, TP_FAULT_UNDEFINED_BEHAVIOUR, first);
@@ -164,37 +175,40 @@ static tp_outcome compare(trial *t, const tp_site *first, bool is_first_only) {
     if (is_first_only && i != first->result) continue;
     const uint64_t seen = t->compared + t->hidden;
     t->has_run_out = false;
+    refill(t, t->effort.most);
     outcome = compare_result(t, i, first, is_first_only);
     is_unfinished |= t->has_run_out && seen == t->compared + t->hidden;
-    refill(t, t->before, t->steps);
-    refill(t, t->after, t->steps);
   }
   if (outcome != TP_AGREED) return outcome;
   return is_unfinished ? TP_UNFINISHED : t->hidden && !t->compared ? TP_UNDECIDABLE : TP_AGREED;
 }
 
-static trial begin(tp_tester *tester, tp_input *inputs, int64_t steps) {
+static trial begin(tp_tester *tester, tp_input *inputs, tp_effort effort) {
   tp_check_deadline(tester->core);
   for (size_t side = 0; side < 2; side++) {
     tester->evaluators[side].inputs = inputs;
-    tp_evaluator_restart(&tester->evaluators[side], steps);
+    tp_evaluator_restart(&tester->evaluators[side], 0);
   }
   return (trial){.tester = tester,
                  .before = &tester->evaluators[TP_BEFORE],
                  .after = &tester->evaluators[TP_AFTER],
                  .inputs = inputs,
-                 .steps = steps};
+                 .effort = effort};
 }
 
-tp_outcome tp_run_trial(tp_tester *tester, tp_input *inputs, const tp_site *first, int64_t steps) {
-  trial t = begin(tester, inputs, steps);
+tp_outcome tp_run_trial(tp_tester *tester, tp_input *inputs, const tp_site *first,
+                        tp_effort effort) {
+  trial t = begin(tester, inputs, effort);
   const tp_outcome outcome = compare(&t, first, false);
+  refill(&t, 0);
   tester->trial_count += outcome == TP_AGREED || outcome == TP_DIFFERED;
   tester->element_count += t.compared;
   return outcome;
 }
 
-tp_outcome tp_replay(tp_tester *tester, tp_input *inputs, const tp_site *site, int64_t steps) {
-  trial t = begin(tester, inputs, steps);
-  return compare(&t, site, true);
+tp_outcome tp_replay(tp_tester *tester, tp_input *inputs, const tp_site *site, tp_effort effort) {
+  trial t = begin(tester, inputs, effort);
+  const tp_outcome outcome = compare(&t, site, true);
+  refill(&t, 0);
+  return outcome;
 }

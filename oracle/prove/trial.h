@@ -47,10 +47,16 @@ typedef enum tp_outcome {
 void tp_tester_init(tp_tester *tester, tp_prover *prover, const tp_function *before,
                     const tp_function *after, uint64_t seed);
 
-/* Looks at `first`, if given, and then at as many elements as `steps` on each side allow. */
-tp_outcome tp_run_trial(tp_tester *tester, tp_input *inputs, const tp_site *first, int64_t steps);
+/* Steps for each side: `most` for the first element of a result, `usual` for all the others. */
+typedef struct tp_effort {
+  int64_t usual, most;
+} tp_effort;
+
+/* Looks at `first`, if given, and then at as many elements as the effort allows. */
+tp_outcome tp_run_trial(tp_tester *tester, tp_input *inputs, const tp_site *first,
+                        tp_effort effort);
 /* Looks at `site` alone. */
-tp_outcome tp_replay(tp_tester *tester, tp_input *inputs, const tp_site *site, int64_t steps);
+tp_outcome tp_replay(tp_tester *tester, tp_input *inputs, const tp_site *site, tp_effort effort);
 
 void tp_bind_point(tp_evaluator *evaluator, const tp_site *site);
 

@@ -9,8 +9,8 @@
 
 #include <math.h>
 
-/* Shares of the time-out at which each stage must end. */
-static const double PROOF_SHARE = 0.6, SEARCH_SHARE = 0.9, QUERY_SHARE = 0.1;
+/* The share of the time left that each stage may take, and of the time-out that one query may. */
+static const double PROOF_SHARE = 0.6, LEAD_SHARE = 0.5, SEARCH_SHARE = 0.85, QUERY_SHARE = 0.1;
 /* What each stage may add to the memory in use. */
 static const size_t STAGE_MEMORY = (size_t)384 << 20;
 
@@ -101,10 +101,11 @@ static void shrink(void *argument) {
   tp_shrink_finding(&((verification *)argument)->sizes);
 }
 
-/* Runs one stage until `share` of the time has passed. Returns why it was cut short, or NULL. */
+/* Returns why the stage was cut short, or NULL. */
 static const char *run_stage(verification *v, void (*stage)(void *), double share) {
   tp_core *core = v->prover.core;
-  core->deadline = v->solver.deadline = v->start + share * v->options.timeout_seconds;
+  const double now = tp_now();
+  core->deadline = v->solver.deadline = now + share * (v->start + v->options.timeout_seconds - now);
   core->memory_limit = v->scratch.reserved + STAGE_MEMORY;
   const tp_status status = tp_protect(core->ctx, stage, v);
   const bool has_timed_out = status == TP_TIMED_OUT || tp_now() > core->deadline;
@@ -148,7 +149,7 @@ static void verify(void *argument) {
   if (!tester->finding.fault) obstacle = run_stage(v, prove, PROOF_SHARE);
   if (!obstacle)
     obstacle = v->prover.obstacle ? v->prover.obstacle : "the results were not shown equal";
-  if (!v->is_proved) run_stage(v, follow_leads, (PROOF_SHARE + SEARCH_SHARE) / 2);
+  if (!v->is_proved) run_stage(v, follow_leads, LEAD_SHARE);
   if (!v->is_proved || !tester->trial_count) cut_short = run_stage(v, search_widely, SEARCH_SHARE);
   if (!tester->trial_count) refuse_untested(v, cut_short);
 

@@ -104,8 +104,13 @@ const tp_expr *const *tp_guess_witness(tp_prover *prover, const tp_piece *from, 
   tp_walk(core, from->term, collect_accesses, &known);
   tp_walk(core, to->term, collect_accesses, &unknown);
   tp_radix_system system = tp_radix_begin(core, to->variables);
-  if (attempt >= equate_accesses(&system, &known, &unknown, attempt) || attempt >= MAX_ATTEMPTS)
-    return NULL;
+  const size_t ways = equate_accesses(&system, &known, &unknown, attempt);
+  const size_t last = ways < MAX_ATTEMPTS ? ways : MAX_ATTEMPTS;
+  if (attempt >= last)
+    return attempt == last && from->variables.count == to->variables.count &&
+                   to->variables.count > 1
+               ? from->variables.items
+               : NULL;
   tp_radix_solve(&system);
   guess_the_rest(prover, &system, from, to);
   /* Z3 must be able to rely on a witness being defined, and on one side's variables alone. */

@@ -11,8 +11,8 @@ typedef struct tp_piece {
 } tp_piece;
 
 /* Values for the variables of `to`, in those of `from`, at which both read the same elements.
- * Where a tensor is read several times, each `attempt` pairs the reads differently. NULL once the
- * attempts are used up. */
+ * Where a tensor is read several times, each `attempt` pairs the reads differently; the last pairs
+ * the variables in order. NULL once the attempts are used up. */
 const tp_expr *const *tp_guess_witness(tp_prover *prover, const tp_piece *from, const tp_piece *to,
                                        unsigned attempt);
 
