@@ -53,7 +53,7 @@ static void set_timer(tp_solver *solver, double now) {
   raise_on_error(solver);
   Z3_params_inc_ref(z3, params);
   const double seconds =
-      fmin(solver->deadline - now, solver->query_seconds ? solver->query_seconds : 1e6);
+      fmin(solver->deadline - now, solver->query_seconds > 0 ? solver->query_seconds : 1e6);
   Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "timeout"),
                      (unsigned)(seconds * 1000 + 1));
   /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
