@@ -43,7 +43,7 @@ static const tp_expr **basis_of(tp_lowering *l, const tp_operation *op, size_t f
 static void lower_delinearize(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_expr **basis = basis_of(l, op, 1, op->results.count);
-  const tp_expr *rest = tp_scalar_operand(l, op, 0, TP_INDEX);
+  const tp_expr *const position = tp_scalar_operand(l, op, 0, TP_INDEX), *rest = position;
   for (size_t d = op->results.count - 1; d > 0; d--) {
     tp_require(l->function, tp_lt(core, tp_index(core, 0), basis[d]),
                "a basis element is {}, which is not positive", basis[d]);
@@ -51,6 +51,11 @@ static void lower_delinearize(tp_lowering *l, const tp_operation *op) {
     rest = tp_floordiv(core, rest, basis[d]);
   }
   tp_set_scalar_result(l, op, 0, rest);
+  if (!basis[0]) return;
+  /* Canonicalization relies on the outer bound: under a bound of 1, the first digit becomes 0. */
+  const tp_expr *count = tp_product(core, op->results.count, basis);
+  tp_require(l->function, tp_lt(core, position, count),
+             "index {} is past the {} that its basis covers", position, count);
 }
 
 static void lower_linearize(tp_lowering *l, const tp_operation *op) {
@@ -60,7 +65,8 @@ static void lower_linearize(tp_lowering *l, const tp_operation *op) {
   for (size_t i = 0; i < sizes.count && rank > 0; i++) rank -= sizes.items[i] == TP_DYNAMIC;
   const tp_expr **basis = basis_of(l, op, rank, rank);
   const tp_expr **digits = tp_index_operands(l, op, 0, rank);
-  const tp_expr *position = digits[0], *is_disjoint = tp_bool(core, true);
+  const tp_expr *position = digits[0];
+  const tp_expr *is_disjoint = basis[0] ? tp_lt(core, digits[0], basis[0]) : tp_bool(core, true);
   for (size_t d = 1; d < rank; d++) {
     position = tp_add(core, tp_mul(core, position, basis[d]), digits[d]);
     is_disjoint = tp_and(core, is_disjoint, tp_in_range(core, digits[d], basis[d]));

@@ -226,3 +226,22 @@ func.func @empty_basis() -> index {
   %0:2 = "affine.delinearize_index"(%c0, %c0, %c0) : (index, index, index) -> (index, index)
   return %0#0 : index
 }
+
+// undefined: index 8 is past the 8 that its basis covers
+func.func @past_the_outer_bound() -> index {
+  %c8 = arith.constant 8 : index
+  %0:2 = affine.delinearize_index %c8 into (2, 4) : index, index
+  return %0#0 : index
+}
+
+// gives: 5 | ? | 9 | -3
+func.func @disjoint_outer_bound() -> (index, index, index, index) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %minus = arith.constant -1 : index
+  %0 = affine.linearize_index disjoint [%c1, %c1] by (2, 4) : index
+  %1 = affine.linearize_index disjoint [%c2, %c1] by (2, 4) : index
+  %2 = affine.linearize_index [%c2, %c1] by (2, 4) : index
+  %3 = affine.linearize_index disjoint [%minus, %c1] by (2, 4) : index
+  return %0, %1, %2, %3 : index, index, index, index
+}
