@@ -144,7 +144,7 @@ static void require_apart(tp_lowering *l, const nest *loops, const tp_slice *own
 
 typedef struct shared_output {
   const tp_value *argument;
-  TP_LIST(const tp_operation *) reads; /* The body's own tensor.extract_slice ops. */
+  TP_LIST(const tp_operation *) reads; /* The body's own extracts, of slices or elements. */
   size_t use_count;                    /* Of those that depend on the elements. */
   TP_LIST(tp_slice) writes;
   const tp_tensor *updated;
@@ -163,14 +163,14 @@ static void count_uses(const tp_operation *op, void *user) {
       output->use_count++;
 }
 
-/* Where the body only slices the output, each slice is required to be one that no other iteration
- * writes, so it holds initial values. Any other use sees the iterations run in order. */
+/* Where the body only extracts from the output, each part is required to be one that no other
+ * iteration writes, so it holds initial values. Any other use sees the iterations run in order. */
 static void bind_output(tp_lowering *l, const tp_region *body, shared_output *output,
                         const tp_tensor *initial) {
   tp_walk_ops(body, count_uses, output);
   for (size_t i = 0; i < body->ops.count; i++) {
     const tp_operation *op = body->ops.items[i];
-    if (is_named(op, "tensor.extract_slice") && op->operands.count > 0 &&
+    if (tp_lists_word("tensor.extract_slice tensor.extract", op->name) && op->operands.count > 0 &&
         op->operands.items[0] == output->argument)
       TP_PUSH(l->arena, output->reads, op);
   }
@@ -214,14 +214,26 @@ static void lower_writes(tp_lowering *l, const nest *loops, const tp_operation *
   }
 }
 
+static tp_slice extracted_slice(tp_lowering *l, const tp_operation *op, size_t rank) {
+  tp_slice slice = {.rank = rank};
+  size_t next = 1;
+  if (is_named(op, "tensor.extract")) {
+    const tp_expr **ones = TP_NEW_ARRAY(l->arena, const tp_expr *, rank);
+    for (size_t d = 0; d < rank; d++) ones[d] = tp_index(l->core, 1);
+    slice.offsets = tp_index_operands(l, op, next, rank);
+    slice.sizes = slice.strides = ones;
+    return slice;
+  }
+  slice.offsets = tp_mixed_list(l, op, "static_offsets", &next).items;
+  slice.sizes = tp_mixed_list(l, op, "static_sizes", &next).items;
+  slice.strides = tp_mixed_list(l, op, "static_strides", &next).items;
+  return slice;
+}
+
 static void require_private_reads(tp_lowering *l, const nest *loops, const shared_output *output) {
   for (size_t i = 0; i < output->reads.count; i++) {
     const tp_operation *op = output->reads.items[i];
-    size_t next = 1;
-    tp_slice slice = {.rank = output->updated->rank};
-    slice.offsets = tp_mixed_list(l, op, "static_offsets", &next).items;
-    slice.sizes = tp_mixed_list(l, op, "static_sizes", &next).items;
-    slice.strides = tp_mixed_list(l, op, "static_strides", &next).items;
+    const tp_slice slice = extracted_slice(l, op, output->updated->rank);
     l->core->loc = op->loc;
     for (size_t w = 0; w < output->writes.count; w++)
       if (!is_same_slice(&slice, &output->writes.items[w]))

@@ -245,3 +245,32 @@ func.func @disjoint_outer_bound() -> (index, index, index, index) {
   %3 = affine.linearize_index disjoint [%minus, %c1] by (2, 4) : index
   return %0, %1, %2, %3 : index, index, index, index
 }
+
+func.func private @increment_from(%distance: index) -> tensor<3xi32> {
+  %t = arith.constant dense<[10, 20, 30]> : tensor<3xi32>
+  %one = arith.constant 1 : i32
+  %0 = scf.forall (%i) = (1) to (3) step (1) shared_outs(%out = %t) -> (tensor<3xi32>) {
+    %from = arith.subi %i, %distance : index
+    %old = tensor.extract %out[%from] : tensor<3xi32>
+    %new = arith.addi %old, %one : i32
+    %part = tensor.from_elements %new : tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %part into %out[%i] [1] [1] : tensor<1xi32> into tensor<3xi32>
+    }
+  }
+  return %0 : tensor<3xi32>
+}
+
+// gives: 3: 10 21 31
+func.func @extracts_its_own_element() -> tensor<3xi32> {
+  %c0 = arith.constant 0 : index
+  %0 = call @increment_from(%c0) : (index) -> tensor<3xi32>
+  return %0 : tensor<3xi32>
+}
+
+// undefined: one iteration reads an element that another writes
+func.func @extracts_its_neighbour() -> tensor<3xi32> {
+  %c1 = arith.constant 1 : index
+  %0 = call @increment_from(%c1) : (index) -> tensor<3xi32>
+  return %0 : tensor<3xi32>
+}
