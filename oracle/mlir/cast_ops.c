@@ -17,11 +17,21 @@ static const tp_expr *convert(tp_lowering *l, const tp_operation *op, const tp_e
   return tp_convert(l->core, (tp_op)op->def->code, target_of(op, 0), operand);
 }
 
+/* MLIR folds extf(truncf(x)) to x if both may contract, so such a pair has two meanings. Fusion can
+ * bring together ops that are far apart, so any earlier truncation of that format counts. */
+static bool may_contract(tp_context *ctx, const tp_operation *op) {
+  const tp_attr *attr = tp_find_attr(&op->attrs, "fastmath");
+  const char *flags = attr ? tp_attr_word(ctx, attr) : "";
+  return tp_lists_word(flags, "contract") || tp_lists_word(flags, "fast");
+}
+
 static const tp_expr *compute_extension(tp_lowering *l, const tp_operation *op,
                                         const tp_expr *const *x, size_t result) {
   const tp_dtype from = x[0]->type, to = target_of(op, result);
   check_conversion(l, op,
                    tp_class_of(to) == tp_class_of(from) && tp_dtype_bits(to) > tp_dtype_bits(from));
+  if (tp_is_float(to) && l->contracted_truncations >> to & 1 && may_contract(l->ctx, op))
+    tp_op_unsupported(l->ctx, op, "with `contract` it may or may not undo an earlier truncf");
   return convert(l, op, x[0]);
 }
 
@@ -35,7 +45,10 @@ static const tp_expr *compute_truncation(tp_lowering *l, const tp_operation *op,
   if (rounding && (rounding->kind != TP_ATTR_INTEGER || rounding->number.integer != 0))
     tp_op_unsupported(l->ctx, op, "only rounding to nearest even is supported");
   const tp_expr *narrow = convert(l, op, x[0]), *value = narrow;
-  if (tp_is_float(from)) return value;
+  if (tp_is_float(from)) {
+    if (may_contract(l->ctx, op)) l->contracted_truncations |= 1u << from;
+    return value;
+  }
   if (tp_has_overflow_flag(l->ctx, op, "nsw"))
     value = tp_poison_unless(core, tp_eq(core, tp_convert(core, TP_OP_CAST, from, narrow), x[0]),
                              value);

@@ -18,7 +18,7 @@ static void check_all_modelled(tp_context *ctx, const tp_values *values, tp_loc 
   for (size_t i = 0; i < values->count; i++) check_modelled(ctx, values->items[i]->type, loc);
 }
 
-/* The other fastmath flags allow only what holds over the reals anyway. */
+/* The other fastmath flags allow only what holds over the reals, except on conversions. */
 static bool assumes_finite(tp_context *ctx, const tp_operation *op) {
   const tp_attr *attr = tp_find_attr(&op->attrs, "fastmath");
   const char *flags = attr ? tp_attr_word(ctx, attr) : "";

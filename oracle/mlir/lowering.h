@@ -15,6 +15,8 @@ typedef struct tp_lowering {
   tp_table bindings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
   const tp_value *mask;                    /* See tp_take_mask(). */
+  unsigned
+      contracted_truncations; /* 1 << type for each format so far truncated under `contract`. */
 } tp_lowering;
 
 /* Values (lowering.c). A scalar may be bound and read as an expression or as a tensor of rank 0. A

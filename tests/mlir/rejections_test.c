@@ -147,6 +147,9 @@ static const rejection unsupported[] = {
     {"cf.br is not supported", FUNC("`cf.br ^next\n^next:")},
     {"math.ipowi is not supported",
      FUNC("linalg.map {`math.ipowi} ins(%v : " V ") outs(%v : " V ")")},
+    {"may or may not undo an earlier truncf",
+     FUNC("%0 = arith.truncf %x fastmath<fast> : f32 to f16\n"
+          "%1 = `arith.extf %0 fastmath<contract> : f16 to f32")},
     {"several blocks", FUNC("return %x : f32\n`^unreachable:")},
     {"the type tensor<*xf32> is", "func.func @f(`%x: tensor<*xf32>) { return }"},
     {"the type vector<[4]xf32> is", "func.func @f(`%x: vector<[4]xf32>) { return }"},
