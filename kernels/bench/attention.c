@@ -50,7 +50,7 @@ __attribute__((target("avx2,fma"))) static void avx2_softmax(const attention *a,
   softmax(a, reciprocals);
 }
 
-__attribute__((target("avx512f,avx512dq,avx512vl,fma"))) static void
+__attribute__((target("avx512f,avx512dq,fma"))) static void
 avx512_softmax(const attention *a, float *reciprocals) {
   softmax(a, reciprocals);
 }

@@ -80,7 +80,9 @@ void tpk_release(char *memory) {
 int tpk_threads_for(const tpk_call *call, int64_t tasks, double cycles) {
   const double worth_waking = 50e3;
   if (cycles < 2 * worth_waking) return 1;
-  const int64_t wanted = tpk_min(call->threads ? call->threads : omp_get_max_threads(), tasks);
+  /* OpenMP ends the process if it cannot start a thread, so an absurd request is cut down. */
+  const int64_t most = tpk_min(tasks, 1024);
+  const int64_t wanted = tpk_min(call->threads ? call->threads : omp_get_max_threads(), most);
   return (double)wanted * worth_waking < cycles ? (int)wanted : (int)(cycles / worth_waking);
 }
 #else

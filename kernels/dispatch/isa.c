@@ -38,8 +38,6 @@ static tp_isa_support detect(tp_isa isa) {
     return native_if(CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) &&
                      CPU_FEATURE_ACTIVE(F16C));
   case TP_ISA_AVX512:
-    /* AVX512VL is bit 31, which the macro of glibc 2.36 reaches by a signed shift that overflows.
-     * No CPU has BW and DQ without it. */
     return native_if(CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
                      CPU_FEATURE_ACTIVE(AVX512DQ));
   case TP_ISA_AVX512_VNNI: return native_if(CPU_FEATURE_ACTIVE(AVX512_VNNI));

@@ -43,7 +43,7 @@ typedef enum tp_isa {
   TP_ISA_BEST = 0, /* Everything that this CPU has. */
   TP_ISA_PORTABLE = 1,
   TP_ISA_AVX2 = 2,   /* With FMA and F16C. */
-  TP_ISA_AVX512 = 3, /* F, BW, DQ and VL. */
+  TP_ISA_AVX512 = 3, /* F, BW and DQ. */
   TP_ISA_AVX512_VNNI = 4,
   TP_ISA_AVX_VNNI = 5,
   TP_ISA_AVX512_BF16 = 6,
