@@ -17,14 +17,16 @@
 #include <simde/x86/f16c.h>
 #include <simde/x86/fma.h>
 
-/* SIMDe 0.7.4 has these only under another name, or at half the width. */
+/* SIMDe 0.7.4 has these under another name, with a faulty alias, or only at half the width. */
 #undef _mm256_dpbusd_avx_epi32
 #undef _mm256_dpwssd_avx_epi32
+#undef _mm512_madd_epi16
 #undef _mm512_cvtph_ps
 #undef _mm512_cvtepu16_epi32
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #define _mm256_dpbusd_avx_epi32 simde_mm256_dpbusd_epi32
 #define _mm256_dpwssd_avx_epi32 simde_mm256_dpwssd_epi32
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_cvtph_ps(v) BY_HALVES(simde__m512, simde_mm256_cvtph_ps, v)
 #define _mm512_cvtepu16_epi32(v) BY_HALVES(simde__m512i, simde_mm256_cvtepu16_epi32, v)
 /* NOLINTEND(bugprone-reserved-identifier) */
