@@ -321,6 +321,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   const tp_claim claim = (tp_claim)below(&in, TP_PREDICATE_COUNT);
   const size_t question = below(&in, 3), shift = below(&in, MAX_DIMS);
   in.dim_count = loop_counts[claim];
+  CHECK(in.dim_count > 0);
   for (size_t i = 0; i < in.dim_count; i++) in.sizes[i] = 1 + (int64_t)below(&in, 4);
   recipe operands[3] = {0};
   tp_map *maps[3];

@@ -24,7 +24,7 @@ static bool align_loops(const tp_nest *model, const tp_nest *nest, const tp_affi
 /* Upstream renumbers both sides by where each loop first stands alone, and compares structure. */
 static bool has_same_structure(tp_arena *arena, const tp_subject *subject, const tp_nest *model) {
   const size_t loop_count = subject->nest->loop_count;
-  size_t numbers[TP_MAP_MAX_DIMS], by_position[TP_MAP_MAX_DIMS], next = 0;
+  size_t numbers[TP_MAP_MAX_DIMS] = {0}, by_position[TP_MAP_MAX_DIMS] = {0}, next = 0;
   if (!align_loops(model, subject->nest, subject->folded, numbers)) return false;
   tp_dim_set seen = 0;
   for (size_t i = 0; i < TP_ABC; i++)

@@ -33,7 +33,7 @@ static void make_plain_nest(emitter *e, const tp_operand_type *packed_types) {
   bool has_batch_in_result = false;
   for (size_t i = 0; i < e->loop_count; i++) {
     const tp_packed_loop *loop = &e->loops[i];
-    if (loop->loop_class == TP_CONTRACTION_BATCH || !of_class[loop->loop_class]) {
+    if (count == 0 || loop->loop_class == TP_CONTRACTION_BATCH || !of_class[loop->loop_class]) {
       of_class[loop->loop_class] |= tp_dim_bit(count);
       e->inner_sizes[count] = 1;
       sizes[count++] = loop->size;

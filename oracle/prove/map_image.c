@@ -67,8 +67,9 @@ static size_t heaviest_dim(const tp_affine_expr *result, tp_dim_set dims) {
 static tp_z3_list guess_preimage(tp_map_prover *prover, const tp_affine_map *map,
                                  tp_z3_list target) {
   Z3_context z3 = prover->solver.z3;
-  tp_z3_list point = {0};
-  while (point.count < map->dim_count) TP_PUSH(prover->arena, point, tp_z3_integer(prover, 0));
+  const size_t count = map->dim_count;
+  const tp_z3_list point = {TP_NEW_ARRAY(prover->arena, Z3_ast, count), count, count};
+  for (size_t i = 0; i < count; i++) point.items[i] = tp_z3_integer(prover, 0);
   tp_dim_set solved = 0;
   for (size_t i = 0; i < target.count; i++) {
     const tp_affine_map result = {map->dim_count, map->symbol_count, 1, &map->results[i]};
