@@ -102,9 +102,12 @@ INLINE void prefetch_rows(const char *first, int64_t stride, int rows, int bytes
   /* Hides the address, or gcc keeps that of every line, in spilled registers, for later stores. */
   __asm__ volatile("" : "+r"(first));
   UNROLLED for (int i = 0; i < rows; i++, first += stride) {
-    UNROLLED for (int line = 0; line < bytes; line += TPK_LINE) to_l1
-        ? __builtin_prefetch(first + line, 1)
-        : __builtin_prefetch(first + line, 1, TO_L2);
+    UNROLLED for (int line = 0; line < bytes; line += TPK_LINE) {
+      if (to_l1)
+        __builtin_prefetch(first + line, 1);
+      else
+        __builtin_prefetch(first + line, 1, TO_L2);
+    }
   }
 }
 
