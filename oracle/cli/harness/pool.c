@@ -8,13 +8,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
 
-enum { MAX_JOBS = 1024 };
+enum { MAX_JOBS = 1024, RESULT_NOT_WRITTEN = 3 /* A worker's exit status. */ };
 
 static volatile sig_atomic_t interruption;
 
@@ -78,7 +79,11 @@ static _Noreturn void become_worker(pool_state *state) {
     const tp_diagnostic *failure = tp_context_diagnostic(state->ctx);
     state->result = json_pack("{s:o}", "failure", cli_json_text(tp_diagnostic_message(failure)));
   }
-  exit(json_dump_file(state->result, path, JSON_COMPACT) != 0);
+  errno = 0;
+  if (json_dump_file(state->result, path, JSON_COMPACT) == 0) exit(0);
+  if (!errno) exit(1);
+  (void)fprintf(stderr, "tileproof: error: cannot write %s: %s\n", path, strerror(errno));
+  exit(RESULT_NOT_WRITTEN);
 }
 
 static void start_task(pool_state *state, worker *slot) {
@@ -109,6 +114,9 @@ static void wait_for_one(pool_state *state) {
   ended->process = 0;
   folder_remove(task_path(state, ended->task, ""));
   if (status) (void)remove(task_path(state, ended->task, ".json"));
+  if (WIFEXITED(status) && WEXITSTATUS(status) == RESULT_NOT_WRITTEN)
+    tp_raise(state->ctx, TP_IO_ERROR, TP_NOWHERE, "cannot write to %s; TMPDIR chooses the place",
+             state->scratch);
 }
 
 static void collect_finished(pool_state *state) {
