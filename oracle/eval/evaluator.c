@@ -45,6 +45,11 @@ void tp_evaluator_restart(tp_evaluator *ev, int64_t steps) {
   ev->steps_left = steps;
 }
 
+/* Each trip costs at least one step, so a loop that cannot finish need not start. */
+static void expect_trips(tp_evaluator *ev, int64_t trips) {
+  if (trips > ev->steps_left) ev->steps_left = -1;
+}
+
 static void bind(tp_evaluator *ev, const tp_expr *variable, int64_t value) {
   slot *bound = &ev->slots[variable->id];
   if (bound->value.number.integer == value) return;
@@ -99,6 +104,7 @@ static tp_value fold(tp_evaluator *ev, const tp_expr *reduction, tp_value start)
   if (extent.state) return extent;
   const int64_t outer_value = bound_value(ev, variable);
   tp_value operands[2] = {start};
+  expect_trips(ev, extent.number.integer);
   for (int64_t at = 0; at < extent.number.integer; at++) {
     if (--ev->steps_left < 0) return UNKNOWN;
     if (at % DEADLINE_PERIOD == DEADLINE_PERIOD - 1) tp_check_deadline(ev->core);
@@ -120,6 +126,7 @@ static tp_value fold_in_order(tp_evaluator *ev, const tp_expr *expr, tp_op op, t
   if (body->kind != TP_EXPR_REDUCE) return fold(ev, expr, start);
   const tp_value extent = evaluate(ev, expr->args[1]);
   if (extent.state) return extent;
+  expect_trips(ev, extent.number.integer);
   for (int64_t at = 0; at < extent.number.integer; at++) {
     if (--ev->steps_left < 0) return UNKNOWN;
     bind(ev, expr->args[0], at);
@@ -210,6 +217,7 @@ static tp_value read_carried(tp_evaluator *ev, const tp_tensor *carried, size_t 
   int64_t done = resumes ? known->iterations : 0;
   swap_params(ev, carried, base);
   tp_value value = resumes ? known->value : evaluate(ev, carried->initial);
+  expect_trips(ev, wanted - done);
   for (; done < wanted && ev->steps_left >= 0; done++, ev->steps_left--) {
     if (done % DEADLINE_PERIOD == DEADLINE_PERIOD - 1) tp_check_deadline(ev->core);
     bind(ev, counter, done);
