@@ -41,6 +41,12 @@ static void expect_type(tp_core *core, const tp_expr *expr, tp_dtype type) {
              tp_dtype_name(expr->type), tp_dtype_name(type));
 }
 
+static void refuse_bits_of_nan(tp_core *core, const tp_expr *operand) {
+  if (tp_is_constant(operand) && tp_is_float(operand->type) && isnan(operand->number.real))
+    tp_raise(core->ctx, TP_UNSUPPORTED, core->loc,
+             "the sign and the payload of a NaN are not modelled");
+}
+
 static bool is_negation(const tp_expr *expr) {
   return tp_is_op(expr, TP_OP_XOR) && expr->type == TP_I1 && tp_is_true(expr->args[1]);
 }
@@ -88,6 +94,7 @@ static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a,
 const tp_expr *tp_apply(tp_core *core, tp_op op, const tp_expr *const *operands) {
   const tp_dtype from = operands[0]->type;
   if (from == TP_I1) op = as_logical(op);
+  if (op == TP_OP_COPYSIGN) refuse_bits_of_nan(core, operands[1]);
   const tp_op_info *info = tp_op_info_of(op);
   const tp_dtype type = info->is_predicate ? TP_I1 : from;
   tp_number numbers[TP_MAX_OPERANDS] = {{0}};
@@ -133,6 +140,7 @@ const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *o
   operand = tp_narrowed(core, operand);
   const tp_dtype from = operand->type;
   if (to == from) return operand;
+  if (op == TP_OP_BITCAST) refuse_bits_of_nan(core, operand);
   if (operand->kind == TP_EXPR_UNDEFINED) return tp_undefined(core, to);
   const bool sign_matters = tp_is_float(from) != tp_is_float(to) ||
                             (!tp_is_float(to) && tp_dtype_bits(to) > tp_dtype_bits(from));

@@ -204,6 +204,21 @@ static tp_value bound_inexact(tp_op op, tp_dtype type, const tp_value *operands,
   return from_corners(op, type, operands, info->unary || info->binary ? TP_LIBM_ERROR : 0);
 }
 
+/* maxnum may give either of two zeros, and rounding may decide the sign of a factor. */
+static bool is_sign_of_zero_open(tp_op op, const tp_value *operands) {
+  const tp_value *a = &operands[0], *b = &operands[1];
+  if (op == TP_OP_MAXNUM || op == TP_OP_MINNUM)
+    return is_zero(a) && is_zero(b) && !signbit(a->number.real) != !signbit(b->number.real);
+  return op == TP_OP_MUL &&
+         ((is_zero(a) && straddles_zero(b)) || (is_zero(b) && straddles_zero(a)));
+}
+
+static bool underflows(tp_op op, const tp_float_format *format, const tp_value *operand) {
+  return (op == TP_OP_EXP || op == TP_OP_EXP2) &&
+         tp_op_info_of(op)->unary(high_end(operand)) <=
+             power_of_two(format->min_exponent - format->precision - 8);
+}
+
 static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype type,
                             const tp_value *operands) {
   const tp_op_info *info = tp_op_info_of(op);
@@ -230,6 +245,10 @@ static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype 
     return sum;
   }
   if (op == TP_OP_NEG) return negated(operands[0]);
+  if (op == TP_OP_COPYSIGN && isnan(numbers[1].real)) return UNKNOWN;
+  if (arithmetic->zeros_have_signs && is_sign_of_zero_open(op, operands))
+    return rounded(format, 0, 0, 1);
+  if (arithmetic->underflows && underflows(op, format, operands)) return exactly(0);
   if (op == TP_OP_FMA) {
     const tp_value terms[] = {bound_float(arithmetic, TP_OP_MUL, type, operands), operands[2]};
     return terms[0].state ? UNKNOWN : bound_float(arithmetic, TP_OP_ADD, type, terms);

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { MAX_DEGREE = 16 };
+
 Z3_sort tp_sort_of(Z3_context z3, tp_dtype type) {
   if (type == TP_INDEX) return Z3_mk_int_sort(z3);
   if (type == TP_I1) return Z3_mk_bool_sort(z3);
@@ -60,6 +62,27 @@ static Z3_ast encode_uninterpreted_op(tp_prover *prover, const tp_expr *expr, co
   return uninterpreted(prover, name, expr->type, sorted, 2);
 }
 
+/* Z3 multiplies products out before its timer starts, so repeated squaring would hang it. */
+static size_t degree_of(tp_prover *prover, const tp_expr *expr) {
+  if (expr->kind == TP_EXPR_REDUCE || expr->arg_count == 0) return !tp_is_constant(expr);
+  tp_table_entry *entry = tp_table_entry_at(&prover->degrees, expr);
+  if (!entry->value) {
+    size_t degree = 0;
+    for (size_t i = 0; i < expr->arg_count; i++) {
+      const size_t part = degree_of(prover, expr->args[i]);
+      degree = tp_is_op(expr, TP_OP_MUL) ? degree + part : part > degree ? part : degree;
+    }
+    degree = degree == 0 ? 1 : degree > MAX_DEGREE ? MAX_DEGREE + 1 : degree;
+    entry->value = TP_COPY_ARRAY(prover->core->arena, size_t, &degree, 1);
+  }
+  return *(const size_t *)entry->value;
+}
+
+static bool sees_sign_of_zero(const tp_expr *expr) {
+  return tp_is_float(expr->args[0]->type) &&
+         (expr->op == TP_OP_COPYSIGN || expr->op == TP_OP_ATAN2 || expr->op == TP_OP_BITCAST);
+}
+
 static Z3_ast encode_node(tp_prover *prover, const tp_expr *expr) {
   tp_arena *arena = prover->core->arena;
   Z3_ast *args = TP_NEW_ARRAY(arena, Z3_ast, expr->arg_count), exact;
@@ -70,7 +93,10 @@ static Z3_ast encode_node(tp_prover *prover, const tp_expr *expr) {
   case TP_EXPR_SUM: return encode_sum(prover, expr, args);
   case TP_EXPR_SELECT: return Z3_mk_ite(prover->solver->z3, args[0], args[1], args[2]);
   case TP_EXPR_OP:
-    exact = tp_encode_op(prover, expr, args);
+    if (prover->is_finite && sees_sign_of_zero(expr)) prover->laws |= TP_LAW_ZERO_SIGN;
+    exact = degree_of(prover, expr) > MAX_DEGREE && expr->op == TP_OP_MUL
+                ? NULL
+                : tp_encode_op(prover, expr, args);
     return exact ? exact : encode_uninterpreted_op(prover, expr, args);
   case TP_EXPR_READ:
     return uninterpreted(

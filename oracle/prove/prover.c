@@ -12,6 +12,7 @@ void tp_prover_init(tp_prover *prover, tp_core *core, tp_solver *solver, bool is
                         .is_finite = is_finite,
                         .assumed = tp_bool(core, true),
                         .terms = empty,
+                        .degrees = empty,
                         .answers = empty,
                         .refinements = empty,
                         .summaries = empty,

@@ -20,6 +20,7 @@ typedef enum tp_law {
   TP_LAW_LOG2E = 1 << 5,
   TP_LAW_FOLDED = 1 << 6,
   TP_LAW_INDEX = 1 << 7,
+  TP_LAW_FASTMATH = 1 << 8,
 } tp_law;
 
 /* Where a proof got stuck. Its models are worth a trial. */
@@ -46,7 +47,7 @@ typedef struct tp_prover {
   TP_LIST(struct tp_induction *) inductions;
   struct tp_evaluator *evaluator; /* For expressions without arguments. */
   tp_rewriter expansion;
-  tp_table terms, answers, refinements, summaries, safe_conditions, inputs_read;
+  tp_table terms, degrees, answers, refinements, summaries, safe_conditions, inputs_read;
 } tp_prover;
 
 void tp_prover_init(tp_prover *prover, tp_core *core, tp_solver *solver, bool is_finite);

@@ -109,6 +109,12 @@ static const tp_expr *same(tp_core *core, const tp_expr *a, const tp_expr *b) {
 static bool by_solver(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
                       const tp_expr *after) {
   tp_core *core = prover->core;
+  const uint64_t old_inputs = tp_inputs_read(prover, before),
+                 new_inputs = tp_inputs_read(prover, after);
+  if (tp_is_float(before->type) && old_inputs & ~new_inputs && new_inputs & ~old_inputs)
+    return tp_excludes(prover, facts, "unreachable") ||
+           tp_give_up(prover, facts, same(core, before, after),
+                      "the two sides read different arguments");
   after = share_opaque_parts(prover, facts, before, after);
   if (!after) return false;
   facts = tp_and(core, facts, tp_maybe_defined(prover, before));

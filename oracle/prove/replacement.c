@@ -111,22 +111,34 @@ static bool prove_requirement(tp_prover *prover, const tp_function *before,
   return false;
 }
 
-/* Over the reals a softmax needs no shift, but in floats it does: `after` may not drop one. */
 static bool by_algebra(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
                        const tp_expr *after) {
-  bool is_shifted;
-  const tp_expr *old = tp_cancel_shifts(prover, facts, before, &is_shifted);
-  const tp_expr *new = tp_cancel_shifts(prover, facts, after, &is_shifted);
   prover->uses_algebra = true;
-  bool holds =
-      is_shifted && tp_refines(prover, facts, tp_normalize(prover, old), tp_normalize(prover, new));
-  if (holds)
-    prover->laws |= TP_LAW_SHIFT;
-  else
-    holds = tp_refines(prover, facts, tp_normalize(prover, before), tp_normalize(prover, after));
+  const bool holds =
+      tp_refines(prover, facts, tp_normalize(prover, before), tp_normalize(prover, after));
   prover->uses_algebra = false;
   if (holds && before->flags & TP_HAS_FLOAT) prover->laws |= TP_LAW_ALGEBRA;
   return holds;
+}
+
+static bool by_cancelling(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
+                          const tp_expr *after) {
+  if (!tp_cancel_shifts(prover, facts, &before, &after) ||
+      !by_algebra(prover, facts, before, after))
+    return false;
+  prover->laws |= TP_LAW_SHIFT;
+  return true;
+}
+
+/* The routes that assume least come first, unless a loop has needed the laws of softmax already. */
+static bool by_any_route(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
+                         const tp_expr *after) {
+  const bool is_rescaled = prover->laws & TP_LAW_SHIFT;
+  if ((is_rescaled && by_cancelling(prover, facts, before, after)) ||
+      tp_refines(prover, facts, before, after))
+    return true;
+  return prover->is_finite && ((!is_rescaled && by_cancelling(prover, facts, before, after)) ||
+                               by_algebra(prover, facts, before, after));
 }
 
 /* Even where the two sides became one expression, a proof ends in an answer from Z3. */
@@ -144,8 +156,7 @@ static bool prove_elements(tp_prover *prover, const tp_tensor *before, const tp_
   const tp_expr *old = tp_expand(prover, tp_read(core, before, index));
   const tp_expr *new = tp_expand(prover, tp_read(core, after, index));
   prover->goal.index = index;
-  if (tp_refines(prover, facts, old, new) ||
-      (prover->is_finite && by_algebra(prover, facts, old, new)))
+  if (by_any_route(prover, facts, old, new))
     return prover->solver->unsat_count > 0 || confirm_identity(prover, old);
   if (!((old->flags | new->flags) & TP_HAS_CARRIED_READ)) return false;
   prover->obstacle = "a loop has no closed form";

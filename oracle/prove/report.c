@@ -9,13 +9,14 @@ static const struct {
   const char *sentence;
 } laws[] = {
     {TP_LAW_FINITE,
-     "float inputs are finite, and `before` neither overflows nor divides a float by zero"},
+     "float inputs are finite, nothing overflows, and `before` divides no float by zero"},
     {TP_LAW_REORDER, "float sums and products may be reordered and fused"},
-    {TP_LAW_ZERO_SIGN, "adding a zero changes nothing: the sign of a zero is ignored"},
+    {TP_LAW_ZERO_SIGN, "the sign of a zero is ignored"},
     {TP_LAW_ALGEBRA, "float arithmetic within one format follows the laws of real numbers"},
     {TP_LAW_SHIFT, "exp(a - b) is exp(a) / exp(b), and subtracting the maximum prevents overflow"},
     {TP_LAW_LOG2E, "a constant that is log2(e) rounded to its format stands for log2(e)"},
     {TP_LAW_FOLDED, "a constant expression equals its rounded value"},
+    {TP_LAW_FASTMATH, "what the fastmath flags promise is true"},
     {TP_LAW_INDEX, "index arithmetic does not overflow"},
 };
 

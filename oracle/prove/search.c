@@ -15,7 +15,8 @@ static const tp_recipe recipes[] = {
     {TP_PATTERN_EXTREMES, 0, false},  {TP_PATTERN_SMALL, 0, true},
     {TP_PATTERN_ALL_BITS, 1, false},  {TP_PATTERN_SIGNS, 3, false},
     {TP_PATTERN_ALL_BITS, 4, false},  {TP_PATTERN_SMALL, 1, true},
-    {TP_PATTERN_EXTREMES, 2, false},  {TP_PATTERN_ONES, 0, false},
+    {TP_PATTERN_EXTREMES, 2, false},  {TP_PATTERN_LARGE, 6, false},
+    {TP_PATTERN_LARGE, 10, false},    {TP_PATTERN_ONES, 0, false},
     {TP_PATTERN_ZEROS, 0, false}};
 
 void tp_apply_recipe(const tp_tester *tester, tp_input *inputs, tp_recipe recipe,

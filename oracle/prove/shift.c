@@ -1,6 +1,7 @@
 #include "prove/shift.h"
 
 #include "base/stack.h"
+#include "prove/algebra.h"
 #include "prove/refine.h"
 #include "prove/safety.h"
 
@@ -14,7 +15,8 @@ typedef struct {
   size_t count;
   const tp_expr *shifts[MAX_SHIFTS];
   int powers[MAX_SHIFTS];
-  tp_op exponential; /* TP_OP_EXP or TP_OP_EXP2, if there is a shift. */
+  const tp_expr *peaks[MAX_SHIFTS]; /* The largest of what each shift is subtracted from. */
+  tp_op exponential;                /* TP_OP_EXP or TP_OP_EXP2, if there is a shift. */
 } scaled;
 
 typedef struct {
@@ -23,7 +25,7 @@ typedef struct {
   const tp_expr *known_shift; /* If set, the only shift, which the caller shows to be finite. */
   tp_table done;
   tp_exprs shifts;
-  size_t cancelled;
+  bool must_be_safe, has_bare_exponential;
 } factoring;
 
 static bool is_maximum(const tp_expr *expr) {
@@ -91,25 +93,52 @@ static bool is_row_maximum(const tp_expr *expr, unsigned depth) {
           is_row_maximum(expr->args[first + 1], depth - 1));
 }
 
-static bool include(scaled *into, const tp_expr *shift, int power, tp_op exponential) {
-  if (into->count && into->exponential != exponential) return false;
+static const tp_expr *larger(tp_core *core, const tp_expr *a, const tp_expr *b) {
+  return a && b ? tp_binary(core, TP_OP_MAXNUM, a, b) : a ? a : b;
+}
+
+bool tp_is_peak(tp_prover *prover, const tp_expr *facts, const tp_expr *shift,
+                const tp_expr *peak) {
+  tp_core *core = prover->core;
+  const tp_expr *lowest = tp_real(core, shift->type, -tp_float_format_of(shift->type)->largest);
+  return tp_refines(prover, facts, tp_normalize(prover, larger(core, lowest, peak)),
+                    tp_normalize(prover, larger(core, lowest, shift)));
+}
+
+static size_t place_of(const scaled *part, const tp_expr *shift) {
   size_t at = 0;
-  while (at < into->count && into->shifts[at] != shift) at++;
-  if (at == MAX_SHIFTS) return false;
-  if (at == into->count) into->powers[into->count++] = 0;
-  into->exponential = exponential;
-  into->shifts[at] = shift;
-  into->powers[at] += power;
-  if (into->powers[at] == 0) {
-    into->shifts[at] = into->shifts[--into->count];
-    into->powers[at] = into->powers[into->count];
+  while (at < part->count && part->shifts[at] != shift) at++;
+  return at;
+}
+
+/* Multiplies `into` by the scale of `other` to the power `sign`; with 0, only takes its peaks. */
+static bool include(tp_core *core, scaled *into, const scaled *other, int sign) {
+  if (into->count && other->count && into->exponential != other->exponential) return false;
+  for (size_t i = 0; i < other->count; i++) {
+    const size_t at = place_of(into, other->shifts[i]);
+    if (at == MAX_SHIFTS) return false;
+    if (at == into->count) {
+      into->shifts[into->count++] = other->shifts[i];
+      into->powers[at] = 0;
+      into->peaks[at] = NULL;
+    }
+    into->exponential = other->exponential;
+    into->powers[at] += sign * other->powers[i];
+    into->peaks[at] = larger(core, into->peaks[at], other->peaks[i]);
   }
   return true;
 }
 
-static bool include_all(scaled *into, const scaled *other, int sign) {
-  for (size_t i = 0; i < other->count; i++)
-    if (!include(into, other->shifts[i], sign * other->powers[i], other->exponential)) return false;
+static bool drop_cancelled(const factoring *f, const tp_expr *facts, scaled *part) {
+  for (size_t i = part->count; i-- > 0;) {
+    if (part->powers[i] != 0) continue;
+    if (f->must_be_safe && !tp_is_peak(f->prover, facts, part->shifts[i], part->peaks[i]))
+      return false;
+    part->count--;
+    part->shifts[i] = part->shifts[part->count];
+    part->powers[i] = part->powers[part->count];
+    part->peaks[i] = part->peaks[part->count];
+  }
   return true;
 }
 
@@ -129,27 +158,32 @@ static const tp_expr *representative(factoring *f, const tp_expr *facts, const t
   return shift;
 }
 
+static bool is_shift(const factoring *f, const tp_expr *facts, const tp_expr *expr) {
+  if (f->known_shift) return expr == f->known_shift;
+  return is_row_maximum(expr, 8) &&
+         tp_proves(f->prover, facts, tp_finite_maximum(f->prover, expr), "finite-maximum");
+}
+
+/* E(minuend - shift), where the minuend may be an earlier shift. */
 static scaled factor_exponential(factoring *f, const tp_expr *facts, const tp_expr *expr) {
   tp_core *core = f->core;
-  tp_exprs addends = {0};
-  tp_collect_operands(core, expr->args[0], TP_OP_ADD, &addends);
-  scaled result = {0};
-  const tp_expr *rest = tp_identity(core, TP_OP_ADD, expr->type);
-  for (size_t i = 0; i < addends.count; i++) {
-    const tp_expr *addend = addends.items[i];
-    const bool is_negated = tp_is_op(addend, TP_OP_NEG);
-    const tp_expr *shift = is_negated ? addend->args[0] : addend;
-    const bool is_shift = f->known_shift
-                              ? shift == f->known_shift
-                              : is_row_maximum(shift, 8) &&
-                                    tp_proves(f->prover, facts, tp_finite_maximum(f->prover, shift),
-                                              "finite-maximum");
-    if (!is_shift ||
-        !include(&result, representative(f, facts, shift), is_negated ? -1 : 1, expr->op))
-      rest = tp_add(core, rest, addend);
+  const tp_expr *difference = expr->args[0];
+  for (size_t i = 0; tp_is_op(difference, TP_OP_ADD) && i < 2; i++) {
+    const tp_expr *negation = difference->args[i], *minuend = difference->args[!i];
+    if (!tp_is_op(negation, TP_OP_NEG) || !is_shift(f, facts, negation->args[0])) continue;
+    scaled result = {tp_unary(core, expr->op, minuend),
+                     1,
+                     {representative(f, facts, negation->args[0])},
+                     {-1},
+                     {minuend},
+                     expr->op};
+    if (!is_shift(f, facts, minuend)) return result;
+    const scaled earlier = {NULL, 1, {representative(f, facts, minuend)}, {1}, {NULL}, expr->op};
+    result.value = tp_real(core, expr->type, 1);
+    if (include(core, &result, &earlier, 1) && drop_cancelled(f, facts, &result)) return result;
   }
-  result.value = result.count ? tp_unary(core, expr->op, rest) : expr;
-  return result;
+  f->has_bare_exponential = true;
+  return (scaled){.value = expr};
 }
 
 /* Zero has every scale. */
@@ -158,10 +192,21 @@ static bool is_zero(const scaled *part) {
 }
 
 /* The scale of two addends or two arms, if they have the same. */
-static bool common_scale(const scaled *a, const scaled *b, scaled *out) {
+static bool common_scale(tp_core *core, const scaled *a, const scaled *b, scaled *out) {
   *out = is_zero(a) && !is_zero(b) ? *b : *a;
+  if (is_zero(a) || is_zero(b)) return true;
   scaled ratio = *a;
-  return is_zero(a) || is_zero(b) || (include_all(&ratio, b, -1) && ratio.count == 0);
+  if (!include(core, &ratio, b, -1)) return false;
+  for (size_t i = 0; i < ratio.count; i++)
+    if (ratio.powers[i] != 0) return false;
+  return include(core, out, b, 0);
+}
+
+static void guard_peaks(tp_core *core, scaled *part, const tp_expr *guard) {
+  for (size_t i = 0; i < part->count; i++)
+    if (part->peaks[i])
+      part->peaks[i] = tp_select(core, guard, part->peaks[i],
+                                 tp_identity(core, TP_OP_MAXNUM, part->peaks[i]->type));
 }
 
 /* The value where the scale is 1, or else the expression as it was. */
@@ -174,10 +219,14 @@ static bool factor_pair(factoring *f, const tp_expr *facts, const tp_expr *expr,
   tp_core *core = f->core;
   const bool is_select = expr->kind == TP_EXPR_SELECT;
   const bool is_branch = is_select && tp_is_index_condition(f->prover, expr->args[0]);
-  const scaled a =
+  scaled a =
       factor(f, is_branch ? tp_and(core, facts, expr->args[0]) : facts, expr->args[is_select]);
-  const scaled b = factor(f, is_branch ? tp_and(core, facts, tp_not(core, expr->args[0])) : facts,
-                          expr->args[is_select + 1]);
+  scaled b = factor(f, is_branch ? tp_and(core, facts, tp_not(core, expr->args[0])) : facts,
+                    expr->args[is_select + 1]);
+  if (is_select) {
+    guard_peaks(core, &a, expr->args[0]);
+    guard_peaks(core, &b, tp_not(core, expr->args[0]));
+  }
   for (size_t i = 0; tp_is_op(expr, TP_OP_MUL) && i < 2; i++) {
     *out = (scaled){.value = (i ? b : a).value};
     if (is_zero(out) &&
@@ -185,11 +234,11 @@ static bool factor_pair(factoring *f, const tp_expr *facts, const tp_expr *expr,
       return true;
   }
   *out = a;
-  if (is_select || expr->op == TP_OP_ADD ? !common_scale(&a, &b, out)
-                                         : !include_all(out, &b, expr->op == TP_OP_MUL ? 1 : -1))
+  if (is_select || expr->op == TP_OP_ADD
+          ? !common_scale(core, &a, &b, out)
+          : !include(core, out, &b, expr->op == TP_OP_MUL ? 1 : -1) ||
+                !drop_cancelled(f, facts, out))
     return false;
-  f->cancelled +=
-      !is_select && expr->op != TP_OP_ADD && out->count < a.count + b.count && a.count && b.count;
   out->value = is_select ? tp_select(core, expr->args[0], a.value, b.value)
                          : tp_binary(core, expr->op, a.value, b.value);
   return true;
@@ -198,8 +247,11 @@ static bool factor_pair(factoring *f, const tp_expr *facts, const tp_expr *expr,
 static bool factor_sum(factoring *f, const tp_expr *facts, const tp_expr *expr, scaled *out) {
   const tp_expr *variable = expr->args[0], *extent = expr->args[1];
   *out = factor(f, tp_and(f->core, facts, tp_lt(f->core, variable, extent)), expr->args[2]);
-  for (size_t i = 0; i < out->count; i++)
+  for (size_t i = 0; i < out->count; i++) {
     if (tp_uses(out->shifts[i], variable)) return false;
+    if (out->peaks[i])
+      out->peaks[i] = tp_reduce(f->core, TP_OP_MAXNUM, variable, extent, out->peaks[i]);
+  }
   out->value = tp_reduce(f->core, TP_OP_ADD, variable, extent, out->value);
   return true;
 }
@@ -233,12 +285,16 @@ static scaled factor(factoring *f, const tp_expr *facts, const tp_expr *expr) {
   return *(const scaled *)entry->value;
 }
 
-const tp_expr *tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr *expr,
-                                bool *out_has_cancelled) {
-  factoring f = {.prover = prover, .core = prover->core, .done = {.arena = prover->core->arena}};
-  const tp_expr *result = unscaled(&f, facts, expr);
-  *out_has_cancelled = result != expr && f.cancelled > 0;
-  return result;
+bool tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr **before,
+                      const tp_expr **after) {
+  factoring old = {.prover = prover, .core = prover->core, .done = {.arena = prover->core->arena}},
+            new = old;
+  new.must_be_safe = true;
+  const tp_expr *shifted = *after;
+  *after = unscaled(&new, facts, shifted);
+  if (*after == shifted) return false;
+  *before = unscaled(&old, facts, *before);
+  return !new.has_bare_exponential || old.has_bare_exponential;
 }
 
 bool tp_find_rescaling(tp_prover *prover, const tp_expr *facts, const tp_expr *step,
@@ -267,7 +323,7 @@ bool tp_find_rescaling(tp_prover *prover, const tp_expr *facts, const tp_expr *s
                  .known_shift = difference->args[at]->args[0],
                  .done = {.arena = core->arena}};
   const scaled found = factor(&f, facts, added);
-  *out = (tp_rescaling){found.value, f.known_shift, rescale->op};
-  return found.count == 1 && found.shifts[0] == f.known_shift && found.powers[0] == -1 &&
-         found.exponential == rescale->op;
+  *out = (tp_rescaling){added, f.known_shift, found.peaks[0], rescale->op};
+  return found.count == 1 && found.powers[0] == -1 && found.exponential == rescale->op &&
+         !tp_contains(core, found.value, f.known_shift);
 }

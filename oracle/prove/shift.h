@@ -4,13 +4,19 @@
 
 #include "prove/prover.h"
 
-/* `expr` without the shifts that cancel. */
-const tp_expr *tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr *expr,
-                                bool *out_has_cancelled);
+/* Takes the shifts that cancel out of both. Over the reals a softmax needs no shift, but in floats
+ * it does: false, leaving both in any state, if `after` has none or may lack one that it needs. */
+TP_MUST_USE bool tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr **before,
+                                  const tp_expr **after);
 
-/* step = (old * E(shift) + added) / E(next_shift) */
+/* A shift prevents overflow and underflow only if it is `peak`, the largest of the values that it
+ * is subtracted from. */
+bool tp_is_peak(tp_prover *prover, const tp_expr *facts, const tp_expr *shift, const tp_expr *peak);
+
+/* step = old * E(shift - next_shift) + added, and added * E(next_shift) is free of next_shift. */
 typedef struct tp_rescaling {
   const tp_expr *added, *next_shift;
+  const tp_expr *peak; /* Of `added`. */
   tp_op exponential;
 } tp_rescaling;
 

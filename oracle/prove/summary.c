@@ -215,7 +215,8 @@ static tp_walk_step find_running_maximum(void *user, const tp_expr *expr) {
   return TP_WALK_STOP;
 }
 
-/* Online softmax: with m the running maximum, old * E(m) grows by plain addition. */
+/* Online softmax: with m the running maximum, old * E(m) grows by plain addition. So the result is
+ * as if every iteration had subtracted the last maximum. */
 static const tp_expr *by_rescaling(recurrence *r, const tp_expr *step,
                                    const tp_expr *const *steps) {
   tp_core *core = r->core;
@@ -237,7 +238,9 @@ static const tp_expr *by_rescaling(recurrence *r, const tp_expr *step,
   const tp_expr *first =
       with_summaries(r, tp_read_with(core, maximum, counter_at, tp_index(core, 0)));
   const tp_expr *term = found.added;
-  if (holds_old(r, term) || tp_walk(core, term, stop_at_other_state, r) ||
+  const tp_expr *peak = with_summaries(r, tp_binary(core, TP_OP_MAXNUM, maximum, found.peak));
+  const tp_expr *rest = tp_replace(core, term, found.next_shift, first);
+  if (holds_old(r, term) || tp_walk(core, rest, stop_at_other_state, r) ||
       !tp_refines(r->prover, r->facts, found.next_shift, next) ||
       !tp_refines(r->prover, r->facts, next, found.next_shift) ||
       !tp_proves(r->prover, r->facts, tp_finite_maximum(r->prover, with_summaries(r, next)),
@@ -245,16 +248,19 @@ static const tp_expr *by_rescaling(recurrence *r, const tp_expr *step,
       !tp_proves(r->prover, r->facts, tp_surely_finite(r->prover, r->initial), "finite-start"))
     return NULL;
   /* A running maximum that starts at NaN makes the first rescaling NaN too. */
-  if (!tp_is_below_infinity(r->prover, first)) return NULL;
+  if (!tp_is_below_infinity(r->prover, first) ||
+      !tp_is_peak(r->prover, r->facts, with_summaries(r, next), peak))
+    return NULL;
 
   r->prover->laws |= TP_LAW_SHIFT | TP_LAW_ALGEBRA;
   const tp_expr *last = with_summaries(r, tp_read_with(core, maximum, counter_at, r->iterations));
-  const tp_expr *start = tp_mul(core, r->initial, tp_unary(core, found.exponential, first));
-  const tp_expr *total = tp_add(core, start, reduced_over_iterations(r, TP_OP_ADD, term));
-  return tp_select(
-      core, tp_lt(core, tp_index(core, 0), r->iterations),
-      tp_mul(core, total, tp_unary(core, found.exponential, tp_unary(core, TP_OP_NEG, last))),
-      r->initial);
+  const tp_expr *start = tp_mul(
+      core, r->initial,
+      tp_unary(core, found.exponential, tp_add(core, first, tp_unary(core, TP_OP_NEG, last))));
+  const tp_expr *sum =
+      reduced_over_iterations(r, TP_OP_ADD, tp_replace(core, term, found.next_shift, last));
+  return tp_select(core, tp_lt(core, tp_index(core, 0), r->iterations), tp_add(core, start, sum),
+                   r->initial);
 }
 
 static const tp_expr *solve(recurrence *r, const tp_expr *const *steps) {

@@ -8,6 +8,7 @@ typedef struct {
   tp_table seen;
   tp_exprs pending;
   unsigned computes_in[2]; /* As tp_arithmetic.rounds_in, for every format that rounds. */
+  unsigned converts;       /* 1 << type for each format converted to or from a more precise one. */
 } survey;
 
 static void include(survey *s, const tp_expr *expr) {
@@ -40,6 +41,11 @@ static survey survey_function(tp_tester *tester, const tp_function *function) {
   while (s.pending.count) {
     const tp_expr *expr = s.pending.items[--s.pending.count];
     tester->has_exponentials |= (expr->flags & TP_HAS_EXP) != 0;
+    if (tp_is_op(expr, TP_OP_CAST) && tp_is_float(expr->type) && tp_is_float(expr->args[0]->type))
+      s.converts |= 1u << (tp_float_holds(expr->type, expr->args[0]->type) ? expr->args[0]->type
+                                                                           : expr->type);
+    if (expr->type == TP_INDEX && expr->kind == TP_EXPR_OP && expr->op >= TP_OP_CAST)
+      tester->prover->laws |= TP_LAW_INDEX;
     if (rounds(expr))
       s.computes_in[expr->op == TP_OP_ADD || expr->op == TP_OP_SUB] |= 1u << expr->type;
     if (tp_is_op(expr, TP_OP_FMA)) s.computes_in[1] |= 1u << expr->type;
@@ -70,12 +76,15 @@ void tp_tester_init(tp_tester *tester, tp_prover *prover, const tp_function *bef
   *tester =
       (tp_tester){.prover = prover, .core = prover->core, .sides = {before, after}, .seed = seed};
   const survey found[] = {survey_function(tester, before), survey_function(tester, after)};
+  const unsigned mixed = found[0].converts | found[1].converts;
   for (size_t side = 0; side < 2; side++)
     tester->evaluators[side] = (tp_evaluator){
         .core = tester->core,
-        .arithmetic = {
-            .is_finite = prover->is_finite && side == TP_BEFORE,
-            .rounds_in = {
-                narrower_formats(found[side].computes_in[0], found[!side].computes_in[0]),
-                narrower_formats(found[side].computes_in[1], found[!side].computes_in[1])}}};
+        .arithmetic = {.is_finite = prover->is_finite && side == TP_BEFORE,
+                       .underflows = side == TP_AFTER,
+                       .zeros_have_signs = !prover->is_finite,
+                       .rounds_in = {narrower_formats(found[side].computes_in[0] & mixed,
+                                                      found[!side].computes_in[0]),
+                                     narrower_formats(found[side].computes_in[1] & mixed,
+                                                      found[!side].computes_in[1])}}};
 }

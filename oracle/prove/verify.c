@@ -76,6 +76,7 @@ static void prepare(void *argument) {
   if (fast.source && !v->prover.is_finite)
     tp_raise(core->ctx, TP_UNSUPPORTED, fast,
              "these fastmath flags are not supported together with non-finite inputs");
+  if (fast.source) v->prover.laws |= TP_LAW_FASTMATH | TP_LAW_ZERO_SIGN;
   core->loc = v->stuck_at = after->loc;
   tp_assume_requirements(&v->prover, before);
   tp_tester_init(&v->tester, &v->prover, before, after, v->options.seed);
