@@ -44,7 +44,7 @@ function(tileproof_isa isa)
   if(isa IN_LIST TILEPROOF_EMULATE)
     string(TOUPPER ${isa} constant)
     set(emulated_isas "${emulated_isas}|1U<<TP_ISA_${constant}" PARENT_SCOPE)
-    set(isa_FLAGS -DTPK_EMULATED -Wno-psabi -O2) # -O3 takes far longer over SIMDe.
+    set(isa_FLAGS -DTPK_EMULATED -Wno-psabi -O2) # -O3 is slow over SIMDe.
     if(NOT avx2 IN_LIST TILEPROOF_EMULATE)
       list(APPEND isa_FLAGS ${avx2})
     endif()

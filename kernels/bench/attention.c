@@ -50,8 +50,8 @@ __attribute__((target("avx2,fma"))) static void avx2_softmax(const attention *a,
   softmax(a, reciprocals);
 }
 
-__attribute__((target("avx512f,avx512dq,fma"))) static void
-avx512_softmax(const attention *a, float *reciprocals) {
+__attribute__((target("avx512f,avx512dq,fma"))) static void avx512_softmax(const attention *a,
+                                                                           float *reciprocals) {
   softmax(a, reciprocals);
 }
 #endif

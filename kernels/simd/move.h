@@ -12,7 +12,7 @@ INLINE bool can_stream(const char *to, int64_t strides, int64_t contiguous_bytes
 }
 
 /* The last piece overlaps the one before it, so that none reaches past the run. */
-INLINE void copy_pieces(const tpk_runs *runs, int64_t run, size_t piece, bool stream) {
+SPECIALIZED void copy_pieces(const tpk_runs *runs, int64_t run, size_t piece, bool stream) {
   const tpk_runs r = *runs;
   const int64_t last = run - (int64_t)piece;
   for (int64_t j = 0; j < r.count; j++)

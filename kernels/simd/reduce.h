@@ -8,8 +8,8 @@ INLINE float add_lanes(vf32 v) {
   return v[0];
 }
 
-INLINE void dot_rows(float *sums, const float *rows, int64_t row_stride, int count,
-                     const float *vector, int64_t length) {
+SPECIALIZED void dot_rows(float *sums, const float *rows, int64_t row_stride, int count,
+                          const float *vector, int64_t length) {
   vf32 partial[8];
   UNROLLED for (int i = 0; i < count; i++) partial[i] = (vf32){0};
   int64_t at = 0;
@@ -33,8 +33,8 @@ static void dots(float *sums, const float *rows, int64_t row_stride, int64_t cou
   for (; i < count; i++) dot_rows(sums + i, rows + i * row_stride, row_stride, 1, vector, length);
 }
 
-INLINE void add_some_rows(float *sums, const float *rows, int64_t row_stride, int count,
-                          const float *weights, int64_t length) {
+SPECIALIZED void add_some_rows(float *sums, const float *rows, int64_t row_stride, int count,
+                               const float *weights, int64_t length) {
   vf32 factors[8];
   UNROLLED for (int i = 0; i < count; i++) factors[i] = f32_splat(weights[i]);
   int64_t at = 0;
@@ -72,7 +72,7 @@ INLINE vf32 exp2_nonpositive(vf32 x) {
   return power * (vf32)((vu32)shifted << 23);
 }
 
-INLINE void softmax_columns(const tpk_softmax_args *s, int64_t first, int vectors) {
+SPECIALIZED void softmax_columns(const tpk_softmax_args *s, int64_t first, int vectors) {
   const int64_t keys = s->keys, row = s->row;
   const float to_base_2 = s->to_base_2;
   float *scores = s->scores + first, *sums = s->sums + first;

@@ -15,9 +15,9 @@
 #endif
 #define TILE_FUNCTION(suffix) JOIN(JOIN(TILE_PREFIX, TILE_NAME), suffix)
 
-INLINE void TILE_FUNCTION(_step)(TILE_SUM sums[][PANEL_VECTORS], int rows, int vectors,
-                                 const char *a, int64_t a_row, const char *b,
-                                 const int64_t *b_vector) {
+SPECIALIZED void TILE_FUNCTION(_step)(TILE_SUM sums[][PANEL_VECTORS], int rows, int vectors,
+                                      const char *a, int64_t a_row, const char *b,
+                                      const int64_t *b_vector) {
   __typeof__(TILE_RHS(b)) rhs[PANEL_VECTORS];
   UNROLLED for (int j = 0; j < vectors; j++) rhs[j] = TILE_RHS(b + b_vector[j]);
   UNROLLED for (int i = 0; i < rows; i++) {
@@ -32,15 +32,15 @@ INLINE void TILE_FUNCTION(_step)(TILE_SUM sums[][PANEL_VECTORS], int rows, int v
   }
 }
 
-INLINE void TILE_FUNCTION(_clear)(TILE_SUM sums[][PANEL_VECTORS], int rows, int vectors) {
+SPECIALIZED void TILE_FUNCTION(_clear)(TILE_SUM sums[][PANEL_VECTORS], int rows, int vectors) {
   UNROLLED for (int i = 0; i < rows; i++) {
     UNROLLED for (int j = 0; j < vectors; j++) sums[i][j] = (TILE_SUM){0};
   }
 }
 
-INLINE void TILE_FUNCTION(_store)(TILE_SUM sums[][PANEL_VECTORS], const tpk_tile_args *t,
-                                  int64_t row, int rows, int vector, int vectors,
-                                  const int64_t *c_vector) {
+SPECIALIZED void TILE_FUNCTION(_store)(TILE_SUM sums[][PANEL_VECTORS], const tpk_tile_args *t,
+                                       int64_t row, int rows, int vector, int vectors,
+                                       const int64_t *c_vector) {
   const bool accumulate = t->accumulate;
   const int64_t c_row = t->c_row;
   char *c = t->c + row * c_row;
@@ -89,8 +89,8 @@ INLINE void TILE_FUNCTION(_dense)(const tpk_tile_args *t) {
 }
 #endif
 
-INLINE void TILE_FUNCTION(_block)(const tpk_tile_args *t, int64_t row, int rows, int vector,
-                                  int vectors) {
+SPECIALIZED void TILE_FUNCTION(_block)(const tpk_tile_args *t, int64_t row, int rows, int vector,
+                                       int vectors) {
   TILE_SUM sums[TILE_ROWS][PANEL_VECTORS];
   int64_t b_vector[PANEL_VECTORS];
   UNROLLED for (int j = 0; j < vectors; j++) b_vector[j] =
@@ -106,7 +106,7 @@ INLINE void TILE_FUNCTION(_block)(const tpk_tile_args *t, int64_t row, int rows,
   TILE_FUNCTION(_store)(sums, t, row, rows, vector, vectors, t->c_vector);
 }
 
-INLINE void TILE_FUNCTION(_rows)(const tpk_tile_args *t, int vector, int vectors) {
+SPECIALIZED void TILE_FUNCTION(_rows)(const tpk_tile_args *t, int vector, int vectors) {
   int64_t row = 0;
   /* Eight rows are better done as four and four than as six and two. */
   for (; TILE_ROWS > 4 && t->rows - row >= TILE_ROWS && t->rows - row != 8; row += TILE_ROWS)

@@ -16,12 +16,16 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* Unrolling keeps sums in registers. Emulated or instrumented, it only slows the compiler down. */
+/* A copy of a function for each size, with its loops unrolled, keeps sums in registers. Emulated or
+ * instrumented, that only slows the compiler down. */
 #if defined(TPK_EMULATED) || defined(TPK_INSTRUMENTED)
+#define SPECIALIZED static __attribute__((noinline))
 #define UNROLLED
 #elif defined(__clang__)
+#define SPECIALIZED INLINE
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
+#define SPECIALIZED INLINE
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
