@@ -30,6 +30,7 @@ static const model models[] = {
     {"B's zero point is not subtracted", .ignores_zero_point = {false, true}},
     {"A is read with the wrong signedness", .flips_sign = {true, false}},
     {"B is read with the wrong signedness", .flips_sign = {false, true}},
+    {"A and B are read with the wrong signedness", .flips_sign = {true, true}},
     {"A is truncated to whole numbers", .truncates = {true, false}},
     {"B is truncated to whole numbers", .truncates = {false, true}},
     {SATURATES, .saturates_pairs = true},
@@ -71,7 +72,7 @@ static double predict_sum(const tp_problem *problem, const model *fault, size_t 
   const double a_zero = fault->ignores_zero_point[TP_A] ? 0 : (double)problem->call.a_zero_point;
   const double b_zero = fault->ignores_zero_point[TP_B] ? 0 : (double)problem->call.b_zero_point;
   double sum = 0, pair = 0;
-  for (size_t p = fault->dropped_first; p + fault->dropped_last < k; p++) {
+  for (size_t p = k > 1 ? fault->dropped_first : 0; p + fault->dropped_last < k; p++) {
     const double x = operand_value(problem, fault, TP_A, (b * m + i) * k + p);
     const double y = operand_value(problem, fault, TP_B, (b * k + p) * n + j);
     sum += (x - a_zero) * (y - b_zero) * (fault->repeats_last && p + 1 == k ? 2 : 1);

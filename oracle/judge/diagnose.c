@@ -28,6 +28,9 @@ static bool is_affordable(const diagnosis *state, const tp_recipe *recipe) {
 
 /* One number can fit a model by chance, so a model must hold for several seeds. */
 static bool name_known_fault(diagnosis *state) {
+  /* These fills say more than a model, which their zeros would fit by chance. */
+  const int64_t fill = state->of[TP_P_FILL];
+  if (fill == TP_FILL_SUBNORMAL || fill == TP_FILL_SELECTION || fill >= TP_FILL_RISING) return false;
   uint64_t alive = UINT64_MAX;
   bool has_failed = false;
   for (int64_t other = 0;
@@ -56,7 +59,8 @@ static int bits_kept(diagnosis *state, tp_fill fill) {
   double error = 0;
   for (int other = 0; other < 16; other++, recipe.of[TP_P_SEED]++) {
     if (other > 2 && state->terms->family->cost(&recipe) > affordable_cost / 32) break;
-    if (!tp_probe(&state->prober, &recipe, false, &seen)) continue;
+    /* A narrower type also overflows and underflows, which says nothing about its bits. */
+    if (!tp_probe(&state->prober, &recipe, false, &seen) || seen.worst_error > 0.5) continue;
     if (seen.most_bits > bits) bits = seen.most_bits;
     error = fmax(error, seen.worst_error);
   }
@@ -83,7 +87,7 @@ static bool name_lost_precision(diagnosis *state) {
     CLUE(state, "only %d mantissa bits of %s are used", bits, subjects[i].name);
     named++;
   }
-  if (named == 2) CLUE(state, "a narrow accumulator would do that too");
+  if (named == 2 && !name_known_fault(state)) CLUE(state, "a narrow accumulator would do that too");
   return named;
 }
 
@@ -91,10 +95,13 @@ static void name_fill(diagnosis *state) {
   static const char *const clues[TP_FILL_COUNT] = {
       [TP_FILL_SPARSE] = "zeros in the inputs are mishandled",
       [TP_FILL_SUBNORMAL] = "subnormal numbers are flushed to zero",
-      [TP_FILL_NAN] = "a NaN in one input does not spread exactly as far as it should",
-      [TP_FILL_INFINITY] = "an infinity in one input does not spread exactly as far as it should",
+      [TP_FILL_NAN] =
+          "a NaN in one input spreads too little, or too far by being multiplied by zero",
+      [TP_FILL_INFINITY] =
+          "an infinity in one input is lost, or spreads by being multiplied by zero",
       [TP_FILL_FRACTIONS] = "values that use the whole mantissa lose precision",
-      [TP_FILL_SELECTION] = "it needs one dominant key: large scores, or the values' precision",
+      [TP_FILL_SELECTION] =
+          "it needs one dominant key: check the maximum, and the values' precision",
       [TP_FILL_MEAN] = "it needs equal scores",
       [TP_FILL_RISING] = "scores that rise sharply are mishandled: check the running maximum",
       [TP_FILL_SHIFTED] = "scores far from 0 are mishandled: check the maximum that is subtracted",
@@ -166,6 +173,10 @@ static void name_options(diagnosis *state) {
       CLUE(state, "it needs ");
     tp_append_param(&state->text, param, state->of[param]);
   }
+  bool needs_tiles = false;
+  for (int param = TP_P_TILE; param < TP_SIZE_PARAM_COUNT; param++)
+    needs_tiles |= state->of[param] > 1 && state->of[param] > tp_fit_size(state->terms, param, 1, 1);
+  if (needs_tiles) CLUE(state, "it needs tiles this large: check the layout within a tile");
   for (int param = TP_P_BATCH; param <= TP_P_GROUP; param++)
     if (state->of[param] > 1 && state->of[param] > tp_fit_size(state->terms, param, 1, 1))
       CLUE(state, "it needs several %s",

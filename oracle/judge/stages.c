@@ -224,12 +224,12 @@ static const struct {
 } stages[TP_STAGE_COUNT] = {
     {"empty and unit sizes", 0, edge_count, draw_edge, 1e6},
     {"options and fills", 4000, NULL, draw_option, 1e6},
+    {"huge strides", 0, huge_count, draw_huge, 1e8},
+    {"one size past cache blocks", 648, NULL, draw_long, 8e6},
     {"pairs of remainders", 0, pair_count, draw_pair, 4e6},
     {"every size to 272", 0, single_count, draw_single, 1e6},
     {"round sizes", 600, NULL, draw_round, 2.6e6},
     {"repeated runs", 100, NULL, draw_repeated, 1e6},
-    {"huge strides", 0, huge_count, draw_huge, 1e8},
-    {"one size past cache blocks", 648, NULL, draw_long, 8e6},
     {"several sizes past cache blocks", 64, NULL, draw_large, largest_cost},
     {"extra time", 0, NULL, draw_open, 16 * largest_cost},
 };

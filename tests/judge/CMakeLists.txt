@@ -1,3 +1,32 @@
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 
 tileproof_test(formats SOURCES formats_test.c LIBRARIES tileproof::oracle PkgConfig::MPFR)
+
+file(GLOB zoo_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/kernels/*.c)
+add_library(tileproof_zoo_objects OBJECT ${zoo_sources})
+tileproof_configure(tileproof_zoo_objects)
+target_include_directories(tileproof_zoo_objects INTERFACE ${PROJECT_SOURCE_DIR}/corpus)
+target_link_libraries(tileproof_zoo_objects PUBLIC tileproof::oracle m)
+add_library(tileproof_zoo MODULE)
+target_link_libraries(tileproof_zoo PRIVATE tileproof_zoo_objects)
+
+tileproof_test(zoo SOURCES zoo_test.c LIBRARIES tileproof_zoo_objects)
+foreach(name npy sweep case fills bounds bulk)
+  tileproof_test(${name} SOURCES ${name}_test.c LIBRARIES tileproof::oracle PkgConfig::MPFR)
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/corpus)
+endforeach()
+
+include(CheckLanguage)
+check_language(CXX)
+pkg_check_modules(GTEST IMPORTED_TARGET gtest_main)
+if(CMAKE_CXX_COMPILER AND GTEST_FOUND)
+  enable_language(CXX)
+  add_executable(gtest_test gtest_test.cpp)
+  target_compile_options(gtest_test PRIVATE -Wall -Wextra -Wconversion
+    $<$<BOOL:${TILEPROOF_WERROR}>:-Werror>)
+  target_link_libraries(gtest_test PRIVATE tileproof::oracle PkgConfig::GTEST)
+  add_test(NAME gtest COMMAND gtest_test)
+else()
+  add_test(NAME gtest COMMAND ${CMAKE_COMMAND} -E echo "skipped: no C++ compiler or GoogleTest")
+  set_tests_properties(gtest PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endif()
