@@ -51,7 +51,8 @@ static tp_value rounded(const tp_float_format *format, double centre, double rad
 
 static tp_value spanning(const tp_float_format *format, double a, double b, double roundings) {
   if (isnan(a) || isnan(b)) return isnan(a) && isnan(b) ? exactly(NAN) : UNKNOWN;
-  if (a == b && (roundings == 0 || isinf(a))) return exactly(a);
+  if (a == b && isinf(a)) return exactly(format->specials == TP_SPECIALS_IEEE ? a : NAN);
+  if (a == b && roundings == 0) return exactly(a);
   const double centre = a / 2 + b / 2, radius = fabs(a - b) / 2 + fabs(centre) * 0x1p-52;
   return rounded(format, centre, radius, roundings);
 }

@@ -30,7 +30,8 @@ static bool is_affordable(const diagnosis *state, const tp_recipe *recipe) {
 static bool name_known_fault(diagnosis *state) {
   /* These fills say more than a model, which their zeros would fit by chance. */
   const int64_t fill = state->of[TP_P_FILL];
-  if (fill == TP_FILL_SUBNORMAL || fill == TP_FILL_SELECTION || fill >= TP_FILL_RISING) return false;
+  if (fill == TP_FILL_SUBNORMAL || fill == TP_FILL_SELECTION || fill >= TP_FILL_RISING)
+    return false;
   uint64_t alive = UINT64_MAX;
   bool has_failed = false;
   for (int64_t other = 0;
@@ -175,7 +176,8 @@ static void name_options(diagnosis *state) {
   }
   bool needs_tiles = false;
   for (int param = TP_P_TILE; param < TP_SIZE_PARAM_COUNT; param++)
-    needs_tiles |= state->of[param] > 1 && state->of[param] > tp_fit_size(state->terms, param, 1, 1);
+    needs_tiles |=
+        state->of[param] > 1 && state->of[param] > tp_fit_size(state->terms, param, 1, 1);
   if (needs_tiles) CLUE(state, "it needs tiles this large: check the layout within a tile");
   for (int param = TP_P_BATCH; param <= TP_P_GROUP; param++)
     if (state->of[param] > 1 && state->of[param] > tp_fit_size(state->terms, param, 1, 1))

@@ -66,10 +66,12 @@ static void call_beforehand(tp_runner *runner, const tp_recipe *recipe, tp_conte
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
     for (int param = TP_INNER_GAP; param < TP_LAYOUT_PARAM_COUNT; param++)
       larger.of[TP_LAYOUT(role, param)] = 0;
-  larger.of[TP_P_ALPHA] = larger.of[TP_P_MASK] = 0;
+  larger.of[TP_P_ALPHA] = larger.of[TP_P_MASK] = larger.of[TP_P_DIRTY] = 0;
   tp_recipe_conform(terms, &larger);
+  runner->progress->recipe = larger; /* A crash now is that case's. */
   const char *damage;
   if (tp_rig_build(&runner->rig, &larger, contents)) (void)call_kernel(runner, UNTOUCHED, &damage);
+  runner->progress->recipe = *recipe;
 }
 
 static void compare_runs(const tp_rig *rig, const double *first, int64_t run,

@@ -21,13 +21,14 @@ bool tp_probe(tp_prober *prober, tp_recipe *recipe, bool explains, tp_observatio
       .hang_seconds = fmin(prober->finding == TP_FINDING_HANG ? short_hang_seconds : INFINITY,
                            runner->options.hang_seconds),
       .recipe = *recipe};
-  *out_seen = tp_runner_ask(runner, &request)->seen;
+  const tp_progress *progress = tp_runner_ask(runner, &request);
+  *out_seen = progress->seen;
   prober->spent +=
       probe_cost +
       terms->family->cost(recipe) * (double)(1 + request.washes + recipe->of[TP_P_REPEAT]) +
       (out_seen->finding == TP_FINDING_CRASH ? crash_cost : 0) +
       (out_seen->finding == TP_FINDING_HANG ? hang_cost : 0);
-  return out_seen->finding == prober->finding;
+  return out_seen->finding == prober->finding && !memcmp(&progress->recipe, recipe, sizeof *recipe);
 }
 
 typedef struct {

@@ -30,3 +30,21 @@ else()
   add_test(NAME gtest COMMAND ${CMAKE_COMMAND} -E echo "skipped: no C++ compiler or GoogleTest")
   set_tests_properties(gtest PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
 endif()
+
+add_library(blas_library MODULE blas_library.c)
+tileproof_configure(blas_library)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME judge_commands
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)
+set(environment TILEPROOF=$<TARGET_FILE:tileproof> BLAS_LIBRARY=$<TARGET_FILE:blas_library>
+  ZOO_LIBRARY=$<TARGET_FILE:tileproof_zoo>)
+set_tests_properties(judge_commands PROPERTIES ENVIRONMENT "${environment}")
+
+add_executable(zoo-table zoo_table.c)
+add_executable(judging-bench judging_bench.c)
+foreach(tool zoo-table judging-bench)
+  tileproof_configure(${tool})
+  target_include_directories(${tool} PRIVATE ${PROJECT_SOURCE_DIR}/oracle)
+endforeach()
+target_link_libraries(zoo-table PRIVATE tileproof_zoo_objects)
+target_link_libraries(judging-bench PRIVATE tileproof::oracle ${CMAKE_DL_LIBS} m)

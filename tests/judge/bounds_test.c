@@ -15,10 +15,10 @@ static const struct row {
   unary *of_one;
   binary *of_two;
 } rows[] = {
-    {"add", TP_OP_ADD, NULL, mpfr_add},  {"sub", TP_OP_SUB, NULL, mpfr_sub},
-    {"mul", TP_OP_MUL, NULL, mpfr_mul},  {"div", TP_OP_DIVF, NULL, mpfr_div},
-    {"max", TP_OP_MAX, NULL, mpfr_max},  {"exp", TP_OP_EXP, mpfr_exp, NULL},
-    {"exp2", TP_OP_EXP2, mpfr_exp2, NULL}, {"sqrt", TP_OP_SQRT, mpfr_sqrt, NULL},
+    {"add", TP_OP_ADD, NULL, mpfr_add},        {"sub", TP_OP_SUB, NULL, mpfr_sub},
+    {"mul", TP_OP_MUL, NULL, mpfr_mul},        {"div", TP_OP_DIVF, NULL, mpfr_div},
+    {"max", TP_OP_MAX, NULL, mpfr_max},        {"exp", TP_OP_EXP, mpfr_exp, NULL},
+    {"exp2", TP_OP_EXP2, mpfr_exp2, NULL},     {"sqrt", TP_OP_SQRT, mpfr_sqrt, NULL},
     {"narrowing", TP_OP_CAST, mpfr_set, NULL},
 };
 
@@ -28,16 +28,19 @@ static void expect_within(const tp_value *bound, mpfr_srcptr value, double a, do
   MPFR_DECL_INIT(distance, 128);
   mpfr_sub_d(distance, value, bound->number.real, MPFR_RNDZ);
   if (fabs(mpfr_get_d(distance, MPFR_RNDZ)) > bound->radius)
-    fail_msg("on %a and %a, %a is outside %a +- %a", a, b, mpfr_get_d(value, MPFR_RNDN), bound->number.real, bound->radius);
+    fail_msg("on %a and %a, %a is outside %a +- %a", a, b, mpfr_get_d(value, MPFR_RNDN),
+             bound->number.real, bound->radius);
 }
 
 /* The operands are given with a radius of `spread` times themselves, and lie near one end of it. */
 static size_t check(const struct row *row, tp_dtype type, double a, double b, double spread) {
   if (!isfinite(a) || !isfinite(b)) return 0;
   const tp_dtype from = row->op == TP_OP_CAST ? TP_F64 : type;
-  const tp_value operands[] = {{.number.real = a * (1 + spread * 0.99), .radius = fabs(a * spread)},
-                               {.number.real = b * (1 - spread * 0.99), .radius = fabs(b * spread)}};
-  tp_value bounds[2] = {tp_value_apply(&bounding, row->op, type, from, operands), {.state = TP_VALUE_UNKNOWN}};
+  const tp_value operands[] = {
+      {.number.real = a * (1 + spread * 0.99), .radius = fabs(a * spread)},
+      {.number.real = b * (1 - spread * 0.99), .radius = fabs(b * spread)}};
+  tp_value bounds[2] = {tp_value_apply(&bounding, row->op, type, from, operands),
+                        {.state = TP_VALUE_UNKNOWN}};
   const tp_quick_rule rule = tp_quick_rule_for(&bounding, row->op, type, from);
   (void)tp_apply_quickly(&rule, &operands[0], &operands[1], &bounds[1]);
 
@@ -51,7 +54,8 @@ static size_t check(const struct row *row, tp_dtype type, double a, double b, do
   for (size_t i = 0; i < TEST_COUNT(bounds); i++) {
     if (bounds[i].state) continue;
     if (!isfinite(bounds[i].number.real) || !isfinite(rounded)) {
-      assert_true(bounds[i].number.real == rounded || (isnan(bounds[i].number.real) && isnan(rounded)));
+      assert_true(bounds[i].number.real == rounded ||
+                  (isnan(bounds[i].number.real) && isnan(rounded)));
       continue;
     }
     expect_within(&bounds[i], x, a, b);
@@ -70,7 +74,8 @@ static void holds_for_every_operand(void **state) {
     size_t bounded = 0;
     for (uint64_t bits = 0; bits < count; bits++) {
       const double a = tp_float_decode(type, is_byte ? bits % 256 : bits);
-      const double b = row->of_one ? 1 : tp_float_decode(type, is_byte ? bits / 256 : tp_mix(0, bits) >> 48);
+      const double b =
+          row->of_one ? 1 : tp_float_decode(type, is_byte ? bits / 256 : tp_mix(0, bits) >> 48);
       bounded += check(row, type, a, b, 0);
       if (bits % 5 == 0) check(row, type, a, b, 0x1p-6);
     }

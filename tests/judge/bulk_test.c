@@ -23,6 +23,7 @@ typedef struct {
 static bool agree(tp_dtype type, const tp_value *block, const tp_value *scalar) {
   if (block->state || scalar->state) return block->state == scalar->state;
   if (tp_values_differ(type, block, scalar, false)) return false;
+  if (block->radius == scalar->radius) return true;
   /* The bounds hold the same results, so neither may be much tighter. */
   const double slack = 1e-5 * fabs(tp_is_float(type) ? scalar->number.real : 0) + 1e-30;
   return block->radius >= scalar->radius / 4 - slack && block->radius <= 4 * scalar->radius + slack;
@@ -31,17 +32,20 @@ static bool agree(tp_dtype type, const tp_value *block, const tp_value *scalar) 
 static void compare_result(job *work, const tp_tensor *result) {
   int64_t shape[TP_MAX_RANK], index[TP_MAX_RANK];
   tp_range ranges[TP_MAX_RANK + 1] = {{0}};
-  if (result->kind != TP_TENSOR_COMPUTED || !tp_evaluate_shape(&work->evaluator, result, shape)) return;
+  if (result->kind != TP_TENSOR_COMPUTED || !tp_evaluate_shape(&work->evaluator, result, shape))
+    return;
   for (size_t d = 0; d < result->rank; d++) {
     if (!shape[d]) return;
-    ranges[d + 1] = (tp_range){result->params[d], shape[d] / 4, shape[d] - shape[d] / 4, &ranges[d]};
+    ranges[d + 1] =
+        (tp_range){result->params[d], shape[d] / 4, shape[d] - shape[d] / 4, &ranges[d]};
   }
   tp_bulk_next_block(&work->bulk);
   const tp_field *field = tp_bulk_evaluate(&work->bulk, result->body, &ranges[result->rank]);
   for (size_t sample = 0; field && sample < SAMPLES; sample++) {
     int64_t offset = 0;
     for (size_t d = 0; d < result->rank; d++) {
-      const int64_t step = ranges[d + 1].size - 1 - (int64_t)(sample * (2 * d + 3)) % ranges[d + 1].size;
+      const int64_t step =
+          ranges[d + 1].size - 1 - (int64_t)(sample * (2 * d + 3)) % ranges[d + 1].size;
       index[d] = ranges[d + 1].first + step;
       offset += step * tp_field_stride(field, result->params[d]);
     }
@@ -68,7 +72,8 @@ static void compare_function(void *argument) {
   for (size_t p = 0; p < TEST_COUNT(patterns); p++) {
     for (size_t i = 0; i < function->arguments.count; i++) {
       int64_t count;
-      if (!tp_count_elements(inputs[i].shape, inputs[i].rank, &count) || count > LARGEST_INPUT) return;
+      if (!tp_count_elements(inputs[i].shape, inputs[i].rank, &count) || count > LARGEST_INPUT)
+        return;
       tp_array *array = tp_array_new(&work->arena, inputs[i].type, inputs[i].rank, inputs[i].shape);
       inputs[i].pattern = patterns[p], inputs[i].seed = i, inputs[i].elements = NULL;
       tp_input_store(&inputs[i], array);
@@ -79,7 +84,8 @@ static void compare_function(void *argument) {
     if (tp_check_requirements(&work->evaluator, function, &violated) != TP_DEFINED) continue;
     tp_bulk_release(&work->bulk);
     work->bulk = (tp_bulk){.evaluator = &work->evaluator};
-    for (size_t i = 0; i < function->results.count; i++) compare_result(work, function->results.items[i]);
+    for (size_t i = 0; i < function->results.count; i++)
+      compare_result(work, function->results.items[i]);
   }
 }
 
@@ -93,7 +99,8 @@ static void agrees_with_the_scalar_evaluator(void **state) {
   for (size_t i = 0; i < files.gl_pathc; i += 3) {
     tp_module *module;
     if (tp_module_read(ctx, files.gl_pathv[i], &module) != TP_OK) continue;
-    job work = {.arena = {.ctx = ctx}, .path = files.gl_pathv[i], .func = tp_module_func(module, 0)};
+    job work = {
+        .arena = {.ctx = ctx}, .path = files.gl_pathv[i], .func = tp_module_func(module, 0)};
     failures += work.func && tp_protect_deep(ctx, compare_function, &work) == TP_INTERNAL_ERROR;
     compared += work.compared;
     tp_bulk_release(&work.bulk);

@@ -12,7 +12,9 @@
 #include <mpfr.h>
 
 #define QUANTIZED (ZOO_BLAS | TP_SUPPORTS_ZERO_POINTS)
-#define ATTENTION(type, sums) ZOO_CONTRACT(ATTENTION, type, type, type, .accumulator = sums, .flags = TP_SUPPORTS_CAUSAL | TP_SUPPORTS_ADDITIVE_MASK | TP_ASSUMES_FINITE)
+#define ATTENTION(type, sums)                                                                      \
+  ZOO_CONTRACT(ATTENTION, type, type, type, .accumulator = sums,                                   \
+               .flags = TP_SUPPORTS_CAUSAL | TP_SUPPORTS_ADDITIVE_MASK | TP_ASSUMES_FINITE)
 
 static const struct row {
   const char *name;
@@ -40,9 +42,12 @@ static const struct row {
 static void expect_held(tp_rig *rig, mpfr_srcptr value) {
   const tp_dtype type = rig->problem.call.contract->accumulator;
   const double real = mpfr_get_d(value, MPFR_RNDN);
-  const double held = tp_is_float(type) ? tp_float_round(type, real) : fabs(real) <= INT32_MAX ? rint(real) : NAN;
+  const double held = tp_is_float(type)         ? tp_float_round(type, real)
+                      : fabs(real) <= INT32_MAX ? rint(real)
+                                                : NAN;
   if (isnan(held) || mpfr_cmp_d(value, held) != 0)
-    fail_msg("%a is rounded in %s", real, tp_recipe_text(&rig->arena, &rig->recipe, &rig->problem.terms->most));
+    fail_msg("%a is rounded in %s", real,
+             tp_recipe_text(&rig->arena, &rig->recipe, &rig->problem.terms->most));
 }
 
 /* Every partial sum lies between the sum of the negative terms and that of the positive ones, and
@@ -58,14 +63,18 @@ static void check_sum(tp_rig *rig, size_t i, size_t j) {
     if (p == depth) {
       mpfr_set_d(term, call->beta != 0 ? problem->values[TP_C][i * n + j] : 0, MPFR_RNDN);
     } else {
-      mpfr_set_d(term, problem->values[TP_A][(p / k * m + i) * k + p % k] - (double)call->a_zero_point, MPFR_RNDN);
-      mpfr_mul_d(term, term, problem->values[TP_B][p * n + j] - (double)call->b_zero_point, MPFR_RNDN);
+      mpfr_set_d(term,
+                 problem->values[TP_A][(p / k * m + i) * k + p % k] - (double)call->a_zero_point,
+                 MPFR_RNDN);
+      mpfr_mul_d(term, term, problem->values[TP_B][p * n + j] - (double)call->b_zero_point,
+                 MPFR_RNDN);
       expect_held(rig, term);
     }
     mpfr_mul_d(term, term, p == depth ? call->beta : call->alpha, MPFR_RNDN);
     expect_held(rig, term);
     for (size_t s = 0; s < 3; s++) {
-      if (s == 2 || s == (mpfr_signbit(term) != 0)) mpfr_add(sums[s], sums[s], term, MPFR_RNDN);
+      if (s == 2 || s == (mpfr_signbit(term) ? 1U : 0U))
+        mpfr_add(sums[s], sums[s], term, MPFR_RNDN);
       expect_held(rig, sums[s]);
     }
   }
@@ -75,7 +84,8 @@ static void check_sum(tp_rig *rig, size_t i, size_t j) {
 
 /* Attention with every operation rounded to `precision`. */
 static double attend(const tp_problem *problem, size_t i, size_t e, mpfr_prec_t precision) {
-  const size_t keys = (size_t)problem->call.keys, k = (size_t)problem->call.k, n = (size_t)problem->call.n;
+  const size_t keys = (size_t)problem->call.keys, k = (size_t)problem->call.k,
+               n = (size_t)problem->call.n;
   mpfr_t score, term, largest, total, sum;
   mpfr_inits2(precision, score, term, largest, total, sum, (mpfr_ptr)NULL);
   mpfr_set_inf(largest, -1), mpfr_set_zero(total, 1), mpfr_set_zero(sum, 1);
@@ -89,7 +99,8 @@ static double attend(const tp_problem *problem, size_t i, size_t e, mpfr_prec_t 
       mpfr_mul_d(term, term, problem->values[TP_B][j * k + d], MPFR_RNDN);
       mpfr_add(score, score, term, MPFR_RNDN);
     }
-    if (problem->values[TP_EXTRA]) mpfr_add_d(score, score, problem->values[TP_EXTRA][i * keys + j], MPFR_RNDN);
+    if (problem->values[TP_EXTRA])
+      mpfr_add_d(score, score, problem->values[TP_EXTRA][i * keys + j], MPFR_RNDN);
     mpfr_max(largest, largest, score, MPFR_RNDN);
     if (step < keys) continue;
     mpfr_sub(score, score, largest, MPFR_RNDN);
@@ -109,7 +120,8 @@ static void check_bound(tp_rig *rig, size_t i, size_t e) {
   const size_t at = i * (size_t)rig->problem.call.n + e;
   const mpfr_prec_t precisions[] = {200, tp_float_format_of(contract->accumulator)->precision};
   for (size_t p = 0; p < TEST_COUNT(precisions) && rig->radius[at] != INFINITY; p++) {
-    const double result = tp_float_round(contract->c_type, attend(&rig->problem, i, e, precisions[p]));
+    const double result =
+        tp_float_round(contract->c_type, attend(&rig->problem, i, e, precisions[p]));
     if (!(fabs(result - rig->expected[at]) <= rig->radius[at]))
       fail_msg("%g is not within %g of %g", result, rig->radius[at], rig->expected[at]);
   }

@@ -8,7 +8,8 @@
 #include <tileproof/number.h>
 #include <unistd.h>
 
-#define HEADER(descr, order, shape) "{'descr': '" descr "', 'fortran_order': " order ", 'shape': " shape ", }\n"
+#define HEADER(descr, order, shape)                                                                \
+  "{'descr': '" descr "', 'fortran_order': " order ", 'shape': " shape ", }\n"
 #define BYTES(text) text, sizeof(text) - 1
 
 typedef struct {
@@ -21,16 +22,21 @@ typedef struct {
 } file;
 
 static const file accepted[] = {
-    {"little-endian", 1, HEADER("<f4", "False", "(2,)"), BYTES("\0\0\xC0\x3F\0\0\x80\xFF"), 0, "f32 1.5 -inf"},
+    {"little-endian", 1, HEADER("<f4", "False", "(2,)"), BYTES("\0\0\xC0\x3F\0\0\x80\xFF"), 0,
+     "f32 1.5 -inf"},
     {"big-endian", 1, HEADER(">i2", "False", "(2,)"), BYTES("\1\2\xFF\xFE"), 0, "i16 258 -2"},
     {"version 2", 2, HEADER("<f2", "False", "()"), BYTES("\0\x3C"), 0, "f16 1"},
     {"version 3", 3, HEADER(">f8", "False", "(1,)"), BYTES("\x40\0\0\0\0\0\0\0"), 0, "f64 2"},
-    {"Fortran order", 1, HEADER("|u1", "True", "(2, 1, 3)"), BYTES("\1\4\2\5\3\6"), 0, "ui8 1 2 3 4 5 6"},
+    {"Fortran order", 1, HEADER("|u1", "True", "(2, 1, 3)"), BYTES("\1\4\2\5\3\6"), 0,
+     "ui8 1 2 3 4 5 6"},
     {"empty", 1, HEADER("<i8", "True", "(4, 0)"), BYTES(""), TP_INDEX, "index"},
-    {"Python 2", 1, "{\"shape\":(1L,1L),\"fortran_order\":False,\"descr\":\"|b1\"}", BYTES("\2"), 0, "i1 true"},
+    {"Python 2", 1, "{\"shape\":(1L,1L),\"fortran_order\":False,\"descr\":\"|b1\"}", BYTES("\2"), 0,
+     "i1 true"},
     {"bfloat16", 1, HEADER("<V2", "False", "(1,)"), BYTES("\xC0\x3F"), TP_BF16, "bf16 1.5"},
-    {"big-endian bfloat16", 1, HEADER(">V2", "False", "(1,)"), BYTES("\x3F\xC0"), TP_BF16, "bf16 1.5"},
-    {"float8_e4m3fn", 1, HEADER("<V1", "False", "(1,)"), BYTES("\x7E"), TP_F8E4M3FN, "f8E4M3FN 448"},
+    {"big-endian bfloat16", 1, HEADER(">V2", "False", "(1,)"), BYTES("\x3F\xC0"), TP_BF16,
+     "bf16 1.5"},
+    {"float8_e4m3fn", 1, HEADER("<V1", "False", "(1,)"), BYTES("\x7E"), TP_F8E4M3FN,
+     "f8E4M3FN 448"},
     {"float8_e5m2", 1, HEADER("<f1", "False", "(1,)"), BYTES("\x3C"), 0, "f8E5M2 1"},
     {"int4", 1, HEADER("<V1", "False", "(2,)"), BYTES("\x0F\x07"), TP_I4, "i4 -1 7"},
     {"int8 for i4", 1, HEADER("|i1", "False", "(2,)"), BYTES("\xF8\x0F"), TP_I4, "i4 -8 -1"},
@@ -44,9 +50,13 @@ static const file refused[] = {
     {"overflow", 1, HEADER("<f4", "False", "(4294967296, 4294967296)"), BYTES(""), 0, "too large"},
     {"long size", 1, HEADER("<f4", "False", "(99999999999999999999,)"), BYTES(""), 0, "too large"},
     {"negative", 1, HEADER("<f4", "False", "(-1,)"), BYTES(""), 0, "expected a size"},
-    {"rank 33", 1, HEADER("<f4", "False", "(1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1)"), BYTES("1234"), 0, "rank"},
-    {"other type", 1, HEADER("<f8", "False", "()"), BYTES("12345678"), TP_F32, "holds f64, not f32"},
-    {"integers for bf16", 1, HEADER("<u2", "False", "()"), BYTES("12"), TP_BF16, "holds ui16, not bf16"},
+    {"rank 33", 1,
+     HEADER("<f4", "False", "(1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1)"),
+     BYTES("1234"), 0, "rank"},
+    {"other type", 1, HEADER("<f8", "False", "()"), BYTES("12345678"), TP_F32,
+     "holds f64, not f32"},
+    {"integers for bf16", 1, HEADER("<u2", "False", "()"), BYTES("12"), TP_BF16,
+     "holds ui16, not bf16"},
     {"untyped", 1, HEADER("<V2", "False", "()"), BYTES("12"), 0, "no type is expected"},
     {"bfloat16 for f16", 1, HEADER("<V2", "False", "()"), BYTES("12"), TP_F16, "untyped 2-byte"},
     {"too wide", 1, HEADER("|i1", "False", "()"), BYTES("\x10"), TP_I4, "does not fit in i4"},
@@ -86,7 +96,8 @@ static void reads_and_writes_back(void **state) {
   assert_int_equal(tp_context_create(&ctx), TP_OK);
   const size_t size = assemble(row, bytes);
   for (size_t cut = 0; cut < size; cut++)
-    assert_int_equal(tp_npy_parse(ctx, "x.npy", bytes, cut, row->expected, &array), TP_INVALID_INPUT);
+    assert_int_equal(tp_npy_parse(ctx, "x.npy", bytes, cut, row->expected, &array),
+                     TP_INVALID_INPUT);
   assert_int_equal(tp_npy_parse(ctx, "x.npy", bytes, size, row->expected, &array), TP_OK);
   expect_contents(array, row->outcome);
 
@@ -109,7 +120,8 @@ static void names_the_cause(void **state) {
   tp_context *ctx;
   tp_array *array;
   assert_int_equal(tp_context_create(&ctx), TP_OK);
-  assert_int_equal(tp_npy_parse(ctx, "x.npy", bytes, assemble(row, bytes), row->expected, &array), TP_INVALID_INPUT);
+  assert_int_equal(tp_npy_parse(ctx, "x.npy", bytes, assemble(row, bytes), row->expected, &array),
+                   TP_INVALID_INPUT);
   assert_null(array);
   const char *message = tp_diagnostic_message(tp_context_diagnostic(ctx));
   if (!strstr(message, row->outcome) || !strstr(message, "x.npy")) fail_msg("%s", message);

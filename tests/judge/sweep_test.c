@@ -36,7 +36,8 @@ static void expect_refusal(const tp_contract *contract, tp_kernel_callback kerne
 
 #define F32(op, ...) ZOO_CONTRACT(op, TP_F32, TP_F32, TP_F32, __VA_ARGS__)
 #define LOOPS "(b, h, m, k, j, n) -> "
-#define MAPS(q, k, v, o) .query_map = LOOPS q, .key_map = LOOPS k, .value_map = LOOPS v, .output_map = LOOPS o
+#define MAPS(q, k, v, o)                                                                           \
+  .query_map = LOOPS q, .key_map = LOOPS k, .value_map = LOOPS v, .output_map = LOOPS o
 
 static const struct bad_contract {
   const char *name;
@@ -116,9 +117,10 @@ static void counts_what_ran(void **state) {
 static tp_status checks_its_limits(const tp_kernel_call *call, void *user) {
   const bool is_within = call->m >= 8 && call->m <= 40 && call->m % 8 == 0 && call->k % 3 == 0 &&
                          call->beta == 1 && call->alpha == 1 && (uintptr_t)call->b.data % 64 == 0 &&
-                         (call->c.ld == call->n || call->c.ld % 16 == 0 || !call->n) && call->a.ld < 1 << 20 &&
-                         !call->a.is_transposed;
-  if (call->n && call->k) (void)((volatile const char *)call->a.data)[((call->m - 1) * call->a.ld + call->k) * 4 + 15];
+                         (call->c.ld == call->n || call->c.ld % 16 == 0 || !call->n) &&
+                         call->a.ld < 1 << 20 && !call->a.is_transposed;
+  if (call->n && call->k)
+    (void)((volatile const char *)call->a.data)[((call->m - 1) * call->a.ld + call->k) * 4 + 15];
   return is_within ? reference(call, user) : TP_INVALID_INPUT;
 }
 
@@ -126,7 +128,8 @@ static void stays_within_the_contract(void **state) {
   (void)state;
   const tp_contract contract =
       F32(MATMUL, .m = {5, 41, 8}, .k = {.multiple = 3}, .alignment = 64, .readable_after = 16,
-          .flags = TP_ALWAYS_ACCUMULATES | TP_SUPPORTS_PADDED_STRIDES | TP_NO_HUGE_STRIDES | TP_ASSUMES_FINITE);
+          .flags = TP_ALWAYS_ACCUMULATES | TP_SUPPORTS_PADDED_STRIDES | TP_NO_HUGE_STRIDES |
+                   TP_ASSUMES_FINITE);
   const tp_sweep_options options = with_effort(0.01);
   tp_assert_kernel_with(&contract, checks_its_limits, NULL, &options);
 }
@@ -153,8 +156,10 @@ static void tries_every_pair_of_remainders(void **state) {
 static const struct misbehaviour {
   const char *name;
   tp_finding finding;
-} misbehaviours[] = {{"SIGABRT", TP_FINDING_CRASH},       {"exited in the kernel with status 0", TP_FINDING_CRASH},
-                     {"hung", TP_FINDING_HANG},           {"status 3", TP_FINDING_ERROR_STATUS},
+} misbehaviours[] = {{"SIGABRT", TP_FINDING_CRASH},
+                     {"exited in the kernel with status 0", TP_FINDING_CRASH},
+                     {"hung", TP_FINDING_HANG},
+                     {"status 3", TP_FINDING_ERROR_STATUS},
                      {"before the start", TP_FINDING_STRAY_WRITE}};
 
 static tp_status misbehaves(const tp_kernel_call *call, void *user) {
@@ -176,7 +181,8 @@ static void survives_and_shrinks(void **state) {
   assert_int_equal(tp_sweep(ctx, &plain, misbehaves, *state, &options, &report), TP_OK);
   assert_int_equal(tp_sweep_finding(report), row->finding);
   expect_words(tp_sweep_evidence(report), row->name);
-  if (row->finding != TP_FINDING_HANG) assert_string_equal(tp_sweep_replay(report), "v1,m=1,n=3,k=1");
+  if (row->finding != TP_FINDING_HANG)
+    assert_string_equal(tp_sweep_replay(report), "v1,m=1,n=3,k=1");
   tp_sweep_report_destroy(report);
 }
 
@@ -202,7 +208,8 @@ static void a_failure_to_load_is_no_finding(void **state) {
 
 static tp_status jitters(const tp_kernel_call *call, void *user) {
   const tp_status status = reference(call, user);
-  if (call->batch && call->m && call->n && call->keys) *(uint32_t *)call->output.data ^= ++*(uint32_t *)user % 2;
+  if (call->batch && call->m && call->n && call->keys)
+    *(uint32_t *)call->output.data ^= ++*(uint32_t *)user % 2;
   return status;
 }
 
@@ -225,7 +232,8 @@ tp_status clobbers_a_register(const tp_kernel_call *call, void *user);
 #else
 #define CLOBBER "movi d9, #0\n mov w0, #0\n"
 #endif
-__asm__(".pushsection .text\n.balign 16\n.globl clobbers_a_register\n.hidden clobbers_a_register\nclobbers_a_register:\n" CLOBBER "ret\n.popsection");
+__asm__(".pushsection .text\n.balign 16\n.globl clobbers_a_register\n.hidden "
+        "clobbers_a_register\nclobbers_a_register:\n" CLOBBER "ret\n.popsection");
 
 static void watches_registers(void **state) {
   (void)state;
@@ -249,7 +257,8 @@ int main(void) {
                                      cmocka_unit_test(compares_repeated_runs),
                                      cmocka_unit_test(watches_registers)};
   if (tp_context_create(&ctx) != TP_OK) return 1;
-  const int failures = cmocka_run_group_tests(tests, NULL, NULL) + RUN_ROWS(bad_contracts, refuses_a_bad_contract) +
+  const int failures = cmocka_run_group_tests(tests, NULL, NULL) +
+                       RUN_ROWS(bad_contracts, refuses_a_bad_contract) +
                        RUN_ROWS(misbehaviours, survives_and_shrinks);
   tp_context_destroy(ctx);
   return failures;

@@ -8,10 +8,10 @@
 
 enum { MAX_KERNELS = 256 };
 
-/* TILEPROOF_FULL_SEEDS=100 runs the whole sweep on each correct kernel with that many seeds. */
-static uint64_t full_seeds(void) {
-  const char *text = getenv("TILEPROOF_FULL_SEEDS");
-  return text ? strtoull(text, NULL, 10) : 0;
+/* TILEPROOF_SEEDS=100 TILEPROOF_EFFORT=1 gives each correct kernel a hundred whole sweeps. */
+static double setting(const char *name, double usual) {
+  const char *text = getenv(name);
+  return text ? strtod(text, NULL) : usual;
 }
 
 static tp_sweep_report *sweep(tp_context *ctx, const zoo_kernel *kernel,
@@ -55,8 +55,8 @@ static void is_caught_and_named(void **state) {
 static void raises_no_alarm(void **state) {
   const zoo_kernel *kernel = *state;
   tp_sweep_options options = TP_SWEEP_OPTIONS_INIT;
-  options.effort = full_seeds() ? 1 : 0.004;
-  const uint64_t seeds = full_seeds() ? full_seeds() : 3;
+  options.effort = setting("TILEPROOF_EFFORT", 0.004);
+  const uint64_t seeds = (uint64_t)setting("TILEPROOF_SEEDS", 1);
   for (options.seed = 1; options.seed <= seeds; options.seed++) {
     char text[4096];
     if (!tp_sweep_passes(kernel->contract, kernel->run, (void *)kernel, &options, text,

@@ -1,0 +1,224 @@
+"""The run, check, inputs and test commands, run as a user would, without NumPy."""
+
+import ast
+import json
+import math
+import os
+import random
+import struct
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+CODES = {"f4": "f", "f8": "d", "f2": "e", "i4": "i", "i1": "b", "u1": "B"}
+Matrix = list[list[float]]
+
+MATMUL = """
+func.func @matmul(%a: tensor<?x?xIN>, %b: tensor<?x?xIN>, %c: tensor<?x?xOUT>) -> tensor<?x?xOUT> {
+  %r = linalg.matmul ins(%a, %b : tensor<?x?xIN>, tensor<?x?xIN>)
+                     outs(%c : tensor<?x?xOUT>) -> tensor<?x?xOUT>
+  return %r : tensor<?x?xOUT>
+}"""
+SEVERAL = """
+func.func @softmax(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %r = linalg.softmax dimension(1) ins(%x : tensor<2x3xf32>) outs(%x : tensor<2x3xf32>)
+      -> tensor<2x3xf32>
+  return %r : tensor<2x3xf32>
+}
+func.func @same(%x: tensor<2xui8>) -> tensor<2xui8> { return %x : tensor<2xui8> }
+func.func @nothing() -> tensor<2xf32> {
+  %e = tensor.empty() : tensor<2xf32>
+  return %e : tensor<2xf32>
+}
+func.func @unknown(%x: f32) -> f32 {
+  %r = "some.op"(%x) : (f32) -> f32
+  return %r : f32
+}"""
+
+
+def product(a: Matrix, b: Matrix, c: Matrix) -> list[float]:
+    columns = list(zip(*b, strict=True))
+    return [
+        math.fsum([old, *(x * y for x, y in zip(row, column, strict=True))])
+        for row, olds in zip(a, c, strict=True)
+        for column, old in zip(columns, olds, strict=True)
+    ]
+
+
+class Commands(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        (self.folder / "several.mlir").write_text(SEVERAL)
+
+    def tileproof(self, status: int, line: str, *more: str) -> str:
+        command = [os.environ["TILEPROOF"], *line.split(), *more]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout if "--json" in command else done.stdout + done.stderr
+
+    def report(self, status: int, line: str, *more: str) -> Any:
+        return json.loads(self.tileproof(status, line, "--json", *more))
+
+    def save(self, name: str, kind: str, shape: tuple[int, ...], values: Sequence[float]) -> None:
+        header = repr({"descr": "<" + kind, "fortran_order": False, "shape": shape}).encode()
+        data = struct.pack(
+            f"<H{len(header)}s{len(values)}{CODES[kind]}", len(header), header, *values
+        )
+        (self.folder / name).write_bytes(b"\x93NUMPY\1\0" + data)
+
+    def load(self, name: str) -> Matrix:
+        data = (self.folder / name).read_bytes()
+        start = 10 + int.from_bytes(data[8:10], "little")
+        header = ast.literal_eval(data[10:start].decode())
+        code, width = CODES[header["descr"][1:]], header["shape"][-1]
+        return [list(row) for row in struct.iter_unpack(f"<{width}{code}", data[start:])]
+
+    def matmul(self, operands: str, result: str) -> None:
+        (self.folder / "m.mlir").write_text(MATMUL.replace("IN", operands).replace("OUT", result))
+
+    def random_problem(self, kind: str, m: int, n: int, k: int) -> list[float]:
+        generator = random.Random(1)
+        for name, shape in (("a.npy", (m, k)), ("b.npy", (k, n)), ("c.npy", (m, n))):
+            self.save(name, kind, shape, [generator.gauss(0, 1) for _ in range(math.prod(shape))])
+        return product(self.load("a.npy"), self.load("b.npy"), self.load("c.npy"))
+
+    INPUTS = "m.mlir --input a.npy --input b.npy --input c.npy"
+
+    def test_run_prints_small_results_and_undefined_behaviour(self) -> None:
+        self.matmul("f32", "f32")
+        self.save("a.npy", "f4", (1, 2), [1, 2])
+        self.save("b.npy", "f4", (2, 2), [3, 4, 5, math.inf])
+        self.save("c.npy", "f4", (1, 2), [0.5, 0])
+        self.assertIn("f32 [1, 2]\n  13.5 inf\n", self.tileproof(0, f"run {self.INPUTS}"))
+        self.assertEqual(
+            self.report(0, f"run {self.INPUTS}")["results"][0]["values"], [13.5, "inf"]
+        )
+        self.assertIn("1 results", self.tileproof(2, f"run {self.INPUTS} --output x --output y"))
+        self.assertIn("cannot write", self.tileproof(2, f"run {self.INPUTS} --output no/x"))
+        self.save("c.npy", "f4", (1, 3), [0, 0, 0])
+        self.assertIn("m.mlir:3:8: undefined behaviour", self.tileproof(1, f"run {self.INPUTS}"))
+        self.assertEqual(self.report(1, f"run {self.INPUTS}")["undefined_behaviour"]["line"], 3)
+        self.assertIn(
+            "undefined behaviour", self.tileproof(2, f"check {self.INPUTS} --actual c.npy")
+        )
+        self.save("c.npy", "f8", (1, 2), [0, 0])
+        self.assertIn("holds f64, not f32", self.tileproof(2, f"run {self.INPUTS}"))
+
+    def test_functions_are_chosen_by_name(self) -> None:
+        self.save("x.npy", "u1", (2,), [255, 1])
+        self.assertIn("give --function", self.tileproof(2, "run several.mlir"))
+        self.assertIn("no function called", self.tileproof(2, "run several.mlir --function g"))
+        self.tileproof(0, "run several.mlir --function @same --input x.npy --output y.npy")
+        self.assertEqual(self.load("y.npy"), [[255, 1]])
+        self.assertIn("2 undefined", self.tileproof(0, "run several.mlir --function nothing"))
+        self.assertIn(
+            "some.op", self.tileproof(4, "inputs several.mlir --function unknown --out d")
+        )
+        self.save("z.npy", "f4", (2,), [0, 0])
+        line = "check several.mlir --function nothing --actual z.npy"
+        self.assertIn("no element to compare", self.tileproof(2, line))
+
+    def test_check_bounds_small_and_large_products(self) -> None:
+        self.matmul("f32", "f32")
+        for m, n, k in ((3, 4, 50), (90, 100, 160)):
+            right = self.random_problem("f4", m, n, k)
+            self.save("r.npy", "f4", (m, n), right)
+            self.assertIn("within", self.tileproof(0, f"check {self.INPUTS} --actual r.npy"))
+            self.tileproof(0, f"run {self.INPUTS} --output ran.npy")
+            ran = [value for row in self.load("ran.npy") for value in row]
+            self.assertLess(max(abs(x - y) for x, y in zip(ran, right, strict=True)), 1e-5)
+            right[n + 2] += 0.01
+            right[2 * n + 3] = math.nan
+            self.save("r.npy", "f4", (m, n), right)
+            found = self.report(1, f"check {self.INPUTS} --actual r.npy")["results"][0]
+            self.assertEqual((found["wrong"], found["first_wrong"]), (2, [1, 2]))
+        self.assertIn("the shape is", self.tileproof(1, f"check {self.INPUTS} --actual a.npy"))
+        self.assertIn("give --actual", self.tileproof(2, f"check {self.INPUTS}"))
+        self.tileproof(2, f"check {self.INPUTS} --actual r.npy --actual r.npy")
+
+    def test_check_is_inconclusive_where_zeros_would_pass(self) -> None:
+        self.matmul("f16", "f16")
+        self.save("r.npy", "f2", (2, 2), self.random_problem("f2", 2, 2, 1500))
+        self.assertIn("zeros would pass", self.tileproof(3, f"check {self.INPUTS} --actual r.npy"))
+        self.tileproof(0, f"check {self.INPUTS} --actual r.npy --accept tested")
+        self.save("a.npy", "f2", (2, 1500), [60000] * 3000)
+        self.assertIn("no bound", self.tileproof(3, f"check {self.INPUTS} --actual r.npy"))
+
+    def test_inputs_are_exact(self) -> None:
+        cases = (("f32", "f32", ""), ("f16", "f16", "2,5000,?,3"), ("i8", "i32", "90x160x?x100"))
+        for operands, result, sizes in cases:
+            self.matmul(operands, result)
+            made = self.report(0, "inputs m.mlir --out d/e", *(["--sizes", sizes] if sizes else []))
+            self.assertTrue(made["exact"])
+            expected = [value for row in self.load("d/e/expected0.npy") for value in row]
+            self.assertEqual(expected, product(*(self.load(f"d/e/input{i}.npy") for i in range(3))))
+            self.assertGreater(len(set(expected)), 3)
+            line = "check m.mlir " + " ".join(f"--input d/e/input{i}.npy" for i in range(3))
+            self.assertIn("exactly right", self.tileproof(0, line + " --actual d/e/expected0.npy"))
+        self.assertIn("found no sizes", self.tileproof(2, "inputs m.mlir --out d --sizes 1,2,3"))
+        self.assertIn("6 dynamic", self.tileproof(2, "inputs m.mlir --out d --sizes 1,1,1,1,1,1,1"))
+        self.assertIn("--sizes wants", self.tileproof(2, "inputs m.mlir --out d --sizes 1,"))
+        self.assertIn("give --out", self.tileproof(2, "inputs m.mlir"))
+        self.assertIn("cannot create", self.tileproof(2, "inputs m.mlir --out m.mlir/d"))
+
+    def test_inputs_come_with_a_bound_where_rounding_cannot_be_avoided(self) -> None:
+        self.assertIn(
+            "not exact", self.tileproof(0, "inputs several.mlir --function softmax --out d")
+        )
+        files = (self.load(f"d/{kind}0.npy") for kind in ("input", "expected", "bound"))
+        for scores, weights, bounds in zip(*files, strict=True):
+            for score, weight, bound in zip(scores, weights, bounds, strict=True):
+                self.assertLessEqual(
+                    abs(weight - math.exp(score) / sum(map(math.exp, scores))), bound
+                )
+                self.assertLess(bound, 1e-5)
+
+    def test_every_abi_passes_a_naive_kernel(self) -> None:
+        library = os.environ["BLAS_LIBRARY"]
+        for abi in "cblas_sgemm cblas_dgemm dnnl_sgemm dnnl_gemm_u8s8s32 dnnl_gemm_s8s8s32".split():
+            found = self.report(0, f"test --abi {abi} --effort 1 --all-spellings --lib", library)
+            self.assertGreater(found["kernels"][0]["cases"], 200)
+        chatty = self.report(
+            0, "test --abi cblas_sgemm --symbol chatty_sgemm --effort 1 --lib", library
+        )
+        self.assertEqual(chatty["verdict"], "passed")
+
+    def test_faults_are_status_1_and_replay(self) -> None:
+        (self.folder / "here.so").symlink_to(os.environ["BLAS_LIBRARY"])
+        line = "test --lib here.so --abi cblas_sgemm"
+        crash = self.report(1, f"{line} --symbol crashing_sgemm")["kernels"][0]
+        self.assertEqual((crash["finding"], crash["replay"]), ("crash", "v1,m=1,n=1,k=5"))
+        self.tileproof(1, f"{line} --symbol crashing_sgemm --replay", crash["replay"])
+        self.assertIn("1 cases", self.tileproof(0, f"{line} --replay", crash["replay"]))
+        self.tileproof(1, f"{line} --symbol unconjugated_sgemm --all-spellings")
+        self.assertIn("NaN", self.tileproof(1, f"{line} --symbol nan_blind_sgemm"))
+        self.tileproof(0, f"{line} --symbol nan_blind_sgemm --effort 2 --assume finite")
+        for mistake in (
+            "--symbol absent",
+            "--assume nothing",
+            "--effort 0",
+            "--kernel k",
+            "--abi x",
+        ):
+            self.assertIn("error", self.report(2, f"{line} {mistake}"))
+        self.assertIn("absent.so", self.tileproof(2, "test --lib absent.so --abi cblas_sgemm"))
+        self.tileproof(2, "test --abi cblas_sgemm")
+
+    def test_plugins(self) -> None:
+        zoo = os.environ["ZOO_LIBRARY"]
+        line = "test --abi plugin --effort 1 --kernel"
+        self.assertIn("vnni-mm4d: passed", self.tileproof(0, f"{line} vnni-mm4d --lib", zoo))
+        self.assertIn("NaN does not", self.tileproof(1, f"{line} nan-becomes-zero --lib", zoo))
+        self.assertIn("no kernel called", self.tileproof(2, f"{line} absent --lib", zoo))
+        self.assertIn(
+            "tileproof_plugin", self.tileproof(2, f"{line} k --lib", os.environ["BLAS_LIBRARY"])
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
