@@ -60,3 +60,5 @@ tileproof_fuzzer(encoding LIBRARIES tileproof::oracle)
 tileproof_fuzzer(maps LIBRARIES tileproof::prove)
 # It calls the prover without its trials, through headers that name Z3's types.
 tileproof_fuzzer(soundness LIBRARIES tileproof_generator tileproof::prove PkgConfig::TILEPROOF_Z3)
+tileproof_fuzzer(npy LIBRARIES tileproof::oracle)
+tileproof_fuzzer(sweep_case LIBRARIES tileproof::oracle)

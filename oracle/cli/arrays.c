@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <tileproof/npy.h>
 #include <tileproof/number.h>
 
@@ -46,35 +45,19 @@ void cli_destroy_arrays(cli_arrays *arrays) {
   free(arrays->items);
 }
 
-tp_dtype cli_shown_dtype(const tp_array *array, tp_dtype declared) {
-  const tp_dtype held = tp_array_dtype(array);
-  const size_t bits = 8 * tp_dtype_size(held);
-  return held == TP_INT(bits) && declared == TP_UINT(bits) ? declared : held;
-}
-
-cli_exit cli_write_array(const cli *run, const char *path, const tp_array *array,
-                         tp_dtype declared) {
-  const tp_dtype type = cli_shown_dtype(array, declared);
-  tp_array *retyped = NULL;
-  tp_status status = TP_OK;
-  if (type != tp_array_dtype(array))
-    status = tp_array_create(run->ctx, type, tp_array_rank(array), tp_array_shape(array), &retyped);
-  if (retyped)
-    memcpy(tp_array_data(retyped), tp_array_data(array),
-           tp_array_count(array) * tp_dtype_size(type));
-  if (status == TP_OK) status = tp_npy_write(run->ctx, path, retyped ? retyped : array);
-  tp_array_destroy(retyped);
+cli_exit cli_write_array(const cli *run, const char *path, const tp_array *array) {
+  const tp_status status = tp_npy_write(run->ctx, path, array);
   return status == TP_OK ? CLI_PASSED : cli_library_error(run, status);
 }
 
-void cli_print_type(const tp_array *array, tp_dtype declared) {
-  printf("%s [", tp_dtype_name(cli_shown_dtype(array, declared)));
+void cli_print_type(const tp_array *array) {
+  printf("%s [", tp_dtype_name(tp_array_dtype(array)));
   for (size_t d = 0; d < tp_array_rank(array); d++)
     printf("%s%" PRId64, d ? ", " : "", tp_array_shape(array)[d]);
   putchar(']');
 }
 
-json_t *cli_json_type(const tp_array *array, tp_dtype declared) {
-  return json_pack("{s:s, s:o}", "type", tp_dtype_name(cli_shown_dtype(array, declared)), "shape",
+json_t *cli_json_type(const tp_array *array) {
+  return json_pack("{s:s, s:o}", "type", tp_dtype_name(tp_array_dtype(array)), "shape",
                    cli_json_integers(tp_array_shape(array), tp_array_rank(array)));
 }

@@ -26,14 +26,11 @@ cli_exit cli_read_arrays(const cli *run, const cli_strings *paths, const tp_func
                          cli_arrays *out_arrays);
 void cli_destroy_arrays(cli_arrays *arrays);
 
-/* The type in which to show or store an array that the function declares as `declared`. */
-tp_dtype cli_shown_dtype(const tp_array *array, tp_dtype declared);
-cli_exit cli_write_array(const cli *run, const char *path, const tp_array *array,
-                         tp_dtype declared);
+cli_exit cli_write_array(const cli *run, const char *path, const tp_array *array);
 
 /* "f32 [2, 3]" */
-void cli_print_type(const tp_array *array, tp_dtype declared);
+void cli_print_type(const tp_array *array);
 /* {"type", "shape"} */
-json_t *cli_json_type(const tp_array *array, tp_dtype declared);
+json_t *cli_json_type(const tp_array *array);
 
 #endif

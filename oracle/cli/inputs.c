@@ -8,7 +8,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <tileproof/check.h>
-#include <tileproof/signature.h>
 
 enum { MAX_SIZES = 256 };
 
@@ -18,21 +17,20 @@ typedef struct {
   json_t *files;
 } saving;
 
-static cli_exit save(const saving *job, const char *kind, size_t position, const tp_array *array,
-                     tp_dtype declared) {
+static cli_exit save(const saving *job, const char *kind, size_t position, const tp_array *array) {
   char path[PATH_MAX];
   if (snprintf(path, sizeof path, "%s/%s%zu.npy", job->folder, kind, position) >= (int)sizeof path)
     return cli_error(job->run, "the name of the folder is too long");
-  const cli_exit status = cli_write_array(job->run, path, array, declared);
+  const cli_exit status = cli_write_array(job->run, path, array);
   if (status != CLI_PASSED) return status;
   if (job->run->json) {
-    json_t *file = cli_json_type(array, declared);
+    json_t *file = cli_json_type(array);
     json_object_update_new(file, json_pack("{s:s, s:I, s:o}", "kind", kind, "position",
                                            (json_int_t)position, "file", cli_json_text(path)));
     json_array_append_new(job->files, file);
   } else {
     printf("%s: ", path);
-    cli_print_type(array, declared);
+    cli_print_type(array);
     putchar('\n');
   }
   return CLI_PASSED;
@@ -54,11 +52,11 @@ static cli_exit save_all(const saving *job, const tp_func *func, const tp_exampl
     return cli_error(run, "cannot create %s: %s", job->folder, strerror(errno));
   cli_exit status = CLI_PASSED;
   for (size_t i = 0; !status && tp_example_input(example, i); i++)
-    status = save(job, "input", i, tp_example_input(example, i), tp_func_argument_dtype(func, i));
+    status = save(job, "input", i, tp_example_input(example, i));
   for (size_t i = 0; !status && tp_example_result(example, i); i++) {
-    status = save(job, "expected", i, tp_example_result(example, i), tp_func_result_dtype(func, i));
+    status = save(job, "expected", i, tp_example_result(example, i));
     if (!status && tp_example_bound(example, i))
-      status = save(job, "bound", i, tp_example_bound(example, i), TP_F64);
+      status = save(job, "bound", i, tp_example_bound(example, i));
   }
   if (status) return status;
   const bool is_exact = tp_example_is_exact(example);

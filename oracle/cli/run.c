@@ -8,18 +8,12 @@
 
 enum { MOST_SHOWN = 256 };
 
-static void element_text(const tp_array *array, tp_dtype declared, size_t position,
-                         char out_text[TP_ELEMENT_TEXT_SIZE]) {
-  tp_element_text(cli_shown_dtype(array, declared), tp_array_data(array), position, out_text);
-}
-
-static void print_result(const tp_execution *execution, size_t position, tp_dtype declared,
-                         const char *path) {
+static void print_result(const tp_execution *execution, size_t position, const char *path) {
   const tp_array *array = tp_execution_result(execution, position);
   const size_t count = tp_array_count(array), rank = tp_array_rank(array);
   const size_t undefined = tp_execution_undefined_count(execution, position);
   printf("result %zu: ", position);
-  cli_print_type(array, declared);
+  cli_print_type(array);
   if (undefined) printf(", %zu undefined elements", undefined);
   if (path) printf(", written to %s", path);
   if (!path && count > MOST_SHOWN) printf(", too large to show; give --output");
@@ -27,15 +21,14 @@ static void print_result(const tp_execution *execution, size_t position, tp_dtyp
   const size_t width = rank ? (size_t)tp_array_shape(array)[rank - 1] : 1;
   for (size_t i = 0; count <= MOST_SHOWN && i < count; i++) {
     char text[TP_ELEMENT_TEXT_SIZE];
-    element_text(array, declared, i, text);
+    tp_element_text(tp_array_dtype(array), tp_array_data(array), i, text);
     printf("%s%s%s", i % width ? " " : "  ", text, (i + 1) % width ? "" : "\n");
   }
 }
 
-static json_t *json_result(const tp_execution *execution, size_t position, tp_dtype declared,
-                           const char *path) {
+static json_t *json_result(const tp_execution *execution, size_t position, const char *path) {
   const tp_array *array = tp_execution_result(execution, position);
-  json_t *object = cli_json_type(array, declared);
+  json_t *object = cli_json_type(array);
   json_object_set_new(object, "undefined",
                       json_integer((json_int_t)tp_execution_undefined_count(execution, position)));
   if (path) json_object_set_new(object, "file", cli_json_text(path));
@@ -43,7 +36,7 @@ static json_t *json_result(const tp_execution *execution, size_t position, tp_dt
   json_t *values = json_array();
   for (size_t i = 0; i < tp_array_count(array); i++) {
     char text[TP_ELEMENT_TEXT_SIZE];
-    element_text(array, declared, i, text);
+    tp_element_text(tp_array_dtype(array), tp_array_data(array), i, text);
     json_t *number = json_loads(text, JSON_DECODE_ANY, NULL); /* JSON has no NaN or infinity. */
     json_array_append_new(values, number ? number : json_string(text));
   }
@@ -59,8 +52,8 @@ static cli_exit report(const cli *run, const tp_func *func, const tp_execution *
     return cli_error(run, "@%s has %zu results, but --output was given %zu times",
                      tp_func_name(func), count, outputs->count);
   for (size_t i = 0; outputs->count && i < count; i++) {
-    const cli_exit status = cli_write_array(
-        run, outputs->items[i], tp_execution_result(execution, i), tp_func_result_dtype(func, i));
+    const cli_exit status =
+        cli_write_array(run, outputs->items[i], tp_execution_result(execution, i));
     if (status != CLI_PASSED) return status;
   }
 
@@ -68,10 +61,9 @@ static cli_exit report(const cli *run, const tp_func *func, const tp_execution *
   for (size_t i = 0; i < count; i++) {
     const char *path = outputs->count ? outputs->items[i] : NULL;
     if (results)
-      json_array_append_new(results,
-                            json_result(execution, i, tp_func_result_dtype(func, i), path));
+      json_array_append_new(results, json_result(execution, i, path));
     else
-      print_result(execution, i, tp_func_result_dtype(func, i), path);
+      print_result(execution, i, path);
   }
   if (results)
     cli_print_json(run, json_pack("{s:o, s:o, s:o*}", "function", cli_json_text(tp_func_name(func)),

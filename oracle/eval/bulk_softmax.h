@@ -18,6 +18,7 @@ static inline tp_quick_rule tp_quick_rule_for(const tp_arithmetic *arithmetic, t
   if (arithmetic->executes || !format || !tp_is_float(from))
     return (tp_quick_rule){.op = TP_OP_COUNT};
   const bool is_exact = op == TP_OP_CAST && tp_float_holds(to, from);
+  if (op == TP_OP_CAST && !is_exact && !arithmetic->moves_narrowing) op = TP_OP_COUNT;
   return (tp_quick_rule){op, (is_exact ? 0 : ldexp(1, -format->precision)) + 0x1p-51,
                          is_exact ? 0 : ldexp(1, format->min_exponent - format->precision + 1),
                          format->largest};

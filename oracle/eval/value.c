@@ -245,6 +245,8 @@ static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype 
     sum.radius = 0;
     return sum;
   }
+  if (op == TP_OP_MUL && arithmetic->moves_narrowing && format->bits <= 16 && is_point && is_finite)
+    return rounded(format, numbers[0].real * numbers[1].real, 0, 1);
   if (op == TP_OP_NEG) return negated(operands[0]);
   if (op == TP_OP_COPYSIGN && isnan(numbers[1].real)) return UNKNOWN;
   if (arithmetic->zeros_have_signs && is_sign_of_zero_open(op, operands))
@@ -311,6 +313,9 @@ tp_value tp_value_apply(const tp_arithmetic *arithmetic, tp_op op, tp_dtype to, 
   if (arithmetic->executes || !tp_is_float(from)) {
     if (!arithmetic->executes && from == TP_INDEX && overflows_index(op, operands)) return UNKNOWN;
     result = tp_exactly(tp_op_compute(op, to, from, numbers));
+  } else if (op == TP_OP_CAST && arithmetic->moves_narrowing && tp_is_float(to) &&
+             !tp_float_holds(to, from) && isfinite(numbers[0].real) && !is_zero(operands)) {
+    result = rounded(tp_float_format_of(to), numbers[0].real, operands[0].radius, 1);
   } else {
     result = op >= TP_OP_CAST     ? convert(op, to, from, operands)
              : info->is_predicate ? compare(op, from, operands)

@@ -33,6 +33,9 @@ typedef struct tp_arithmetic {
   bool zeros_have_signs; /* A zero whose sign is open gets a radius. */
   /* 1 << type for each format whose rounding counts as meaning: in products [0], in sums [1]. */
   unsigned rounds_in[2];
+  /* Narrowing a float, and multiplying floats of up to 16 bits, each count as a rounding that may
+   * happen elsewhere or not at all: attention kernels differ in just those. */
+  bool moves_narrowing;
 } tp_arithmetic;
 
 static inline tp_value tp_exactly(tp_number number) {

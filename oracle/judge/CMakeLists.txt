@@ -10,11 +10,13 @@ target_sources(tileproof_oracle PRIVATE
   contraction_explain.c
   contraction_fill.c
   diagnose.c
+  digest.c
   draw.c
   exact.c
   example.c
   example_sizes.c
   grid.c
+  leeway.c
   memory.c
   naive.c
   observe.c

@@ -3,6 +3,7 @@
 #include "eval/bulk.h"
 #include "eval/execute.h"
 #include "eval/requirements.h"
+#include "judge/leeway.h"
 #include "mlir/lower.h"
 
 #include <inttypes.h>
@@ -182,8 +183,10 @@ static void check(void *argument) {
   tp_context *ctx = call->scratch.ctx;
   tp_core *core = tp_core_create(&call->scratch);
   const tp_function *function = tp_lower(core, call->func);
-  tp_evaluator evaluator = {
-      .core = core, .inputs = tp_inputs_from_arrays(function, call->inputs, call->input_count)};
+  tp_evaluator evaluator = {.core = core,
+                            .arithmetic = tp_leeway_for(function),
+                            .inputs =
+                                tp_inputs_from_arrays(function, call->inputs, call->input_count)};
   if (call->actual_count != function->results.count)
     tp_raise(ctx, TP_INVALID_INPUT, function->loc, "@%s has %zu results, but %zu were given",
              function->name, function->results.count, call->actual_count);

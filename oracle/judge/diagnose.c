@@ -30,7 +30,9 @@ static bool is_affordable(const diagnosis *state, const tp_recipe *recipe) {
 static bool name_known_fault(diagnosis *state) {
   /* These fills say more than a model, which their zeros would fit by chance. */
   const int64_t fill = state->of[TP_P_FILL];
-  if (fill == TP_FILL_SUBNORMAL || fill == TP_FILL_SELECTION || fill >= TP_FILL_RISING)
+  if (state->terms->family == &tp_contraction_family
+          ? fill >= TP_FILL_SUBNORMAL
+          : fill == TP_FILL_SELECTION || fill >= TP_FILL_RISING)
     return false;
   uint64_t alive = UINT64_MAX;
   bool has_failed = false;

@@ -1,6 +1,7 @@
 /* Judging a large exact contraction without computing it: for a random vector r, C r must equal
  * A (B r). All three hold whole numbers, so wrapping 64-bit arithmetic compares them exactly. */
 #include "judge/contraction.h"
+#include "judge/digest.h"
 #include "judge/reference.h"
 #include "judge/values.h"
 
@@ -65,34 +66,6 @@ static void fill(void *argument) {
   }
 }
 
-/* The weighted sum of a row, the sum of its magnitudes and a bound on the largest. */
-typedef struct {
-  uint64_t weighted;
-  double total, largest;
-  bool is_whole;
-} digest;
-
-static digest digest_row(const job *work, tp_role role, size_t batch, size_t row,
-                         const uint64_t *weights) {
-  const tp_grid *grid = &work->problem.grids[role];
-  const size_t count = grid->size[TP_COLUMNS];
-  const double *values = work->row;
-  tp_grid_load_row(grid, batch, row, work->row);
-  digest found = {.is_whole = true};
-  uint64_t total = 0, largest = 0;
-  for (size_t j = 0; j < count; j++) {
-    const int64_t whole = fabs(values[j]) <= 0x1p51 ? (int64_t)values[j] : 0;
-    const uint64_t magnitude = (uint64_t)(whole < 0 ? -whole : whole);
-    found.is_whole &= (double)whole == values[j];
-    found.weighted += (uint64_t)whole * weights[j];
-    total += magnitude;
-    largest = magnitude > largest ? magnitude : largest;
-  }
-  found.total = (double)largest * (double)count < 0x1p63 ? (double)total : INFINITY;
-  found.largest = (double)largest;
-  return found;
-}
-
 static _Noreturn void refuse_inputs(const job *work) {
   tp_raise(work->arena.ctx, TP_INVALID_INPUT, TP_NOWHERE,
            "A and B must hold whole numbers whose products sum to at most %.0f in magnitude",
@@ -123,6 +96,7 @@ static void locate(job *work, size_t first, size_t last, size_t batch, size_t ro
 static void judge(void *argument) {
   job *work = argument;
   open_job(work);
+  const tp_grid *grids = work->problem.grids;
   const bool reduces = tp_reduces_batches(work->problem.terms);
   uint64_t *random = TP_NEW_ARRAY(&work->arena, uint64_t, work->n);
   uint64_t *b_times_random = TP_NEW_ARRAY(&work->arena, uint64_t, work->k);
@@ -130,26 +104,26 @@ static void judge(void *argument) {
   double *bounds = TP_NEW_ARRAY(&work->arena, double, work->m);
   for (size_t j = 0; j < work->n; j++) random[j] = tp_mix(tp_mix(work->seed, TP_C), j);
 
-  for (size_t batch = 0; batch < work->problem.grids[TP_C].size[TP_BATCHES]; batch++) {
-    const size_t last = reduces ? work->problem.grids[TP_A].size[TP_BATCHES] : batch + 1;
+  for (size_t batch = 0; batch < grids[TP_C].size[TP_BATCHES]; batch++) {
+    const size_t last = reduces ? grids[TP_A].size[TP_BATCHES] : batch + 1;
     for (size_t i = 0; i < work->m; i++) expected[i] = 0, bounds[i] = 0;
     for (size_t b = batch; b < last; b++) {
       double largest = 0;
       for (size_t p = 0; p < work->k; p++) {
-        const digest row = digest_row(work, TP_B, b, p, random);
+        const tp_digest row = tp_digest_row(&grids[TP_B], b, p, random, work->row);
         if (!row.is_whole) refuse_inputs(work);
         b_times_random[p] = row.weighted;
         largest = fmax(largest, row.largest);
       }
       for (size_t i = 0; i < work->m; i++) {
-        const digest row = digest_row(work, TP_A, b, i, b_times_random);
+        const tp_digest row = tp_digest_row(&grids[TP_A], b, i, b_times_random, work->row);
         expected[i] += row.weighted;
         bounds[i] += row.total * largest;
         if (!row.is_whole || !(bounds[i] <= work->limit)) refuse_inputs(work);
       }
     }
     for (size_t i = 0; i < work->m; i++) {
-      const digest row = digest_row(work, TP_C, batch, i, random);
+      const tp_digest row = tp_digest_row(&grids[TP_C], batch, i, random, work->row);
       if (row.is_whole && row.largest <= bounds[i] && row.weighted == expected[i]) continue;
       locate(work, batch, last, batch, i);
       return;

@@ -6,6 +6,7 @@
 #include "eval/execute.h"
 #include "eval/requirements.h"
 #include "judge/example_sizes.h"
+#include "judge/leeway.h"
 #include "mlir/lower.h"
 
 #include <math.h>
@@ -164,7 +165,8 @@ static void create(void *argument) {
   tp_core *core = tp_core_create(&job->scratch);
   const tp_function *function = job->function = tp_lower(core, job->func);
   job->inputs = TP_NEW_ARRAY(&job->scratch, tp_input, function->arguments.count);
-  job->evaluator = (tp_evaluator){.core = core, .inputs = job->inputs};
+  job->evaluator =
+      (tp_evaluator){.core = core, .arithmetic = tp_leeway_for(function), .inputs = job->inputs};
   tp_choose_example_sizes(&job->evaluator, function, job->inputs, job->dynamic_sizes,
                           job->size_count);
 

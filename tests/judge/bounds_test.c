@@ -22,8 +22,6 @@ static const struct row {
     {"narrowing", TP_OP_CAST, mpfr_set, NULL},
 };
 
-static const tp_arithmetic bounding = {0};
-
 static void expect_within(const tp_value *bound, mpfr_srcptr value, double a, double b) {
   MPFR_DECL_INIT(distance, 128);
   mpfr_sub_d(distance, value, bound->number.real, MPFR_RNDZ);
@@ -35,6 +33,7 @@ static void expect_within(const tp_value *bound, mpfr_srcptr value, double a, do
 /* The operands are given with a radius of `spread` times themselves, and lie near one end of it. */
 static size_t check(const struct row *row, tp_dtype type, double a, double b, double spread) {
   if (!isfinite(a) || !isfinite(b)) return 0;
+  const tp_arithmetic bounding = {.moves_narrowing = row->op == TP_OP_CAST || spread > 0};
   const tp_dtype from = row->op == TP_OP_CAST ? TP_F64 : type;
   const tp_value operands[] = {
       {.number.real = a * (1 + spread * 0.99), .radius = fabs(a * spread)},

@@ -28,7 +28,7 @@ func.func @softmax(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
       -> tensor<2x3xf32>
   return %r : tensor<2x3xf32>
 }
-func.func @same(%x: tensor<2xui8>) -> tensor<2xui8> { return %x : tensor<2xui8> }
+func.func @same(%x: tensor<2xi8>) -> tensor<2xi8> { return %x : tensor<2xi8> }
 func.func @nothing() -> tensor<2xf32> {
   %e = tensor.empty() : tensor<2xf32>
   return %e : tensor<2xf32>
@@ -62,7 +62,7 @@ class Commands(unittest.TestCase):
         return done.stdout if "--json" in command else done.stdout + done.stderr
 
     def report(self, status: int, line: str, *more: str) -> Any:
-        return json.loads(self.tileproof(status, line, "--json", *more))
+        return json.loads(self.tileproof(status, line, *more, "--json"))
 
     def save(self, name: str, kind: str, shape: tuple[int, ...], values: Sequence[float]) -> None:
         header = repr({"descr": "<" + kind, "fortran_order": False, "shape": shape}).encode()
@@ -114,7 +114,7 @@ class Commands(unittest.TestCase):
         self.assertIn("give --function", self.tileproof(2, "run several.mlir"))
         self.assertIn("no function called", self.tileproof(2, "run several.mlir --function g"))
         self.tileproof(0, "run several.mlir --function @same --input x.npy --output y.npy")
-        self.assertEqual(self.load("y.npy"), [[255, 1]])
+        self.assertEqual(self.load("y.npy"), [[-1, 1]])
         self.assertIn("2 undefined", self.tileproof(0, "run several.mlir --function nothing"))
         self.assertIn(
             "some.op", self.tileproof(4, "inputs several.mlir --function unknown --out d")

@@ -1,4 +1,4 @@
-/* The element types of a function's arguments and results, as its text spells them. */
+/* The element types of a function's arguments and results. */
 #ifndef TILEPROOF_SIGNATURE_H
 #define TILEPROOF_SIGNATURE_H
 
