@@ -225,3 +225,26 @@ func.func @index_digits.refuted(%i: index) -> index {
   %r = arith.addi %p, %m : index
   return %r : index
 }
+
+// A zero absorbs what tensor.empty holds, but not poison, and both are one undefined value here.
+func.func @poisoned(%x: i32) -> i32 {
+  %p = ub.poison : i32
+  %r = arith.muli %x, %p : i32
+  return %r : i32
+}
+func.func @poisoned.tested(%x: i32) -> i32 {
+  %r = ub.poison : i32
+  return %r : i32
+}
+
+func.func @thirds(%x: f16, %y: f32) -> f16 {
+  %c = arith.constant 3.0 : f16
+  %m = arith.mulf %x, %c : f16
+  %r = arith.divf %m, %c : f16
+  return %r : f16
+}
+func.func @thirds.proved(%x: f16, %y: f32) -> f16 {
+  %c = arith.constant 1.0 : f16
+  %r = arith.mulf %x, %c : f16
+  return %r : f16
+}

@@ -99,3 +99,52 @@ func.func @unshifted.proved(%x: tensor<6xf32>) -> tensor<6xf32> {
   %r = arith.divf %w, %all : tensor<6xf32>
   return %r : tensor<6xf32>
 }
+
+func.func @long(%x: tensor<1000xf32>) -> tensor<1000xf32> {
+  %low = arith.constant dense<0xFF800000> : tensor<f32>
+  %m = linalg.reduce { arith.maximumf } ins(%x : tensor<1000xf32>) outs(%low : tensor<f32>) dimensions = [0]
+  %mx = linalg.broadcast ins(%m : tensor<f32>) outs(%x : tensor<1000xf32>) dimensions = [0]
+  %d = arith.subf %x, %mx : tensor<1000xf32>
+  %w = math.exp %d : tensor<1000xf32>
+  %zero = arith.constant dense<0.0> : tensor<f32>
+  %s = linalg.reduce { arith.addf } ins(%w : tensor<1000xf32>) outs(%zero : tensor<f32>) dimensions = [0]
+  %all = linalg.broadcast ins(%s : tensor<f32>) outs(%x : tensor<1000xf32>) dimensions = [0]
+  %r = arith.divf %w, %all : tensor<1000xf32>
+  return %r : tensor<1000xf32>
+}
+func.func @long.refuted.partial_maximum(%x: tensor<1000xf32>) -> tensor<1000xf32> {
+  %part = tensor.extract_slice %x[0] [992] [1] : tensor<1000xf32> to tensor<992xf32>
+  %low = arith.constant dense<0xFF800000> : tensor<f32>
+  %m = linalg.reduce { arith.maximumf } ins(%part : tensor<992xf32>) outs(%low : tensor<f32>) dimensions = [0]
+  %mx = linalg.broadcast ins(%m : tensor<f32>) outs(%x : tensor<1000xf32>) dimensions = [0]
+  %d = arith.subf %x, %mx : tensor<1000xf32>
+  %w = math.exp %d : tensor<1000xf32>
+  %zero = arith.constant dense<0.0> : tensor<f32>
+  %s = linalg.reduce { arith.addf } ins(%w : tensor<1000xf32>) outs(%zero : tensor<f32>) dimensions = [0]
+  %all = linalg.broadcast ins(%s : tensor<f32>) outs(%x : tensor<1000xf32>) dimensions = [0]
+  %r = arith.divf %w, %all : tensor<1000xf32>
+  return %r : tensor<1000xf32>
+}
+func.func @long.refuted.maximum_from_zero(%x: tensor<1000xf32>) -> tensor<1000xf32> {
+  %low = arith.constant dense<0.0> : tensor<f32>
+  %m = linalg.reduce { arith.maximumf } ins(%x : tensor<1000xf32>) outs(%low : tensor<f32>) dimensions = [0]
+  %mx = linalg.broadcast ins(%m : tensor<f32>) outs(%x : tensor<1000xf32>) dimensions = [0]
+  %d = arith.subf %x, %mx : tensor<1000xf32>
+  %w = math.exp %d : tensor<1000xf32>
+  %zero = arith.constant dense<0.0> : tensor<f32>
+  %s = linalg.reduce { arith.addf } ins(%w : tensor<1000xf32>) outs(%zero : tensor<f32>) dimensions = [0]
+  %all = linalg.broadcast ins(%s : tensor<f32>) outs(%x : tensor<1000xf32>) dimensions = [0]
+  %r = arith.divf %w, %all : tensor<1000xf32>
+  return %r : tensor<1000xf32>
+}
+
+func.func @exponential(%x: tensor<256xbf16>) -> tensor<256xbf16> {
+  %r = math.exp %x : tensor<256xbf16>
+  return %r : tensor<256xbf16>
+}
+func.func @exponential.proved(%x: tensor<256xbf16>) -> tensor<256xbf16> {
+  %c = arith.constant dense<1.442695> : tensor<256xbf16>
+  %m = arith.mulf %x, %c : tensor<256xbf16>
+  %r = math.exp2 %m : tensor<256xbf16>
+  return %r : tensor<256xbf16>
+}

@@ -93,8 +93,15 @@ static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
   tp_value operands[TP_MAX_OPERANDS];
   const tp_dtype from = expr->args[0]->type;
   operands[0] = evaluate(ev, expr->args[0]);
-  if (!operands[0].state && tp_op_absorbs(expr->op, from, operands[0].number)) return operands[0];
+  const bool doubts = ev->arithmetic.doubts_absorption;
+  if (!operands[0].state && tp_op_absorbs(expr->op, from, operands[0].number) &&
+      (!doubts || tp_is_pure(expr->args[0])))
+    return operands[0];
   for (size_t i = 1; i < expr->arg_count; i++) operands[i] = evaluate(ev, expr->args[i]);
+  for (size_t i = 0; doubts && expr->arg_count == 2 && i < 2; i++)
+    if (operands[i].state && !operands[!i].state && !tp_is_pure(expr->args[!i]) &&
+        tp_op_absorbs(expr->op, from, operands[!i].number))
+      return UNKNOWN;
   return tp_value_apply(&ev->arithmetic, expr->op, expr->type, from, operands);
 }
 

@@ -44,6 +44,9 @@ static tp_number generate(tp_pattern pattern, tp_dtype type, uint64_t bits) {
   case TP_PATTERN_LARGE:
     return is_float ? from_real(type, (double)(draw % 401 - 200))
                     : from_integer(type, draw % 401 - 200);
+  case TP_PATTERN_DEEP:
+    return is_float ? from_real(type, (double)(draw % 81 - 200))
+                    : from_integer(type, draw % 81 - 200);
   case TP_PATTERN_ALL_BITS:
     return is_float ? from_real(type, ldexp(mantissa, (int)(bits >> 1 & 1) - 1))
                     : from_integer(type, (int64_t)bits);

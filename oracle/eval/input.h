@@ -16,6 +16,7 @@ typedef enum tp_pattern {
   TP_PATTERN_NEGATIVE,  /* -4 to -1 */
   TP_PATTERN_FRACTIONS, /* Eighths from -1 to 1; for integers, -8 to 8. */
   TP_PATTERN_LARGE,     /* Integers up to 200, whose exponentials overflow. */
+  TP_PATTERN_DEEP,      /* -200 to -120, whose exponentials underflow. */
   TP_PATTERN_ALL_BITS,  /* Any integer; floats near 1 with full mantissas. */
   TP_PATTERN_EXTREMES,  /* The ends of an integer's range; floats over many binades. */
   TP_PATTERN_SPECIALS,  /* NaN, infinities and signed zeros among small integers. */

@@ -109,16 +109,26 @@ static bool is_zero(const tp_value *value) {
   return value->number.real == 0 && value->radius == 0;
 }
 
+/* A rounded log2(e), times any power of two, stands for the real one. */
+static bool is_log2_e(tp_dtype type, const tp_value *value) {
+  uint64_t bits;
+  int exponent;
+  memcpy(&bits, &value->number.real, sizeof bits);
+  return (bits >> 48 & 0xF) == 7 && value->radius == 0 && tp_dtype_bits(type) > 8 &&
+         2 * frexp(value->number.real, &exponent) == tp_float_round(type, M_LOG2E);
+}
+
 static tp_value multiply(tp_dtype type, const tp_value *a, const tp_value *b) {
+  const bool has_log2_e = is_log2_e(type, a) || is_log2_e(type, b);
   const double x = a->number.real, y = b->number.real;
   if (is_zero(a) || is_zero(b) ||
-      (a->radius == 0 && b->radius == 0 &&
+      (a->radius == 0 && b->radius == 0 && !has_log2_e &&
        (type == TP_F32
             ? (float)(x * y) == x * y
             : tp_op_is_exact(TP_OP_MUL, type, type, (tp_number[]){a->number, b->number}))))
     return exactly(tp_float_round(type, x * y));
   return rounded(tp_float_format_of(type), x * y,
-                 fabs(x) * b->radius + fabs(y) * a->radius + a->radius * b->radius, 1);
+                 fabs(x) * b->radius + fabs(y) * a->radius + a->radius * b->radius, 1 + has_log2_e);
 }
 
 static bool straddles_zero(const tp_value *value) {

@@ -27,10 +27,11 @@ typedef struct tp_value {
 
 /* Start from {0}, which bounds every rounding. */
 typedef struct tp_arithmetic {
-  bool executes;         /* Round each op as IEEE does, with no radius. */
-  bool is_finite;        /* An op that leaves the finite numbers gives TP_VALUE_UNKNOWN. */
-  bool underflows;       /* An exponential far below the smallest number is 0, as in floats. */
-  bool zeros_have_signs; /* A zero whose sign is open gets a radius. */
+  bool executes;          /* Round each op as IEEE does, with no radius. */
+  bool is_finite;         /* An op that leaves the finite numbers gives TP_VALUE_UNKNOWN. */
+  bool underflows;        /* An exponential far below the smallest number is 0, as in floats. */
+  bool zeros_have_signs;  /* A zero whose sign is open gets a radius. */
+  bool doubts_absorption; /* A zero in the data times an undefined value may be poison. */
   /* 1 << type for each format whose rounding counts as meaning: in products [0], in sums [1]. */
   unsigned rounds_in[2];
   /* Narrowing a float, and multiplying floats of up to 16 bits, each count as a rounding that may

@@ -15,8 +15,7 @@ static const tp_recipe recipes[] = {
     {TP_PATTERN_EXTREMES, 0, false},  {TP_PATTERN_SMALL, 0, true},
     {TP_PATTERN_ALL_BITS, 1, false},  {TP_PATTERN_SIGNS, 3, false},
     {TP_PATTERN_ALL_BITS, 4, false},  {TP_PATTERN_SMALL, 1, true},
-    {TP_PATTERN_EXTREMES, 2, false},  {TP_PATTERN_LARGE, 6, false},
-    {TP_PATTERN_LARGE, 10, false},    {TP_PATTERN_ONES, 0, false},
+    {TP_PATTERN_EXTREMES, 2, false},  {TP_PATTERN_ONES, 0, false},
     {TP_PATTERN_ZEROS, 0, false}};
 
 void tp_apply_recipe(const tp_tester *tester, tp_input *inputs, tp_recipe recipe,
@@ -38,6 +37,10 @@ static tp_recipe recipe_for(const tp_tester *tester, uint64_t round) {
     return (tp_recipe){TP_PATTERN_SPECIALS, (unsigned)(round / 3 % 2), false};
   /* If only one trial is affordable, it must be the one that makes exponentials overflow. */
   if (tester->has_exponentials && round == 0) return (tp_recipe){TP_PATTERN_LARGE, 0, false};
+  /* Rare outliers, and scores that are all far below zero, show a wrong maximum. */
+  if (tester->has_exponentials && round > BRIEF_TRIALS && round % 2)
+    return round % 4 == 1 ? (tp_recipe){TP_PATTERN_LARGE, (unsigned)(round / 4 % 8) + 2, false}
+                          : (tp_recipe){TP_PATTERN_DEEP, 0, round % 8 == 3};
   return recipes[(round - tester->has_exponentials) % TP_COUNT(recipes)];
 }
 

@@ -81,6 +81,7 @@ void tp_tester_init(tp_tester *tester, tp_prover *prover, const tp_function *bef
     tester->evaluators[side] = (tp_evaluator){
         .core = tester->core,
         .arithmetic = {.is_finite = prover->is_finite && side == TP_BEFORE,
+                       .doubts_absorption = side == TP_BEFORE,
                        .underflows = side == TP_AFTER,
                        .zeros_have_signs = !prover->is_finite,
                        .rounds_in = {narrower_formats(found[side].computes_in[0] & mixed,
