@@ -62,7 +62,8 @@ static void save(batch *work, pair_record record, uint64_t number) {
   const char *identity = tp_format(arena, "%s %s %s", settings->key, pass, record.cause);
   const char *title =
       tp_format(arena, "%s %s", record.schedule ? "" : pass,
-                record.outcome.fault ? record.cause + strcspn(record.cause, " ") : record.cause);
+                record.outcome.kind == OUTCOME_REFUTED ? record.cause + strcspn(record.cause, " ")
+                                                       : record.cause);
   const char *parent = folder_for(arena, settings, record.outcome.kind);
   const char *folder =
       path_join(arena, parent,
@@ -85,7 +86,7 @@ static void save(batch *work, pair_record record, uint64_t number) {
 }
 
 static bool looks_known(const batch *work, gen_case subject, const outcome *failure) {
-  const char *traits = cause_of(work->arena, subject, failure);
+  const char *traits = traits_of(work->arena, subject, failure->kind);
   for (size_t i = 0; i < work->known.count; i++)
     if (cause_explains(work->known.items[i].cause, traits)) return true;
   return false;

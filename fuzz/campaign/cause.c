@@ -13,6 +13,7 @@ typedef struct {
 /* In the order in which they are listed. */
 static const marker program_markers[] = {
     {"linalg.generic", "generic"},
+    {"linalg.reduce", "generic"},
     {"matmul", "contraction"},
     {"matvec", "contraction"},
     {"vecmat", "contraction"},
@@ -22,7 +23,7 @@ static const marker program_markers[] = {
     {"conv_", "convolution"},
     {"linalg.pooling", "pooling"},
     {"linalg.softmax", "softmax"},
-    {"linalg.reduce", "reduce"},
+
     {"linalg.elementwise", "elementwise"},
     {"linalg.add", "add"},
     {"linalg.copy", "copy"},
@@ -40,6 +41,7 @@ static const marker program_markers[] = {
     {"tensor.cast", "cast"},
     {"constant dense", "constant"},
     {"\"reduction\"", "reduction"},
+    {"linalg.reduce", "reduction"},
     {"linalg.index", "index"},
     {"padding_value", "padding"},
     {"outer_dims_perm", "outer-permutation"},
@@ -60,7 +62,7 @@ static const marker program_markers[] = {
     {".min", "extremum"},
     {"arith.cmp", "comparison"},
     {"i1>", "i1"},
-    {"?x", "dynamic"},
+
 };
 
 static const marker map_markers[] = {{"floordiv", "floordiv-map"},
@@ -91,16 +93,15 @@ static void add_markers(tp_text *traits, const char *text, const marker *markers
     if (strstr(text, markers[i].spelling)) add(traits, markers[i].trait);
 }
 
-static void add_steps(tp_text *traits, const char *schedule) {
+/* The name of the next op that changes the program, or NULL. */
+static const char *next_step(const char *at) {
   static const char *const prefixes[] = {"transform.structured.", "transform.loop.",
                                          "transform.apply_patterns."};
-  for (const char *at = schedule; (at = strstr(at, "transform.")); at++) {
-    for (size_t i = 0; i < TP_COUNT(prefixes); i++) {
-      if (!text_starts_with(at, prefixes[i])) continue;
-      const char *name = at + strlen(prefixes[i]);
-      if (!text_starts_with(name, "match")) add_word(traits, name, strcspn(name, " \r\n"));
-    }
-  }
+  for (; (at = strstr(at, "transform.")); at++)
+    for (size_t i = 0; i < TP_COUNT(prefixes); i++)
+      if (text_starts_with(at, prefixes[i]) && !text_starts_with(at + strlen(prefixes[i]), "match"))
+        return at + strlen(prefixes[i]);
+  return NULL;
 }
 
 static void add_map_traits(tp_text *traits, const char *program) {
@@ -129,17 +130,22 @@ static void add_map_traits(tp_text *traits, const char *program) {
   }
 }
 
-const char *cause_of(tp_arena *arena, gen_case subject, const outcome *failure) {
-  static const char *const faults[] = {[TP_FAULT_VALUE] = "wrong-value",
-                                       [TP_FAULT_SHAPE] = "wrong-shape",
-                                       [TP_FAULT_UNDEFINED_VALUE] = "undefined-value",
-                                       [TP_FAULT_UNDEFINED_BEHAVIOUR] = "undefined-behaviour"};
+const char *traits_of(tp_arena *arena, gen_case subject, outcome_kind kind) {
   tp_text traits = {.arena = arena};
-  add(&traits, failure->fault ? faults[failure->fault] : outcome_name(failure->kind));
-  if (subject.schedule) add_steps(&traits, subject.schedule);
+  add(&traits, outcome_name(kind));
+  for (const char *at = subject.schedule; at && (at = next_step(at));)
+    add_word(&traits, at, strcspn(at, " \r\n"));
   add_markers(&traits, subject.program, program_markers, TP_COUNT(program_markers));
   add_map_traits(&traits, subject.program);
   return traits.chars;
+}
+
+const char *cause_of(tp_arena *arena, gen_case shrunk, outcome_kind kind) {
+  /* The earlier steps only prepare for the last, or it would have been dropped. */
+  for (const char *at = shrunk.schedule; at && (at = next_step(at));) {
+    for (shrunk.schedule = at; !text_starts_with(shrunk.schedule, "transform.");) shrunk.schedule--;
+  }
+  return traits_of(arena, shrunk, kind);
 }
 
 bool cause_explains(const char *cause, const char *traits) {

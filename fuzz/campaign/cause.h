@@ -7,7 +7,9 @@
 
 /* Words with spaces between them: the kind of failure, the schedule's steps, the tensor ops, and
  * what is special about their types, maps and bodies. */
-const char *cause_of(tp_arena *arena, gen_case subject, const outcome *failure);
+const char *traits_of(tp_arena *arena, gen_case subject, outcome_kind kind);
+/* The same, with only the last step of the schedule. */
+const char *cause_of(tp_arena *arena, gen_case shrunk, outcome_kind kind);
 
 /* Whether a case with `traits` has all those of `cause`, and so may well shrink to it. */
 bool cause_explains(const char *cause, const char *traits);

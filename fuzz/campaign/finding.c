@@ -28,5 +28,5 @@ pair_record finding_record(tp_arena *arena, const target *compiler, const failin
                        .errors = failing->result.process.errors,
                        .schedule = schedule ? target_schedule_file(arena, schedule) : NULL,
                        .pass = pass,
-                       .cause = cause_of(arena, failing->subject, &failing->result.outcome)};
+                       .cause = cause_of(arena, failing->subject, failing->result.outcome.kind)};
 }

@@ -16,8 +16,7 @@ typedef struct {
 } shrinking;
 
 bool fails_alike(const outcome *a, const outcome *b) {
-  return a->kind == b->kind && a->fault == b->fault &&
-         (a->kind != OUTCOME_CRASH || strcmp(a->message, b->message) == 0);
+  return a->kind == b->kind && (a->kind != OUTCOME_CRASH || strcmp(a->message, b->message) == 0);
 }
 
 static bool is_readable(tp_context *ctx, const char *program) {

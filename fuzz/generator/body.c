@@ -1,5 +1,12 @@
 #include "generator/body.h"
 
+#include <string.h>
+
+/* exp and cos are not zero at zero, which matters wherever a compiler pads. */
+static const char *const float_functions[] = {"math.absf", "arith.negf", "math.exp",
+                                              "math.exp",  "math.exp",   "math.cos",
+                                              "math.tanh", "math.floor", "math.ceil"};
+
 const char *gen_conversion_op(gen_builder *b, tp_dtype from, tp_dtype to) {
   const bool is_unsigned = gen_chance(b, 35);
   const unsigned from_bits = tp_dtype_bits(from), to_bits = tp_dtype_bits(to);
@@ -45,21 +52,20 @@ static const char *select_by_comparison(gen_builder *b, const char *x, const cha
   return GEN_OP(b, "arith.select %s, %s, %s : %s", test, x, otherwise, tp_dtype_name(type));
 }
 
-static const char *binary(gen_builder *b, const char *x, const char *y, tp_dtype type) {
+static const char *binary(gen_builder *b, const gen_body *body, const char *x, const char *y,
+                          tp_dtype type) {
   static const char *const divisions[] = {"divsi", "divui", "remsi", "remui"};
   const bool is_swapped = gen_chance(b, 25);
   const char *left = is_swapped ? y : x, *right = is_swapped ? x : y;
   const int roll = gen_below(b, 100);
   if (roll >= 90) return select_by_comparison(b, left, right, type);
-  /* Only an input element divides, so that some input always avoids a division by zero. */
-  if (roll >= 72 && x[1] == 'i' && x != y && type != TP_I1)
+  const bool may_divide = x[1] == 'i' && body->may_divide[x[strlen("%in")] - '0'];
+  if (roll >= 72 && may_divide && type != TP_I1)
     return apply(b, tp_is_float(type) ? "divf" : GEN_PICK(b, divisions), y, x, type);
   return apply(b, gen_binary_op(b, type), left, right, type);
 }
 
 static const char *unary(gen_builder *b, const char *x, tp_dtype type) {
-  static const char *const floats[] = {"math.absf", "arith.negf", "math.exp", "math.exp",
-                                       "math.tanh", "math.floor", "math.ceil"};
   static const char *const by_constant[] = {"shli",  "shrsi", "shrui",     "divsi",     "divui",
                                             "remsi", "remui", "ceildivsi", "floordivsi"};
   const char *name = tp_dtype_name(type);
@@ -68,7 +74,7 @@ static const char *unary(gen_builder *b, const char *x, tp_dtype type) {
     const tp_dtype other = tp_is_float(type) ? TP_F16 : type == TP_I8 ? TP_I32 : TP_I8;
     return gen_convert(b, gen_convert(b, x, type, other), other, type);
   }
-  if (tp_is_float(type)) return GEN_OP(b, "%s %s : %s", GEN_PICK(b, floats), x, name);
+  if (tp_is_float(type)) return GEN_OP(b, "%s %s : %s", GEN_PICK(b, float_functions), x, name);
   if (type == TP_I1) return apply(b, "xori", x, GEN_OP(b, "arith.constant true"), type);
   if (roll < 35) return GEN_OP(b, "math.absi %s : %s", x, name);
   const char *amount = GEN_OP(b, "arith.constant %d : %s", gen_between(b, 2, 5), name);
@@ -108,11 +114,20 @@ static const char *elementwise(gen_builder *b, const gen_body *body) {
   const tp_dtype type = body->output;
   const bool has_extra_operand = gen_chance(b, body->input_count > 1 ? 25 : 40);
   const bool has_extra_op = gen_chance(b, 15);
+  /* With no op at all it looks like a copy, a transpose or a fill. */
+  if (gen_chance(b, 12))
+    return body->may_read_output && gen_chance(b, 60) ? "%out" : gen_scalar(b, type);
   const char *value = term(b, body, 0, type);
   for (int i = 1; i < body->input_count; i++)
-    value = binary(b, value, term(b, body, i, type), type);
-  if (has_extra_operand) value = binary(b, value, stray_value(b, body, type), type);
+    value = binary(b, body, value, term(b, body, i, type), type);
+  if (has_extra_operand) value = binary(b, body, value, stray_value(b, body, type), type);
   return has_extra_op ? unary(b, value, type) : value;
+}
+
+static const char *factor_of(gen_builder *b, const gen_body *body, int position, tp_dtype type,
+                             const char *common_op) {
+  const char *value = term(b, body, position, type);
+  return common_op ? GEN_OP(b, "%s %s : %s", common_op, value, tp_dtype_name(type)) : value;
 }
 
 static const char *reduction(gen_builder *b, const gen_body *body, bool *out_is_plain) {
@@ -122,15 +137,17 @@ static const char *reduction(gen_builder *b, const gen_body *body, bool *out_is_
   const bool is_swapped = gen_chance(b, 30);
   const tp_dtype term_type = gen_chance(b, 10) ? body->inputs[0] : type;
   const int first_name = b->name_count;
-  const char *value = term(b, body, 0, term_type);
+  const char *common_op =
+      gen_chance(b, 14) && tp_is_float(term_type) ? GEN_PICK(b, float_functions) : NULL;
+  const char *value = factor_of(b, body, 0, term_type, common_op);
   for (int i = 1; i < body->input_count; i++) {
-    const char *factor = term(b, body, i, term_type);
+    const char *factor = factor_of(b, body, i, term_type, common_op);
     value = has_other_product
-                ? binary(b, value, factor, term_type)
+                ? binary(b, body, value, factor, term_type)
                 : apply(b, tp_is_float(term_type) ? "mulf" : "muli", value, factor, term_type);
   }
   value = gen_convert(b, value, term_type, type);
-  if (has_extra_operand) value = binary(b, value, stray_value(b, body, type), type);
+  if (has_extra_operand) value = binary(b, body, value, stray_value(b, body, type), type);
   *out_is_plain = !has_other_sum && !has_other_product && value[1] != 'a' &&
                   body->input_count == 1 && b->name_count == first_name;
 

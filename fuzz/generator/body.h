@@ -7,6 +7,7 @@
 typedef struct gen_body {
   int input_count; /* They are named %in0, %in1, ..., and the output %out. */
   tp_dtype inputs[GEN_MAX_INPUTS], output;
+  bool may_divide[GEN_MAX_INPUTS];
   int index_count; /* Loops that linalg.index may name. */
   int reduction_count;
   bool may_read_output;

@@ -98,6 +98,10 @@ gen_value gen_argument(gen_builder *b, const gen_type *type) {
   return value;
 }
 
+bool gen_may_divide(const gen_builder *b, const gen_value *value) {
+  return !b->has_computed || strncmp(value->name, "%arg", 4) == 0;
+}
+
 static void append_elements(gen_builder *b, tp_text *text, const gen_type *type, int dim,
                             int *position) {
   if (dim == type->rank) {
@@ -116,6 +120,7 @@ static void append_elements(gen_builder *b, tp_text *text, const gen_type *type,
 static gen_value dense_constant(gen_builder *b, const gen_type *type) {
   tp_text elements = {.arena = b->arena};
   int position = 0;
+  b->has_computed = true;
   if (gen_chance(b, 40) && gen_element_count(type) <= 36)
     append_elements(b, &elements, type, 0, &position);
   else
@@ -151,6 +156,7 @@ static gen_value empty(gen_builder *b, const gen_type *type) {
 static gen_value fill(gen_builder *b, const gen_type *type) {
   const char *scalar = gen_scalar(b, type->element);
   gen_value value = empty(b, type);
+  b->has_computed = true;
   value.name = GEN_OP(b, "linalg.fill ins(%s : %s) outs(%s) -> %s", scalar,
                       tp_dtype_name(type->element), gen_typed(b, &value), gen_type_text(b, type));
   gen_add_subject(b, "linalg.fill", type);

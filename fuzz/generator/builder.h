@@ -54,6 +54,7 @@ typedef struct gen_builder {
 
   tp_text arguments, lines;
   int name_count, depth;
+  bool has_computed;         /* Some tensor holds more than elements of the arguments. */
   TP_LIST(gen_value) values; /* Tensors whose elements are all defined. */
   TP_LIST(gen_subject) subjects;
   TP_LIST(gen_type) argument_types; /* Rank -1 for a scalar. */
@@ -108,6 +109,8 @@ const char *gen_scalar(gen_builder *b, tp_dtype element);
 const char *gen_index(gen_builder *b, int value);
 const char *gen_dim_of(gen_builder *b, const gen_value *value, int dim);
 gen_value gen_argument(gen_builder *b, const gen_type *type);
+/* Whether the caller decides each element, and so can keep it from being zero. */
+bool gen_may_divide(const gen_builder *b, const gen_value *value);
 /* A tensor with defined elements: an argument, an earlier value, a constant or a fill. */
 gen_value gen_operand(gen_builder *b, const gen_type *type);
 /* A tensor that will be overwritten, and so may be a tensor.empty. */

@@ -147,8 +147,9 @@ gen_value gen_generic_contraction(gen_builder *b, const gen_value *from) {
   contraction c = {.form = choose_form(b, from, false)};
   if (!c.form) return GEN_NO_VALUE;
   const bool is_disturbed = gen_chance(b, 15);
-  lay_out(b, &c, from, 20);
-  permute_operands(b, &c.nest, from, 25);
+  const bool is_shuffled = gen_chance(b, 50);
+  lay_out(b, &c, from, is_shuffled ? 25 : 0);
+  permute_operands(b, &c.nest, from, is_shuffled ? 45 : 0);
   if (is_disturbed) gen_disturb_access(b, &c.nest, &c.nest.accesses[1], true);
   choose_inputs(b, &c.nest, from, true);
   return gen_write_generic(b, &c.nest);

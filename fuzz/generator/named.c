@@ -10,7 +10,8 @@ static gen_value write_elementwise(gen_builder *b, const char *op, const char *a
   gen_type type = nest->operands[0].type;
   if (nest->input_count == 2) {
     const gen_type other = gen_access_type(&nest->accesses[1], type.element);
-    nest->operands[1] = gen_operand(b, &other);
+    const bool divides = strstr(op, "div") || strstr(attributes, "div");
+    nest->operands[1] = divides ? gen_argument(b, &other) : gen_operand(b, &other);
   }
   type.element = element;
   nest->operands[nest->input_count] = gen_destination(b, &type);

@@ -122,6 +122,7 @@ gen_value gen_write_nest(gen_builder *b, const gen_nest *nest, bool may_read_out
               nest->is_reduction[i] ? "reduction" : "parallel");
   for (int i = 0; i < nest->input_count; i++) {
     body.inputs[i] = nest->operands[i].type.element;
+    body.may_divide[i] = gen_may_divide(b, &nest->operands[i]);
     tp_append(&parameters, "%%in%d: %s, ", i, tp_dtype_name(body.inputs[i]));
   }
   const char *name =

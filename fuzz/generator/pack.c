@@ -73,6 +73,7 @@ gen_value gen_pack(gen_builder *b, const gen_value *from) {
     is_padded |= size % packing->tiles[i] != 0;
   }
   packing->plain = source.type;
+  b->has_computed |= is_padded;
 
   const gen_type type = packed_type(packing, &source.type);
   const char *padding = is_padded

@@ -10,27 +10,28 @@ typedef enum { COMPUTING, ANYTHING, PACKING, SLICING, THEME_COUNT } theme;
 static const struct {
   gen_step_writer *write;
   int weights[THEME_COUNT];
+  bool only_moves; /* It makes no element of its own. */
 } steps[] = {
-    {gen_generic_elementwise, {26, 14, 20, 8}},
-    {gen_generic_reduction, {10, 6, 3, 2}},
-    {gen_generic_contraction, {28, 6, 1, 0}},
-    {gen_named_contraction, {16, 8, 1, 2}},
-    {gen_named_elementwise, {7, 6, 1, 1}},
-    {gen_tensor_arithmetic, {2, 4, 0, 1}},
-    {gen_reduce, {3, 3, 0, 1}},
-    {gen_softmax, {3, 3, 0, 0}},
-    {gen_transpose, {3, 7, 9, 6}},
-    {gen_broadcast, {2, 5, 0, 4}},
-    {gen_pack, {0, 6, 24, 2}},
-    {gen_unpack, {0, 6, 24, 2}},
-    {gen_expand, {0, 5, 4, 14}},
-    {gen_collapse, {0, 5, 4, 14}},
-    {gen_cast, {0, 2, 2, 4}},
-    {gen_pad, {0, 5, 6, 12}},
-    {gen_extract_slice, {0, 5, 4, 18}},
-    {gen_insert_slice, {0, 3, 0, 12}},
-    {gen_concat, {0, 2, 0, 4}},
-    {gen_vector_work, {0, 9, 0, 9}},
+    {gen_generic_elementwise, {26, 14, 20, 8}, false},
+    {gen_generic_reduction, {10, 6, 3, 2}, false},
+    {gen_generic_contraction, {28, 6, 1, 0}, false},
+    {gen_named_contraction, {16, 8, 1, 2}, false},
+    {gen_named_elementwise, {7, 6, 1, 1}, false},
+    {gen_tensor_arithmetic, {2, 4, 0, 1}, false},
+    {gen_reduce, {3, 3, 0, 1}, false},
+    {gen_softmax, {3, 3, 0, 0}, false},
+    {gen_transpose, {3, 7, 9, 6}, true},
+    {gen_broadcast, {2, 5, 0, 4}, true},
+    {gen_pack, {0, 6, 24, 2}, true},
+    {gen_unpack, {0, 6, 24, 2}, true},
+    {gen_expand, {0, 5, 4, 14}, true},
+    {gen_collapse, {0, 5, 4, 14}, true},
+    {gen_cast, {0, 2, 2, 4}, true},
+    {gen_pad, {0, 5, 6, 12}, false},
+    {gen_extract_slice, {0, 5, 4, 18}, true},
+    {gen_insert_slice, {0, 3, 0, 12}, true},
+    {gen_concat, {0, 2, 0, 4}, true},
+    {gen_vector_work, {0, 9, 0, 9}, false},
 };
 enum { STEP_COUNT = TP_COUNT(steps), MAX_ELEMENTS = 600 };
 
@@ -62,8 +63,12 @@ void gen_choose_style(gen_builder *b, const gen_step *style) {
 static gen_value write_step(gen_builder *b, theme chosen, const gen_value *from) {
   int weights[STEP_COUNT];
   for (int i = 0; i < STEP_COUNT; i++) weights[i] = steps[i].weights[chosen];
-  const gen_value value = steps[gen_weighted(b, weights, STEP_COUNT)].write(b, from);
-  return value.name ? value : gen_generic_elementwise(b, from);
+  const int kind = gen_weighted(b, weights, STEP_COUNT);
+  gen_value value = steps[kind].write(b, from);
+  const bool only_moves = value.name && steps[kind].only_moves;
+  if (!value.name) value = gen_generic_elementwise(b, from);
+  b->has_computed |= !only_moves;
+  return value;
 }
 
 const char *gen_function_text(gen_builder *b, const gen_value *result, const gen_value *second) {

@@ -60,13 +60,23 @@ static const char *remove_ops(const edit_site *site) {
                 tp_text_string(&aliases));
 }
 
+/* Without it the last element would win, which depends on an order that a compiler may change. */
+static bool combines_reduction(const edit_site *site) {
+  const outline_op *op = site->op, *end = site->ops->items + site->ops->count;
+  if (op->parent == OUTLINE_TOP || op + 1 == end || !is_terminator(op + 1)) return false;
+  const outline_op *parent = &site->ops->items[op->parent];
+  const char *mark = strstr(parent->name, "\"reduction\"");
+  return outline_op_is(parent, "linalg.reduce") ||
+         (outline_op_is(parent, "linalg.generic") && mark && mark < op->text.start);
+}
+
 /* Uses the op's operand number `variant` in place of its result. */
 static const char *bypass(const edit_site *site) {
   const outline_op *op = site->op;
   const char *operand = op->name;
   for (int i = 0; operand && i <= site->variant; i++)
     operand = memchr(operand + 1, '%', (size_t)(op->text.end - operand - 1));
-  if (!operand || !span_length(outline_result_type(op))) return NULL;
+  if (!operand || !span_length(outline_result_type(op)) || combines_reduction(site)) return NULL;
   const span name = span_of_name(operand);
   tp_text text = {.arena = site->arena};
   tp_append(&text, "%.*s", (int)(op->text.start - site->text), site->text);
@@ -109,6 +119,43 @@ static const char *return_early(const edit_site *site) {
       (int)(op->result.start - op->text.start), "", span_length(op->result), op->result.start,
       span_length(type), type.start, last->text.end);
   return strlen(edited) < strlen(site->text) ? edited : NULL;
+}
+
+/* Item `position` of the list after `opening`, with one comma; empty unless there are others. */
+static span list_item(span within, const char *opening, const char *stops, int position) {
+  const char *start = strstr(within.start, opening);
+  if (!start || start >= within.end) return (span){0};
+  start += strlen(opening);
+  for (int i = 0;; i++) {
+    const char *end = skip_brackets_to(start, within.end, stops);
+    if (i == position && *end == ',')
+      return (span){start, end + 1 + (i ? 0 : strspn(end + 1, " "))};
+    if (i == position && i) return (span){start - 1, end - (end[-1] == ' ')};
+    if (*end != ',') return (span){0};
+    start = end + 1;
+  }
+}
+
+/* Drops input number `variant` of a linalg.generic whose body ignores it. */
+static const char *drop_input(const edit_site *site) {
+  const span text = site->op->text;
+  const char *inputs =
+      outline_op_is(site->op, "linalg.generic") ? strstr(text.start, "ins(") : NULL;
+  if (!inputs) return NULL;
+  const span parts[] = {list_item(text, "indexing_maps = [", ",]", site->variant),
+                        list_item(text, "ins(", ",:", site->variant),
+                        list_item((span){inputs, text.end}, ": ", ",)", site->variant),
+                        list_item(text, "^bb0(", ",)", site->variant)};
+  const char *rest = site->text;
+  tp_text edited = {.arena = site->arena};
+  for (size_t i = 0; i < TP_COUNT(parts); rest = parts[i++].end) {
+    if (!parts[i].start || parts[i].start < rest) return NULL;
+    tp_append(&edited, "%.*s", (int)(parts[i].start - rest), rest);
+  }
+  const char *name = parts[3].start + strspn(parts[3].start, ", \r\n");
+  if (span_find_name((span){rest, text.end}, span_of_name(name))) return NULL;
+  tp_append(&edited, "%s", rest);
+  return edited.chars;
 }
 
 /* The next whole number that is a size or an entry of a list, or `end`. */
@@ -214,11 +261,17 @@ static const struct {
   const char *(*apply)(const edit_site *site);
   int first_variant, variant_count;
 } edit_kinds[] = {
-    {remove_ops, 9, 1},     {remove_ops, 6, 1},
-    {remove_ops, 4, 1},     {remove_ops, 2, 1},
-    {remove_ops, 0, 1},     {return_early, 0, 1},
-    {make_argument, 0, 1},  {bypass, 0, 3},
-    {drop_arguments, 0, 1}, {shrink_size, 0, SIZES_TRIED *WAYS_TO_SHRINK},
+    {remove_ops, 9, 1},
+    {remove_ops, 6, 1},
+    {remove_ops, 4, 1},
+    {remove_ops, 2, 1},
+    {remove_ops, 0, 1},
+    {return_early, 0, 1},
+    {make_argument, 0, 1},
+    {bypass, 0, 3},
+    {drop_input, 0, 3},
+    {drop_arguments, 0, 1},
+    {shrink_size, 0, SIZES_TRIED *WAYS_TO_SHRINK},
 };
 
 typedef struct {

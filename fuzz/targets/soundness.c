@@ -50,8 +50,8 @@ static bool differ(const tp_array *a, const tp_array *b, double slack) {
   for (size_t i = 0; i < a->count; i++) {
     const tp_number x = tp_load(a->type, a->data, i), y = tp_load(b->type, b->data, i);
     if (!tp_is_float(a->type) ? x.integer != y.integer
-        : slack ? isfinite(x.real + scale) && !(fabs(x.real - y.real) <= slack * scale)
-                : x.real != y.real && !(isnan(x.real) && isnan(y.real)))
+        : slack > 0 ? isfinite(x.real + scale) && !(fabs(x.real - y.real) <= slack * scale)
+                    : x.real != y.real && !(isnan(x.real) && isnan(y.real)))
       return true;
   }
   return false;
@@ -68,7 +68,7 @@ static const char *compare_executions(const tp_execution *before, const tp_execu
     const size_t undefined = tp_execution_undefined_count(before, i);
     if (tp_execution_undefined_count(after, i) > undefined)
       return "after leaves an element undefined";
-    if ((!undefined || !slack) && differ(a, b, slack)) return "an element differs";
+    if ((!undefined || slack == 0) && differ(a, b, slack)) return "an element differs";
   }
   return NULL;
 }

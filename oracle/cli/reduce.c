@@ -17,6 +17,7 @@ typedef struct {
   gen_case subject;
   const char *schedule_path, *folder;
   double seconds;
+  bool keeps_unproved;
   cli_exit status;
 } reducing;
 
@@ -65,7 +66,8 @@ static json_t *reduce_case(void *user, size_t task, const char *scratch) {
   r->compiler.scratch = scratch;
   failing_case failing = {r->subject, target_check(arena, &r->compiler, r->subject)};
   const outcome *first = &failing.result.outcome;
-  if (!outcome_is_finding(first->kind))
+  const bool is_unproved = first->kind == OUTCOME_TESTED || first->kind == OUTCOME_UNSUPPORTED;
+  if (!outcome_is_finding(first->kind) && !(is_unproved && r->keeps_unproved))
     tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "there is no failure to reduce in %s (%s: %s)", r->run->operands[0],
              outcome_name(first->kind), first->message);
@@ -100,7 +102,7 @@ static void print_result(void *user, size_t task, json_t *result) {
   progress_clear();
   if (!result)
     tp_raise(r->run->ctx, TP_INTERNAL_ERROR, TP_NOWHERE, "tileproof died while reducing");
-  r->status = CLI_FAULT;
+  r->status = outcome_status(outcome_named(json_string_value(json_object_get(result, "outcome"))));
   if (r->run->json) {
     cli_print_json(r->run, json_incref(result));
     return;
@@ -160,6 +162,8 @@ cli_exit cli_reduce(cli *run, int argc, char **argv) {
        .text = &r.folder},
       {"schedule", "FILE", "a transform schedule to apply, and to shrink too",
        .text = &r.schedule_path},
+      {"unproved", NULL, "also shrink a case that is only tested, or unsupported",
+       .flag = &r.keeps_unproved},
       {"time", "SECONDS", "settle for the smallest case by then (default 600)",
        .seconds = &r.seconds},
       {"timeout", "SECONDS", "limit on verifying one function (default 2)",

@@ -142,7 +142,7 @@ outcome outcome_compare(tp_arena *arena, const tp_func *before, const tp_func *a
                               : verdict == TP_REFUTED ? OUTCOME_REFUTED
                                                       : OUTCOME_TESTED,
                               tp_strdup(arena, tp_diagnostic_message(tp_report_summary(report))));
-  result.fault = tp_report_fault(report);
+
   if (verdict == TP_REFUTED) {
     result.details = tp_strdup(arena, tp_report_details(report));
     result.inputs = inputs_text(arena, report);

@@ -24,7 +24,7 @@ typedef enum outcome_kind {
 
 typedef struct outcome {
   outcome_kind kind;
-  tp_fault fault;
+
   const char *message; /* One line. */
   const char *details; /* Indented lines, or "". */
   const char *inputs;  /* Of a small counterexample, as JSON; or NULL. */
