@@ -14,6 +14,7 @@ add_library(tileproof_generator STATIC
   generator/slice.c
   generator/twins.c
   generator/vector.c
+  reducer/echo.c
   reducer/outline.c
   reducer/plan.c
   reducer/search.c

@@ -15,6 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
+const char campaign_unchanged[] = "unchanged";
+
 /* A miscompile found at the last moment is still worth shrinking. */
 static const double grace_seconds = 4, max_shrink_seconds = 60, slow_seconds = 0.2;
 
@@ -165,6 +167,10 @@ json_t *campaign_run_batch(tp_arena *arena, const campaign *settings, uint64_t f
   size_t done = 0;
   for (; done < count && entries[done].outcome.kind != OUTCOME_SKIPPED; done++) {
     if (tp_now() > settings->compiler.deadline) break;
+    if (entries[done].is_unchanged) {
+      tally_add(counts, campaign_unchanged, 1);
+      continue;
+    }
     const clock_t start = clock();
     outcome result = target_verify(&modules, &settings->compiler, &entries[done]);
     const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;

@@ -27,6 +27,9 @@ typedef TP_LIST(campaign_finding) campaign_findings;
 /* Those in the campaign's folder that were made with its command. */
 campaign_findings campaign_read_findings(tp_arena *arena, const campaign *settings);
 
+/* Counted beside the outcomes: the functions that the compiler printed back as they were. */
+extern const char campaign_unchanged[];
+
 /* Checks the shard's functions from `first` on, and saves what it finds. It may spend
  * `spare_seconds` on shrinking failures that look like known ones. Gives an object with "done",
  * which is below `count` if the time ran out, "counts" by outcome, "spare_seconds" spent, the

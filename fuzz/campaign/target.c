@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "cli/harness/files.h"
 #include "cli/harness/passes.h"
+#include "reducer/echo.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -172,6 +173,9 @@ static void compile_run(module_set *modules, const target *compiler, run cases) 
       batch_entry *entry = cases.entries[i];
       entry->after = tp_module_find(output, tp_format(arena, "f%zu", i));
       entry->input = files.program;
+      const char *printed = strstr(process.output, tp_format(arena, "func.func @f%zu(", i));
+      entry->is_unchanged = entry->after && printed && !compiler->verifies_unchanged &&
+                            is_echo(arena, entry->subject.program, process.output, printed);
       entry->outcome =
           outcome_of(OUTCOME_INVALID_OUTPUT, "the compiler's output lacks the function");
     }
@@ -203,6 +207,7 @@ void target_compile(module_set *modules, const target *compiler, batch_entry *en
 }
 
 outcome target_verify(module_set *modules, const target *compiler, const batch_entry *entry) {
+  if (entry->is_unchanged) return outcome_of(OUTCOME_SKIPPED, "the compiler left it as it was");
   outcome failure = entry->outcome;
   const tp_module *before =
       entry->after ? module_set_parse(modules, input_name, entry->subject.program, &failure) : NULL;

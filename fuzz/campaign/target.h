@@ -12,6 +12,7 @@ typedef struct target {
   double startup_seconds; /* What an empty function takes. */
   double deadline;        /* A batch starts no run after this. */
   tp_verify_options options;
+  bool verifies_unchanged;
 } target;
 
 /* The command with the options that apply the schedule at `path`, which may be NULL. */
@@ -33,6 +34,7 @@ typedef struct batch_entry {
   gen_case subject; /* As gen_write() gives it. */
   outcome outcome;  /* Why there is no `after`; skipped past the deadline. */
   const tp_func *after;
+  bool is_unchanged; /* The compiler printed it back, so it is not verified. */
   const char *input; /* The whole text of the run that gave `after`. */
 } batch_entry;
 

@@ -30,7 +30,7 @@ typedef struct {
   bool has_gap;         /* A batch was cut short, so the later ones must be done again. */
   double start, earlier_seconds, spare_seconds;
   json_t *counts, *total_counts, *reasons;
-  uint64_t lost;
+
 } fuzzing;
 
 static const char *hash_text(tp_arena *arena, const char *text) {
@@ -57,12 +57,18 @@ static void open_campaign(fuzzing *f) {
   json_decref(saved);
 }
 
+static json_t *counts_json(const json_t *counts) {
+  json_t *all = tally_outcomes(counts);
+  tally_add(all, campaign_unchanged, tally_get(counts, campaign_unchanged));
+  return all;
+}
+
 static void save_progress(const fuzzing *f, tp_arena *arena) {
-  json_t *saved = json_pack(
-      "{s:i, s:o, s:b, s:I, s:f, s:o}", "format", PROGRESS_FORMAT, "command",
-      cli_json_text(command_text(arena, &f->settings.compiler.command, 0)), "schedules",
-      f->settings.dialect.wants_schedules, "functions", (json_int_t)f->next, "seconds",
-      f->earlier_seconds + tp_now() - f->start, "counts", tally_outcomes(f->total_counts));
+  json_t *saved =
+      json_pack("{s:i, s:o, s:b, s:I, s:f, s:o}", "format", PROGRESS_FORMAT, "command",
+                cli_json_text(command_text(arena, &f->settings.compiler.command, 0)), "schedules",
+                f->settings.dialect.wants_schedules, "functions", (json_int_t)f->next, "seconds",
+                f->earlier_seconds + tp_now() - f->start, "counts", counts_json(f->total_counts));
   file_write_json(arena, f->progress_path, saved);
   json_decref(saved);
 }
@@ -124,7 +130,6 @@ static void collect_batch(void *user, size_t task, json_t *result) {
                   "tileproof: warning: tileproof itself died on the %zu functions from %" PRIu64
                   " on\n",
                   size, f->next);
-    f->lost += size;
   }
   const json_t *findings = json_object_get(result, "findings");
   for (size_t i = 0; !f->run->json && i < json_array_size(findings); i++)
@@ -179,13 +184,15 @@ static void print_json(const fuzzing *f, const campaign_findings *findings, json
                  json_pack("{s:I, s:I, s:I, s:f, s:f, s:o, s:o, s:o}", "seed",
                            (json_int_t)f->settings.seed, "resumed_at", (json_int_t)f->first,
                            "functions", functions, "seconds", tp_now() - f->start, "cpu_seconds",
-                           cpu_seconds(), "counts", tally_outcomes(f->counts), "not_compared",
+                           cpu_seconds(), "counts", counts_json(f->counts), "not_compared",
                            tally_rank(f->reasons, "reason"), "findings", list));
 }
 
 static cli_exit summarize(const fuzzing *f) {
   const campaign_findings findings = campaign_read_findings(f->arena, &f->settings);
-  const json_int_t functions = count_functions(f->counts, OUTCOME_SKIPPED, OUTCOME_REFUTED);
+  const json_int_t unchanged = tally_get(f->counts, campaign_unchanged);
+  const json_int_t functions =
+      unchanged + count_functions(f->counts, OUTCOME_SKIPPED, OUTCOME_REFUTED);
   size_t miscompiles = 0;
   for (size_t i = 0; i < findings.count; i++)
     miscompiles += findings.items[i].kind == OUTCOME_REFUTED;
@@ -196,14 +203,15 @@ static cli_exit summarize(const fuzzing *f) {
     printf("%lld functions in %.1f s (%.1f s of CPU), seed %" PRIu64, functions,
            tp_now() - f->start, cpu_seconds(), f->settings.seed);
     if (f->first) printf(", resumed after %" PRIu64, f->first);
-    printf(": ");
+    printf(": %lld unchanged, ", unchanged);
     tally_print_outcomes(f->counts);
     printf("%s holds %zu miscompile%s and %zu other finding%s for this command\n",
            f->settings.folder, miscompiles, miscompiles == 1 ? "" : "s",
            findings.count - miscompiles, findings.count - miscompiles == 1 ? "" : "s");
   }
   if (miscompiles) return CLI_FAULT;
-  if (count_functions(f->counts, OUTCOME_PROVED, OUTCOME_TESTED) || pool_is_interrupted())
+  if (unchanged || count_functions(f->counts, OUTCOME_PROVED, OUTCOME_TESTED) ||
+      pool_is_interrupted())
     return CLI_PASSED;
   (void)fputs("tileproof: error: no function could be compared\n", stderr);
   return tally_get(f->counts, outcome_name(OUTCOME_UNSUPPORTED)) ? CLI_UNSUPPORTED : CLI_BAD_INPUT;
@@ -249,6 +257,8 @@ cli_exit cli_fuzz(cli *run, int argc, char **argv) {
        .seconds = &settings->compiler.options.timeout_seconds},
       {"compile-timeout", "SECONDS", "a compiler that takes longer hangs (default 10)",
        .seconds = &settings->compiler.timeout_seconds},
+      {"verify-all", NULL, "also verify the functions that the compiler leaves unchanged",
+       .flag = &settings->compiler.verifies_unchanged},
       {"keep-unproved", NULL, "save the pairs with no proof, or a slow one, in DIR/unproved",
        .flag = &settings->keeps_unproved},
       {0}};

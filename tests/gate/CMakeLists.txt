@@ -1,3 +1,4 @@
+tileproof_test(echo SOURCES echo_test.c LIBRARIES tileproof_generator)
 tileproof_test(generator SOURCES generator_test.c LIBRARIES tileproof_generator)
 tileproof_test(soundness SOURCES soundness_test.c ${PROJECT_SOURCE_DIR}/fuzz/targets/soundness.c
   LIBRARIES tileproof_generator tileproof::prove)

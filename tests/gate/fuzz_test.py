@@ -20,15 +20,15 @@ class Fuzz(CommandTest):
         return sum(json.loads(file.read_text())["functions"] for file in files)
 
     def test_finds_nothing_in_a_right_compiler_and_resumes(self) -> None:
-        report = self.fuzz(0, "--count 12", "--keep")
+        report = self.fuzz(0, "--count 12 --verify-all", "--keep")
         self.assertEqual((report["functions"], report["findings"]), (12, []))
         self.assertEqual(report["counts"]["proved"] + report["counts"]["tested"], 12)
         done = self.tileproof(0, "fuzz", "--count", "3", "--", *MOCK, "--keep")
-        self.assertIn("resumed after 12", done.stdout)
+        self.assertIn("resumed after 12: 3 unchanged, 0 proved", done.stdout)
         self.assertEqual(self.fuzz(0, "--count 1 --shard 2/2", "--keep")["resumed_at"], 0)
 
     def test_shrinks_and_saves_a_miscompile(self) -> None:
-        finding = self.fuzz(1, "--count 16", "--keep", "--unsign")["findings"][0]
+        finding = self.fuzz(1, "--count 48", "--keep", "--unsign")["findings"][0]
         self.assertEqual(finding["pass"], "unsign")
         self.assert_refuted_pair(finding["folder"])
         before = (self.folder / finding["folder"] / "before.mlir").read_text()
@@ -63,7 +63,7 @@ class Fuzz(CommandTest):
         ]:
             report = self.fuzz(0, "--count 8 --keep-unproved", f"--{option}=xi32")
             counts = report["counts"]
-            self.assertEqual(counts["proved"] + counts["tested"] + counts[outcome], 8)
+            self.assertEqual(counts["unchanged"] + counts[outcome], 8)
             self.assertEqual(
                 {found["outcome"] for found in report["findings"]},
                 {outcome} - {"rejected"},
