@@ -44,7 +44,7 @@ typedef struct {
   const tp_tensor *plain, *packed;
   const tp_type *plain_type, *packed_type;
   packed_dim *dims;
-  bool has_padding_value;
+  bool has_padding_value, lacks_padding_value; /* An unpack is neither. */
 } packing;
 
 static void read_tiles(tp_lowering *l, const tp_operation *op, packing *pack, bool may_pad) {
@@ -60,6 +60,7 @@ static void read_tiles(tp_lowering *l, const tp_operation *op, packing *pack, bo
   size_t next = 2, dynamic_count = 0;
   for (size_t i = 0; i < written.count; i++) dynamic_count += written.items[i] == TP_DYNAMIC;
   pack->has_padding_value = may_pad && op->operands.count > next + dynamic_count;
+  pack->lacks_padding_value = may_pad && !pack->has_padding_value;
   next += pack->has_padding_value;
   const tp_exprs tiles = tp_mixed_list(l, op, "static_inner_tiles", &next);
   tp_check_operand_count(l, op, next);
@@ -99,7 +100,8 @@ static void require_room(tp_lowering *l, const tp_operation *op, const packing *
     tp_same_size(l, size, count);
     return;
   }
-  const bool is_exact = op->def->code == FORBIDS_EXTRA_TILES;
+  /* An extra tile is all padding, so it needs a padding value as a partial tile does. */
+  const bool is_exact = op->def->code == FORBIDS_EXTRA_TILES || pack->lacks_padding_value;
   tp_require(l->function, is_exact ? tp_eq(core, needed, count) : tp_le(core, needed, count),
              "a size of {} takes {} tiles of {}, not {}", size, needed, dim->tile, count);
 }
@@ -144,9 +146,7 @@ static void lower_pack(tp_lowering *l, const tp_operation *op) {
     /* Where require_room() asked for just the tiles needed, only a partial one is padded. */
     const bool is_dynamic = pack.plain_type->shape[d] == TP_DYNAMIC ||
                             pack.packed_type->shape[dim->outer] == TP_DYNAMIC;
-    const bool is_full =
-        is_dynamic &&
-        (!dim->inner || (op->def->code == FORBIDS_EXTRA_TILES && !pack.has_padding_value));
+    const bool is_full = is_dynamic && (!dim->inner || !pack.has_padding_value);
     if (!is_full) inside = tp_and(core, inside, tp_lt(core, read[d], source->shape[d]));
   }
   const tp_expr *padding = pack.has_padding_value ? tp_scalar_operand(l, op, 2, source->type)
