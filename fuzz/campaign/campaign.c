@@ -164,9 +164,11 @@ json_t *campaign_run_batch(tp_arena *arena, const campaign *settings, uint64_t f
   target_compile(&modules, &settings->compiler, entries, count);
 
   json_t *counts = json_object(), *reasons = json_object();
+  /* Hangs may have used up the time, and what did compile is still worth a look. */
+  const double deadline = fmax(settings->compiler.deadline, tp_now() + 1);
   size_t done = 0;
   for (; done < count && entries[done].outcome.kind != OUTCOME_SKIPPED; done++) {
-    if (tp_now() > settings->compiler.deadline) break;
+    if (tp_now() > deadline) break;
     if (entries[done].is_unchanged) {
       tally_add(counts, campaign_unchanged, 1);
       continue;

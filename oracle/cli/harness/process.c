@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "cli/harness/files.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
@@ -31,7 +32,7 @@ command_line command_on_file(tp_arena *arena, const command_line *command, const
     const char *word = command->items[i];
     /* Not in a word like cse{}, which is a pass with no options. */
     const char *mark = strstr(word, "{}");
-    const bool is_place = mark && (mark == word || strchr("= ", mark[-1]));
+    const bool is_place = mark && (mark == word || !isalnum((unsigned char)mark[-1]));
     has_place |= is_place;
     TP_PUSH(arena, copy,
             is_place ? tp_format(arena, "%.*s%s%s", (int)(mark - word), word, path, mark + 2)
