@@ -13,6 +13,7 @@ function(tileproof_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(core)
 add_subdirectory(mlir)
 add_subdirectory(judge)
 add_subdirectory(kernels)

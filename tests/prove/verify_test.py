@@ -1,0 +1,129 @@
+"""The verify command as a user runs it."""
+
+import json
+import shlex
+import struct
+import subprocess
+import unittest
+from pathlib import Path
+
+from harness import TILEPROOF, CommandTest, adding, widening
+
+PAIRS = Path(__file__).parents[2] / "corpus" / "pairs"
+UNKNOWN = """func.func @odd(%x: f32) -> f32 {
+  %r = "acme.twist"(%x) : (f32) -> f32
+  return %r : f32
+}
+"""
+TANH = """func.func @tanh(%x: f32) -> f32 {
+  %r = math.tanh %x : f32
+  return %r : f32
+}
+"""
+MIRRORED_TANH = TANH.replace(
+    "%r = math.tanh %x", "%n = arith.negf %x : f32\n  %t = math.tanh %n : f32\n  %r = arith.negf %t"
+)
+
+
+def pair(name: str) -> tuple[Path, Path]:
+    return PAIRS / name / "before.mlir", PAIRS / name / "after.mlir"
+
+
+class VerifyTest(CommandTest):
+    def files(self, before: str, after: str) -> tuple[Path, Path]:
+        return self.write("before.mlir", before), self.write("after.mlir", after)
+
+    def test_a_refutation_shows_both_formulas(self) -> None:
+        shown = self.tileproof(1, "verify", *pair("miscompiles/specialize-matmul-drops-transpose"))
+        self.assertIn("after.mlir:3:10: refuted: @f returns a different value", shown.stdout)
+        self.assertRegex(shown.stdout, r"inputs  %lhs\[., .\] = 1, %rhs\[., .\] = 1, all else 0")
+        self.assertRegex(shown.stdout, r"before .* sum over k < 3 of %lhs\[., k\] \* %rhs\[., k\]")
+        self.assertRegex(shown.stdout, r"after .* sum over k < 3 of %lhs\[., k\] \* %rhs\[k, .\]")
+
+    def test_sizes_are_the_smallest_that_fail(self) -> None:
+        whole = """func.func @f(%x: tensor<?xi8>) -> tensor<?xi8> {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xi8>
+  %m = affine.min affine_map<(n) -> (n)>(%n)
+  %r = tensor.extract_slice %x[0] [%m] [1] : tensor<?xi8> to tensor<?xi8>
+  return %r : tensor<?xi8>
+}"""
+        found = self.json(1, "verify", *self.files(whole, whole.replace("-> (n)", "-> (n, 900)")))
+        example = found["functions"][0]["counterexample"]
+        self.assertEqual(example["fault"], "shape")
+        self.assertEqual(example["inputs"], [{"name": "%x", "shape": [901]}])
+        self.assertEqual((example["before"], example["after"]), ("[901]", "[900]"))
+
+    def test_a_proof_lists_only_what_it_assumes(self) -> None:
+        exact = self.json(0, "verify", *pair("layout/vnni-mm4d-i8"))["functions"][0]
+        self.assertEqual(exact["assumptions"], [])
+        padded = self.json(0, "verify", *pair("layout/mmt4d-matmul-f32-dynamic"))["functions"][0]
+        self.assertIn("reordered", " ".join(padded["assumptions"]))
+        self.assertIn("sign of a zero", " ".join(padded["assumptions"]))
+
+    def test_statuses_take_precedence_in_order(self) -> None:
+        before, after = adding() + TANH, adding() + MIRRORED_TANH
+        self.tileproof(3, "verify", *self.files(before, after))
+        self.tileproof(0, "verify", "--accept", "tested", *self.files(before, after))
+        before, after = before + UNKNOWN, after + UNKNOWN
+        self.assertIn("acme.twist", self.tileproof(4, "verify", *self.files(before, after)).stdout)
+        self.tileproof(3, "verify", "--accept", "unsupported", *self.files(before, after))
+        missing = self.tileproof(2, "verify", *self.files(before + adding("gone"), after))
+        self.assertIn("@gone", missing.stderr)
+        files = self.files(
+            before + adding("gone") + widening(), after + widening().replace("extsi", "extui")
+        )
+        self.assertEqual(set(self.json(1, "verify", *files)["counts"].values()), {1})
+        self.tileproof(0, "verify", "--function", "@add", *files)
+
+    def test_comparing_nothing_is_bad_input(self) -> None:
+        self.tileproof(2, "verify", *self.files("", adding()))
+        self.tileproof(2, "verify", *self.files(adding().replace("@", "private @"), ""))
+        self.tileproof(2, "verify", "--function", "other", *self.files(adding(), adding()))
+        self.tileproof(2, "verify", "-", "-")
+
+    def test_signatures_must_agree(self) -> None:
+        for after, cause in (
+            (adding().replace("4x", "5x"), "argument 0 of @add is i32[4] before and i32[5] after"),
+            (widening("add"), "2 arguments"),
+        ):
+            self.assertIn(cause, self.tileproof(2, "verify", *self.files(adding(), after)).stderr)
+
+    def test_a_time_out_is_no_pass(self) -> None:
+        shown = self.tileproof(4, "verify", "--timeout", "1e-9", *pair("large/vnni-mm4d-i8"))
+        self.assertIn("time-out", shown.stdout)
+
+    def test_standard_input_with_a_mark_and_crlf(self) -> None:
+        before, after = pair("layout/vnni-mm4d-i8")
+        text = b"\xef\xbb\xbf" + after.read_bytes().replace(b"\n", b"\r\n")
+        subprocess.run([TILEPROOF, "verify", before, "-"], input=text, check=True)
+
+    def test_saved_inputs_replay(self) -> None:
+        before = widening() + widening('"a b/c"')
+        files = self.files(before, before.replace("extsi", "extui"))
+        found = self.json(1, "verify", "--save", "new/it's", *files)
+        for function in found["functions"]:
+            folder = self.folder / function["saved"]["folder"]
+            record = json.loads((folder / "counterexample.json").read_text())
+            self.assertEqual((record["format"], record["inputs"]), (1, ["input0.npy"]))
+            inputs = struct.unpack("4b", (folder / "input0.npy").read_bytes()[-4:])
+            self.assertEqual(sorted(inputs), [-1, 0, 0, 0])
+            replayed = self.json(0, *shlex.split(record["replay"])[1:])
+            self.assertEqual(replayed["results"][0]["values"], [x % 256 for x in inputs])
+
+    def test_obligations_are_whole_scripts(self) -> None:
+        files = pair("layout/mmt4d-matmul-f32-dynamic")
+        found = self.json(0, "verify", "--dump-smt", "smt", *files)
+        scripts = list((self.folder / "smt").iterdir())
+        self.assertEqual(len(scripts), found["functions"][0]["obligations"])
+        self.assertIn("(check-sat)", scripts[0].read_text())
+
+    def test_a_folder_that_cannot_be_made_is_an_error(self) -> None:
+        blocker = self.write("file", "kept")
+        self.tileproof(2, "verify", "--dump-smt", "file/smt", *pair("layout/vnni-mm4d-i8"))
+        self.tileproof(2, "verify", "--save", "file", *pair("layout-faulty/k-one-residue"))
+        self.assertEqual(blocker.read_text(), "kept")
+
+
+if __name__ == "__main__":
+    unittest.main()
