@@ -112,7 +112,7 @@ def data_tiling_pairs() -> Iterator[Pair]:
 def attention(element: str = "f32", mask: str = "", cap: bool = False, config: str = "") -> str:
     q, k, v, o = (f"tensor<{shape}x{element}>" for shape in ("2x5x6", "2x8x6", "2x8x3", "2x5x3"))
     operands = [("q", q, "b, m, d"), ("k", k, "b, j, d"), ("v", v, "b, j, n")]
-    operands.append(("scale", element, ""))
+    operands.append(("scale", "f32" if element.startswith("f8") else element, ""))
     if mask:
         operands.append(("mask", f"tensor<2x5x8x{mask}>", "b, m, j"))
     maps = [(name, dims) for name, _, dims in operands] + [("o", "b, m, n")]
@@ -172,6 +172,7 @@ def attention_pairs() -> Iterator[Pair]:
     for name, before in {
         "f32": attention(),
         "f16": attention("f16"),
+        "fp8": attention("f8E4M3FN"),
         "bool-mask": attention(mask="i1"),
         "float-mask": attention(mask="f32"),
         "soft-cap": attention(cap=True),

@@ -1,7 +1,7 @@
 """Cases for IREE's own ops."""
 
 import numpy as np
-from function import Function, Suite, Value, affine_map, join, tensor, typed
+from function import DTYPES, Function, Suite, Value, affine_map, join, tensor, typed
 
 SIZES = {"b": (1, 2), "g": (2, 3), "m": (2, 5), "d": (2, 6), "j": (3, 8), "n": (2, 4)}
 
@@ -69,7 +69,8 @@ def add_matmul(f: Function, element: str, accumulator: str, dynamic: bool) -> No
     if dynamic:
         b = f.tensor([k, n], element, dynamic)
     else:
-        b = f.constant(f"dense<{f.data([k, n], element).tolist()}>", tensor([k, n], element))
+        weights = f.data([k, n], element).astype(DTYPES[element]).tolist()
+        b = f.constant(f"dense<{weights}>", tensor([k, n], element))
     f.callees = f"""util.func private @{f.name}_same(%x: {c.type}) -> {c.type} {{
   util.return %x : {c.type}
 }}
