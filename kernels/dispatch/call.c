@@ -98,8 +98,7 @@ void tpk_parallel(int threads, int64_t tasks, tpk_task_fn *run, const void *job)
     return;
   }
 #ifdef _OPENMP
-  const int64_t chunk = 1 + tasks / threads / 64;
-#pragma omp parallel for num_threads(threads) schedule(dynamic, chunk)
+#pragma omp parallel for num_threads(threads) schedule(dynamic, 1 + tasks / threads / 64)
   for (int64_t task = 0; task < tasks; task++) run(job, task, omp_get_thread_num());
 #endif
 }

@@ -32,6 +32,7 @@ static void copy_runs(const tpk_runs *runs) {
   else if (run == (int64_t)PANEL_VECTORS * VECTOR_BYTES)
     copy_pieces(runs, (int64_t)PANEL_VECTORS * VECTOR_BYTES, VECTOR_BYTES, false);
   else if (run >= VECTOR_BYTES)
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the same as below only for 16-byte vectors. */
     copy_pieces(runs, run, VECTOR_BYTES, false);
   else
     copy_pieces(runs, run, 16, false);

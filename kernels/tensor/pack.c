@@ -28,6 +28,7 @@ static tpk_tensor slice(tpk_tensor tensor, int digit, int64_t first, int64_t cou
  * Only the first `live` indices of `dim`, counted from `digit` on, hold data. */
 static void move_boxes(const tiling *t, const tpk_tensor *packed, const tpk_tensor *plain, int dim,
                        int digit, int64_t live) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a tile size of 0 has been refused. */
   const int64_t whole = live / t->weight[digit], rest = live % t->weight[digit];
   if (whole > 0) {
     const tpk_tensor packed_box = slice(*packed, digit, 0, whole);
