@@ -42,7 +42,8 @@ static bool passes_through(const tp_bulk *bulk, const tp_expr *expr, const tp_fi
   for (; *out_kept < 2; ++*out_kept) {
     const tp_field *other = args[1 - *out_kept];
     const tp_value value = tp_field_at(other, 0);
-    if (!other->rank && !value.state && value.number.real == 0 && value.radius == 0 && !value.mass)
+    if (!other->rank && !value.state && value.number.real == 0 && value.radius == 0 &&
+        value.mass == 0)
       return true;
   }
   return false;
