@@ -10,6 +10,8 @@ import iree_runner
 import numpy as np
 from comparison import IREE_DIALECTS, Comparison, output_of, suite_from_options, supported_ops
 
+# Compiled as it is, online_attention may leave the accumulator and sum that it is given unscaled.
+DECOMPOSE = "--pass-pipeline=builtin.module(func.func(iree-linalg-ext-decompose-attention))"
 EARLY_TILING = ["--iree-global-opt-data-tiling", "--compile-to=global-optimization"]
 STAGES = {
     "packed": EARLY_TILING,
@@ -26,7 +28,7 @@ def main() -> None:
     comparison.folder.mkdir(parents=True, exist_ok=True)
     module = comparison.folder / "cases.vmfb"
     text = "".join(function.text() for function in functions)
-    iree_runner.compile_text(text, "-o", str(module))
+    iree_runner.compile_text(output_of(["iree-opt", DECOMPOSE], text), "-o", str(module))
 
     forms = {"written": text}
     forms |= {stage: iree_runner.compile_text(text, *flags) for stage, flags in STAGES.items()}

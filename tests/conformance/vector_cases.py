@@ -77,6 +77,8 @@ def add_reductions(suite: Suite) -> None:
         f.give(f"vector.reduction <{kind}>, {typed(x)} into {element}", element)
         text = f"vector.reduction <{kind}>, {x}, {acc} : {x.type} into {element}"
         f.give(masked(mask, text, element), element)
+        # MLIR fills the masked lanes of maximumf and minimumf with a value that is not neutral.
+        f.stand_ins = {text: text.replace("imumf", "numf")}
 
         shape, dims = f.sizes(3, 2, 3), sorted(f.order(3)[: f.size(1, 2)])
         x = f.vector(shape, element)
