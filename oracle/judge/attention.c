@@ -157,19 +157,20 @@ static tp_grid grid_of(tp_arena *arena, const tp_attention_loops *loops, const i
 
 static void view(tp_arena *arena, const tp_terms *terms, const tp_kernel_call *call,
                  tp_grid out_grids[TP_ROLE_COUNT]) {
-  tp_buffer buffers[TP_ROLE_COUNT] = {call->query, call->key, call->output, call->value,
-                                      call->mask};
+  tp_kernel_call split = *call;
+  tp_buffer *const buffers[TP_ROLE_COUNT] = {&split.query, &split.key, &split.output, &split.value,
+                                             &split.mask};
   const tp_role count = call->mask.type ? TP_ROLE_COUNT : TP_EXTRA;
   int64_t sizes[TP_BUFFER_MAX_RANK] = {0};
   for (tp_role role = 0; role < count; role++) {
     if (!has_maps(terms) && role != TP_B && role != TP_V)
-      split_heads(arena, &buffers[role], call->key.shape[1]);
-    if (buffers[role].rank != terms->loops.ranks[role]) refuse_shapes(arena);
-    for (size_t d = 0; d < buffers[role].rank; d++)
-      sizes[terms->loops.loop_of_axis[role][d]] = buffers[role].shape[d];
+      split_heads(arena, buffers[role], call->key.shape[1]);
+    if (buffers[role]->rank != terms->loops.ranks[role]) refuse_shapes(arena);
+    for (size_t d = 0; d < buffers[role]->rank; d++)
+      sizes[terms->loops.loop_of_axis[role][d]] = buffers[role]->shape[d];
   }
   for (tp_role role = 0; role < count; role++)
-    out_grids[role] = grid_of(arena, &terms->loops, sizes, &buffers[role], role);
+    out_grids[role] = grid_of(arena, &terms->loops, sizes, buffers[role], role);
 }
 
 enum { NO_SCALE, NO_MASK, SEES_MORE, SEES_LESS, NOT_CAUSAL, NAN_LOST, NO_KEYS, DROPS_KEYS };

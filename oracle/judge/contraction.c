@@ -209,8 +209,8 @@ static const tp_fill fills[] = {
 
 const tp_family tp_contraction_family = {
     .operand_names = {[TP_A] = "A", [TP_B] = "B", [TP_C] = "C", [TP_EXTRA] = "C's offset"},
-    .sizes = {{TP_P_M, "M", 66, 18, 8200},
-              {TP_P_N, "N", 66, 18, 8200},
+    .sizes = {{TP_P_M, "M", 66, 18, 66000},
+              {TP_P_N, "N", 66, 18, 66000},
               {TP_P_K, "K", 66, 18, 66000}},
     .size_count = 3,
     .fills = fills,

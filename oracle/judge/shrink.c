@@ -96,15 +96,19 @@ static void try_shifts_for_guards(shrinking *state) {
   }
 }
 
+static bool fails_every_time(shrinking *state, tp_recipe recipe) {
+  for (int turn = 0; turn < 3; turn++)
+    if (!try_recipe(state, recipe)) return false;
+  return true;
+}
+
 /* A failure may have needed what earlier cases left behind, or luck. */
 static bool reproduce(shrinking *state) {
   tp_recipe recipe = state->best.recipe;
   if (state->prober.finding == TP_FINDING_HANG) return true;
-  if (try_recipe(state, recipe) && try_recipe(state, recipe) && try_recipe(state, recipe))
-    return true;
+  if (fails_every_time(state, recipe)) return true;
   recipe.of[TP_P_DIRTY] = 1;
-  if (try_recipe(state, recipe) && try_recipe(state, recipe) && try_recipe(state, recipe))
-    return true;
+  if (fails_every_time(state, recipe)) return true;
   const double affordable =
       budget / 8 / (1 + state->prober.runner->rig.problem.terms->family->cost(&recipe));
   recipe.of[TP_P_REPEAT] = (int64_t)fmin(REPEATS_FOR_RACES, affordable);

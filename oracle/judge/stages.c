@@ -74,7 +74,8 @@ static size_t pair_count(const tp_terms *terms) {
 }
 
 static void draw_pair(drawing *draw, size_t position) {
-  position %= distinct_pair_count(draw->terms);
+  const size_t distinct = distinct_pair_count(draw->terms);
+  if (distinct) position %= distinct;
   for (size_t second = 1; second < draw->size_count; second++) {
     for (size_t first = 0; first < second; first++) {
       const size_t count = pairs_of(draw->terms, first, second);

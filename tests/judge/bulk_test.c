@@ -1,4 +1,5 @@
 /* Evaluation by blocks against the scalar evaluator, on the corpus's functions. */
+#include "base/random.h"
 #include "base/stack.h"
 #include "eval/bulk_field.h"
 #include "eval/requirements.h"
@@ -45,8 +46,8 @@ static void compare_result(job *work, const tp_tensor *result) {
   for (size_t sample = 0; field && sample < SAMPLES; sample++) {
     int64_t offset = 0;
     for (size_t d = 0; d < result->rank; d++) {
-      const int64_t step =
-          ranges[d + 1].size - 1 - (int64_t)(sample * (2 * d + 3)) % ranges[d + 1].size;
+      const int64_t step = sample ? (int64_t)(tp_mix(sample, d) >> 48) * ranges[d + 1].size >> 16
+                                  : ranges[d + 1].size - 1;
       index[d] = ranges[d + 1].first + step;
       offset += step * tp_field_stride(field, result->params[d]);
     }

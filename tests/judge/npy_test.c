@@ -14,7 +14,7 @@
 
 typedef struct {
   const char *name;
-  int version;
+  size_t version;
   const char *header, *data;
   size_t data_size;
   tp_dtype expected;

@@ -167,7 +167,8 @@ static tp_status misbehaves(const tp_kernel_call *call, void *user) {
   if (call->n < 3 || !call->m) return reference(call, user);
   if (how == 0) abort();
   if (how == 1) _exit(0);
-  while (how == 2) pause();
+  if (how == 2)
+    for (;;) pause();
   if (how == 4 && (uintptr_t)call->c.data % 4096) ((float *)call->c.data)[-1] = 0;
   return how == 3 ? TP_NO_MEMORY : reference(call, user);
 }
