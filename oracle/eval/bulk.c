@@ -28,25 +28,25 @@ static const tp_field *point_by_point(tp_bulk *bulk, const tp_expr *expr, const 
   return field;
 }
 
-/* Whether the op gives back args[0], or the other operand, unchanged. */
-static bool passes_through(const tp_bulk *bulk, const tp_expr *expr, const tp_field *const *args,
-                           size_t *out_kept) {
-  const tp_dtype from = expr->args[0]->type;
-  *out_kept = 0;
-  if (tp_is_op(expr, TP_OP_CAST) && args[0]->elements)
-    return tp_is_float(from)
-               ? tp_is_float(expr->type) && tp_float_holds(expr->type, from)
-               : !tp_is_float(expr->type) && tp_dtype_bits(expr->type) >= tp_dtype_bits(from);
-  if (!tp_is_op(expr, TP_OP_ADD) || !tp_is_float(from) || bulk->evaluator->arithmetic.executes)
-    return false;
-  for (; *out_kept < 2; ++*out_kept) {
-    const tp_field *other = args[1 - *out_kept];
-    const tp_value value = tp_field_at(other, 0);
-    if (!other->rank && !value.state && value.number.real == 0 && value.radius == 0 &&
-        value.mass == 0)
-      return true;
-  }
-  return false;
+static bool is_plain_zero(const tp_field *field) {
+  const tp_value value = tp_field_at(field, 0);
+  return !field->rank && !value.state && value.number.real == 0 && value.radius == 0 &&
+         value.mass == 0;
+}
+
+/* The operand that widening, or adding 0, gives back as it is; or NULL. */
+static const tp_field *unchanged_operand(const tp_bulk *bulk, const tp_expr *expr,
+                                         const tp_field *const *args) {
+  const tp_dtype from = expr->args[0]->type, to = expr->type;
+  const bool widens = tp_is_float(from)
+                          ? tp_is_float(to) && tp_float_holds(to, from)
+                          : !tp_is_float(to) && tp_dtype_bits(to) >= tp_dtype_bits(from);
+  if (!args[0]) return NULL;
+  if (tp_is_op(expr, TP_OP_CAST) && widens && args[0]->elements) return args[0];
+  if (!args[1] || !tp_is_op(expr, TP_OP_ADD) || !tp_is_float(from) ||
+      bulk->evaluator->arithmetic.executes)
+    return NULL;
+  return is_plain_zero(args[1]) ? args[0] : is_plain_zero(args[0]) ? args[1] : NULL;
 }
 
 static const tp_field *elementwise(tp_bulk *bulk, const tp_expr *expr, const tp_range *scope,
@@ -55,8 +55,8 @@ static const tp_field *elementwise(tp_bulk *bulk, const tp_expr *expr, const tp_
   tp_walk_order walks[TP_MAX_OPERANDS] = {{0}};
   for (size_t i = 0; i < expr->arg_count; i++)
     if (!(args[i] = tp_bulk_evaluate(bulk, expr->args[i], scope))) return NULL;
-  size_t kept;
-  if (passes_through(bulk, expr, args, &kept)) return args[kept];
+  const tp_field *unchanged = unchanged_operand(bulk, expr, args);
+  if (unchanged) return unchanged;
   for (size_t i = 0; i < expr->arg_count; i++) walks[i] = tp_field_walk(bulk, args[i], axes);
 
   const tp_arithmetic *arithmetic = &bulk->evaluator->arithmetic;
