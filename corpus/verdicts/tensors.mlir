@@ -183,3 +183,13 @@ func.func @divide.proved(%x: tensor<?x?xi32>, %y: tensor<?x?xi32>) -> tensor<?x?
   %r = linalg.transpose ins(%q : tensor<?x?xi32>) outs(%er : tensor<?x?xi32>) permutation = [1, 0]
   return %r : tensor<?x?xi32>
 }
+
+func.func @always_zero(%x: tensor<2xi32>) -> tensor<2xi32> {
+  %d = arith.constant dense<[3, 0]> : tensor<2xi32>
+  %r = arith.divsi %x, %d : tensor<2xi32>
+  return %r : tensor<2xi32>
+}
+func.func @always_zero.invalid(%x: tensor<2xi32>) -> tensor<2xi32> {
+  %r = arith.addi %x, %x : tensor<2xi32>
+  return %r : tensor<2xi32>
+}

@@ -148,6 +148,7 @@ const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *o
   if (tp_is_constant(operand))
     return tp_constant(core, to, tp_op_compute(op, to, from, &operand->number));
 
+  core->has_data_as_index |= to == TP_INDEX;
   const bool is_conversion = tp_is_op(operand, TP_OP_CAST) || tp_is_op(operand, TP_OP_CASTU);
   if (op != TP_OP_BITCAST && is_conversion && keeps_value(operand)) {
     const tp_expr *source = operand->args[0];

@@ -65,6 +65,7 @@ typedef struct tp_core {
   tp_context *ctx;
   tp_table interned, inputs, instances;
   size_t expr_count, tensor_count;
+  bool has_data_as_index; /* An integer was cast to index, where it no longer wraps. */
   tp_loc loc; /* The op being lowered: new tensors, requirements and failures are placed here. */
   double deadline;     /* On tp_now(). Building past it raises TP_TIMED_OUT. */
   size_t memory_limit; /* On the arena. Building past it raises TP_UNSUPPORTED. */

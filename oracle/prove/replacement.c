@@ -4,6 +4,7 @@
 #include "prove/algebra.h"
 #include "prove/encode.h"
 #include "prove/expand.h"
+#include "prove/pieces.h"
 #include "prove/refine.h"
 #include "prove/safety.h"
 #include "prove/shift.h"
@@ -130,10 +131,12 @@ static bool by_cancelling(tp_prover *prover, const tp_expr *facts, const tp_expr
   return true;
 }
 
-/* The routes that assume least come first, unless a loop has needed the laws of softmax already. */
+/* The routes that assume least come first, unless a softmax has plainly been rearranged. */
 static bool by_any_route(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
                          const tp_expr *after) {
-  const bool is_rescaled = prover->laws & TP_LAW_SHIFT;
+  const bool is_rescaled =
+      prover->is_finite && after->flags & TP_HAS_EXP &&
+      (prover->laws & TP_LAW_SHIFT || tp_reduces_at_top(before) != tp_reduces_at_top(after));
   if ((is_rescaled && by_cancelling(prover, facts, before, after)) ||
       tp_refines(prover, facts, before, after))
     return true;

@@ -22,7 +22,7 @@ static const struct {
 
 void tp_report_proof(tp_report *report, tp_arena *storage, const tp_tester *tester) {
   const tp_function *before = tester->sides[TP_BEFORE], *after = tester->sides[TP_AFTER];
-  unsigned used = tester->prover->laws;
+  unsigned used = tester->prover->laws | (tester->core->has_data_as_index ? TP_LAW_INDEX : 0);
   bool is_dynamic = false;
   for (size_t i = 0; i < before->arguments.count; i++) {
     const tp_tensor *argument = before->arguments.items[i];

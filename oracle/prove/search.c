@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "eval/requirements.h"
+#include "prove/expand.h"
 
 /* Steps for one side of one trial, and for all the trials of a search. */
 enum { BRIEF_STEPS = 12000, BRIEF_TOTAL = 400000, WIDE_STEPS = 100000, WIDE_TOTAL = 30000000 };
@@ -102,12 +103,12 @@ static void run_round(const tp_sizes *sizes, uint64_t round, tp_effort effort) {
   if (tp_run_trial(tester, inputs, NULL, effort) != TP_EXCLUDED) return;
 
   const tp_requirement *violated = tester->violated_before;
+  const tp_expr *holds = tp_expand(prover, violated->condition);
+  const tp_expr *scope = tp_expand(prover, tp_scope_condition(tester->core, violated->scope));
+  if (!((holds->flags | scope->flags) & (TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_CARRIED_READ)))
+    refuse_undefined(tester);
   if (!tp_is_index_condition(prover, violated->condition)) return;
-  const unsigned varying = TP_HAS_SIZE | TP_HAS_INPUT_READ;
-  const bool is_fixed =
-      !((violated->condition->flags | tp_scope_condition(tester->core, violated->scope)->flags) &
-        (varying | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ));
-  const tp_answer answer = is_fixed ? TP_UNSAT : tp_adjust_sizes(sizes, values);
+  const tp_answer answer = tp_adjust_sizes(sizes, values);
   if (answer == TP_UNSAT) refuse_undefined(tester);
   inputs = answer == TP_SAT ? tp_inputs_of_sizes(sizes, values) : NULL;
   if (!inputs) return;

@@ -44,8 +44,7 @@ static survey survey_function(tp_tester *tester, const tp_function *function) {
     if (tp_is_op(expr, TP_OP_CAST) && tp_is_float(expr->type) && tp_is_float(expr->args[0]->type))
       s.converts |= 1u << (tp_float_holds(expr->type, expr->args[0]->type) ? expr->args[0]->type
                                                                            : expr->type);
-    if (expr->type == TP_INDEX && expr->kind == TP_EXPR_OP && expr->op >= TP_OP_CAST)
-      tester->prover->laws |= TP_LAW_INDEX;
+
     if (rounds(expr))
       s.computes_in[expr->op == TP_OP_ADD || expr->op == TP_OP_SUB] |= 1u << expr->type;
     if (tp_is_op(expr, TP_OP_FMA)) s.computes_in[1] |= 1u << expr->type;

@@ -3,6 +3,7 @@
 #include "base/stack.h"
 #include "base/text.h"
 #include "mlir/lower.h"
+#include "prove/expand.h"
 #include "prove/replacement.h"
 #include "prove/report.h"
 #include "prove/search.h"
@@ -86,6 +87,7 @@ static void prepare(void *argument) {
 
 static void prove(void *argument) {
   verification *v = argument;
+  tp_forget_expansions(&v->prover);
   v->is_proved = tp_prove_replacement(&v->prover, v->tester.sides[TP_BEFORE],
                                       v->tester.sides[TP_AFTER], &v->stuck_at);
 }
