@@ -27,8 +27,11 @@ static const char *escape(tp_arena *arena, const char *text, const char *special
 static const char *headline(tp_arena *arena, const json_t *result) {
   const bool is_lost = strcmp(gate_field(result, "baseline"), "lost-proof") == 0;
   const char *name = gate_field(result, "name"), *message = gate_field(result, "message");
-  return tp_format(arena, "%s%s: %s: %s", is_lost ? "lost proof, now " : "",
-                   gate_field(result, "outcome"), name, message);
+  const char *subject = tp_format(arena, "@%s ", gate_field(result, "function"));
+  const bool has_subject = text_starts_with(message, subject);
+  return tp_format(arena, "%s%s: %s%s %s", is_lost ? "lost proof, now " : "",
+                   gate_field(result, "outcome"), name, has_subject ? "" : ":",
+                   message + (has_subject ? strlen(subject) : 0));
 }
 
 static const char *explanation(tp_arena *arena, const json_t *result) {

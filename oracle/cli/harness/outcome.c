@@ -32,8 +32,10 @@ cli_exit outcome_status(outcome_kind kind) {
   return outcome_is_finding(kind) ? CLI_FAULT : CLI_BAD_INPUT;
 }
 
-/* The first word of the form dialect.op, or NULL. */
+/* A type without its parameters, or the first word of the form dialect.op, or NULL. */
 static const char *op_named_in(tp_arena *arena, const char *message) {
+  if (text_starts_with(message, "the type ") && strchr(message, '<'))
+    return tp_format(arena, "%.*s<...>", (int)strcspn(message, "<"), message);
   for (const char *at = message; *at; at++) {
     const size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_.");
     const char *dot = memchr(at, '.', length);
