@@ -88,13 +88,20 @@ failing_case shrink_generated(tp_arena *arena, const target *compiler, const fai
   shrinking s = begin(arena, compiler, failing);
   /* A refutation comes early, and the time for a proof is wasted on the edits that pass. */
   s.compiler.options.timeout_seconds = compiler->options.timeout_seconds / 2;
-  const bool is_refuted = s.failure->kind == OUTCOME_REFUTED;
-  reducer_test test = {first_failing_alone, &s, 1, compiler->deadline};
-  if (s.failure->kind == OUTCOME_HANG) test.first_failing = first_failing_in_batch;
-  if (is_refuted && fails_in_company(arena, &s, failing->subject))
-    test = (reducer_test){first_failing_in_batch, &s, REDUCER_MAX_BATCH, compiler->deadline};
-  const gen_case smaller = reduce_text(arena, reduce_plan(arena, plan, dialect, &test), &test);
-  return confirm(arena, compiler, smaller, failing);
+  if (s.failure->kind == OUTCOME_REFUTED && fails_in_company(arena, &s, failing->subject)) {
+    const reducer_test test = {first_failing_in_batch, &s, REDUCER_MAX_BATCH, compiler->deadline};
+    gen_plan copy = *plan;
+    const gen_case smaller = reduce_text(arena, reduce_plan(arena, &copy, dialect, &test), &test);
+    const failing_case confirmed = confirm(arena, compiler, smaller, failing);
+    if (confirmed.subject.program == smaller.program) return confirmed;
+  }
+  /* One at a time, as the functions of a run affect each other. A batch of one has the short limit
+   * on time that a hang needs. */
+  const reducer_test test = {s.failure->kind == OUTCOME_HANG ? first_failing_in_batch
+                                                             : first_failing_alone,
+                             &s, 1, compiler->deadline};
+  return confirm(arena, compiler,
+                 reduce_text(arena, reduce_plan(arena, plan, dialect, &test), &test), failing);
 }
 
 failing_case shrink_text(tp_arena *arena, const target *compiler, const failing_case *failing,

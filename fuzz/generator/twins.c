@@ -226,45 +226,68 @@ static const char *const swaps[][2] = {
     {"muli", "addi"},         {"mulf", "addf"},     {"maxsi", "maxui"},      {"minsi", "maxsi"},
     {"maximumf", "minimumf"}, {"ori", "andi"},      {"divsi", "divui"},      {"shrsi", "shrui"},
     {"sgt", "sge"},           {"ogt", "oge"},       {"ceildiv", "floordiv"}, {"%in0", "%in1"},
-    {"%in0", "%out"},         {"%arg0", "%arg1"},   {"0.0", "1.0"},          {"d0", "d1"}};
+    {"%in0", "%out"},         {"%arg0", "%arg1"},   {"0.0", "1.0"}};
 
-/* The text that would replace the `out_length` bytes at `at`, or NULL. */
-static const char *mutation_at(gen_builder *b, const char *at, int variant, size_t *out_length) {
-  if (isalnum((unsigned char)at[-1])) return NULL;
+/* Gives the text that would replace the *out_length bytes at `at`, which starts a word, or NULL. */
+typedef const char *mutation(gen_builder *b, const char *at, size_t *out_length);
+
+static const char *other_word(gen_builder *b, const char *at, size_t *out_length) {
+  (void)b;
   for (size_t i = 0; i < 2 * TP_COUNT(swaps); i++) {
     *out_length = strlen(swaps[i / 2][i % 2]);
-    if (strncmp(at, swaps[i / 2][i % 2], *out_length) == 0 && at[*out_length] != ':' &&
-        (*at != 'd' || at[1] == 'i'))
+    if (strncmp(at, swaps[i / 2][i % 2], *out_length) == 0 && at[*out_length] != ':')
       return swaps[i / 2][1 - i % 2];
   }
-  *out_length = 6;
-  if (at[0] == 'd' && at[2] == ',' && at[4] == 'd' && at[6] == ')' && at[7] == '>')
-    return tp_format(b->arena, "d%c, d%c", at[5], at[1]);
-  if (at[0] == '%' && at[-1] == ' ' &&
-      islower((unsigned char)at[-2])) { /* Two operands change places. */
-    const size_t first = strcspn(at, ", "),
-                 second = at[first] == ',' ? strcspn(at + first + 2, ", ") : 0;
-    *out_length = first + 2 + second;
-    if (second)
-      return tp_format(b->arena, "%.*s, %.*s", (int)second, at + first + 2, (int)first, at);
-  }
-  char *end;
-  const long number =
-      isdigit((unsigned char)*at) && strchr(" [(", at[-1]) ? strtol(at, &end, 10) : -1;
-  if (number < 0) return NULL;
-  *out_length = (size_t)(end - at);
-  return tp_format(b->arena, "%ld", number && variant ? number - 1 : number + 1);
+  return NULL;
 }
 
+static const char *swapped_subscripts(gen_builder *b, const char *at, size_t *out_length) {
+  *out_length = strlen("d0, d1");
+  if (strcspn(at, ">") != *out_length + 1 || at[0] != 'd' || at[4] != 'd') return NULL;
+  return tp_format(b->arena, "d%c, d%c", at[5], at[1]);
+}
+
+static const char *swapped_operands(gen_builder *b, const char *at, size_t *out_length) {
+  const size_t first = strcspn(at, ", ");
+  if (*at != '%' || strncmp(at + first, ", %", 3) != 0) return NULL;
+  const size_t second = strcspn(at + first + 2, ", ");
+  *out_length = first + 2 + second;
+  /* Only of a scalar op: an op on tensors would seldom stay valid. */
+  if (strncmp(at + *out_length, " : ", 3) != 0 || at[*out_length + 3] == 't') return NULL;
+  return tp_format(b->arena, "%.*s, %.*s", (int)second, at + first + 2, (int)first, at);
+}
+
+static const char *moved_number(gen_builder *b, const char *at, size_t *out_length, int step) {
+  char *end;
+  const long number =
+      isdigit((unsigned char)*at) && strchr(" [(", at[-1]) ? strtol(at, &end, 10) : -2;
+  if (number + step < 0) return NULL;
+  *out_length = (size_t)(end - at);
+  return tp_format(b->arena, "%ld", number + step);
+}
+
+static const char *next_number(gen_builder *b, const char *at, size_t *out_length) {
+  return moved_number(b, at, out_length, 1);
+}
+
+static const char *previous_number(gen_builder *b, const char *at, size_t *out_length) {
+  return moved_number(b, at, out_length, -1);
+}
+
+/* The kind comes first, since numbers far outnumber the other places. */
 static const char *mutate(gen_builder *b, const char *text) {
+  static mutation *const kinds[] = {other_word,       other_word,         swapped_operands,
+                                    swapped_operands, swapped_subscripts, next_number,
+                                    previous_number};
+  mutation *const change = GEN_PICK(b, kinds);
   const char *body = strchr(text, '\n');
-  const int variant = gen_below(b, 2);
   size_t length;
   int count = 0;
-  for (const char *at = body; *at; at++) count += mutation_at(b, at, variant, &length) != NULL;
+  for (const char *at = body; *at; at++)
+    count += !isalnum((unsigned char)at[-1]) && change(b, at, &length);
   int skipped = gen_below(b, count);
   for (const char *at = body; *at; at++) {
-    const char *replacement = mutation_at(b, at, variant, &length);
+    const char *replacement = isalnum((unsigned char)at[-1]) ? NULL : change(b, at, &length);
     if (replacement && !skipped--)
       return tp_format(b->arena, "%.*s%s%s", (int)(at - text), text, replacement, at + length);
   }

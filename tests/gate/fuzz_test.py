@@ -45,7 +45,9 @@ class Fuzz(CommandTest):
 
     def test_saves_the_schedule_of_a_miscompile(self) -> None:
         finding = self.fuzz(1, "--count 48 --schedules")["findings"][0]
-        self.assertIn("tile_using_for", finding["cause"])
+        self.assertIn(
+            "tile_using_for", (self.folder / finding["folder"] / "schedule.mlir").read_text()
+        )
         self.assertIn(
             "schedule.mlir --transform-interpreter",
             self.about(finding["folder"])["command"],
