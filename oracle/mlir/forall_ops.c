@@ -174,6 +174,7 @@ static void bind_output(tp_lowering *l, const tp_region *body, shared_output *ou
         op->operands.items[0] == output->argument)
       TP_PUSH(l->arena, output->reads, op);
   }
+  l->function->assumes_no_race |= output->use_count != output->reads.count;
   tp_bind_tensor(l, output->argument,
                  output->use_count == output->reads.count ? initial : output->updated);
 }

@@ -24,6 +24,7 @@ target_sources(tileproof_prove PRIVATE
   survey.c
   trial.c
   verify.c
+  watchdog.c
   witness.c
   claim.c
   map_equality.c

@@ -1,8 +1,6 @@
 /* Whether a map is injective, and whether it is onto a range. */
-#include "base/clock.h"
 #include "prove/map_prover.h"
 
-#include <math.h>
 #include <string.h>
 
 static void prove_injective(tp_map_prover *prover, const void *question) {
@@ -107,10 +105,7 @@ static Z3_ast is_reached(tp_map_prover *prover, const tp_affine_map *map, tp_z3_
                  Z3_mk_exists_const(z3, 0, (unsigned)bound.count, variables, 0, NULL, body));
   Z3_tactic eliminate = Z3_mk_tactic(z3, "qe");
   Z3_tactic_inc_ref(z3, eliminate);
-  const double milliseconds = fmin(fmax((prover->solver.deadline - tp_now()) * 1000, 1), 1e9);
-  Z3_tactic timed = Z3_tactic_try_for(z3, eliminate, (unsigned)milliseconds);
-  Z3_tactic_inc_ref(z3, timed);
-  Z3_apply_result result = Z3_tactic_apply(z3, timed, goal);
+  Z3_apply_result result = tp_solver_apply(&prover->solver, eliminate, goal);
   Z3_ast formula = NULL;
   if (result) {
     Z3_apply_result_inc_ref(z3, result);
@@ -124,7 +119,7 @@ static Z3_ast is_reached(tp_map_prover *prover, const tp_affine_map *map, tp_z3_
     }
     Z3_apply_result_dec_ref(z3, result);
   }
-  Z3_tactic_dec_ref(z3, timed);
+
   Z3_tactic_dec_ref(z3, eliminate);
   Z3_goal_dec_ref(z3, goal);
   return formula;

@@ -21,6 +21,7 @@ typedef enum tp_law {
   TP_LAW_FOLDED = 1 << 6,
   TP_LAW_INDEX = 1 << 7,
   TP_LAW_FASTMATH = 1 << 8,
+  TP_LAW_NO_RACE = 1 << 9,
 } tp_law;
 
 /* Where a proof got stuck. Its models are worth a trial. */

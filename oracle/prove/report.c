@@ -17,6 +17,7 @@ static const struct {
     {TP_LAW_LOG2E, "a constant that is log2(e) rounded to its format stands for log2(e)"},
     {TP_LAW_FOLDED, "a constant expression equals its rounded value"},
     {TP_LAW_FASTMATH, "what the fastmath flags promise is true"},
+    {TP_LAW_NO_RACE, "no iteration of an scf.forall reads what another writes"},
     {TP_LAW_INDEX, "index arithmetic does not overflow"},
 };
 
@@ -31,6 +32,7 @@ void tp_report_proof(tp_report *report, tp_arena *storage, const tp_tester *test
     if (is_dynamic || argument->type == TP_INDEX) used |= TP_LAW_INDEX;
   }
   if (used & ~(unsigned)(TP_LAW_REORDER | TP_LAW_FOLDED | TP_LAW_INDEX)) used |= TP_LAW_FINITE;
+  if (after->assumes_no_race) used |= TP_LAW_NO_RACE;
 
   tp_text details = {.arena = storage};
   for (size_t i = 0; i < TP_COUNT(laws); i++) {

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* Z3's timeout is per query, so it is lowered whenever this many seconds have passed. */
-static const double TIMER_REFRESH = 0.05;
-
 static void raise_on_error(tp_solver *solver) {
   const Z3_error_code code = Z3_get_error_code(solver->z3);
   if (code != Z3_OK)
@@ -25,7 +22,15 @@ void tp_solver_open(tp_solver *solver) {
   solver->solver = Z3_mk_simple_solver(solver->z3);
   raise_on_error(solver);
   Z3_solver_inc_ref(solver->z3, solver->solver);
-  solver->timer_set_at = -INFINITY;
+  Z3_params params = Z3_mk_params(solver->z3);
+  raise_on_error(solver);
+  Z3_params_inc_ref(solver->z3, params);
+  /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
+  Z3_params_set_bool(solver->z3, params, Z3_mk_string_symbol(solver->z3, "ctrl_c"), false);
+  Z3_solver_set_params(solver->z3, solver->solver, params);
+  Z3_params_dec_ref(solver->z3, params);
+  if (!tp_watchdog_start(&solver->watchdog, solver->z3))
+    tp_raise(solver->ctx, TP_NO_MEMORY, TP_NOWHERE, "out of memory for a thread's stack");
 }
 
 static void forget_model(tp_solver *solver) {
@@ -35,6 +40,7 @@ static void forget_model(tp_solver *solver) {
 
 void tp_solver_close(tp_solver *solver) {
   if (!solver->z3) return;
+  tp_watchdog_stop(&solver->watchdog);
   forget_model(solver);
   if (solver->solver) Z3_solver_dec_ref(solver->z3, solver->solver);
   Z3_del_context(solver->z3);
@@ -47,20 +53,11 @@ Z3_ast tp_solver_checked(tp_solver *solver, Z3_ast term) {
   return term;
 }
 
-static void set_timer(tp_solver *solver, double now) {
-  Z3_context z3 = solver->z3;
-  Z3_params params = Z3_mk_params(z3);
-  raise_on_error(solver);
-  Z3_params_inc_ref(z3, params);
-  const double seconds =
-      fmin(solver->deadline - now, solver->query_seconds > 0 ? solver->query_seconds : 1e6);
-  Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "timeout"),
-                     (unsigned)(seconds * 1000 + 1));
-  /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
-  Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
-  Z3_solver_set_params(z3, solver->solver, params);
-  Z3_params_dec_ref(z3, params);
-  solver->timer_set_at = now;
+Z3_apply_result tp_solver_apply(tp_solver *solver, Z3_tactic tactic, Z3_goal goal) {
+  tp_watchdog_set(&solver->watchdog, NULL, solver->deadline);
+  Z3_apply_result result = Z3_tactic_apply(solver->z3, tactic, goal);
+  tp_watchdog_set(&solver->watchdog, NULL, INFINITY);
+  return result;
 }
 
 static tp_answer decide(tp_solver *solver, Z3_ast formula, bool wants_model) {
@@ -68,12 +65,15 @@ static tp_answer decide(tp_solver *solver, Z3_ast formula, bool wants_model) {
   const double now = tp_now();
   forget_model(solver);
   if (now >= solver->deadline) return TP_UNKNOWN;
-  if (now - solver->timer_set_at > TIMER_REFRESH) set_timer(solver, now);
 
   Z3_solver_push(z3, solver->solver);
   Z3_solver_assert(z3, solver->solver, formula);
   raise_on_error(solver);
+  tp_watchdog_set(&solver->watchdog, solver->solver,
+                  solver->query_seconds > 0 ? fmin(solver->deadline, now + solver->query_seconds)
+                                            : solver->deadline);
   const Z3_lbool answer = Z3_solver_check(z3, solver->solver);
+  tp_watchdog_set(&solver->watchdog, NULL, INFINITY);
   if (answer == Z3_L_TRUE && wants_model) {
     solver->model = Z3_solver_get_model(z3, solver->solver);
     raise_on_error(solver);

@@ -3,6 +3,7 @@
 #define TP_PROVE_SOLVER_H
 
 #include "base/context.h"
+#include "prove/watchdog.h"
 
 #include <z3.h>
 
@@ -19,7 +20,7 @@ typedef struct tp_solver {
   Z3_context z3; /* Terms live until tp_solver_close(). */
   Z3_solver solver;
   Z3_model model;
-  double timer_set_at;
+  tp_watchdog watchdog;
   uint64_t unsat_count;
 } tp_solver;
 
@@ -31,6 +32,9 @@ Z3_ast tp_solver_checked(tp_solver *solver, Z3_ast term);
 
 /* Whether `formula` can hold. Each query stands alone. `purpose` names it for `on_unsat`. */
 tp_answer tp_solver_check(tp_solver *solver, Z3_ast formula, const char *purpose, bool wants_model);
+
+/* NULL if the tactic fails or passes the deadline. */
+Z3_apply_result tp_solver_apply(tp_solver *solver, Z3_tactic tactic, Z3_goal goal);
 
 /* Looks for a model. An `unsat` is not reported, as no proof rests on it. */
 tp_answer tp_solver_search(tp_solver *solver, Z3_ast formula);
