@@ -92,6 +92,11 @@ static void guess_the_rest(tp_prover *prover, tp_radix_system *system, const tp_
       if (limits.items[k]->free_count &&
           !tp_uses_any(limits.items[k], to->variables.items, to->variables.count))
         value = limits.items[k];
+    /* One lane of an unrolled vector: the guard leaves one value, which any model shows. */
+    int64_t lane;
+    if (next == spare.count && tp_is_constant(value) && tp_uses(to->guard, variable) &&
+        tp_find_model(prover, to->guard) == TP_SAT && tp_model_value(prover, variable, &lane))
+      value = tp_index(core, lane);
     system->values[j] = next < spare.count ? spare.items[next++] : value;
   }
 }
