@@ -150,6 +150,7 @@ static bool reject_named(tp_arena *arena, run *cases, const char *errors) {
   const size_t count = cases->count;
   cases->count = 0;
   for (size_t i = 0; i < count; i++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no entry is NULL. */
     if (cases->entries[i]->outcome.kind == OUTCOME_SKIPPED)
       cases->entries[cases->count++] = cases->entries[i];
   return cases->count < count;

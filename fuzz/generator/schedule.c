@@ -89,7 +89,7 @@ static void bound_loops(schedule *s, const int *sizes) {
 }
 
 static void tile_in_loops(schedule *s, const char *op, const char *opening, const char *closing) {
-  int sizes[GEN_MAX_RANK], order[GEN_MAX_RANK];
+  int sizes[GEN_MAX_RANK] = {0}, order[GEN_MAX_RANK];
   const int count = choose_sizes(s, ANY_LOOP, sizes);
   gen_permutation(s->b, 100, s->subject.loop_count, order);
   const bool is_interchanged = gen_chance(s->b, 20) && strcmp(op, "fuse") != 0;
@@ -110,7 +110,7 @@ static void fuse(schedule *s) {
 }
 
 static void tile_forall(schedule *s) {
-  int sizes[GEN_MAX_RANK];
+  int sizes[GEN_MAX_RANK] = {0};
   const bool counts_threads = gen_chance(s->b, 40);
   choose_sizes(s, PARALLEL_LOOPS, sizes);
   transform(s, "tile_using_forall",

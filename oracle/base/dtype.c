@@ -150,6 +150,7 @@ uint64_t tp_float_encode(tp_dtype type, double value) {
 double tp_float_decode(tp_dtype type, uint64_t bits) {
   if (!tp_is_float(type)) return NAN;
   const tp_float_format *format = &formats[type];
+  if (!format->bits) __builtin_unreachable(); /* Every float type has a row. */
   const unsigned fraction_bits = (unsigned)format->precision - 1;
   const uint64_t sign = (uint64_t)1 << (format->bits - 1), magnitude = bits & (sign - 1);
   const uint64_t fraction = tp_zero_extend(magnitude, fraction_bits);

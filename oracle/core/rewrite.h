@@ -25,7 +25,7 @@ typedef struct tp_rewriter {
   tp_table done;
 } tp_rewriter;
 
-const tp_expr *tp_rewrite(tp_rewriter *rewriter, const tp_expr *expr);
+const tp_expr *tp_rewrite(tp_rewriter *rewriter, const tp_expr *expr) __attribute__((nonnull));
 /* For a `visit` that works from the bottom up: `expr` with its arguments rewritten. */
 const tp_expr *tp_rewrite_args(tp_rewriter *rewriter, const tp_expr *expr);
 

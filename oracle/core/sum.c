@@ -47,7 +47,7 @@ static int64_t coefficient_in(const tp_sum *sum, const tp_expr *atom) {
 
 static void add_term(tp_sum *sum, tp_term term, int64_t factor) {
   const size_t at = place_of(sum, term.atom), later = sum->terms.count - at;
-  if (later == 0 || sum->terms.items[at].atom != term.atom) {
+  if (at >= sum->terms.count || sum->terms.items[at].atom != term.atom) {
     TP_PUSH(sum->core->arena, sum->terms, term);
     memmove(sum->terms.items + at + 1, sum->terms.items + at, later * sizeof term);
     sum->terms.items[at] = (tp_term){term.atom, 0};

@@ -39,7 +39,10 @@ static tp_definedness check_from(const search *s, size_t level) {
   for (int64_t step = 0; step < count; step++) {
     if (--s->evaluator->steps_left < 0) return TP_UNDECIDED;
     /* Faults gather at the ends, so the last point comes second. */
-    tp_bind_variable(s->evaluator, scope->variable, step == 0 ? 0 : step == 1 ? count - 1 : step - 1);
+    tp_bind_variable(s->evaluator, scope->variable,
+                     step == 0   ? 0
+                     : step == 1 ? count - 1
+                                 : step - 1);
     const tp_definedness inner = check_from(s, level + 1);
     if (inner == TP_VIOLATED) return inner;
     if (inner == TP_UNDECIDED) outcome = inner;

@@ -136,10 +136,12 @@ static pass_trail follow(chunk_check *check, const tp_module *module, size_t pos
 static pair_record whole_record(const chunk_check *check, outcome found) {
   const bool is_last_stage = found.kind != OUTCOME_REFUTED || check->commands.count == 1;
   const size_t last = check->commands.count - 1;
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a run has at least one stage. */
+  const char *before = check->inputs.items[is_last_stage ? last : 0];
   return (pair_record){.outcome = found,
                        .command =
                            is_last_stage ? check->run->stages.items[last] : (command_line){0},
-                       .before = check->inputs.items[is_last_stage ? last : 0],
+                       .before = before,
                        .after = check->last.output,
                        .errors = check->last.errors};
 }
