@@ -193,3 +193,19 @@ func.func @always_zero.invalid(%x: tensor<2xi32>) -> tensor<2xi32> {
   %r = arith.addi %x, %x : tensor<2xi32>
   return %r : tensor<2xi32>
 }
+
+func.func @power(%x: i32, %init: tensor<i32>) -> tensor<i32> {
+  %all = tensor.splat %x : tensor<6xi32>
+  %r = linalg.reduce { arith.muli } ins(%all : tensor<6xi32>) outs(%init : tensor<i32>) dimensions = [0]
+  return %r : tensor<i32>
+}
+func.func @power.proved(%x: i32, %init: tensor<i32>) -> tensor<i32> {
+  %all = tensor.splat %x : tensor<2x3xi32>
+  %r = linalg.reduce { arith.muli } ins(%all : tensor<2x3xi32>) outs(%init : tensor<i32>) dimensions = [0, 1]
+  return %r : tensor<i32>
+}
+func.func @power.refuted(%x: i32, %init: tensor<i32>) -> tensor<i32> {
+  %all = tensor.splat %x : tensor<2x4xi32>
+  %r = linalg.reduce { arith.muli } ins(%all : tensor<2x4xi32>) outs(%init : tensor<i32>) dimensions = [0, 1]
+  return %r : tensor<i32>
+}

@@ -3,6 +3,8 @@
 #include "core/sum.h"
 #include "prove/radix.h"
 
+enum { MAX_RADIX = 1 << 12, MAX_DIGITS = 4 };
+
 /* One index of one read. Index values that become data count as reads of no tensor. */
 typedef struct {
   const tp_tensor *tensor;
@@ -73,7 +75,31 @@ static size_t equate_accesses(tp_radix_system *system, const access_list *known,
   return ways;
 }
 
-/* Variables that no read determines: by the guard, or else by position. */
+/* The place of a point in row-major order. NULL if an inner variable has no bound. */
+static const tp_expr *ordinal(tp_core *core, const tp_exprs *variables) {
+  const tp_expr *place = variables->items[0];
+  for (size_t i = 1; i < variables->count; i++) {
+    const tp_expr *variable = variables->items[i];
+    if (variable->high >= MAX_RADIX || i > MAX_DIGITS) return NULL;
+    place = tp_add_scaled(core, variable, place, variable->high + 1);
+  }
+  return place;
+}
+
+/* A term that reads nothing, summed once over k and once over its tiles. */
+static void count_alike(tp_radix_system *system, tp_exprs *spare) {
+  tp_exprs open = {0};
+  for (size_t j = 0; j < system->unknowns.count; j++)
+    if (!system->values[j]) TP_PUSH(system->core->arena, open, system->unknowns.items[j]);
+  if (open.count == 0 || spare->count == 0 || open.count == spare->count) return;
+  const tp_expr *unknown = ordinal(system->core, &open), *known = ordinal(system->core, spare);
+  if (!unknown || !known) return;
+  tp_radix_equate(system, unknown, known);
+  tp_radix_solve(system);
+  spare->count = 0;
+}
+
+/* Variables that no read determines: by position, or else by the guard. */
 static void guess_the_rest(tp_prover *prover, tp_radix_system *system, const tp_piece *from,
                            const tp_piece *to) {
   tp_core *core = prover->core;
@@ -84,6 +110,7 @@ static void guess_the_rest(tp_prover *prover, tp_radix_system *system, const tp_
       is_used |= system->values[j] && tp_uses(system->values[j], from->variables.items[i]);
     if (!is_used) TP_PUSH(core->arena, spare, from->variables.items[i]);
   }
+  count_alike(system, &spare);
   for (size_t j = 0, next = 0; j < to->variables.count; j++) {
     if (system->values[j]) continue;
     const tp_expr *variable = to->variables.items[j], *value = tp_index(core, 0);
@@ -113,7 +140,7 @@ const tp_expr *const *tp_guess_witness(tp_prover *prover, const tp_piece *from, 
   const size_t last = ways < MAX_ATTEMPTS ? ways : MAX_ATTEMPTS;
   if (attempt >= last)
     return attempt == last && from->variables.count == to->variables.count &&
-                   to->variables.count > 1
+                   to->variables.count > 0
                ? from->variables.items
                : NULL;
   tp_radix_solve(&system);
