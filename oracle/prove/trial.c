@@ -172,7 +172,7 @@ static tp_outcome compare(trial *t, const tp_site *first, bool is_first_only) {
   if (!is_first_only) outcome = check_after(t);
   bool is_unfinished = false;
   for (size_t i = 0; outcome == TP_AGREED && i < t->tester->sides[TP_BEFORE]->results.count; i++) {
-    if (is_first_only && i != first->result) continue;
+    if (is_first_only && first && i != first->result) continue;
     const uint64_t seen = t->compared + t->hidden;
     t->has_run_out = false;
     refill(t, t->effort.most);

@@ -3,7 +3,7 @@
 
 int main(void) {
   const float a[2][3] = {{1, 2, 3}, {4, 5, 6}}, b[3][2] = {{1, 2}, {3, 4}, {5, 6}};
-  float c[2][2];
+  float c[2][2] = {{0}};
   const tp_strided lhs = tp_strided_matrix(a, TP_F32, 2, 3, 3, 1),
                    rhs = tp_strided_matrix(b, TP_F32, 3, 2, 2, 1),
                    out = tp_strided_matrix(c, TP_F32, 2, 2, 2, 1);
