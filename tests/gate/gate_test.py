@@ -171,7 +171,7 @@ class Gate(CommandTest):
 
 class Baseline(CommandTest):
     def gate(self, status: int, *passes: str) -> dict[str, str]:
-        words = [self.folder / "t", "--baseline", "ci/known.json", "--", *MOCK, *passes]
+        words = [str(self.folder / "t"), "--baseline", "ci/known.json", "--", *MOCK, *passes]
         results = self.json(status, "gate", *words)["results"]
         return {result["name"]: result["baseline"] for result in results}
 
