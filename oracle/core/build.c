@@ -100,6 +100,7 @@ const tp_expr *tp_apply(tp_core *core, tp_op op, const tp_expr *const *operands)
   tp_number numbers[TP_MAX_OPERANDS] = {{0}};
   bool is_constant = true, is_undefined = false;
   for (size_t i = 0; i < info->arity; i++) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): callers pass `arity` operands. */
     expect_type(core, operands[i], from);
     is_constant &= tp_is_constant(operands[i]);
     is_undefined |= operands[i]->kind == TP_EXPR_UNDEFINED;

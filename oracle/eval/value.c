@@ -78,7 +78,7 @@ static tp_value as_sum(tp_value value) {
 static tp_value add(const tp_float_format *format, tp_value a, tp_value b) {
   a = as_sum(a);
   b = as_sum(b);
-  const int16_t grain = a.grain < b.grain ? a.grain : b.grain;
+  const int16_t grain = (int16_t)(a.grain < b.grain ? a.grain : b.grain);
   const double mass = a.mass + b.mass, term_radius = a.term_radius + b.term_radius;
   if (a.term_count > UINT32_MAX - b.term_count || mass + term_radius > format->largest)
     return UNKNOWN;

@@ -115,7 +115,7 @@ int main(void) {
   const char *(*config)(void);
   *(void **)&sgemm = dlsym(library, "cblas_sgemm");
   *(void **)&config = dlsym(library, "openblas_get_config");
-  tp_context *ctx;
+  tp_context *ctx = NULL;
   require(sgemm && config &&
               tp_context_create_with_allocator(allocate, release, NULL, &ctx) == TP_OK,
           "start");
