@@ -20,6 +20,6 @@ for file in "$source"/fuzz/targets/*.c; do
   cmake --build "$build" --parallel "$(nproc)" --target "${target}_fuzzer"
   cp "$build/fuzz/$target" "$out/"
   (cd "$source/corpus/seeds/$target" && cmake -E tar cf "$out/${target}_seed_corpus.zip" --format=zip ./*)
-  # The image that runs the targets has no Z3.
-  ldd "$build/fuzz/$target" | awk '/libz3/ { print $3 }' | xargs -r cp -t "$out/lib"
+  # The image that runs the targets has neither Z3 nor OpenMP.
+  ldd "$build/fuzz/$target" | awk '/lib(z3|omp)/ { print $3 }' | xargs -r cp -t "$out/lib"
 done

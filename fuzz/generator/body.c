@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+static const char *const divisions[] = {"divsi", "divui", "remsi", "remui"};
 /* exp and cos are not zero at zero, which matters wherever a compiler pads. */
 static const char *const float_functions[] = {"math.absf", "arith.negf", "math.exp",
                                               "math.exp",  "math.exp",   "math.cos",
@@ -54,7 +55,6 @@ static const char *select_by_comparison(gen_builder *b, const char *x, const cha
 
 static const char *binary(gen_builder *b, const gen_body *body, const char *x, const char *y,
                           tp_dtype type) {
-  static const char *const divisions[] = {"divsi", "divui", "remsi", "remui"};
   const bool is_swapped = gen_chance(b, 25);
   const char *left = is_swapped ? y : x, *right = is_swapped ? x : y;
   const int roll = gen_below(b, 100);
@@ -117,6 +117,12 @@ static const char *elementwise(gen_builder *b, const gen_body *body) {
   /* With no op at all it looks like a copy, a transpose or a fill. */
   if (gen_chance(b, 12))
     return body->may_read_output && gen_chance(b, 60) ? "%out" : gen_scalar(b, type);
+  /* An op that can trap must not be moved to where it meets padding. */
+  if (gen_chance(b, body->follows_packing ? 60 : 8) && body->may_divide[0] &&
+      body->inputs[0] == type && !tp_is_float(type) && type != TP_I1) {
+    const char *dividend = term(b, body, 1, type);
+    return apply(b, GEN_PICK(b, divisions), dividend, "%in0", type);
+  }
   const char *value = term(b, body, 0, type);
   for (int i = 1; i < body->input_count; i++)
     value = binary(b, body, value, term(b, body, i, type), type);

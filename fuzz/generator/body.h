@@ -11,6 +11,7 @@ typedef struct gen_body {
   int index_count; /* Loops that linalg.index may name. */
   int reduction_count;
   bool may_read_output;
+  bool follows_packing; /* A pack or an unpack made its first input. */
 } gen_body;
 
 /* Writes the ops up to linalg.yield. Returns whether they just sum the input. */

@@ -187,9 +187,14 @@ gen_value gen_named_contraction(gen_builder *b, const gen_value *from) {
     if (gen_chance(b, 50) && !from) transpose_last_two(&nest->accesses[0]);
     if (gen_chance(b, 60)) transpose_last_two(&nest->accesses[1]);
   }
+  /* The attribute matters only where an integer is widened. */
+  const tp_dtype usual = b->element;
+  if (is_unsigned) b->element = TP_I8;
   choose_inputs(b, nest, from, !(flags & ONE_TYPE));
+  b->element = usual;
   const tp_dtype input = nest->operands[0].type.element;
   tp_dtype element = gen_result_element(b, input);
+  if (is_unsigned && input == TP_I8) element = TP_I32;
   /* No cast joins f16 and bf16, and one from a float to an integer can be poison. */
   if (tp_is_float(input) && (!tp_is_float(element) || tp_dtype_bits(element) == 16))
     element = input;

@@ -115,7 +115,8 @@ gen_value gen_write_nest(gen_builder *b, const gen_nest *nest, bool may_read_out
                    .output = type->element,
                    .index_count = nest->loop_count,
                    .reduction_count = count_reductions(nest),
-                   .may_read_output = may_read_output};
+                   .may_read_output = may_read_output,
+                   .follows_packing = nest->input_count && nest->operands[0].packing};
   tp_text iterators = {.arena = b->arena}, parameters = {.arena = b->arena};
   for (int i = 0; i < nest->loop_count; i++)
     tp_append(&iterators, "%s\"%s\"", i ? ", " : "",

@@ -92,7 +92,7 @@ static const char *make_argument(const edit_site *site) {
   const outline_op *op = site->op, *function = function_of(site->ops, op);
   const span type = outline_result_type(op);
   /* A size or a constant made free would need a precondition that the op gave for nothing. */
-  if (!function || &site->ops->items[op->parent] != function || !span_length(type) ||
+  if (!function || op->parent != (size_t)(function - site->ops->items) || !span_length(type) ||
       strncmp(type.start, "index", 5) == 0 || outline_op_is(op, "tensor.empty"))
     return NULL;
   const span arguments = arguments_of(function);
@@ -106,7 +106,8 @@ static const char *make_argument(const edit_site *site) {
 static const char *return_early(const edit_site *site) {
   const outline_op *op = site->op, *function = function_of(site->ops, op);
   const span type = outline_result_type(op);
-  if (!function || &site->ops->items[op->parent] != function || !span_length(type)) return NULL;
+  if (!function || op->parent != (size_t)(function - site->ops->items) || !span_length(type))
+    return NULL;
   const outline_op *last = op;
   for (const outline_op *later = op; later < site->ops->items + site->ops->count; later++)
     if (later->parent == op->parent) last = later;

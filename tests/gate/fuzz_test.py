@@ -28,18 +28,18 @@ class Fuzz(CommandTest):
         self.assertEqual(self.fuzz(0, "--count 1 --shard 2/2", "--keep")["resumed_at"], 0)
 
     def test_shrinks_and_saves_a_miscompile(self) -> None:
-        finding = self.fuzz(1, "--count 48", "--keep", "--unsign")["findings"][0]
-        self.assertEqual(finding["pass"], "unsign")
+        finding = self.fuzz(1, "--count 32", "--keep", "--subtract")["findings"][0]
+        self.assertEqual(finding["pass"], "subtract")
         self.assert_refuted_pair(finding["folder"])
         before = (self.folder / finding["folder"] / "before.mlir").read_text()
         self.assertLessEqual(before.count("\n"), 10)
         self.assertIn(before, (self.folder / finding["folder"] / "report.md").read_text())
-        self.assertIn("--unsign before.mlir | tileproof", self.about(finding["folder"])["replay"])
+        self.assertIn("--subtract before.mlir | tileproof", self.about(finding["folder"])["replay"])
 
         # A copy is part of the campaign that it is copied into, and of no other command's.
         shutil.copytree(self.folder / "findings", self.folder / "merged")
         self.assertTrue(
-            self.fuzz(1, "--count 1 --seed 2 --out merged", "--keep", "--unsign")["findings"]
+            self.fuzz(1, "--count 1 --seed 2 --out merged", "--keep", "--subtract")["findings"]
         )
         self.assertEqual(self.fuzz(0, "--count 1 --out merged", "--keep")["findings"], [])
 
