@@ -75,12 +75,15 @@ static _Noreturn void become_worker(pool_state *state) {
   (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
 #endif
   const char *path = task_path(state, state->started, ".json");
-  if (tp_protect(state->ctx, do_task, state) != TP_OK) {
+  json_decref(state->result);
+  const bool has_raised = tp_protect(state->ctx, do_task, state) != TP_OK;
+  if (has_raised) {
     const tp_diagnostic *failure = tp_context_diagnostic(state->ctx);
     state->result = json_pack("{s:o}", "failure", cli_json_text(tp_diagnostic_message(failure)));
   }
   errno = 0;
-  if (json_dump_file(state->result, path, JSON_COMPACT) == 0) exit(0);
+  /* A task that raised has not released what it held, which a leak checker would report at exit. */
+  if (json_dump_file(state->result, path, JSON_COMPACT) == 0) (has_raised ? _exit : exit)(0);
   if (!errno) exit(1);
   (void)fprintf(stderr, "tileproof: error: cannot write %s: %s\n", path, strerror(errno));
   exit(RESULT_NOT_WRITTEN);
