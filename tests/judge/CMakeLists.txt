@@ -48,3 +48,6 @@ foreach(tool zoo-table judging-bench)
 endforeach()
 target_link_libraries(zoo-table PRIVATE tileproof_zoo_objects)
 target_link_libraries(judging-bench PRIVATE tileproof::oracle ${CMAKE_DL_LIBS} m)
+
+# The slowest test starts first, so that the others run beside it.
+set_tests_properties(zoo PROPERTIES COST 100)
