@@ -3,8 +3,9 @@
  *   scores[key][query] = K . Q^T          sums[feature][query] += V^T . weights
  *
  * K and V are then the microkernel's broadcast operand, which it reads with any strides, so only
- * the queries are packed. The heads that share a key head are stacked, to fill the lanes when each
- * has few queries. Panels and key blocks are cut in the same places for any number of threads. */
+ * the queries need packing. The heads that share a key head are stacked, to fill the lanes when
+ * each has few queries. Panels and key blocks are cut in the same places for any number of threads.
+ */
 #include "attention/attention.h"
 
 #include <float.h>
@@ -13,8 +14,9 @@
 
 enum {
   KEY_BLOCK = 192,
-  MOST_PANELS = 16,
-  TASK_QUERIES = 256, /* They share each block of keys and values while it is in cache. */
+  MOST_PANELS = 32,
+  TASK_QUERIES = 512, /* They share each block of keys and values while it is in cache. */
+  PANELS_WORTH_A_TRANSPOSE = 4,
 };
 
 typedef struct attention_plan {
@@ -38,7 +40,7 @@ typedef struct panel {
 } panel;
 
 typedef struct workspace {
-  float *scores, *terms, *mask, *keys, *values, *staging;
+  float *scores, *terms, *mask, *keys, *values, *values_by_feature, *staging;
   char *careful;
   panel panels[MOST_PANELS];
 } workspace;
@@ -58,6 +60,7 @@ static int64_t lay_out(const attention_plan *plan, char *base, workspace *w) {
   w->mask = take_floats(base, &used, KEY_BLOCK * width);
   w->keys = take_floats(base, &used, KEY_BLOCK * plan->k1);
   w->values = take_floats(base, &used, KEY_BLOCK * plan->n);
+  w->values_by_feature = take_floats(base, &used, KEY_BLOCK * plan->n);
   w->staging = take_floats(base, &used, tpk_max(plan->k1, plan->n) * width);
   w->careful = (char *)take_floats(base, &used, tpk_careful_scratch_bytes(plan->a) / 4);
   for (panel *p = w->panels; p < w->panels + plan->task_panels; p++) {
@@ -137,7 +140,18 @@ static void multiply(const attention_plan *plan, const panel *p, float *to, bool
                         .accumulate = accumulate};
   for (int64_t j = 0; j < p->vectors; j++)
     args.b_vector[j] = args.c_vector[j] = j * plan->routines->lanes * 4;
-  plan->kernel->tile->run(&args);
+  /* Where both operands are dense, whole strips take the microkernel's prefetching loop. */
+  const tpk_tile *tile = plan->kernel->tile;
+  const bool is_dense = step_stride == 4 && p->vectors == tile->vectors;
+  for (; is_dense && rows >= tile->rows && rows != 8; rows -= tile->rows) {
+    args.rows = tile->rows;
+    args.ahead = rows >= 2 * tile->rows ? args.a + tile->rows * row_stride : args.a;
+    tile->run(&args);
+    if (rows == tile->rows) return;
+    args.a += tile->rows * row_stride, args.c += tile->rows * args.c_row;
+  }
+  args.rows = rows, args.ahead = NULL;
+  tile->run(&args);
 }
 
 static bool hides_key(const float *mask_row, int64_t queries) {
@@ -199,6 +213,15 @@ static void attend_block(const attention_plan *plan, const workspace *w, const p
            values->stride[1], count, values->stride[0], w->scores);
 }
 
+/* Read down its columns, a block of values would take a new cache line at every step. */
+static tpk_tensor transpose_values(const attention_plan *plan, const workspace *w,
+                                   const tpk_tensor *values) {
+  const tpk_tensor copy = tpk_matrix((char *)w->values_by_feature, TP_F32, values->size[0], plan->n,
+                                     4, KEY_BLOCK * (int64_t)sizeof(float));
+  tpk_copy(&plan->a->call, &copy, values);
+  return copy;
+}
+
 static void attend_task(const void *job, int64_t task, int thread) {
   const attention_plan *plan = job;
   const tpk_attention *a = plan->a;
@@ -225,6 +248,8 @@ static void attend_task(const void *job, int64_t task, int thread) {
       keys = tpk_widen_matrix(&a->call, w.keys, &keys);
       values = tpk_widen_matrix(&a->call, w.values, &values);
     }
+    if (end - w.panels >= PANELS_WORTH_A_TRANSPOSE && !tpk_is_contiguous(&values, 0))
+      values = transpose_values(plan, &w, &values);
     for (const panel *p = w.panels; p < end; p++) attend_block(plan, &w, p, key, &keys, &values);
   }
   for (const panel *p = w.panels; p < end; p++) finish_panel(plan, &w, p);
