@@ -79,6 +79,29 @@ class Gate(CommandTest):
                 if outcome == "crash":
                     self.assertEqual(result["pass"], "crash-on")
 
+    def test_knows_verifier_errors_that_name_no_op(self) -> None:
+        self.write("a.mlir", adding())
+        for error in [  # As MLIR 19 and 22 word them.
+            "expected 'tensor<4x2xf32>' for the packed domain value, got 'tensor<2x2xf32>'",
+            "the shape of output is not large enough to hold the packed data.",
+            "mismatch in inner tile sizes specified and shaped of tiled dimension",
+            "packed rank != (unpacked rank + num tiling factors), got 3 != 2",
+            "packed rank must equal unpacked rank + tiling factors",
+            "invalid inner_dims_pos vector",
+            "invalid outer_dims_perm vector",
+            "invalid zero tile factor",
+            "expected type to be 'tensor<2xf32>' or a rank-reduced version. (size mismatch)",
+            "slice along dimension 0 runs out-of-bounds: 9 >= 8",
+            "offset 0 is out-of-bounds: 9 >= 8",
+            "expected rank to be smaller or equal to the other rank.",
+            "expected element type to be 'f32'",
+            "expected offsets to be non-negative, but got -1",
+            "specified type 'tensor<3xf32>' does not match the inferred type 'tensor<4xf32>'",
+        ]:
+            with self.subTest(error):
+                report = self.json(1, "gate", "a.mlir", "--", *MOCK, f"--say={error}")
+                self.assertEqual(report["results"][0]["outcome"], "invalid-output")
+
     def test_follows_run_lines(self) -> None:
         header = """// DEFINE: %{pass} = --keep
 // REDEFINE: %{pass} = --commute

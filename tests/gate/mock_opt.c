@@ -1,5 +1,6 @@
 /* A stand-in for mlir-opt whose passes are text substitutions, some of them wrong on purpose.
- * --crash-on=TEXT, --hang-on=TEXT, --reject=TEXT and --break-on=TEXT fail where TEXT occurs. */
+ * --crash-on=TEXT, --hang-on=TEXT, --reject=TEXT and --break-on=TEXT fail where TEXT occurs.
+ * --say=TEXT always fails, with that error. */
 #include <regex.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -75,6 +76,10 @@ static void run_pass(const char *name, const char *value, const char *path) {
   }
   if (!value) {
     (void)fprintf(stderr, "mock-opt: unknown option --%s\n", name);
+    exit(1);
+  }
+  if (strcmp(name, "say") == 0) {
+    (void)fprintf(stderr, "%s:1:1: error: %s\n", path, value);
     exit(1);
   }
   if (strcmp(name, "transform-preload-library") != 0) {

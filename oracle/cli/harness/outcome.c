@@ -51,9 +51,25 @@ outcome outcome_of(outcome_kind kind, const char *message) {
 }
 
 bool is_verifier_error(const char *message) {
-  return (strstr(message, "' op ") && !strstr(message, "'transform.")) ||
-         strstr(message, "doesn't match function result type") ||
-         strstr(message, "does not dominate");
+  /* Most verifiers name their op. Those of returns, packs, slices and pads often do not. */
+  static const char *const unnamed[] = {"doesn't match function result type",
+                                        "does not dominate",
+                                        "for the packed domain value",
+                                        "not large enough to hold the packed data",
+                                        "mismatch in inner tile sizes",
+                                        "error: packed rank ",
+                                        "invalid inner_dims_pos vector",
+                                        "invalid outer_dims_perm vector",
+                                        "invalid zero tile factor",
+                                        "or a rank-reduced version",
+                                        "out-of-bounds: ",
+                                        "expected rank to be smaller or equal",
+                                        "expected element type to be",
+                                        "to be non-negative, but got",
+                                        "does not match the inferred type"};
+  for (size_t i = 0; i < TP_COUNT(unnamed); i++)
+    if (strstr(message, unnamed[i])) return true;
+  return strstr(message, "' op ") && !strstr(message, "'transform.");
 }
 
 outcome outcome_of_process(const process_result *result) {
