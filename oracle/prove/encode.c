@@ -146,6 +146,7 @@ static tp_walk_step collect_bounded(void *user, const tp_expr *expr) {
 }
 
 Z3_ast tp_encode_query(tp_prover *prover, const tp_expr *formula) {
+  prover->solver->has_reals = formula->flags & TP_HAS_FLOAT;
   tp_core *core = prover->core;
   bounded_parts found = {.core = core};
   tp_walk(core, formula, collect_bounded, &found);

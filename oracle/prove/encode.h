@@ -7,7 +7,7 @@
 #include "prove/prover.h"
 
 Z3_ast tp_encode(tp_prover *prover, const tp_expr *expr);
-/* `formula`, with the bounds of its variables and sizes. */
+/* `formula`, with the bounds of its variables and sizes, as the solver's next query. */
 Z3_ast tp_encode_query(tp_prover *prover, const tp_expr *formula);
 
 /* NULL where the op has no exact encoding. */

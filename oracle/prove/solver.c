@@ -19,18 +19,28 @@ void tp_solver_open(tp_solver *solver) {
   }
   if (!solver->z3) tp_raise(solver->ctx, TP_NO_MEMORY, TP_NOWHERE, "Z3 could not start");
   Z3_set_error_handler(solver->z3, NULL); /* The default handler exits. */
-  solver->solver = Z3_mk_simple_solver(solver->z3);
-  raise_on_error(solver);
-  Z3_solver_inc_ref(solver->z3, solver->solver);
-  Z3_params params = Z3_mk_params(solver->z3);
-  raise_on_error(solver);
-  Z3_params_inc_ref(solver->z3, params);
-  /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
-  Z3_params_set_bool(solver->z3, params, Z3_mk_string_symbol(solver->z3, "ctrl_c"), false);
-  Z3_solver_set_params(solver->z3, solver->solver, params);
-  Z3_params_dec_ref(solver->z3, params);
   if (!tp_watchdog_start(&solver->watchdog, solver->z3))
     tp_raise(solver->ctx, TP_NO_MEMORY, TP_NOWHERE, "out of memory for a thread's stack");
+}
+
+/* Z3's nlsat procedure decides products of sizes. On products of reals it can run on through every
+ * interrupt, so those queries go to a solver without it. */
+static Z3_solver solver_for_query(tp_solver *solver) {
+  Z3_context z3 = solver->z3;
+  Z3_solver *chosen = solver->has_reals ? &solver->for_reals : &solver->for_integers;
+  if (*chosen) return *chosen;
+  Z3_solver made = Z3_mk_simple_solver(z3);
+  raise_on_error(solver);
+  Z3_solver_inc_ref(z3, *chosen = made);
+  Z3_params params = Z3_mk_params(z3);
+  raise_on_error(solver);
+  Z3_params_inc_ref(z3, params);
+  /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
+  Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+  Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "arith.nl.nra"), !solver->has_reals);
+  Z3_solver_set_params(z3, made, params);
+  Z3_params_dec_ref(z3, params);
+  return made;
 }
 
 static void forget_model(tp_solver *solver) {
@@ -42,10 +52,11 @@ void tp_solver_close(tp_solver *solver) {
   if (!solver->z3) return;
   tp_watchdog_stop(&solver->watchdog);
   forget_model(solver);
-  if (solver->solver) Z3_solver_dec_ref(solver->z3, solver->solver);
+  if (solver->for_integers) Z3_solver_dec_ref(solver->z3, solver->for_integers);
+  if (solver->for_reals) Z3_solver_dec_ref(solver->z3, solver->for_reals);
   Z3_del_context(solver->z3);
   solver->z3 = NULL;
-  solver->solver = NULL;
+  solver->for_integers = solver->for_reals = NULL;
 }
 
 Z3_ast tp_solver_checked(tp_solver *solver, Z3_ast term) {
@@ -66,20 +77,21 @@ static tp_answer decide(tp_solver *solver, Z3_ast formula, bool wants_model) {
   forget_model(solver);
   if (now >= solver->deadline) return TP_UNKNOWN;
 
-  Z3_solver_push(z3, solver->solver);
-  Z3_solver_assert(z3, solver->solver, formula);
+  Z3_solver chosen = solver_for_query(solver);
+  Z3_solver_push(z3, chosen);
+  Z3_solver_assert(z3, chosen, formula);
   raise_on_error(solver);
-  tp_watchdog_set(&solver->watchdog, solver->solver,
+  tp_watchdog_set(&solver->watchdog, chosen,
                   solver->query_seconds > 0 ? fmin(solver->deadline, now + solver->query_seconds)
                                             : solver->deadline);
-  const Z3_lbool answer = Z3_solver_check(z3, solver->solver);
+  const Z3_lbool answer = Z3_solver_check(z3, chosen);
   tp_watchdog_set(&solver->watchdog, NULL, INFINITY);
   if (answer == Z3_L_TRUE && wants_model) {
-    solver->model = Z3_solver_get_model(z3, solver->solver);
+    solver->model = Z3_solver_get_model(z3, chosen);
     raise_on_error(solver);
     Z3_model_inc_ref(z3, solver->model);
   }
-  Z3_solver_pop(z3, solver->solver, 1);
+  Z3_solver_pop(z3, chosen, 1);
   raise_on_error(solver);
   return answer == Z3_L_FALSE ? TP_UNSAT : answer == Z3_L_TRUE ? TP_SAT : TP_UNKNOWN;
 }

@@ -16,9 +16,10 @@ typedef struct tp_solver {
   double query_seconds; /* The most that one query may take; 0 for no limit. */
   void (*on_unsat)(void *user, const char *purpose, const char *smtlib);
   void *user;
+  bool has_reals; /* Of the next query. */
 
-  Z3_context z3; /* Terms live until tp_solver_close(). */
-  Z3_solver solver;
+  Z3_context z3;                     /* Terms live until tp_solver_close(). */
+  Z3_solver for_integers, for_reals; /* Each is made by its first query. */
   Z3_model model;
   tp_watchdog watchdog;
   uint64_t unsat_count;
