@@ -1,0 +1,9 @@
+func.func @f(%arg0: tensor<2x2x2xi32>, %arg1: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  %0 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1)>], iterator_types = ["parallel", "parallel", "reduction"]} ins(%arg0 : tensor<2x2x2xi32>) outs(%arg1 : tensor<2x2xi32>) {
+  ^bb0(%in0: i32, %out: i32):
+    %1 = arith.constant 1 : i32
+    %3 = arith.addi %out, %1 : i32
+    linalg.yield %3 : i32
+  } -> tensor<2x2xi32>
+  return %0 : tensor<2x2xi32>
+}
