@@ -1,16 +1,22 @@
 #include "campaign/shrink.h"
 
 #include "base/clock.h"
+#include "base/stack.h"
+#include "mlir/lower.h"
 #include "reducer/reducer.h"
 
 #include <math.h>
 #include <string.h>
 
+/* Worst first. MLIR 19 accepts a pack with spare tiles and 22 does not, so a case that gained them
+ * would show another bug, and a disputed one. */
+typedef enum { UNREADABLE, HAS_SPARE_TILES, WELL_FORMED } program_form;
+
 typedef struct {
   tp_context *ctx;
   target compiler;
   const outcome *failure;
-  bool is_readable; /* Tileproof reads the original, so an edit that it cannot read is malformed. */
+  program_form form; /* Of the original. No edit may make it worse. */
   void (*on_smaller)(void *user, const failing_case *smaller);
   void *user;
 } shrinking;
@@ -19,12 +25,38 @@ bool fails_alike(const outcome *a, const outcome *b) {
   return a->kind == b->kind && (a->kind != OUTCOME_CRASH || strcmp(a->message, b->message) == 0);
 }
 
-static bool is_readable(tp_context *ctx, const char *program) {
+typedef struct {
+  tp_arena arena;
+  const tp_func *func;
+  bool has_spare_tiles;
+} tile_search;
+
+static void look_for_spare_tiles(void *argument) {
+  tile_search *search = argument;
+  search->has_spare_tiles = tp_lower(tp_core_create(&search->arena), search->func)->has_spare_tiles;
+}
+
+static bool has_spare_tiles(tp_context *ctx, const tp_func *func) {
+  tile_search search = {.arena = {.ctx = ctx}, .func = func};
+  const tp_status status = tp_protect_deep(ctx, look_for_spare_tiles, &search);
+  tp_arena_release(&search.arena);
+  return status == TP_OK && search.has_spare_tiles;
+}
+
+static program_form form_of(tp_context *ctx, const char *program) {
   tp_module *module;
   const tp_status status = tp_module_parse(ctx, input_name, program, strlen(program), &module);
-  const bool has_function = status == TP_OK && tp_module_func_count(module);
+  const size_t count = status == TP_OK ? tp_module_func_count(module) : 0;
+  program_form found = count ? WELL_FORMED : UNREADABLE;
+  const bool may_pack = strstr(program, "inner_dims_pos");
+  for (size_t i = 0; may_pack && i < count && found == WELL_FORMED; i++)
+    if (has_spare_tiles(ctx, tp_module_func(module, i))) found = HAS_SPARE_TILES;
   tp_module_destroy(module);
-  return has_function;
+  return found;
+}
+
+static bool is_worse_formed(const shrinking *s, const char *program) {
+  return s->form != UNREADABLE && form_of(s->ctx, program) < s->form;
 }
 
 static size_t first_failing_in_batch(void *user, const gen_case *cases, size_t count) {
@@ -34,7 +66,7 @@ static size_t first_failing_in_batch(void *user, const gen_case *cases, size_t c
   batch_entry entries[REDUCER_MAX_BATCH] = {0};
   size_t positions[REDUCER_MAX_BATCH], entry_count = 0, found = count;
   for (size_t i = 0; i < count; i++) {
-    if (s->is_readable && !is_readable(s->ctx, cases[i].program)) continue;
+    if (is_worse_formed(s, cases[i].program)) continue;
     positions[entry_count] = i;
     entries[entry_count++].subject = cases[i];
   }
@@ -50,7 +82,7 @@ static size_t first_failing_in_batch(void *user, const gen_case *cases, size_t c
 
 static size_t first_failing_alone(void *user, const gen_case *cases, size_t count) {
   const shrinking *s = user;
-  if (s->is_readable && !is_readable(s->ctx, cases[0].program)) return count;
+  if (is_worse_formed(s, cases[0].program)) return count;
   tp_arena arena = {.ctx = s->ctx};
   const failing_case tried = {cases[0], target_check(&arena, &s->compiler, cases[0])};
   const bool fails = fails_alike(&tried.result.outcome, s->failure);
@@ -63,7 +95,7 @@ static shrinking begin(tp_arena *arena, const target *compiler, const failing_ca
   shrinking s = {.ctx = arena->ctx,
                  .compiler = *compiler,
                  .failure = &failing->result.outcome,
-                 .is_readable = is_readable(arena->ctx, failing->subject.program)};
+                 .form = form_of(arena->ctx, failing->subject.program)};
   return s;
 }
 

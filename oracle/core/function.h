@@ -33,6 +33,7 @@ typedef struct tp_function {
   /* An op, if any, whose lowering holds only for finite floats and ignores the sign of zero. */
   tp_loc assumes_finite_at;
   bool assumes_no_race; /* A parallel loop was lowered in order, with reads that may race. */
+  bool has_spare_tiles; /* A static pack or unpack has more tiles than its plain tensor needs. */
 
   const tp_scope *scope; /* While lowering: where the current op runs. */
   tp_table required;

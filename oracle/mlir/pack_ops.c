@@ -95,7 +95,10 @@ static void require_room(tp_lowering *l, const tp_operation *op, const packing *
     tp_op_invalid(l->ctx, op, "dimension %zu of %s needs %lld tiles, but %s has %lld", d,
                   pack->plain_type->spelling, (long long)needed->number.integer,
                   pack->packed_type->spelling, (long long)count->number.integer);
-  if (is_static) return;
+  if (is_static) {
+    l->function->has_spare_tiles |= count->number.integer > needed->number.integer;
+    return;
+  }
   if (!dim->inner) {
     tp_same_size(l, size, count);
     return;
