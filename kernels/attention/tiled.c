@@ -140,18 +140,19 @@ static void multiply(const attention_plan *plan, const panel *p, float *to, bool
                         .accumulate = accumulate};
   for (int64_t j = 0; j < p->vectors; j++)
     args.b_vector[j] = args.c_vector[j] = j * plan->routines->lanes * 4;
-  /* Where both operands are dense, whole strips take the microkernel's prefetching loop. */
   const tpk_tile *tile = plan->kernel->tile;
-  const bool is_dense = step_stride == 4 && p->vectors == tile->vectors;
-  for (; is_dense && rows >= tile->rows && rows != 8; rows -= tile->rows) {
-    args.rows = tile->rows;
-    args.ahead = rows >= 2 * tile->rows ? args.a + tile->rows * row_stride : args.a;
+  if (step_stride != 4 || p->vectors != tile->vectors) {
     tile->run(&args);
-    if (rows == tile->rows) return;
-    args.a += tile->rows * row_stride, args.c += tile->rows * args.c_row;
+    return;
   }
-  args.rows = rows, args.ahead = NULL;
-  tile->run(&args);
+  /* Both operands are dense, so whole strips can take the microkernel's prefetching loop. */
+  for (int64_t row = 0; row < rows; row += args.rows) {
+    args.rows = tpk_strip_rows(tile, rows - row);
+    args.a = matrix + row * row_stride;
+    args.c = (char *)to + row * args.c_row;
+    args.ahead = rows - row >= 2 * tile->rows ? args.a + tile->rows * row_stride : args.a;
+    tile->run(&args);
+  }
 }
 
 static bool hides_key(const float *mask_row, int64_t queries) {

@@ -36,6 +36,11 @@ typedef struct tpk_tile {
   int64_t vectors; /* The most that a call may have. */
 } tpk_tile;
 
+/* How many of `left` rows to give one call. Eight stay together, to be done as four and four. */
+static inline int64_t tpk_strip_rows(const tpk_tile *tile, int64_t left) {
+  return left == 8 || left < tile->rows ? left : tile->rows;
+}
+
 enum {
   /* As fast as its instruction set allows, so worth packing and widening operands for. */
   TPK_PEAK = 1,

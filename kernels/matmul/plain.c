@@ -114,7 +114,7 @@ static void sweep_panels(const plain_plan *plan, const char *scratch, const tpk_
   args.a_row = lhs->stride[0], args.c_row = out->stride[0], args.accumulate = accumulate;
 
   for (int64_t row = 0; row < rows; row += args.rows) {
-    args.rows = rows - row == 8 ? 8 : tpk_min(tile->rows, rows - row);
+    args.rows = tpk_strip_rows(tile, rows - row);
     args.a = lhs->data + row * args.a_row;
     for (int64_t panel = 0; panel < whole_panels + (rest > 0); panel++) {
       /* While a strip meets its first panels, the next strip is fetched. */
