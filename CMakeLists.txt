@@ -9,6 +9,7 @@ cmake_dependent_option(TILEPROOF_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
 option(TILEPROOF_INSTALL "Add the shared libraries and the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPROOF_WERROR "Treat warnings as errors" OFF)
 option(TILEPROOF_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
+option(TILEPROOF_ASSERTIONS "Abort where an invariant is broken; for tests and fuzzing" ${TILEPROOF_FUZZERS})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -22,7 +23,8 @@ function(tileproof_configure target)
   target_compile_definitions(${target} PRIVATE _DEFAULT_SOURCE _XOPEN_SOURCE=700)
   # A fused multiply-add that the source did not ask for would change reference results.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -ffp-contract=off
-    $<$<BOOL:${TILEPROOF_WERROR}>:-Werror>)
+    $<$<BOOL:${TILEPROOF_WERROR}>:-Werror>
+    "$<$<BOOL:${TILEPROOF_ASSERTIONS}>:-DTP_CHECKED;-UNDEBUG>")
 endfunction()
 
 # A parent project builds only what it links. If it lacks Z3 it has no tileproof::prove, and if it

@@ -5,8 +5,8 @@
 #include "base/table.h"
 #include "campaign/cause.h"
 #include "campaign/finding.h"
-#include "cli/harness/files.h"
-#include "cli/harness/tally.h"
+#include "harness/files.h"
+#include "harness/tally.h"
 
 #include <errno.h>
 #include <inttypes.h>

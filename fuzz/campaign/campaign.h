@@ -3,7 +3,7 @@
 #define TP_CAMPAIGN_CAMPAIGN_H
 
 #include "campaign/target.h"
-#include "cli/harness/pool.h"
+#include "harness/pool.h"
 
 typedef struct campaign {
   target compiler; /* Its deadline is the campaign's. */

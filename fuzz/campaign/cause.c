@@ -1,6 +1,6 @@
 #include "campaign/cause.h"
 
-#include "cli/harness/files.h"
+#include "harness/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>

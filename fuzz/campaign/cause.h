@@ -2,8 +2,8 @@
 #ifndef TP_CAMPAIGN_CAUSE_H
 #define TP_CAMPAIGN_CAUSE_H
 
-#include "cli/harness/outcome.h"
 #include "generator/generator.h"
+#include "harness/outcome.h"
 
 /* Words with spaces between them: the kind of failure, the schedule's steps, the tensor ops, and
  * what is special about their types, maps and bodies. */

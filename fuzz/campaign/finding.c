@@ -1,7 +1,7 @@
 #include "campaign/finding.h"
 
 #include "campaign/cause.h"
-#include "cli/harness/passes.h"
+#include "harness/passes.h"
 
 const char *finding_blame(tp_arena *arena, const target *compiler, const failing_case *failing) {
   const lone_result *result = &failing->result;

@@ -3,7 +3,7 @@
 #define TP_CAMPAIGN_FINDING_H
 
 #include "campaign/shrink.h"
-#include "cli/harness/pair.h"
+#include "harness/pair.h"
 
 /* The first pass that the compiler's dumps show to be at fault, or NULL. Call it while the files of
  * the case's own run are still in the scratch folder. */

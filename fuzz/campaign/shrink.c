@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/stack.h"
-#include "mlir/lower.h"
+#include "mlir/lower/lower.h"
 #include "reducer/reducer.h"
 
 #include <math.h>

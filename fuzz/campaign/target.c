@@ -1,8 +1,8 @@
 #include "campaign/target.h"
 
 #include "base/clock.h"
-#include "cli/harness/files.h"
-#include "cli/harness/passes.h"
+#include "harness/files.h"
+#include "harness/passes.h"
 #include "reducer/echo.h"
 
 #include <math.h>

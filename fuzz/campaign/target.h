@@ -2,8 +2,8 @@
 #ifndef TP_CAMPAIGN_TARGET_H
 #define TP_CAMPAIGN_TARGET_H
 
-#include "cli/harness/outcome.h"
 #include "generator/generator.h"
+#include "harness/outcome.h"
 
 typedef struct target {
   command_line command; /* As the user gave it. */

@@ -1,7 +1,7 @@
 /* Parses any bytes as MLIR and lowers each function. The input is either accepted, or refused for
  * a cause that the user can act on. */
 #include "base/stack.h"
-#include "mlir/lower.h"
+#include "mlir/lower/lower.h"
 
 #include <stdio.h>
 #include <stdlib.h>

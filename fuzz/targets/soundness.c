@@ -5,8 +5,8 @@
 #include "base/random.h"
 #include "base/stack.h"
 #include "generator/twins.h"
-#include "mlir/lower.h"
-#include "prove/replacement.h"
+#include "mlir/lower/lower.h"
+#include "prove/rules/replacement.h"
 
 #include <math.h>
 #include <stdio.h>

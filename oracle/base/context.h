@@ -8,6 +8,7 @@
 
 #include "base/source.h"
 
+#include <assert.h>
 #include <setjmp.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,6 +16,13 @@
 
 #define TP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define TP_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* An invariant. Test and fuzz builds check it; other builds do not evaluate it. */
+#ifdef TP_CHECKED
+#define TP_ASSERT(condition) assert(condition)
+#else
+#define TP_ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
 
 struct tp_diagnostic {
   const char *message, *file, *excerpt;

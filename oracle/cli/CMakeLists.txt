@@ -28,5 +28,3 @@ set_target_properties(tileproof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 target_include_directories(tileproof PRIVATE ..)
 target_link_libraries(tileproof PRIVATE
   tileproof::prove PkgConfig::TILEPROOF_JANSSON ${CMAKE_DL_LIBS} m)
-add_subdirectory(harness)
-add_subdirectory(gate)

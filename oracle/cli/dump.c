@@ -1,10 +1,10 @@
 #include "cli/dump.h"
 
-#include "cli/harness/files.h"
-#include "cli/harness/pair.h"
-#include "cli/harness/passes.h"
-#include "cli/harness/pool.h"
-#include "cli/harness/tally.h"
+#include "harness/files.h"
+#include "harness/pair.h"
+#include "harness/passes.h"
+#include "harness/pool.h"
+#include "harness/tally.h"
 
 static const char *save(tp_arena *arena, const cli_dump_request *request, const pass_trail *trail) {
   if (!request->folder || trail->worst.kind != OUTCOME_REFUTED) return NULL;

@@ -1,7 +1,7 @@
 #include "cli/evidence.h"
 
-#include "cli/harness/files.h"
-#include "cli/harness/process.h"
+#include "harness/files.h"
+#include "harness/process.h"
 
 #include <string.h>
 #include <tileproof/npy.h>

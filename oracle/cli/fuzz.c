@@ -2,9 +2,9 @@
 #include "base/table.h"
 #include "campaign/campaign.h"
 #include "cli/commands.h"
-#include "cli/harness/files.h"
-#include "cli/harness/pair.h"
-#include "cli/harness/tally.h"
+#include "harness/files.h"
+#include "harness/pair.h"
+#include "harness/tally.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 #include "base/file.h"
 #include "base/table.h"
 #include "cli/commands.h"
-#include "cli/gate/baseline.h"
-#include "cli/gate/report.h"
-#include "cli/harness/files.h"
-#include "cli/harness/pool.h"
-#include "cli/harness/tally.h"
+#include "harness/files.h"
+#include "harness/gate/baseline.h"
+#include "harness/gate/report.h"
+#include "harness/pool.h"
+#include "harness/tally.h"
 
 #include <errno.h>
 #include <inttypes.h>

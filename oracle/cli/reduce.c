@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "campaign/finding.h"
 #include "cli/commands.h"
-#include "cli/harness/files.h"
-#include "cli/harness/pool.h"
+#include "harness/files.h"
+#include "harness/pool.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,12 @@
 target_sources(tileproof_oracle PRIVATE
-  bulk.c
-  bulk_blocks.c
-  bulk_contraction.c
-  bulk_field.c
+  bulk/blocks.c
+  bulk/bulk.c
+  bulk/contraction.c
+  bulk/field.c
+  check/check.c
+  check/example.c
+  check/example_sizes.c
+  check/leeway.c
   evaluator.c
   input.c
   memo.c

@@ -1,9 +1,9 @@
 #include "base/stack.h"
 #include "base/text.h"
-#include "eval/bulk.h"
+#include "eval/bulk/bulk.h"
 #include "eval/execute.h"
 #include "eval/requirements.h"
-#include "mlir/lower.h"
+#include "mlir/lower/lower.h"
 
 #include <math.h>
 #include <tileproof/run.h>

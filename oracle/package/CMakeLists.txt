@@ -31,7 +31,7 @@ if(TARGET tileproof_prove)
   # them. The folders that compare the addresses of their own tables must exist once; they are left
   # out, so that calling into them fails to link.
   add_library(tileproof_internals STATIC
-    "$<FILTER:$<TARGET_OBJECTS:tileproof_oracle>,EXCLUDE,/(mlir|judge)/[^/]*$>")
+    "$<FILTER:$<TARGET_OBJECTS:tileproof_oracle>,EXCLUDE,tileproof_oracle.dir/(mlir|sweep)/>")
   set_target_properties(tileproof_internals PROPERTIES LINKER_LANGUAGE C)
   tileproof_shared(prove tileproof_internals tileproof_kernels_shared
     PkgConfig::TILEPROOF_Z3 -pthread)

@@ -1,1 +1,3 @@
 tileproof_test(base SOURCES base_test.c LIBRARIES tileproof::oracle)
+tileproof_test(formats SOURCES formats_test.c LIBRARIES tileproof::oracle PkgConfig::MPFR)
+tileproof_test(npy SOURCES npy_test.c LIBRARIES tileproof::oracle)

@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "base/stack.h"
 #include "eval/evaluator.h"
-#include "prove/prover.h"
+#include "prove/search/prover.h"
 #include "support/test.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Which functions a file holds, and which of another file's they correspond to. */
-#include "mlir/ir.h"
 #include "mlir/reading.h"
+#include "mlir/syntax/ir.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/stack.h"
-#include "mlir/lower.h"
+#include "mlir/lower/lower.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,3 @@
-tileproof_test(pairs SOURCES pairs_test.c LIBRARIES tileproof::prove)
-tileproof_test(verdicts SOURCES verdicts_test.c LIBRARIES tileproof::prove)
-
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-add_test(NAME verify COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/verify_test.py)
-set_tests_properties(verify PROPERTIES ENVIRONMENT
-  "TILEPROOF=$<TARGET_FILE:tileproof>;MOCK_OPT=$<TARGET_FILE:mock-opt>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/gate")
+tileproof_test(soundness SOURCES soundness_test.c ${PROJECT_SOURCE_DIR}/fuzz/targets/soundness.c
+  LIBRARIES tileproof_generator tileproof::prove)
+target_include_directories(soundness_test PRIVATE ${TILEPROOF_Z3_INCLUDE_DIRS})

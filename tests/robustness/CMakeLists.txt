@@ -4,7 +4,6 @@ foreach(name allocation threads)
 endforeach()
 target_link_options(allocation_test PRIVATE LINKER:--wrap=malloc,--wrap=tp_alloc)
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME outputs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/outputs_test.py)
 set_tests_properties(outputs PROPERTIES
   ENVIRONMENT "TILEPROOF=$<TARGET_FILE:tileproof>;MOCK_OPT=$<TARGET_FILE:mock-opt>")

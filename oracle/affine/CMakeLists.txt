@@ -1,9 +1,0 @@
-target_sources(tileproof_oracle PRIVATE
-  expr.c
-  fold.c
-  handle.c
-  map.c
-  print.c
-  read.c
-  simplify.c
-)

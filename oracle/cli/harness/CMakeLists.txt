@@ -1,9 +1,0 @@
-target_sources(tileproof PRIVATE
-  files.c
-  outcome.c
-  pair.c
-  passes.c
-  pool.c
-  process.c
-  tally.c
-)

@@ -1,0 +1,10 @@
+target_sources(tileproof PRIVATE
+  files.c
+  outcome.c
+  pair.c
+  passes.c
+  pool.c
+  process.c
+  tally.c
+)
+add_subdirectory(gate)

@@ -1,0 +1,236 @@
+#include "harness/gate/lit.h"
+
+#include "harness/files.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char default_marker[] = "// -----";
+
+enum { MAX_LINE = 1 << 16 };
+
+typedef struct {
+  const char *name, *value;
+} substitution;
+
+typedef struct {
+  tp_arena *arena;
+  const command_line *compiler;
+  const char *folder, *scratch;
+  TP_LIST(substitution) definitions;
+  lit_runs runs;
+} lit_reader;
+
+static const char *base_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+/* What follows `keyword` in a comment on this line, or NULL. */
+static const char *directive(const char *line, const char *keyword) {
+  const char *found = text_find_in_line(line, keyword), *comment = text_find_in_line(line, "//");
+  const bool is_word =
+      found && comment && comment < found && !isalnum((unsigned char)found[-1]) && found[-1] != '-';
+  return is_word ? found + strlen(keyword) : NULL;
+}
+
+/* Joins the lines that end in a backslash, and leaves *line at the last of them. */
+static const char *read_directive(tp_arena *arena, const char **line, const char *keyword) {
+  tp_text text = {.arena = arena};
+  for (const char *part = directive(*line, keyword); part;) {
+    part += strspn(part, " \t");
+    size_t length = strcspn(part, "\r\n");
+    while (length && isspace((unsigned char)part[length - 1])) length--;
+    const bool continues = length && part[length - 1] == '\\';
+    tp_append(&text, "%.*s%s", (int)(length - continues), part, continues ? " " : "");
+    part = NULL;
+    while (continues && !part && *text_next_line(*line))
+      part = directive(*line = text_next_line(*line), keyword);
+  }
+  return tp_text_string(&text);
+}
+
+/* definition ::= `%{` name `}` `=` text */
+static void define(lit_reader *reader, const char *text) {
+  const char *sign = strchr(text, '=');
+  if (!sign || !text_starts_with(text, "%{")) return;
+  const substitution made = {tp_strndup(reader->arena, text, strcspn(text, " =")),
+                             sign + 1 + strspn(sign + 1, " ")};
+  for (size_t i = 0; i < reader->definitions.count; i++) {
+    if (strcmp(reader->definitions.items[i].name, made.name) != 0) continue;
+    reader->definitions.items[i] = made;
+    return;
+  }
+  TP_PUSH(reader->arena, reader->definitions, made);
+}
+
+/* Splits as a shell does. An operator is a word of its own, marked by a leading newline. */
+static command_line split_words(tp_arena *arena, const char *at) {
+  command_line words = {0};
+  while (*(at += strspn(at, " \t"))) {
+    const size_t digits = *at == '1' || *at == '2', operator_length = strspn(at + digits, "|&;<>");
+    if (operator_length && (!digits || at[1] == '>')) {
+      TP_PUSH(arena, words, tp_format(arena, "\n%.*s", (int)(digits + operator_length), at));
+      at += digits + operator_length;
+      continue;
+    }
+    tp_text word = {.arena = arena};
+    for (char quote = 0; *at && (quote || !strchr(" \t|&;<>", *at)); at++) {
+      if (quote ? *at == quote : *at == '"' || *at == '\'') {
+        quote = (char)(quote ? 0 : *at);
+        continue;
+      }
+      if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\", at[1])))) at++;
+      tp_append(&word, "%c", *at);
+    }
+    TP_PUSH(arena, words, tp_text_string(&word));
+  }
+  return words;
+}
+
+static bool is_compiler(const lit_reader *reader, const char *word) {
+  const char *name = base_name(word), *suffix = strstr(name, "-opt");
+  return (suffix && (!suffix[4] || suffix[4] == '-')) ||
+         strcmp(name, base_name(reader->compiler->items[0])) == 0;
+}
+
+/* NULL if the word has a substitution that only the suite's configuration knows. */
+static const char *substitute(const lit_reader *reader, const char *word) {
+  tp_text text = {.arena = reader->arena};
+  for (const char *at = word; *at; at++) {
+    if (*at != '%') {
+      tp_append(&text, "%c", *at);
+      continue;
+    }
+    at++;
+    if (!*at || !strchr("%SptT", *at) ||
+        (*at != '%' && *at != 't' && isalpha((unsigned char)at[1])))
+      return NULL;
+    tp_append(&text, "%s%s",
+              *at == '%'          ? "%"
+              : strchr("Sp", *at) ? reader->folder
+                                  : reader->scratch,
+              *at == 't' ? "/temporary" : "");
+  }
+  return tp_text_string(&text);
+}
+
+/* Reads the options of one stage, and returns the position of the operator that ends it. */
+static size_t read_stage(lit_reader *reader, const command_line *words, size_t at, lit_run *run,
+                         tp_text *label, bool *reads_test) {
+  command_line stage = {0};
+  for (size_t i = 0; i < reader->compiler->count; i++)
+    TP_PUSH(reader->arena, stage, reader->compiler->items[i]);
+  for (; at < words->count; at++) {
+    const char *word = words->items[at], *option = word + strspn(word, "-");
+    if (*word == '\n' && !strpbrk(word, "<>")) break;
+    if (strcmp(word, "%s") == 0) {
+      *reads_test = true;
+    } else if (strcmp(word, "-o") == 0 || (*word == '\n' && strchr(word, '>'))) {
+      at++; /* The result must go to standard output, as text. */
+    } else if (text_starts_with(option, "split-input-file")) {
+      if (!run->stages.count)
+        run->marker = strchr(option, '=') ? strchr(option, '=') + 1 : default_marker;
+    } else if (*word != '\n' && *option && !text_starts_with(option, "o=") &&
+               !text_starts_with(option, "emit-bytecode")) {
+      const char *value = substitute(reader, word);
+      if (!value)
+        run->why_skipped = tp_format(reader->arena, "lit's configuration defines %s", word);
+      TP_PUSH(reader->arena, stage, value ? value : word);
+      tp_append(label, "%s%s", label->length ? " " : "", word);
+    }
+  }
+  TP_PUSH(reader->arena, run->stages, stage);
+  return at;
+}
+
+static void read_run(lit_reader *reader, const char *text) {
+  /* A definition may use the earlier ones, so the latest is expanded first. */
+  for (size_t i = reader->definitions.count; i-- > 0 && strlen(text) < MAX_LINE;)
+    text = text_replace(reader->arena, text, reader->definitions.items[i].name,
+                        reader->definitions.items[i].value);
+  const command_line words = split_words(reader->arena, text);
+  for (size_t at = 0; at < words.count; at++) {
+    if (at && *words.items[at - 1] != '\n') continue;
+    lit_run run = {0};
+    tp_text label = {.arena = reader->arena};
+    bool reads_test = false;
+    if (strcmp(words.items[at], "not") == 0) {
+      run.why_skipped = "the RUN line is meant to fail";
+      at += at + 1 < words.count && strcmp(words.items[at + 1], "--crash") == 0 ? 2 : 1;
+    }
+    for (bool is_piped = true;
+         is_piped && at < words.count && is_compiler(reader, words.items[at]);) {
+      if (run.stages.count) tp_append(&label, "%s|", label.length ? " " : "");
+      at = read_stage(reader, &words, at + 1, &run, &label, &reads_test);
+      is_piped = at < words.count && strcmp(words.items[at], "\n|") == 0;
+      at += is_piped;
+    }
+    if (!run.stages.count) continue;
+    if (!reads_test && !run.why_skipped)
+      run.why_skipped = "the RUN line does not read the test itself";
+    run.label = tp_text_string(&label);
+    TP_PUSH(reader->arena, reader->runs, run);
+  }
+}
+
+lit_runs lit_read_runs(tp_arena *arena, const char *path, const char *text,
+                       const command_line *compiler, const char *scratch) {
+  const size_t folder_length = (size_t)(base_name(path) - path);
+  lit_reader reader = {.arena = arena,
+                       .compiler = compiler,
+                       .folder = folder_length ? tp_strndup(arena, path, folder_length - 1) : ".",
+                       .scratch = scratch};
+  bool is_conditional = false, always_fails = false;
+  for (const char *line = text; *line; line = text_next_line(line)) {
+    if (directive(line, "RUN:"))
+      read_run(&reader, read_directive(arena, &line, "RUN:"));
+    else if (directive(line, "DEFINE:"))
+      define(&reader, read_directive(arena, &line, "DEFINE:"));
+    else if (directive(line, "REDEFINE:"))
+      define(&reader, read_directive(arena, &line, "REDEFINE:"));
+    always_fails |= directive(line, "XFAIL: *") != NULL;
+    is_conditional |= directive(line, "REQUIRES:") || directive(line, "UNSUPPORTED:") ||
+                      directive(line, "XFAIL:");
+  }
+  if (!reader.runs.count)
+    TP_PUSH(arena, reader.runs,
+            (lit_run){.label = "", .why_skipped = "no RUN line calls the compiler"});
+  for (size_t i = 0; i < reader.runs.count; i++) {
+    reader.runs.items[i].is_conditional = is_conditional;
+    if (always_fails) reader.runs.items[i].why_skipped = "the test is marked XFAIL";
+  }
+  return reader.runs;
+}
+
+lit_runs lit_plain_run(tp_arena *arena, const command_line *compiler) {
+  lit_run run = {.label = "", .marker = default_marker};
+  lit_runs runs = {0};
+  TP_PUSH(arena, run.stages, *compiler);
+  TP_PUSH(arena, runs, run);
+  return runs;
+}
+
+static bool is_marker(const char *line, const char *marker) {
+  line += strspn(line, " \t");
+  if (!marker || !text_starts_with(line, marker)) return false;
+  line += strlen(marker);
+  return strchr("\n", line[strspn(line, " \t\r")]);
+}
+
+lit_chunks lit_split(tp_arena *arena, const char *text, const char *marker) {
+  lit_chunks chunks = {0};
+  lit_chunk chunk = {.first_line = 1};
+  size_t number = 1;
+  for (const char *line = text, *start = text;; line = text_next_line(line), number++) {
+    chunk.is_meant_to_fail |= directive(line, "expected-error") != NULL;
+    if (*line && !is_marker(line, marker)) continue;
+    /* The reader would split at a marker that the compiler does not. */
+    chunk.text = text_replace(arena, tp_strndup(arena, start, (size_t)(line - start)),
+                              default_marker, "// - ---");
+    TP_PUSH(arena, chunks, chunk);
+    if (!*line) return chunks;
+    start = text_next_line(line);
+    chunk = (lit_chunk){.first_line = number + 1};
+  }
+}

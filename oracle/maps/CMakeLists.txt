@@ -1,0 +1,6 @@
+add_subdirectory(affine)
+add_subdirectory(classify)
+add_subdirectory(layout)
+if(TARGET tileproof_prove)
+  add_subdirectory(proofs)
+endif()

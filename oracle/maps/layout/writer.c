@@ -1,0 +1,171 @@
+#include "maps/layout/writer.h"
+
+#include "base/dtype.h"
+#include "maps/classify/body.h"
+#include "maps/classify/classification.h"
+
+#include <inttypes.h>
+
+const char *tp_program_text(const tp_program *program, tp_program_part part) {
+  return (size_t)part < TP_COUNT(program->texts) ? program->texts[part] : NULL;
+}
+
+void tp_program_destroy(tp_program *program) {
+  if (program) tp_arena_release(&program->storage);
+}
+
+tp_operand_type tp_type_under(tp_arena *arena, const tp_affine_map *map, const int64_t *loop_sizes,
+                              tp_dtype element) {
+  int64_t *shape = TP_NEW_ARRAY(arena, int64_t, map->result_count);
+  for (size_t axis = 0; axis < map->result_count; axis++) {
+    const int loop = tp_affine_as_dim(map->results[axis]);
+    shape[axis] = loop == TP_NOT_A_DIM ? TP_DYNAMIC : loop_sizes[loop];
+  }
+  return (tp_operand_type){element, map->result_count, shape};
+}
+
+const char *tp_type_text(tp_arena *arena, tp_operand_type type) {
+  tp_text text = {.arena = arena};
+  tp_append(&text, "tensor<");
+  for (size_t axis = 0; axis < type.rank; axis++) {
+    if (type.shape[axis] == TP_DYNAMIC)
+      tp_append(&text, "?x");
+    else
+      tp_append(&text, "%" PRId64 "x", type.shape[axis]);
+  }
+  tp_append(&text, "%s>", tp_signless_name(type.element));
+  return text.chars;
+}
+
+tp_writer tp_begin_function(tp_arena *arena, const tp_nest *nest, const char *more_arguments,
+                            tp_written out_operands[TP_ABC]) {
+  static const char *const names[] = {"%lhs", "%rhs", "%acc"};
+  tp_writer writer = {.arena = arena, .text = {.arena = arena}};
+  for (size_t i = 0; i < TP_ABC; i++) {
+    out_operands[i] = (tp_written){names[i], tp_type_text(arena, nest->types[i]), nest->types[i]};
+    tp_append(&writer.text, "%s%s: %s", i ? ", " : "func.func @matmul(", names[i],
+              out_operands[i].type_text);
+  }
+  tp_append(&writer.text, "%s) -> %s {\n", more_arguments, out_operands[TP_C].type_text);
+  return writer;
+}
+
+const char *tp_end_function(tp_writer *writer, tp_written result) {
+  tp_append(&writer->text, "  return %s : %s\n}\n", result.name, result.type_text);
+  return writer->text.chars;
+}
+
+static const char *begin_line(tp_writer *writer) {
+  const char *name = tp_format(writer->arena, "%%%zu", writer->value_count++);
+  tp_append(&writer->text, "  %s = ", name);
+  return name;
+}
+
+tp_written tp_begin_op(tp_writer *writer, tp_operand_type type) {
+  return (tp_written){begin_line(writer), tp_type_text(writer->arena, type), type};
+}
+
+const char *tp_write_scalar(tp_writer *writer, const char *op) {
+  const char *name = begin_line(writer);
+  tp_append(&writer->text, "%s\n", op);
+  return name;
+}
+
+const char *tp_write_zero(tp_writer *writer, tp_dtype type) {
+  return tp_write_scalar(writer,
+                         tp_format(writer->arena, "arith.constant %s : %s",
+                                   tp_is_float(type) ? "0.0" : "0", tp_signless_name(type)));
+}
+
+const char *tp_write_dim(tp_writer *writer, tp_written tensor, size_t axis) {
+  const char *position =
+      tp_write_scalar(writer, tp_format(writer->arena, "arith.constant %zu : index", axis));
+  return tp_write_scalar(writer, tp_format(writer->arena, "tensor.dim %s, %s : %s", tensor.name,
+                                           position, tensor.type_text));
+}
+
+const char *tp_sizes_text(tp_arena *arena, const int64_t *sizes, const char *const *names,
+                          size_t count) {
+  tp_text text = {.arena = arena};
+  tp_append(&text, "[");
+  for (size_t i = 0; i < count; i++) {
+    if (sizes[i] == TP_DYNAMIC)
+      tp_append(&text, "%s%s", i ? ", " : "", names[i]);
+    else
+      tp_append(&text, "%s%" PRId64, i ? ", " : "", sizes[i]);
+  }
+  tp_append(&text, "]");
+  return text.chars;
+}
+
+tp_written tp_write_empty(tp_writer *writer, tp_operand_type type, const char *const *names) {
+  const tp_written empty = tp_begin_op(writer, type);
+  tp_append(&writer->text, "tensor.empty(");
+  for (size_t axis = 0, written = 0; axis < type.rank; axis++)
+    if (type.shape[axis] == TP_DYNAMIC)
+      tp_append(&writer->text, "%s%s", written++ ? ", " : "", names[axis]);
+  tp_append(&writer->text, ") : %s\n", empty.type_text);
+  return empty;
+}
+
+/* The named op that takes input `first` first and means the same, or NULL. */
+static const char *named_op_of(tp_arena *arena, const tp_nest *nest, size_t first) {
+  static const struct {
+    const char *name;
+    tp_claim claim;
+  } ops[] = {{"matmul", TP_ROW_MAJOR_MATMUL},
+             {"batch_matmul", TP_ROW_MAJOR_BATCH_MATMUL},
+             {"mmt4d", TP_MMT4D},
+             {"batch_mmt4d", TP_BATCH_MMT4D}};
+  for (size_t i = 0; i < TP_ABC; i++)
+    if (tp_is_unsigned(nest->types[i].element)) return NULL;
+  const tp_affine_map *maps[] = {nest->maps[first]->folded, nest->maps[TP_B - first]->folded,
+                                 nest->maps[TP_C]->folded};
+  for (size_t i = 0; i < TP_COUNT(ops); i++)
+    if (tp_find_pattern(arena, &(tp_subject){nest, maps, maps}, tp_claim_pattern(ops[i].claim))
+            .maps_hold)
+      return ops[i].name;
+  return NULL;
+}
+
+static void write_generic_attributes(tp_text *text, const tp_nest *nest) {
+  tp_append(text, "linalg.generic {indexing_maps = [");
+  for (size_t i = 0; i < TP_ABC; i++)
+    tp_append(text, "%s\n      affine_map<%s>", i ? "," : "", nest->maps[i]->text);
+  tp_append(text, "],\n      iterator_types = [");
+  for (size_t i = 0; i < nest->loop_count; i++)
+    tp_append(text, "%s\"%s\"", i ? ", " : "", tp_iterator_name(nest->iterators[i]));
+  tp_append(text, "]}\n     ");
+}
+
+tp_written tp_write_contraction(tp_writer *writer, const tp_nest *nest,
+                                const tp_written operands[TP_ABC], bool may_name) {
+  tp_text *text = &writer->text;
+  const char *direct = may_name ? named_op_of(writer->arena, nest, TP_A) : NULL;
+  const char *name = may_name && !direct ? named_op_of(writer->arena, nest, TP_B) : direct;
+  const size_t first = name && !direct ? TP_B : TP_A, second = TP_B - first;
+  const tp_written result = tp_begin_op(writer, operands[TP_C].type);
+  if (name)
+    tp_append(text, "linalg.%s", name);
+  else
+    write_generic_attributes(text, nest);
+  tp_append(text, " ins(%s, %s : %s, %s) outs(%s : %s)", operands[first].name,
+            operands[second].name, operands[first].type_text, operands[second].type_text,
+            operands[TP_C].name, result.type_text);
+  if (!name) {
+    for (size_t i = 0; i < TP_ABC; i++)
+      tp_append(text, "%s%%v%zu: %s", i ? ", " : " {\n  ^bb0(", i,
+                tp_signless_name(nest->types[i].element));
+    tp_append(text, "):\n");
+    if (tp_print_body(text, nest, "linalg.yield")) tp_append(text, "  }");
+  }
+  tp_append(text, " -> %s\n", result.type_text);
+  return result;
+}
+
+const char *tp_contraction_function(tp_arena *arena, const tp_nest *nest,
+                                    const char *more_arguments, bool may_name) {
+  tp_written operands[TP_ABC];
+  tp_writer writer = tp_begin_function(arena, nest, more_arguments, operands);
+  return tp_end_function(&writer, tp_write_contraction(&writer, nest, operands, may_name));
+}

@@ -1,0 +1,6 @@
+target_sources(tileproof_prove PRIVATE
+  claim.c
+  equality.c
+  image.c
+  map_prover.c
+)

@@ -1,0 +1,126 @@
+/* The conversions of the arith dialect. */
+#include "mlir/lower/elementwise.h"
+
+#include <math.h>
+
+static void check_conversion(tp_lowering *l, const tp_operation *op, bool is_allowed) {
+  if (!is_allowed)
+    tp_op_invalid(l->ctx, op, "it cannot convert %s to %s", tp_operand_type(l, op, 0)->spelling,
+                  tp_result_type(l, op, 0)->spelling);
+}
+
+static tp_dtype target_of(const tp_operation *op, size_t result) {
+  return op->results.items[result]->type->dtype;
+}
+
+static const tp_expr *convert(tp_lowering *l, const tp_operation *op, const tp_expr *operand) {
+  return tp_convert(l->core, (tp_op)op->def->code, target_of(op, 0), operand);
+}
+
+/* MLIR folds extf(truncf(x)) to x if both may contract, so such a pair has two meanings. Fusion can
+ * bring together ops that are far apart, so any earlier truncation of that format counts. */
+static bool may_contract(tp_context *ctx, const tp_operation *op) {
+  const tp_attr *attr = tp_find_attr(&op->attrs, "fastmath");
+  const char *flags = attr ? tp_attr_word(ctx, attr) : "";
+  return tp_lists_word(flags, "contract") || tp_lists_word(flags, "fast");
+}
+
+static const tp_expr *compute_extension(tp_lowering *l, const tp_operation *op,
+                                        const tp_expr *const *x, size_t result) {
+  const tp_dtype from = x[0]->type, to = target_of(op, result);
+  check_conversion(l, op,
+                   tp_class_of(to) == tp_class_of(from) && tp_dtype_bits(to) > tp_dtype_bits(from));
+  if (tp_is_float(to) && l->contracted_truncations >> to & 1 && may_contract(l->ctx, op))
+    tp_op_unsupported(l->ctx, op, "with `contract` it may or may not undo an earlier truncf");
+  return convert(l, op, x[0]);
+}
+
+static const tp_expr *compute_truncation(tp_lowering *l, const tp_operation *op,
+                                         const tp_expr *const *x, size_t result) {
+  tp_core *core = l->core;
+  const tp_dtype from = x[0]->type, to = target_of(op, result);
+  check_conversion(l, op,
+                   tp_class_of(to) == tp_class_of(from) && tp_dtype_bits(to) < tp_dtype_bits(from));
+  const tp_attr *rounding = tp_find_attr(&op->attrs, "roundingmode");
+  if (rounding && (rounding->kind != TP_ATTR_INTEGER || rounding->number.integer != 0))
+    tp_op_unsupported(l->ctx, op, "only rounding to nearest even is supported");
+  const tp_expr *narrow = convert(l, op, x[0]), *value = narrow;
+  if (tp_is_float(from)) {
+    if (may_contract(l->ctx, op)) l->contracted_truncations |= 1u << from;
+    return value;
+  }
+  if (tp_has_overflow_flag(l->ctx, op, "nsw"))
+    value = tp_poison_unless(core, tp_eq(core, tp_convert(core, TP_OP_CAST, from, narrow), x[0]),
+                             value);
+  if (tp_has_overflow_flag(l->ctx, op, "nuw"))
+    value = tp_poison_unless(core, tp_eq(core, tp_convert(core, TP_OP_CASTU, from, narrow), x[0]),
+                             value);
+  return value;
+}
+
+static const tp_expr *compute_to_float(tp_lowering *l, const tp_operation *op,
+                                       const tp_expr *const *x, size_t result) {
+  check_conversion(l, op, tp_is_float(target_of(op, result)));
+  return convert(l, op, x[0]);
+}
+
+/* The range is checked in f64, which holds every float and both limits exactly. */
+static const tp_expr *compute_to_integer(tp_lowering *l, const tp_operation *op,
+                                         const tp_expr *const *x, size_t result) {
+  tp_core *core = l->core;
+  const tp_dtype to = target_of(op, result);
+  check_conversion(l, op, tp_is_integer(to));
+  const bool is_signed = op->def->code == TP_OP_CAST;
+  const double limit = ldexp(1, (int)tp_dtype_bits(to) - is_signed);
+  const tp_expr *whole = tp_unary(
+      core, TP_OP_TRUNC, x[0]->type == TP_F64 ? x[0] : tp_convert(core, TP_OP_CAST, TP_F64, x[0]));
+  const tp_expr *fits =
+      tp_and(core, tp_le(core, tp_real(core, TP_F64, is_signed ? -limit : 0), whole),
+             tp_lt(core, whole, tp_real(core, TP_F64, limit)));
+  return tp_poison_unless(core, fits, convert(l, op, x[0]));
+}
+
+static const tp_expr *compute_index_cast(tp_lowering *l, const tp_operation *op,
+                                         const tp_expr *const *x, size_t result) {
+  check_conversion(l, op,
+                   (tp_class_of(x[0]->type) | tp_class_of(target_of(op, result))) == TP_INTEGERS);
+  return convert(l, op, x[0]);
+}
+
+static const tp_expr *compute_bitcast(tp_lowering *l, const tp_operation *op,
+                                      const tp_expr *const *x, size_t result) {
+  const tp_dtype to = target_of(op, result);
+  check_conversion(l, op, to != TP_INDEX && tp_dtype_bits(to) == tp_dtype_bits(x[0]->type));
+  return to == x[0]->type ? x[0] : convert(l, op, x[0]);
+}
+
+const tp_elementwise tp_index_cast = {compute_index_cast, .takes = TP_INTEGERS},
+                     tp_bitcast = {compute_bitcast, .takes = TP_FLOATS | TP_FIXED_INTEGERS};
+static const tp_elementwise extend_float = {compute_extension, .takes = TP_FLOATS},
+                            extend_integer = {compute_extension, .takes = TP_FIXED_INTEGERS},
+                            truncate_float = {compute_truncation, .takes = TP_FLOATS},
+                            truncate_integer = {compute_truncation, .takes = TP_FIXED_INTEGERS},
+                            to_float = {compute_to_float, .takes = TP_FIXED_INTEGERS},
+                            to_integer = {compute_to_integer, .takes = TP_FLOATS};
+
+#define CONVERSION(name, op, rule, flags)                                                          \
+  {                                                                                                \
+    "arith." name, tp_parse_conversion, tp_lower_elementwise, .operands = 1, .properties = flags,  \
+                                                              .code = TP_OP_##op, .data = &rule    \
+  }
+
+const tp_op_def tp_cast_ops[] = {
+    CONVERSION("extf", CAST, extend_float, "fastmath"),
+    CONVERSION("extsi", CAST, extend_integer, ""),
+    CONVERSION("extui", CASTU, extend_integer, ""),
+    CONVERSION("truncf", CAST, truncate_float, "fastmath roundingmode"),
+    CONVERSION("trunci", CAST, truncate_integer, "overflowFlags"),
+    CONVERSION("sitofp", CAST, to_float, ""),
+    CONVERSION("uitofp", CASTU, to_float, ""),
+    CONVERSION("fptosi", CAST, to_integer, ""),
+    CONVERSION("fptoui", CASTU, to_integer, ""),
+    CONVERSION("index_cast", CAST, tp_index_cast, ""),
+    CONVERSION("index_castui", CASTU, tp_index_cast, ""),
+    CONVERSION("bitcast", BITCAST, tp_bitcast, ""),
+    {0},
+};

@@ -1,0 +1,118 @@
+/* IREE's ops that leave values as they are: encodings, barriers and dispatch regions. An encoding
+ * only chooses a layout in memory, so an encoded tensor holds the elements of the plain one. */
+#include "mlir/dialects/iree/iree.h"
+#include "mlir/dialects/scf/loops.h"
+
+/* Stated sizes */
+
+void tp_parse_stated_sizes(tp_parser *p, tp_operation *op, const tp_type *type) {
+  if (!tp_is_static(type) && tp_peek(p, "{")) tp_parse_operand_list(p, op, "{}");
+}
+
+void tp_parse_sized_source(tp_parser *p, tp_operation *op) {
+  tp_parse_stated_sizes(p, op, tp_parse_type_of(p, op->operands.items[0]));
+}
+
+void tp_parse_sized_result(tp_parser *p, tp_operation *op) {
+  const tp_type *type = tp_parse_type(p);
+  tp_parse_stated_sizes(p, op, type);
+  tp_add_result(p, op, type);
+}
+
+const tp_tensor *tp_with_stated_sizes(tp_lowering *l, const tp_operation *op,
+                                      const tp_tensor *tensor, const tp_type *type,
+                                      size_t *next_operand, bool may_trim) {
+  tp_core *core = l->core;
+  const tp_expr **shape = tp_shape_of_type(l, op, type, next_operand);
+  for (size_t d = 0; d < tensor->rank; d++) {
+    tp_require(l->function, (may_trim ? tp_le : tp_eq)(core, shape[d], tensor->shape[d]),
+               "a dimension is said to have size {}, but has size {}", shape[d], tensor->shape[d]);
+    if (!may_trim) shape[d] = tensor->shape[d];
+    may_trim = may_trim && type->shape[d] == 1;
+  }
+  return tp_with_shape(core, tensor, shape);
+}
+
+/* Parsing */
+
+/* `%source encoding_dims{...} : type{sizes} -> type{sizes}`. The encoding's sizes only guide the
+ * choice of tiles. */
+static void parse_passage(tp_parser *p, tp_operation *op) {
+  tp_parse_operand(p, op);
+  if (tp_accept(p, "encoding_dims")) tp_parse_operand_list(p, &(tp_operation){0}, "{}");
+  tp_parse_attr_dict(p, op);
+  tp_expect(p, ":");
+  tp_parse_sized_source(p, op);
+  tp_expect(p, "->");
+  tp_parse_sized_result(p, op);
+  tp_parse_attr_dict(p, op);
+}
+
+static void parse_barrier(tp_parser *p, tp_operation *op) {
+  tp_parse_yield(p, op);
+  for (size_t i = 0; i < op->operands.count; i++) tp_add_result(p, op, op->operands.items[i]->type);
+}
+
+/* The workload and its `count` region only size the grid. */
+static void parse_dispatch_region(tp_parser *p, tp_operation *op) {
+  if (tp_peek(p, "[")) tp_parse_operand_list(p, &(tp_operation){0}, "[]");
+  if (tp_accept(p, "->")) {
+    tp_expect(p, "(");
+    while (tp_list_continues(p, ")", op->results.count)) tp_parse_sized_result(p, op);
+  }
+  if (tp_accept(p, "attributes")) tp_parse_attr_dict(p, op);
+  tp_parse_region(p, op, NULL);
+  if (tp_accept(p, "count")) {
+    tp_skip_group(p);
+    tp_expect(p, "->");
+    tp_parse_result_types(p);
+    tp_skip_group(p);
+  }
+  TP_PUSH(p->arena, op->regions, TP_NEW(p->arena, tp_region));
+}
+
+/* Lowering */
+
+enum { STATES_NO_SIZES, STATES_SIZES, PRECEDES_EXPORT };
+
+static void lower_passage(tp_lowering *l, const tp_operation *op) {
+  const tp_tensor *source = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
+  const tp_type *type = tp_result_type(l, op, 0);
+  tp_check_same_type(l, op, tp_operand_type(l, op, 0), type);
+  size_t next = 1;
+  if (op->def->code != STATES_NO_SIZES && op->operands.count > 1)
+    source = tp_with_stated_sizes(l, op, source, type, &next, op->def->code == PRECEDES_EXPORT);
+  tp_set_result(l, op, 0, source);
+}
+
+static void lower_barrier(tp_lowering *l, const tp_operation *op) {
+  tp_check_operand_count(l, op, op->results.count);
+  for (size_t i = 0; i < op->results.count; i++) {
+    tp_check_same_type(l, op, tp_operand_type(l, op, i), tp_result_type(l, op, i));
+    tp_set_result(l, op, i, tp_operand(l, op, i));
+  }
+}
+
+static void lower_dispatch_region(tp_lowering *l, const tp_operation *op) {
+  const tp_tensor **results = tp_lower_yielding(l, op, tp_op_region(l, op, 0, 0), "flow.return");
+  size_t next = 0;
+  for (size_t i = 0; i < op->results.count; i++)
+    tp_set_result(l, op, i,
+                  tp_with_stated_sizes(l, op, results[i], tp_result_type(l, op, i), &next, false));
+}
+
+const tp_op_def tp_iree_ops[] = {
+    {"iree_encoding.set_encoding", parse_passage, lower_passage, .operands = 1, .is_variadic = true,
+     .code = STATES_NO_SIZES},
+    {"iree_encoding.unset_encoding", parse_passage, lower_passage, .operands = 1,
+     .is_variadic = true, .code = STATES_SIZES},
+    {"iree_tensor_ext.compute_barrier.start", parse_passage, lower_passage, .operands = 1,
+     .is_variadic = true, .code = STATES_SIZES},
+    {"iree_tensor_ext.compute_barrier.end", parse_passage, lower_passage, .operands = 1,
+     .is_variadic = true, .code = PRECEDES_EXPORT},
+    {"util.optimization_barrier", parse_barrier, lower_barrier, .is_variadic = true},
+    {"flow.dispatch.region", parse_dispatch_region, lower_dispatch_region, .regions = 2,
+     .is_variadic = true},
+    {"flow.return", tp_parse_yield, .is_variadic = true},
+    {0},
+};

@@ -1,0 +1,91 @@
+#include "mlir/lower/accumulation.h"
+
+#include "mlir/lower/elementwise.h"
+
+/* One entry for each use, in the order of the text. */
+typedef TP_LIST(const tp_operation *) users;
+
+static void record_uses(const tp_operation *op, void *user) {
+  tp_table *table = user;
+  for (size_t i = 0; i < op->operands.count; i++) {
+    tp_table_entry *entry = tp_table_entry_at(table, op->operands.items[i]);
+    if (!entry->value) entry->value = TP_NEW(table->arena, users);
+    TP_PUSH(table->arena, *(users *)entry->value, op);
+  }
+}
+
+tp_body_uses tp_uses_in(tp_arena *arena, const tp_region *body) {
+  tp_body_uses uses = {body, {.arena = arena}};
+  tp_walk_ops(body, record_uses, &uses.users);
+  return uses;
+}
+
+static users users_of(const tp_body_uses *uses, const tp_value *value) {
+  const users *found = tp_table_get_at(&uses->users, value);
+  return found ? *found : (users){0};
+}
+
+bool tp_is_used(const tp_body_uses *uses, const tp_value *value) {
+  return users_of(uses, value).count > 0;
+}
+
+/* How the last of `all`, the users of `value`, combines it. TP_OP_COUNT if it cannot reduce. */
+static tp_op step_from(const tp_body_uses *uses, const tp_value *value, users all,
+                       tp_accumulation_step *out_step) {
+  tp_context *ctx = uses->users.arena->ctx;
+  const tp_operation *op = all.items[all.count - 1];
+  const tp_value *const *x = op->operands.items;
+  if (op->results.count != 1 || all.count > 2) return TP_OP_COUNT;
+  if (all.count == 2) { /* A comparison, and the select that it alone feeds. */
+    const tp_op extremum = tp_extremum_of(ctx, op);
+    if (extremum == TP_OP_COUNT || x[0]->producer != all.items[0] ||
+        users_of(uses, x[0]).count != 1)
+      return TP_OP_COUNT;
+    *out_step = (tp_accumulation_step){.operand = x[1] == value ? x[2] : x[1]};
+    return extremum;
+  }
+  const tp_op code = tp_plain_op_of(ctx, op);
+  if (code == TP_OP_FMA && x[2] == value) {
+    *out_step = (tp_accumulation_step){.operand = x[0], .factor = x[1]};
+    return TP_OP_ADD;
+  }
+  if (code == TP_OP_SUB && x[0] == value) {
+    *out_step = (tp_accumulation_step){.operand = x[1], .is_negated = true};
+    return TP_OP_ADD;
+  }
+  if (code == TP_OP_COUNT || !tp_op_can_reduce(code)) return TP_OP_COUNT;
+  *out_step = (tp_accumulation_step){.operand = x[0] == value ? x[1] : x[0]};
+  return code;
+}
+
+bool tp_find_accumulation(const tp_body_uses *uses, const tp_value *accumulator, size_t position,
+                          tp_accumulation *out_accumulation) {
+  const tp_operation *yield = uses->body->ops.items[uses->body->ops.count - 1];
+  tp_accumulation found = {.op = TP_OP_COUNT};
+  for (const tp_value *value = accumulator;;) {
+    const users all = users_of(uses, value);
+    if (all.count == 0) return false;
+    if (all.count == 1 && all.items[0] == yield) {
+      *out_accumulation = found;
+      return found.steps.count > 0 && yield->operands.items[position] == value;
+    }
+    tp_accumulation_step step;
+    const tp_op op = step_from(uses, value, all, &step);
+    if (op == TP_OP_COUNT || (found.steps.count > 0 && op != found.op)) return false;
+    found.op = op;
+    TP_PUSH(uses->users.arena, found.steps, step);
+    value = all.items[all.count - 1]->results.items[0];
+  }
+}
+
+const tp_expr *tp_accumulated_term(tp_lowering *l, const tp_accumulation *accumulation) {
+  const tp_expr *term = NULL;
+  for (size_t i = 0; i < accumulation->steps.count; i++) {
+    const tp_accumulation_step *step = &accumulation->steps.items[i];
+    const tp_expr *part = tp_scalar_of(l, step->operand);
+    if (step->factor) part = tp_mul(l->core, part, tp_scalar_of(l, step->factor));
+    if (step->is_negated) part = tp_unary(l->core, TP_OP_NEG, part);
+    term = term ? tp_binary(l->core, accumulation->op, term, part) : part;
+  }
+  return term;
+}

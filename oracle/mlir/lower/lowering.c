@@ -1,0 +1,148 @@
+/* What each value is bound to, and checked access to operands and results. */
+#include "mlir/lower/lowering.h"
+
+/* Of a scalar, either may be missing until it is asked for. */
+typedef struct {
+  const tp_tensor *tensor;
+  const tp_expr *scalar;
+} binding;
+
+static void bind(tp_lowering *l, const tp_value *value, tp_dtype dtype, size_t rank, binding to) {
+  const tp_type *type = value->type;
+  if (!type->is_modelled)
+    tp_raise(l->ctx, TP_UNSUPPORTED, value->loc, "the type %s is not supported", type->spelling);
+  if (type->dtype != dtype || type->rank != rank)
+    tp_raise(l->ctx, TP_INVALID_INPUT, value->loc,
+             "%s has type %s, but must have rank %zu and elements of type %s", value->name,
+             type->spelling, rank, tp_dtype_name(dtype));
+  tp_table_entry_at(&l->bindings, value)->value = TP_COPY_ARRAY(l->arena, binding, &to, 1);
+}
+
+void tp_bind_tensor(tp_lowering *l, const tp_value *value, const tp_tensor *tensor) {
+  bind(l, value, tensor->type, tensor->rank, (binding){.tensor = tensor});
+}
+
+void tp_bind_scalar(tp_lowering *l, const tp_value *value, const tp_expr *scalar) {
+  bind(l, value, scalar->type, 0, (binding){.scalar = scalar});
+}
+
+bool tp_is_bound(const tp_lowering *l, const tp_value *value) {
+  return tp_table_get_at(&l->bindings, value) != NULL;
+}
+
+static binding *binding_of(tp_lowering *l, const tp_value *value) {
+  binding *found = (binding *)tp_table_get_at(&l->bindings, value);
+  if (!found)
+    tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "the type %s of %s is not supported",
+             value->type->spelling, value->name);
+  return found;
+}
+
+void tp_bind_same(tp_lowering *l, const tp_value *value, const tp_value *from) {
+  bind(l, value, from->type->dtype, from->type->rank, *binding_of(l, from));
+}
+
+const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_value *value) {
+  binding *found = binding_of(l, value);
+  if (!found->tensor) found->tensor = tp_scalar(l->core, found->scalar);
+  return found->tensor;
+}
+
+const tp_expr *tp_scalar_of(tp_lowering *l, const tp_value *value) {
+  binding *found = binding_of(l, value);
+  if (value->type->rank != 0)
+    tp_raise(l->ctx, TP_INVALID_INPUT, l->core->loc, "%s has type %s, but must be a scalar",
+             value->name, value->type->spelling);
+  if (!found->scalar) found->scalar = tp_read(l->core, found->tensor, NULL);
+  return found->scalar;
+}
+
+const tp_type *tp_operand_type(tp_lowering *l, const tp_operation *op, size_t position) {
+  if (position >= op->operands.count) tp_op_invalid(l->ctx, op, "it has too few operands");
+  return op->operands.items[position]->type;
+}
+
+const tp_type *tp_result_type(tp_lowering *l, const tp_operation *op, size_t position) {
+  if (position >= op->results.count) tp_op_invalid(l->ctx, op, "it has too few results");
+  return op->results.items[position]->type;
+}
+
+const tp_tensor *tp_operand(tp_lowering *l, const tp_operation *op, size_t position) {
+  tp_operand_type(l, op, position);
+  return tp_tensor_of(l, op->operands.items[position]);
+}
+
+static _Noreturn void mistyped_operand(tp_lowering *l, const tp_operation *op, size_t position,
+                                       const char *wanted) {
+  const tp_value *value = op->operands.items[position];
+  tp_op_invalid(l->ctx, op, "%s has type %s, but must be %s", value->name, value->type->spelling,
+                wanted);
+}
+
+const tp_tensor *tp_operand_of_kind(tp_lowering *l, const tp_operation *op, size_t position,
+                                    tp_type_kind kind) {
+  if (tp_operand_type(l, op, position)->kind != kind)
+    mistyped_operand(l, op, position,
+                     kind == TP_TYPE_TENSOR   ? "a tensor"
+                     : kind == TP_TYPE_VECTOR ? "a vector"
+                                              : "a scalar");
+  return tp_operand(l, op, position);
+}
+
+const tp_expr *tp_scalar_operand(tp_lowering *l, const tp_operation *op, size_t position,
+                                 tp_dtype dtype) {
+  const tp_type *type = tp_operand_type(l, op, position);
+  if (type->kind != TP_TYPE_SCALAR || type->dtype != dtype)
+    mistyped_operand(l, op, position, tp_dtype_name(dtype));
+  return tp_scalar_of(l, op->operands.items[position]);
+}
+
+const tp_expr **tp_index_operands(tp_lowering *l, const tp_operation *op, size_t first,
+                                  size_t count) {
+  const tp_expr **values = TP_NEW_ARRAY(l->arena, const tp_expr *, count);
+  for (size_t i = 0; i < count; i++) values[i] = tp_scalar_operand(l, op, first + i, TP_INDEX);
+  return values;
+}
+
+tp_exprs tp_mixed_list(tp_lowering *l, const tp_operation *op, const char *name,
+                       size_t *next_operand) {
+  const tp_integers list = tp_get_integers(l->arena, op, name);
+  tp_exprs values = {0};
+  for (size_t i = 0; i < list.count; i++)
+    TP_PUSH(l->arena, values,
+            list.items[i] == TP_DYNAMIC ? tp_scalar_operand(l, op, (*next_operand)++, TP_INDEX)
+                                        : tp_index(l->core, list.items[i]));
+  return values;
+}
+
+void tp_check_operand_count(tp_lowering *l, const tp_operation *op, size_t count) {
+  if (op->operands.count != count)
+    tp_op_invalid(l->ctx, op, "it needs %zu operands here, not %zu", count, op->operands.count);
+}
+
+void tp_check_same_type(tp_lowering *l, const tp_operation *op, const tp_type *a,
+                        const tp_type *b) {
+  if (!tp_same_type(a, b))
+    tp_op_invalid(l->ctx, op, "the types %s and %s must be the same", a->spelling, b->spelling);
+}
+
+void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
+                   const tp_tensor *tensor) {
+  const tp_type *type = tp_result_type(l, op, position);
+  tp_bind_tensor(l, op->results.items[position], tensor);
+  if (type->rank == 0) return;
+  const tp_expr **shape = TP_COPY_ARRAY(l->arena, const tp_expr *, tensor->shape, tensor->rank);
+  for (size_t i = 0; i < type->rank; i++) {
+    if (type->shape[i] == TP_DYNAMIC) continue;
+    shape[i] = tp_index(l->core, type->shape[i]);
+    tp_require(l->function, tp_eq(l->core, tensor->shape[i], shape[i]),
+               "a size is {} where the result's type says {}", tensor->shape[i], shape[i]);
+  }
+  tp_bind_tensor(l, op->results.items[position], tp_with_shape(l->core, tensor, shape));
+}
+
+void tp_set_scalar_result(tp_lowering *l, const tp_operation *op, size_t position,
+                          const tp_expr *scalar) {
+  tp_result_type(l, op, position);
+  tp_bind_scalar(l, op->results.items[position], scalar);
+}

@@ -1,0 +1,178 @@
+/* Parsed MLIR. Everything lives in the module's arena and does not change after parsing.
+ *
+ * An op in custom form becomes what its generic form would: the same operands, attribute names and
+ * regions. The parser checks syntax and the types written at each use; an op's own rules are
+ * checked when it is lowered. */
+#ifndef TP_MLIR_SYNTAX_IR_H
+#define TP_MLIR_SYNTAX_IR_H
+
+#include "base/dtype.h"
+#include "base/table.h"
+#include "mlir/syntax/affine_map.h"
+
+#include <tileproof/module.h>
+
+typedef struct tp_type tp_type;
+typedef struct tp_attr tp_attr;
+typedef struct tp_operation tp_operation;
+
+typedef enum tp_type_kind {
+  TP_TYPE_SCALAR,
+  TP_TYPE_TENSOR,
+  TP_TYPE_VECTOR,
+  TP_TYPE_MEMREF,
+  TP_TYPE_FUNCTION,
+  TP_TYPE_OTHER,   /* Known by its spelling only. Unranked tensors are of this kind. */
+  TP_TYPE_UNKNOWN, /* Of a result of an unknown op in custom form, until a use names the type. */
+} tp_type_kind;
+
+typedef TP_LIST(const tp_type *) tp_types;
+
+struct tp_type {
+  tp_type_kind kind;
+  tp_dtype dtype;         /* Of the elements, or TP_DTYPE_NONE. Never unsigned. */
+  const tp_type *element; /* The type itself unless it has a shape. */
+  size_t rank;
+  const int64_t *shape;    /* May hold TP_DYNAMIC. */
+  const tp_attr *encoding; /* Of a tensor, or NULL. */
+  tp_types inputs, results;
+  const char *spelling; /* Without the encoding. */
+  bool is_modelled;     /* Whether the core can hold its values. */
+};
+
+/* Equal but for encodings. */
+bool tp_same_type(const tp_type *a, const tp_type *b);
+bool tp_same_shape(const tp_type *a, const tp_type *b);
+bool tp_is_static(const tp_type *type);
+const tp_type *tp_scalar_type(tp_arena *arena, tp_dtype dtype);
+/* A tensor, vector or memref. Copies `shape`. */
+const tp_type *tp_shaped_type(tp_arena *arena, tp_type_kind kind, const tp_type *element,
+                              size_t rank, const int64_t *shape);
+
+typedef enum tp_attr_kind {
+  TP_ATTR_UNIT,
+  TP_ATTR_INTEGER,    /* `number`, `type`. `true` is the i1 -1, and `?` is TP_DYNAMIC. */
+  TP_ATTR_FLOAT,      /* `number`, `type` */
+  TP_ATTR_STRING,     /* `text`, unescaped. A bare word within a dialect attribute is one too. */
+  TP_ATTR_SYMBOL,     /* `text`, without the `@` */
+  TP_ATTR_TYPE,       /* `type` */
+  TP_ATTR_ARRAY,      /* `items`, of `[...]` or `array<i64: ...>` */
+  TP_ATTR_DICTIONARY, /* `entries` */
+  TP_ATTR_MAP,        /* `map` */
+  TP_ATTR_DENSE,      /* `type`; `elements` as in a tp_array, just one if `is_splat` */
+  TP_ATTR_RESOURCE,   /* `type`; `text` names the blob */
+  /* `#name<text>`, and builtin attributes that are not modelled. For IREE's encodings, whose text
+   * reads `key = value, ...`, also `entries`. */
+  TP_ATTR_OTHER,
+} tp_attr_kind;
+
+typedef struct tp_named_attr {
+  const char *name;
+  const tp_attr *value;
+} tp_named_attr;
+
+typedef TP_LIST(tp_named_attr) tp_attrs;
+
+struct tp_attr {
+  tp_attr_kind kind;
+  bool is_splat;
+  tp_loc loc;
+  const tp_type *type;
+  tp_number number;
+  const char *name, *text;
+  TP_LIST(const tp_attr *) items;
+  tp_attrs entries;
+  const tp_affine_map *map;
+  const void *elements;
+};
+
+/* Whether `attr` is one of the layouts that IREE puts on tensor types. */
+bool tp_is_iree_encoding(const tp_attr *attr);
+
+/* Fills `elements` and `is_splat` from `digits`, the bytes of a constant of `attr->type` in hex. */
+void tp_decode_elements(tp_arena *arena, tp_attr *attr, tp_loc digits);
+
+/* NULL if there is none. */
+const tp_attr *tp_find_attr(const tp_attrs *attrs, const char *name);
+
+typedef struct tp_value {
+  const char *name; /* With its `%`. */
+  const tp_type *type;
+  tp_loc loc;
+  const tp_operation *producer; /* NULL for the argument of a region. */
+} tp_value;
+
+typedef TP_LIST(const tp_value *) tp_values;
+
+/* One block. The last op is the terminator, unless the custom form left it implicit. */
+typedef struct tp_region {
+  tp_values arguments;
+  TP_LIST(const tp_operation *) ops;
+} tp_region;
+
+struct tp_operation {
+  const char *name;
+  const struct tp_op_def *def; /* NULL for an unknown op. In custom form it has only results. */
+  tp_loc loc;                  /* Of the name. */
+  tp_values operands, results;
+  /* Properties too. MLIR 16's `operand_segment_sizes` is renamed `operandSegmentSizes`. */
+  tp_attrs attrs;
+  TP_LIST(const tp_region *) regions;
+};
+
+struct tp_core;
+
+/* A `func.func` or a `util.func`. */
+struct tp_func {
+  /* First, for tp_lower(). */
+  const struct tp_function *(*lower)(struct tp_core *core, const tp_func *func);
+  const tp_module *module;
+  const char *name;
+  const char *path; /* The chunk and the enclosing modules, as one key. */
+  tp_loc loc;
+  size_t chunk;
+  bool is_private;
+  const struct tp_symbols *symbols; /* What its calls and constants may name. */
+  tp_types result_types;
+  const tp_region *body;
+  /* Why it cannot be lowered, or NULL. `body` may then lack the ops after that place. */
+  const char *unsupported;
+  tp_loc unsupported_loc;
+};
+
+/* The function with a body that `name` means within `func`, or NULL. */
+const tp_func *tp_find_callee(const tp_func *func, const char *name);
+/* The hex digits of a `dense_resource` blob, or NULL. */
+const tp_loc *tp_find_resource(const tp_func *func, const char *name);
+
+/* Calls `visit` on each op of `region` in the order of the text, those in nested regions too. */
+void tp_walk_ops(const tp_region *region, void (*visit)(const tp_operation *op, void *user),
+                 void *user);
+
+/* Whether `word` is among the `words`, which spaces or commas separate. */
+bool tp_lists_word(const char *words, const char *word);
+
+/* Reading attributes. These raise a located TP_INVALID_INPUT if the attribute has another form, or
+ * is absent where they have no way to say so. */
+
+_Noreturn void tp_op_invalid(tp_context *ctx, const tp_operation *op, const char *format, ...)
+    TP_PRINTF(3, 4);
+_Noreturn void tp_op_unsupported(tp_context *ctx, const tp_operation *op, const char *format, ...)
+    TP_PRINTF(3, 4);
+
+typedef TP_LIST(int64_t) tp_integers;
+
+static inline bool tp_has_attr(const tp_operation *op, const char *name) {
+  return tp_find_attr(&op->attrs, name) != NULL;
+}
+const tp_attr *tp_get_attr(tp_context *ctx, const tp_operation *op, const char *name,
+                           tp_attr_kind kind);
+/* From `[1, 2]`, `array<i64: 1, 2>` or `dense<[1, 2]>`. Empty if the attribute is absent. */
+tp_integers tp_get_integers(tp_arena *arena, const tp_operation *op, const char *name);
+tp_integers tp_attr_integers(tp_arena *arena, const tp_attr *attr);
+/* As tp_get_integers(), for distinct dimensions below `rank`. */
+tp_integers tp_get_dims(tp_arena *arena, const tp_operation *op, const char *name, size_t rank);
+/* The word in `"parallel"` or `#linalg.iterator_type<parallel>`. */
+const char *tp_attr_word(tp_context *ctx, const tp_attr *attr);
+
+#endif

@@ -1,0 +1,30 @@
+/* A parsed file. */
+#ifndef TP_MLIR_SYNTAX_MODULE_H
+#define TP_MLIR_SYNTAX_MODULE_H
+
+#include "mlir/syntax/ir.h"
+
+enum { TP_MAX_SOURCE_SIZE = 1 << 30 };
+
+/* The names defined in one `module`, or at the top of one chunk. */
+typedef struct tp_symbols {
+  const struct tp_symbols *outer;
+  const char *name;   /* Of the module, or NULL. */
+  tp_table funcs;     /* Declarations too, which have no body. */
+  tp_table globals;   /* The values of IREE's constant globals. */
+  tp_table resources; /* Of a chunk. */
+} tp_symbols;
+
+typedef TP_LIST(tp_func *) tp_funcs;
+
+struct tp_module {
+  tp_arena arena;
+  tp_funcs funcs;
+  tp_table by_name; /* To a tp_funcs. */
+  tp_table by_path;
+};
+
+/* Appends the functions of `source` that have bodies, and leaves their `path` unset. */
+void tp_parse_file(tp_module *module, const tp_source *source);
+
+#endif

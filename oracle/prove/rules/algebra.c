@@ -1,0 +1,62 @@
+#include "prove/rules/algebra.h"
+
+#include <math.h>
+
+static bool is_extremum(const tp_expr *expr, tp_op op) {
+  return (expr->kind == TP_EXPR_OP || expr->kind == TP_EXPR_REDUCE) && expr->op == op;
+}
+
+/* The operands of a select, an op or a reduction that are values of its own type. */
+static size_t first_value(const tp_expr *expr) {
+  return expr->kind == TP_EXPR_REDUCE ? 2 : expr->kind == TP_EXPR_SELECT;
+}
+
+static bool is_never_nan(const tp_expr *expr, unsigned depth) {
+  if (!(expr->flags & (TP_HAS_NON_FINITE | TP_HAS_CARRIED_READ))) return true;
+  if (tp_is_constant(expr)) return !isnan(expr->number.real);
+  bool holds = depth > 0 && (expr->kind == TP_EXPR_SELECT || is_extremum(expr, TP_OP_MAX) ||
+                             is_extremum(expr, TP_OP_MIN));
+  for (size_t i = first_value(expr); holds && i < expr->arg_count; i++)
+    holds = is_never_nan(expr->args[i], depth - 1);
+  return holds;
+}
+
+/* A tree of `lenient` (maxnum) as one of `strict` (max), with the identity where it was NaN. NULL
+ * if a leaf may be NaN. */
+static const tp_expr *without_nan(tp_core *core, const tp_expr *expr, tp_op lenient, tp_op strict,
+                                  unsigned depth) {
+  if (tp_is_constant(expr) && isnan(expr->number.real))
+    return tp_identity(core, strict, expr->type);
+  if (is_never_nan(expr, depth)) return expr;
+  if (depth == 0 || (expr->kind != TP_EXPR_SELECT && !is_extremum(expr, lenient))) return NULL;
+  const tp_expr *args[3] = {expr->args[0], expr->args[1]};
+  for (size_t i = first_value(expr); i < expr->arg_count; i++)
+    if (!(args[i] = without_nan(core, expr->args[i], lenient, strict, depth - 1))) return NULL;
+  if (expr->kind == TP_EXPR_SELECT) return tp_select(core, args[0], args[1], args[2]);
+  return expr->kind == TP_EXPR_OP ? tp_apply(core, strict, args)
+                                  : tp_reduce(core, strict, args[0], args[1], args[2]);
+}
+
+static const tp_expr *visit_normalizing(tp_rewriter *rewriter, const tp_expr *expr) {
+  enum { DEPTH = 10 };
+  tp_core *core = rewriter->core;
+  if (!(expr->flags & TP_HAS_FLOAT)) return expr;
+  expr = tp_rewrite_args(rewriter, expr);
+  if (tp_is_op(expr, TP_OP_DIVF))
+    return tp_mul(core, expr->args[0],
+                  tp_binary(core, TP_OP_DIVF, tp_real(core, expr->type, 1), expr->args[1]));
+  if (!is_extremum(expr, TP_OP_MAXNUM) && !is_extremum(expr, TP_OP_MINNUM)) return expr;
+  const bool has_a_number =
+      expr->kind == TP_EXPR_OP
+          ? is_never_nan(expr->args[0], DEPTH) || is_never_nan(expr->args[1], DEPTH)
+          : expr->args[1]->low > 0 && is_never_nan(expr->args[2], DEPTH);
+  const tp_expr *strict = has_a_number
+                              ? without_nan(core, expr, expr->op,
+                                            expr->op == TP_OP_MAXNUM ? TP_OP_MAX : TP_OP_MIN, DEPTH)
+                              : NULL;
+  return strict ? strict : expr;
+}
+
+const tp_expr *tp_normalize(tp_prover *prover, const tp_expr *expr) {
+  return tp_rewrite(&(tp_rewriter){.core = prover->core, .visit = visit_normalizing}, expr);
+}

@@ -1,0 +1,91 @@
+#include "prove/rules/enumerate.h"
+
+#include "eval/evaluator.h"
+
+/* A table is no smaller than its indices; a formula may be, and then Z3 does better. */
+static const int64_t MAX_TABLE_POINTS = (int64_t)1 << 27, MAX_FORMULA_POINTS = 1 << 12;
+
+enum {
+  NEEDS_INPUTS = TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ
+};
+
+static tp_exprs variables_of(tp_core *core, const tp_expr *before, const tp_expr *after) {
+  tp_exprs variables = {0};
+  for (size_t i = 0; i < before->free_count; i++) tp_exprs_add(core, &variables, before->free[i]);
+  for (size_t i = 0; i < after->free_count; i++) tp_exprs_add(core, &variables, after->free[i]);
+  return variables;
+}
+
+static bool can_enumerate(tp_prover *prover, const tp_expr *before, const tp_expr *after) {
+  const unsigned flags = before->flags | after->flags;
+  if (flags & NEEDS_INPUTS || (before->type == TP_INDEX && !(flags & TP_HAS_INPUT_READ)))
+    return false;
+  const int64_t limit = flags & TP_HAS_INPUT_READ ? MAX_TABLE_POINTS : MAX_FORMULA_POINTS;
+  const tp_exprs variables = variables_of(prover->core, before, after);
+  int64_t points = 1;
+  for (size_t i = 0; i < variables.count; i++) {
+    if (variables.items[i]->high >= limit / points) return false;
+    points *= variables.items[i]->high + 1;
+  }
+  return true;
+}
+
+/* The facts that can be evaluated from these variables alone. */
+static const tp_expr *facts_about(tp_core *core, const tp_expr *facts, const tp_exprs *variables) {
+  tp_exprs conjuncts = {0};
+  tp_collect_operands(core, facts, TP_OP_AND, &conjuncts);
+  const tp_expr *kept = tp_bool(core, true);
+  for (size_t i = 0; i < conjuncts.count; i++) {
+    const tp_expr *fact = conjuncts.items[i];
+    bool is_usable = !(fact->flags & (NEEDS_INPUTS | TP_HAS_FLOAT));
+    for (size_t v = 0; is_usable && v < fact->free_count; v++)
+      is_usable = tp_exprs_contain(variables, fact->free[v]);
+    if (is_usable) kept = tp_and(core, kept, fact);
+  }
+  return kept;
+}
+
+static tp_walk_step stop_at_rounding(void *user, const tp_expr *expr) {
+  (void)user;
+  if (!(expr->flags & TP_HAS_FLOAT)) return TP_WALK_PAST;
+  const bool computes =
+      expr->kind == TP_EXPR_REDUCE || (expr->kind == TP_EXPR_OP && expr->op < TP_OP_CAST);
+  return computes && tp_is_float(expr->type) ? TP_WALK_STOP : TP_WALK_INTO;
+}
+
+static bool agree_here(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
+                       const tp_expr *after) {
+  tp_evaluator *evaluator = prover->evaluator;
+  const tp_value applies = tp_evaluate(evaluator, facts);
+  if (!applies.state && !applies.number.integer) return true;
+  const tp_value old = tp_evaluate(evaluator, before), new = tp_evaluate(evaluator, after);
+  return old.state == TP_VALUE_UNDEFINED ||
+         (!old.state && !new.state && !tp_values_differ(before->type, &old, &new, true));
+}
+
+bool tp_agree_everywhere(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
+                         const tp_expr *after) {
+  tp_core *core = prover->core;
+  if (!can_enumerate(prover, before, after)) return false;
+  if (!prover->evaluator) {
+    prover->evaluator = TP_NEW(core->arena, tp_evaluator);
+    *prover->evaluator = (tp_evaluator){.core = core, .arithmetic = {.executes = true}};
+  }
+  tp_evaluator_restart(prover->evaluator, INT64_MAX);
+  const tp_exprs variables = variables_of(core, before, after);
+  const tp_expr *applies = facts_about(core, facts, &variables);
+  int64_t *point = TP_NEW_ARRAY(core->arena, int64_t, variables.count);
+  int64_t *extents = TP_NEW_ARRAY(core->arena, int64_t, variables.count);
+  for (size_t i = 0; i < variables.count; i++) extents[i] = variables.items[i]->high + 1;
+  do {
+    for (size_t i = 0; i < variables.count; i++)
+      tp_bind_variable(prover->evaluator, variables.items[i], point[i]);
+    if (agree_here(prover, applies, before, after)) continue;
+    for (size_t i = 0; i < variables.count; i++)
+      facts = tp_and(core, facts, tp_eq(core, variables.items[i], tp_index(core, point[i])));
+    return tp_give_up(prover, facts, NULL, "two constants differ");
+  } while (tp_next_index(point, extents, variables.count));
+  if (tp_walk(core, before, stop_at_rounding, NULL) || tp_walk(core, after, stop_at_rounding, NULL))
+    prover->laws |= TP_LAW_FOLDED;
+  return true;
+}

@@ -1,0 +1,167 @@
+#include "refute/sizes.h"
+
+#include "core/sum.h"
+#include "smt/encode.h"
+
+static tp_exprs find_members(tp_core *core, const tp_function *function) {
+  tp_exprs members = {0};
+  for (size_t i = 0; i < function->arguments.count; i++) {
+    const tp_tensor *argument = function->arguments.items[i];
+    if (argument->rank == 0 && argument->type == TP_INDEX)
+      TP_PUSH(core->arena, members, tp_read(core, argument, NULL));
+    for (size_t dim = 0; dim < argument->rank; dim++)
+      if (!tp_is_constant(argument->shape[dim]))
+        TP_PUSH(core->arena, members, argument->shape[dim]);
+  }
+  return members;
+}
+
+static size_t place_among(const tp_exprs *members, const tp_expr *expr) {
+  size_t at = 0;
+  while (at < members->count && members->items[at] != expr) at++;
+  return at;
+}
+
+static void join_if_equal(tp_sizes *sizes, const tp_expr *condition) {
+  if (!tp_is_op(condition, TP_OP_EQ) || condition->args[0]->kind != TP_EXPR_SUM) return;
+  const tp_expr *sum = condition->args[0];
+  if (sum->arg_count != 2 || sum->number.integer != 0 || sum->coefficients[0] != 1 ||
+      sum->coefficients[1] != -1)
+    return;
+  const size_t a = place_among(&sizes->members, sum->args[0]),
+               b = place_among(&sizes->members, sum->args[1]);
+  if (a == sizes->members.count || b == sizes->members.count) return;
+  const size_t kept = sizes->groups[a], dropped = sizes->groups[b];
+  for (size_t i = 0; i < sizes->members.count; i++)
+    if (sizes->groups[i] == dropped) sizes->groups[i] = kept;
+}
+
+tp_sizes tp_find_sizes(tp_tester *tester) {
+  tp_core *core = tester->core;
+  const tp_function *before = tester->sides[TP_BEFORE];
+  tp_sizes sizes = {.tester = tester, .members = find_members(core, before)};
+  const size_t count = sizes.members.count;
+  sizes.groups = TP_NEW_ARRAY(core->arena, size_t, count);
+  for (size_t i = 0; i < count; i++) sizes.groups[i] = i;
+  for (size_t i = 0; i < before->requirements.count; i++) {
+    if (before->requirements.items[i].scope) continue;
+    tp_exprs conjuncts = {0};
+    tp_collect_operands(core, before->requirements.items[i].condition, TP_OP_AND, &conjuncts);
+    for (size_t k = 0; k < conjuncts.count; k++) join_if_equal(&sizes, conjuncts.items[k]);
+  }
+  size_t *numbers = TP_NEW_ARRAY(core->arena, size_t, count);
+  for (size_t i = 0; i < count; i++) {
+    if (!numbers[sizes.groups[i]]) numbers[sizes.groups[i]] = ++sizes.group_count;
+    sizes.groups[i] = numbers[sizes.groups[i]] - 1;
+  }
+  return sizes;
+}
+
+static int64_t value_in(const tp_input *inputs, const tp_expr *member) {
+  const tp_input *input = &inputs[member->tensor->position];
+  return member->kind == TP_EXPR_SIZE ? input->shape[member->number.integer]
+                                      : tp_input_element(input, 0).integer;
+}
+
+void tp_sizes_of_inputs(const tp_sizes *sizes, const tp_input *inputs, int64_t *out_values) {
+  for (size_t i = 0; i < sizes->members.count; i++)
+    out_values[sizes->groups[i]] = value_in(inputs, sizes->members.items[i]);
+}
+
+tp_input *tp_inputs_of_sizes(const tp_sizes *sizes, const int64_t *values) {
+  tp_arena *arena = sizes->tester->core->arena;
+  const tp_function *before = sizes->tester->sides[TP_BEFORE];
+  tp_input *inputs = TP_NEW_ARRAY(arena, tp_input, before->arguments.count);
+  for (size_t i = 0; i < before->arguments.count; i++) {
+    const tp_tensor *argument = before->arguments.items[i];
+    inputs[i] = (tp_input){.type = argument->type, .rank = argument->rank};
+    for (size_t dim = 0; dim < argument->rank; dim++)
+      inputs[i].shape[dim] = argument->shape[dim]->number.integer;
+  }
+  for (size_t i = 0; i < sizes->members.count; i++) {
+    const tp_expr *member = sizes->members.items[i];
+    tp_input *input = &inputs[member->tensor->position];
+    if (member->kind == TP_EXPR_SIZE)
+      input->shape[member->number.integer] = values[sizes->groups[i]];
+    else
+      tp_input_choose(arena, input, 0, (tp_number){.integer = values[sizes->groups[i]]});
+  }
+  int64_t count;
+  for (size_t i = 0; i < before->arguments.count; i++)
+    if (!tp_count_elements(inputs[i].shape, inputs[i].rank, &count)) return NULL;
+  return inputs;
+}
+
+static const tp_expr *leader(const tp_sizes *sizes, size_t group) {
+  size_t at = 0;
+  while (sizes->groups[at] != group) at++;
+  return sizes->members.items[at];
+}
+
+static bool read_model(const tp_sizes *sizes, int64_t *out_values) {
+  for (size_t group = 0; group < sizes->group_count; group++) {
+    const tp_expr *member = leader(sizes, group);
+    if (!tp_model_value(sizes->tester->prover, member, &out_values[group])) return false;
+  }
+  return true;
+}
+
+static const tp_expr *between(tp_core *core, const tp_expr *expr, int64_t low, int64_t high) {
+  return tp_and(core, tp_le(core, tp_index(core, low), expr),
+                tp_le(core, expr, tp_index(core, high)));
+}
+
+/* Adds `wish` to the formula if it leaves a model. */
+static bool grant(tp_prover *prover, const tp_expr **formula, const tp_expr *wish) {
+  const tp_expr *both = tp_and(prover->core, *formula, wish);
+  if (tp_find_model(prover, both) != TP_SAT) return false;
+  *formula = both;
+  return true;
+}
+
+tp_answer tp_adjust_sizes(const tp_sizes *sizes, int64_t *values) {
+  tp_prover *prover = sizes->tester->prover;
+  tp_core *core = prover->core;
+  const tp_expr *formula = tp_bool(core, true);
+  const tp_answer answer = tp_find_model(prover, formula);
+  if (answer != TP_SAT) return answer;
+  for (size_t group = 0; group < sizes->group_count; group++) {
+    const int64_t wanted = values[group];
+    const int64_t ranges[][2] = {
+        {wanted, wanted}, {wanted, 2 * wanted + 16}, {1, 256}, {0, 1 << 16}};
+    for (size_t i = 0; i < TP_COUNT(ranges); i++)
+      if (grant(prover, &formula, between(core, leader(sizes, group), ranges[i][0], ranges[i][1])))
+        break;
+  }
+  return tp_find_model(prover, formula) == TP_SAT && read_model(sizes, values) ? TP_SAT
+                                                                               : TP_UNKNOWN;
+}
+
+bool tp_smallest_sizes(const tp_sizes *sizes, const tp_expr *formula, int64_t *out_values) {
+  tp_prover *prover = sizes->tester->prover;
+  tp_core *core = prover->core;
+  if (tp_find_model(prover, formula) != TP_SAT) return false;
+  /* Within a factor of four is enough: a counterexample is shrunk again after it is replayed. */
+  for (size_t group = 0; group < sizes->group_count; group++)
+    for (int64_t limit = 1; limit <= INT32_MAX; limit *= 4)
+      if (grant(prover, &formula, between(core, leader(sizes, group), -limit, limit))) break;
+  return tp_find_model(prover, formula) == TP_SAT && read_model(sizes, out_values);
+}
+
+bool tp_holds_at_sizes(tp_tester *tester, const tp_input *inputs,
+                       const tp_requirement *requirement) {
+  tp_prover *prover = tester->prover;
+  tp_core *core = tester->core;
+  const tp_expr *facts = tp_scope_condition(core, requirement->scope);
+  if (!tp_is_index_condition(prover, facts) ||
+      !tp_is_index_condition(prover, requirement->condition))
+    return false;
+  const tp_exprs members = find_members(core, tester->sides[TP_BEFORE]);
+  for (size_t i = 0; i < members.count; i++)
+    facts =
+        tp_and(core, facts,
+               tp_eq(core, members.items[i], tp_index(core, value_in(inputs, members.items[i]))));
+  /* The assumptions come from these same requirements, so they are left out. */
+  const tp_expr *failure = tp_and(core, facts, tp_not(core, requirement->condition));
+  return tp_solver_search(prover->solver, tp_encode_query(prover, failure)) == TP_UNSAT;
+}

@@ -1,0 +1,6 @@
+target_sources(tileproof_prove PRIVATE
+  encode.c
+  encode_op.c
+  solver.c
+  watchdog.c
+)

@@ -1,0 +1,29 @@
+/* Random recipes, from a seed or from a fuzzer's bytes. */
+#ifndef TP_SWEEP_DRAW_H
+#define TP_SWEEP_DRAW_H
+
+#include "base/random.h"
+#include "sweep/terms.h"
+
+/* With `bytes`, choices consume them and are 0 once they run out. Otherwise `random` decides. */
+typedef struct tp_chooser {
+  tp_random random;
+  const uint8_t *bytes;
+  size_t size;
+} tp_chooser;
+
+/* From `low` to `high`, both included. */
+int64_t tp_choose(tp_chooser *chooser, int64_t low, int64_t high);
+static inline bool tp_one_in(tp_chooser *chooser, int64_t count) {
+  return tp_choose(chooser, 1, count) == count;
+}
+#define TP_CHOOSE_FROM(chooser, array)                                                             \
+  ((array)[tp_choose(chooser, 0, (int64_t)TP_COUNT(array) - 1)])
+
+/* Every option at random, with swept sizes up to `scale` times the typical. Not yet conformed. */
+tp_recipe tp_draw_recipe(const tp_terms *terms, tp_chooser *chooser, int64_t scale);
+
+/* Conforms the recipe, and halves its largest sizes until it costs at most `budget` or cannot. */
+void tp_recipe_limit(const tp_terms *terms, tp_recipe *recipe, double budget);
+
+#endif

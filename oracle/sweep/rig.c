@@ -1,0 +1,161 @@
+#include "sweep/rig.h"
+
+#include "base/dtype.h"
+#include "base/random.h"
+#include "sweep/family.h"
+#include "sweep/values.h"
+
+#include <math.h>
+
+enum { MAX_ELEMENTS = 1 << 26 };
+/* A small finite number in every float type, so that adding to it or scaling it shows. */
+enum { FINITE_MARKER = 0x3B };
+
+tp_buffer *tp_call_operand(tp_kernel_call *call, tp_role role) {
+  tp_buffer *const usual[TP_ROLE_COUNT] = {&call->a, &call->b, &call->c, &call->value,
+                                           &call->c_offset};
+  tp_buffer *const attention[TP_ROLE_COUNT] = {&call->query, &call->key, &call->output,
+                                               &call->value, &call->mask};
+  return (call->contract->op == TP_CONTRACT_ATTENTION ? attention : usual)[role];
+}
+
+static int64_t round_up(int64_t value, int64_t multiple) {
+  return multiple > 1 ? (value + multiple - 1) / multiple * multiple : value;
+}
+
+static void swap_axes(size_t *order, size_t first) {
+  const size_t kept = order[first];
+  order[first] = order[first + 1];
+  order[first + 1] = kept;
+}
+
+void tp_rig_lay_out(tp_rig *rig, tp_role role, tp_dtype type, size_t rank, const int64_t *shape,
+                    size_t row_axis) {
+  const int64_t *layout = &rig->recipe.of[TP_LAYOUT(role, 0)];
+  tp_buffer *buffer = tp_call_operand(&rig->problem.call, role);
+  *buffer = (tp_buffer){.type = type, .rank = rank};
+  size_t order[TP_BUFFER_MAX_RANK] = {0};
+  double count = 1;
+  for (size_t d = 0; d < rank; d++) {
+    order[d] = d;
+    buffer->shape[d] = shape[d];
+    count *= shape[d] ? (double)shape[d] : 1;
+  }
+  if (count > MAX_ELEMENTS)
+    tp_raise(rig->arena.ctx, TP_INVALID_INPUT, TP_NOWHERE,
+             "an operand of a case is above the limit of 2^26 elements");
+  buffer->is_transposed = layout[TP_TRANSPOSED] && rank >= 2;
+  if (buffer->is_transposed) swap_axes(order, rank - 2);
+  const size_t slow_axis = order[row_axis];
+  if (layout[TP_INTERLEAVED] && row_axis > 0) swap_axes(order, row_axis - 1);
+
+  /* Rows of a plain operand start on whole bytes, and rows after a gap are aligned. */
+  const int64_t bits = (int64_t)tp_stored_bits(type);
+  const int64_t whole_byte = bits == 4 && row_axis + 2 == rank ? 2 : 1;
+  const int64_t aligned = (int64_t)rig->problem.terms->contract.alignment * 8 / bits;
+  int64_t stride = 1 + layout[TP_INNER_GAP];
+  for (size_t at = rank; at-- > 0;) {
+    const int64_t dense = stride;
+    if (at == row_axis && rank > 1)
+      stride = round_up(stride + layout[TP_ROW_GAP], layout[TP_ROW_ROUND]);
+    if (at < row_axis) stride += layout[TP_BATCH_GAP];
+    if (stride != dense) stride = round_up(stride, aligned > 1 ? aligned : bits == 4 ? 2 : 1);
+    if (at <= row_axis) stride = round_up(stride, whole_byte);
+    buffer->strides[order[at]] = stride;
+    stride *= shape[order[at]] ? shape[order[at]] : 1;
+  }
+  if (rank) buffer->ld = rank > 1 ? buffer->strides[slow_axis] : stride;
+  for (size_t d = 0; layout[TP_BROADCAST] && d < row_axis; d++) buffer->strides[d] = 0;
+}
+
+static bool place(tp_rig *rig, tp_role role) {
+  const tp_contract *contract = &rig->problem.terms->contract;
+  tp_buffer *buffer = tp_call_operand(&rig->problem.call, role);
+  const size_t element = tp_dtype_size(buffer->type);
+  const size_t alignment = contract->alignment > element ? contract->alignment : element;
+  const bool has_nan_gaps =
+      role != TP_C && rig->recipe.of[TP_P_NAN_GAPS] && tp_is_float(buffer->type);
+  const bool nan_is_minus_zero =
+      has_nan_gaps && tp_float_format_of(buffer->type)->specials == TP_SPECIALS_NAN_MINUS_ZERO;
+  const tp_placement placement = {.place = (int)rig->recipe.of[TP_LAYOUT(role, TP_PLACE)],
+                                  .shift =
+                                      (size_t)rig->recipe.of[TP_LAYOUT(role, TP_SHIFT)] * alignment,
+                                  .alignment = alignment,
+                                  .readable_after = role == TP_C ? 0 : contract->readable_after,
+                                  .marker = nan_is_minus_zero ? 0x80
+                                            : has_nan_gaps    ? 0xFF
+                                                              : FINITE_MARKER};
+  return tp_guarded_place(&rig->memory[role], &rig->arena, buffer, placement);
+}
+
+static void set_all(const tp_problem *problem, tp_role role, double value) {
+  for (size_t i = 0, count = tp_grid_count(&problem->grids[role]); i < count; i++)
+    problem->values[role][i] = value;
+}
+
+static void fill_uniformly(const tp_problem *problem, tp_contents contents) {
+  const bool takes_nan = !tp_terms_have(problem->terms, TP_ASSUMES_FINITE);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    const double poison = takes_nan && tp_is_float(problem->grids[role].type) ? NAN : 1;
+    if (problem->values[role]) set_all(problem, role, contents == TP_CONTENTS_POISON ? poison : 0);
+  }
+}
+
+/* The output starts as values that no kernel should leave or use. */
+static void mark_output(const tp_rig *rig) {
+  const tp_grid *grid = &rig->problem.grids[TP_C];
+  const double low = tp_whole_range_of(grid->type).low;
+  set_all(&rig->problem, TP_C,
+          rig->recipe.of[TP_P_NAN_OUTPUT] ? NAN
+          : low < -109                    ? -109
+                                          : tp_whole_range_of(grid->type).high);
+}
+
+bool tp_rig_build(tp_rig *rig, const tp_recipe *recipe, tp_contents contents) {
+  tp_problem *problem = &rig->problem;
+  const tp_terms *terms = problem->terms;
+  const tp_family *family = terms->family;
+  tp_arena_release(&rig->arena);
+  rig->recipe = *recipe;
+  *problem = (tp_problem){
+      .terms = terms,
+      .call = {.size = sizeof problem->call, .contract = &terms->contract, .alpha = 1}};
+  family->shape(rig);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+    if (tp_call_operand(&problem->call, role)->type && !place(rig, role)) return false;
+  family->view(&rig->arena, terms, &problem->call, problem->grids);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+    if (problem->grids[role].type)
+      problem->values[role] =
+          TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
+
+  if (contents == TP_CONTENTS_FILL) {
+    mark_output(rig);
+    family->fill(rig);
+  } else {
+    fill_uniformly(problem, contents);
+  }
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    if (!problem->values[role]) continue;
+    tp_grid_store(&problem->grids[role], problem->values[role]);
+    /* What counts is what was stored: values may be rounded, and elements may share memory. */
+    tp_grid_load(&problem->grids[role], problem->values[role]);
+    tp_guarded_snapshot(&rig->memory[role], &rig->arena);
+  }
+  if (contents != TP_CONTENTS_FILL) return true;
+
+  const size_t count = tp_grid_count(&problem->grids[TP_C]);
+  rig->expected = TP_NEW_ARRAY(&rig->arena, double, count);
+  rig->actual = TP_NEW_ARRAY(&rig->arena, double, count);
+  family->compute(&rig->arena, problem, rig->expected);
+  rig->radius = family->bound ? family->bound(rig) : NULL;
+  const tp_dtype type = terms->contract.c_type;
+  for (size_t i = 0; !rig->radius && tp_is_float(type) && type != TP_F64 && i < count; i++)
+    rig->expected[i] = tp_float_round(type, rig->expected[i]);
+  return true;
+}
+
+void tp_rig_release(tp_rig *rig) {
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) tp_guarded_release(&rig->memory[role]);
+  tp_arena_release(&rig->arena);
+}

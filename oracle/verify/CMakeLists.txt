@@ -1,0 +1,5 @@
+target_sources(tileproof_prove PRIVATE
+  counterexample.c
+  report.c
+  verify.c
+)

@@ -1,0 +1,124 @@
+/* Prints the table in docs/kernel-faults.md: what two usual checks make of the zoo. Both run a
+ * dozen shapes with dense row-major operands and a zeroed output. One fills them with uniform
+ * numbers and compares with a tolerance; the other uses whole numbers from -4 to 4 and compares
+ * exactly. Attention is never exact, so it always gets the tolerance. */
+#include "base/dtype.h"
+#include "base/random.h"
+#include "kernels/zoo.h"
+#include "sweep/family.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <tileproof/sweep.h>
+#include <unistd.h>
+
+static const int64_t shapes[][3] = {{1, 1, 1},    {2, 3, 4},    {4, 4, 4},    {7, 9, 5},
+                                    {8, 8, 8},    {16, 16, 16}, {17, 15, 33}, {32, 32, 32},
+                                    {64, 64, 64}, {1, 64, 64},  {64, 1, 64},  {128, 128, 128}};
+
+typedef struct {
+  const zoo_kernel *kernel;
+  bool uses_integers, is_caught;
+  tp_rig rig;
+} trial;
+
+/* IREE's defaults for --expected_output. */
+static double tolerance_of(tp_dtype type) {
+  return type == TP_BF16 ? 1e-2 : type == TP_F16 ? 1e-3 : tp_is_float(type) ? 1e-4 : 0;
+}
+
+static void refill(trial *job, tp_role role, tp_random *random) {
+  const tp_grid *grid = &job->rig.problem.grids[role];
+  double *values = job->rig.problem.values[role];
+  const int64_t low = tp_is_unsigned(grid->type) ? 0 : -4;
+  for (size_t i = 0; i < tp_grid_count(grid); i++) {
+    if (role == TP_C)
+      values[i] = 0;
+    else if (job->uses_integers)
+      values[i] = (double)tp_random_between(random, low, low + 8);
+    else
+      values[i] = (double)tp_random_between(random, -(1 << 24), 1 << 24) /
+                  (tp_is_float(grid->type) ? 1 << 24 : 1);
+  }
+  tp_grid_store(grid, values);
+  tp_grid_load(grid, values);
+}
+
+static void run_shapes(void *argument) {
+  trial *job = argument;
+  tp_rig *rig = &job->rig;
+  tp_arena arena = {.ctx = rig->arena.ctx};
+  const tp_terms *terms = rig->problem.terms = tp_terms_create(&arena, job->kernel->contract);
+  const tp_dtype type = terms->contract.c_type;
+  const bool is_attention = terms->family == &tp_attention_family;
+  const double tolerance = job->uses_integers && !is_attention ? 0 : tolerance_of(type);
+  tp_random random = {.seed = 1};
+  for (size_t s = 0; s < TP_COUNT(shapes); s++) {
+    tp_recipe recipe = {{[TP_P_BATCH] = 2,
+                         [TP_P_HEADS] = 2,
+                         [TP_P_GROUP] = 1,
+                         [TP_P_M] = shapes[s][0],
+                         [TP_P_N] = shapes[s][1],
+                         [TP_P_K] = shapes[s][2],
+                         [TP_P_KEYS] = shapes[s][1],
+                         [TP_P_TILE] = 8,
+                         8,
+                         4,
+                         1,
+                         [TP_P_SCALE] = TP_SCALE_COUNT - 1}};
+    tp_recipe_conform(terms, &recipe);
+    if (!tp_rig_build(rig, &recipe, TP_CONTENTS_FILL)) abort();
+    for (tp_role role = 0; role < TP_EXTRA; role++)
+      if (rig->problem.values[role]) refill(job, role, &random);
+    terms->family->compute(&rig->arena, &rig->problem, rig->expected);
+    (void)job->kernel->run(&rig->problem.call, (void *)job->kernel);
+    tp_grid_load(&rig->problem.grids[TP_C], rig->actual);
+    for (size_t i = 0; i < tp_grid_count(&rig->problem.grids[TP_C]); i++) {
+      const double expected = tp_float_round(type, rig->expected[i]);
+      job->is_caught |= !(fabs(rig->actual[i] - expected) <= tolerance * (1 + fabs(expected)));
+    }
+  }
+}
+
+static bool usual_check_fails(const zoo_kernel *kernel, bool uses_integers) {
+  (void)fflush(stdout);
+  const pid_t child = fork();
+  if (child == 0) {
+    trial job = {.kernel = kernel, .uses_integers = uses_integers};
+    if (tp_context_create(&job.rig.arena.ctx) != TP_OK ||
+        tp_protect(job.rig.arena.ctx, run_shapes, &job) != TP_OK)
+      abort();
+    _exit(job.is_caught);
+  }
+  int status = 0;
+  return waitpid(child, &status, 0) != child || status != 0;
+}
+
+static bool sweep_fails(const zoo_kernel *kernel) {
+  tp_sweep_options options = TP_SWEEP_OPTIONS_INIT;
+  options.flags = TP_SWEEP_ISOLATE;
+  return !tp_sweep_passes(kernel->contract, kernel->run, (void *)kernel, &options, NULL, 0);
+}
+
+int main(void) {
+  size_t total = 0, caught[3] = {0};
+  puts("| Fault | Kind | Tolerance | Small integers | Sweep |\n|---|---|---|---|---|");
+  const zoo_kernel *kernel;
+  for (size_t i = 0; (kernel = zoo_kernel_at(i)); i++) {
+    if (!kernel->kind) continue;
+    const bool fails[] = {usual_check_fails(kernel, false), usual_check_fails(kernel, true),
+                          sweep_fails(kernel)};
+    printf("| %s | %s |", kernel->name, kernel->kind);
+    for (size_t check = 0; check < TP_COUNT(fails); check++) {
+      printf(" %s |", fails[check] ? "caught" : "-");
+      caught[check] += fails[check];
+    }
+    putchar('\n');
+    total++;
+  }
+  printf("| **%zu faults** | | **%zu** | **%zu** | **%zu** |\n", total, caught[0], caught[1],
+         caught[2]);
+  return caught[2] != total;
+}
