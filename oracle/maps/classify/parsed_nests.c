@@ -24,7 +24,7 @@ typedef struct finder {
 } finder;
 
 static tp_nest *nest_over(tp_arena *arena, const tp_operation *op, const tp_affine_map *const *maps,
-                          const tp_value *const *operands, size_t count,
+                          const tp_ssa *const *operands, size_t count,
                           const tp_iterator *iterators) {
   tp_operand_type *types = TP_NEW_ARRAY(arena, tp_operand_type, count);
   for (size_t i = 0; i < count; i++) {
@@ -40,7 +40,7 @@ static tp_nest *nest_over(tp_arena *arena, const tp_operation *op, const tp_affi
   return nest;
 }
 
-static void remember(tp_table *numbers, const tp_value *value, size_t number) {
+static void remember(tp_table *numbers, const tp_ssa *value, size_t number) {
   tp_table_entry_at(numbers, value)->value = TP_COPY_ARRAY(numbers->arena, size_t, &number, 1);
 }
 
@@ -52,14 +52,14 @@ static void add_body(tp_arena *arena, tp_nest *nest, const tp_region *body) {
     const tp_operation *op = body->ops.items[i];
     size_t *operands = TP_NEW_ARRAY(arena, size_t, op->operands.count);
     for (size_t j = 0; j < op->operands.count; j++) {
-      const tp_value *value = op->operands.items[j];
+      const tp_ssa *value = op->operands.items[j];
       const size_t *number = tp_table_get_at(&numbers, value);
       /* A value from outside, or one of several results, is opaque to the matchers. */
       operands[j] =
           number ? *number
                  : tp_nest_push_op(arena, nest, (tp_body_op){"", value->type->dtype, 0, NULL});
     }
-    const tp_value *result = op->results.count == 1 ? op->results.items[0] : NULL;
+    const tp_ssa *result = op->results.count == 1 ? op->results.items[0] : NULL;
     const tp_dtype type = result ? result->type->dtype : TP_DTYPE_NONE;
     const size_t number =
         tp_nest_push_op(arena, nest, (tp_body_op){op->name, type, op->operands.count, operands});
@@ -84,7 +84,7 @@ static const tp_nest *partial_nest(tp_arena *arena, const tp_operation *op, cons
                                    size_t count) {
   const tp_attr *list = tp_get_attr(arena->ctx, op, "indexing_maps", TP_ATTR_ARRAY);
   const tp_affine_map **maps = TP_NEW_ARRAY(arena, const tp_affine_map *, count);
-  const tp_value **operands = TP_NEW_ARRAY(arena, const tp_value *, count);
+  const tp_ssa **operands = TP_NEW_ARRAY(arena, const tp_ssa *, count);
   for (size_t i = 0; i < count; i++) {
     const size_t at = positions[i];
     if (at >= op->operands.count || at >= list->items.count || !list->items.items[at]->map)

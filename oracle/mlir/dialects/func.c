@@ -29,7 +29,7 @@ static void parse_call(tp_parser *p, tp_operation *op) {
 static void lower_call(tp_lowering *l, const tp_operation *op) {
   const tp_func *callee =
       tp_find_callee(l->func, tp_get_attr(l->ctx, op, "callee", TP_ATTR_SYMBOL)->text);
-  const tp_values *arguments = &callee->body->arguments;
+  const tp_ssa_list *arguments = &callee->body->arguments;
   tp_check_operand_count(l, op, arguments->count);
   for (size_t i = 0; i < arguments->count; i++) {
     tp_check_same_type(l, op, arguments->items[i]->type, op->operands.items[i]->type);
@@ -37,7 +37,7 @@ static void lower_call(tp_lowering *l, const tp_operation *op) {
   }
   const struct tp_structured_point *point = l->point;
   l->point = NULL;
-  const tp_values *returned = &tp_lower_func_body(l, callee)->operands;
+  const tp_ssa_list *returned = &tp_lower_func_body(l, callee)->operands;
   l->point = point;
   for (size_t i = 0; i < returned->count; i++) {
     tp_check_same_type(l, op, returned->items[i]->type, tp_result_type(l, op, i));

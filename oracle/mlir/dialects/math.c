@@ -14,9 +14,9 @@ static const tp_expr *compute_infinity_test(tp_lowering *l, const tp_operation *
 
 /* base, exponent flags : type, type */
 static void parse_fpowi(tp_parser *p, tp_operation *op) {
-  const tp_value *base = tp_parse_operand(p, op);
+  const tp_ssa *base = tp_parse_operand(p, op);
   tp_expect(p, ",");
-  const tp_value *exponent = tp_parse_operand(p, op);
+  const tp_ssa *exponent = tp_parse_operand(p, op);
   tp_parse_flags(p, op);
   tp_expect(p, ":");
   tp_add_result(p, op, tp_parse_type_of(p, base));

@@ -20,21 +20,21 @@ tp_body_uses tp_uses_in(tp_arena *arena, const tp_region *body) {
   return uses;
 }
 
-static users users_of(const tp_body_uses *uses, const tp_value *value) {
+static users users_of(const tp_body_uses *uses, const tp_ssa *value) {
   const users *found = tp_table_get_at(&uses->users, value);
   return found ? *found : (users){0};
 }
 
-bool tp_is_used(const tp_body_uses *uses, const tp_value *value) {
+bool tp_is_used(const tp_body_uses *uses, const tp_ssa *value) {
   return users_of(uses, value).count > 0;
 }
 
 /* How the last of `all`, the users of `value`, combines it. TP_OP_COUNT if it cannot reduce. */
-static tp_op step_from(const tp_body_uses *uses, const tp_value *value, users all,
+static tp_op step_from(const tp_body_uses *uses, const tp_ssa *value, users all,
                        tp_accumulation_step *out_step) {
   tp_context *ctx = uses->users.arena->ctx;
   const tp_operation *op = all.items[all.count - 1];
-  const tp_value *const *x = op->operands.items;
+  const tp_ssa *const *x = op->operands.items;
   if (op->results.count != 1 || all.count > 2) return TP_OP_COUNT;
   if (all.count == 2) { /* A comparison, and the select that it alone feeds. */
     const tp_op extremum = tp_extremum_of(ctx, op);
@@ -58,11 +58,11 @@ static tp_op step_from(const tp_body_uses *uses, const tp_value *value, users al
   return code;
 }
 
-bool tp_find_accumulation(const tp_body_uses *uses, const tp_value *accumulator, size_t position,
+bool tp_find_accumulation(const tp_body_uses *uses, const tp_ssa *accumulator, size_t position,
                           tp_accumulation *out_accumulation) {
   const tp_operation *yield = uses->body->ops.items[uses->body->ops.count - 1];
   tp_accumulation found = {.op = TP_OP_COUNT};
-  for (const tp_value *value = accumulator;;) {
+  for (const tp_ssa *value = accumulator;;) {
     const users all = users_of(uses, value);
     if (all.count == 0) return false;
     if (all.count == 1 && all.items[0] == yield) {

@@ -11,12 +11,12 @@ typedef struct tp_body_uses {
 } tp_body_uses;
 
 tp_body_uses tp_uses_in(tp_arena *arena, const tp_region *body);
-bool tp_is_used(const tp_body_uses *uses, const tp_value *value);
+bool tp_is_used(const tp_body_uses *uses, const tp_ssa *value);
 
 /* One step from the accumulator towards the yield. It contributes `operand`, negated if so marked,
  * times `factor` if that is not NULL. */
 typedef struct tp_accumulation_step {
-  const tp_value *operand, *factor;
+  const tp_ssa *operand, *factor;
   bool is_negated;
 } tp_accumulation_step;
 
@@ -27,7 +27,7 @@ typedef struct tp_accumulation {
 
 /* True if the body yields at `position` the `accumulator` combined with other values by one op, and
  * nothing else sees the accumulator or any partial result. */
-bool tp_find_accumulation(const tp_body_uses *uses, const tp_value *accumulator, size_t position,
+bool tp_find_accumulation(const tp_body_uses *uses, const tp_ssa *accumulator, size_t position,
                           tp_accumulation *out_accumulation);
 
 /* What one iteration contributes, once the body has been lowered. */

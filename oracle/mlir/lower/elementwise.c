@@ -103,7 +103,7 @@ void tp_parse_predicate(tp_parser *p, tp_operation *op) {
 }
 
 void tp_parse_conversion(tp_parser *p, tp_operation *op) {
-  const tp_value *operand = tp_parse_operand(p, op);
+  const tp_ssa *operand = tp_parse_operand(p, op);
   if (tp_lists_word(op->def->properties, "roundingmode") && tp_word_length(p) &&
       !tp_peek(p, "fastmath"))
     tp_set_integer(p, op, "roundingmode", !tp_lists_word("to_nearest_even", tp_parse_word(p)));

@@ -14,7 +14,7 @@ static void check_modelled(tp_context *ctx, const tp_type *type, tp_loc loc) {
     tp_raise(ctx, TP_UNSUPPORTED, loc, "the type %s is not supported", type->spelling);
 }
 
-static void check_all_modelled(tp_context *ctx, const tp_values *values, tp_loc loc) {
+static void check_all_modelled(tp_context *ctx, const tp_ssa_list *values, tp_loc loc) {
   for (size_t i = 0; i < values->count; i++) check_modelled(ctx, values->items[i]->type, loc);
 }
 
@@ -145,7 +145,7 @@ const tp_function *tp_lower_func(tp_core *core, const tp_func *func) {
                    .bindings.arena = arena};
 
   for (size_t i = 0; i < func->body->arguments.count; i++) {
-    const tp_value *value = func->body->arguments.items[i];
+    const tp_ssa *value = func->body->arguments.items[i];
     const tp_type *type = value->type;
     check_modelled(l.ctx, type, value->loc);
     core->loc = value->loc;
@@ -159,7 +159,7 @@ const tp_function *tp_lower_func(tp_core *core, const tp_func *func) {
     tp_raise(l.ctx, TP_UNSUPPORTED, func->loc, "@%s has no result to compare", func->name);
   check_all_modelled(l.ctx, &last->operands, last->loc);
   for (size_t i = 0; i < last->operands.count; i++) {
-    const tp_value *value = last->operands.items[i];
+    const tp_ssa *value = last->operands.items[i];
     core->loc = value->producer ? value->producer->loc : last->loc;
     TP_PUSH(arena, function->results, tp_tensor_of(&l, value));
     TP_PUSH(arena, function->result_locs, core->loc);

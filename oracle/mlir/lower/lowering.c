@@ -7,7 +7,7 @@ typedef struct {
   const tp_expr *scalar;
 } binding;
 
-static void bind(tp_lowering *l, const tp_value *value, tp_dtype dtype, size_t rank, binding to) {
+static void bind(tp_lowering *l, const tp_ssa *value, tp_dtype dtype, size_t rank, binding to) {
   const tp_type *type = value->type;
   if (!type->is_modelled)
     tp_raise(l->ctx, TP_UNSUPPORTED, value->loc, "the type %s is not supported", type->spelling);
@@ -18,19 +18,19 @@ static void bind(tp_lowering *l, const tp_value *value, tp_dtype dtype, size_t r
   tp_table_entry_at(&l->bindings, value)->value = TP_COPY_ARRAY(l->arena, binding, &to, 1);
 }
 
-void tp_bind_tensor(tp_lowering *l, const tp_value *value, const tp_tensor *tensor) {
+void tp_bind_tensor(tp_lowering *l, const tp_ssa *value, const tp_tensor *tensor) {
   bind(l, value, tensor->type, tensor->rank, (binding){.tensor = tensor});
 }
 
-void tp_bind_scalar(tp_lowering *l, const tp_value *value, const tp_expr *scalar) {
+void tp_bind_scalar(tp_lowering *l, const tp_ssa *value, const tp_expr *scalar) {
   bind(l, value, scalar->type, 0, (binding){.scalar = scalar});
 }
 
-bool tp_is_bound(const tp_lowering *l, const tp_value *value) {
+bool tp_is_bound(const tp_lowering *l, const tp_ssa *value) {
   return tp_table_get_at(&l->bindings, value) != NULL;
 }
 
-static binding *binding_of(tp_lowering *l, const tp_value *value) {
+static binding *binding_of(tp_lowering *l, const tp_ssa *value) {
   binding *found = (binding *)tp_table_get_at(&l->bindings, value);
   if (!found)
     tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "the type %s of %s is not supported",
@@ -38,17 +38,17 @@ static binding *binding_of(tp_lowering *l, const tp_value *value) {
   return found;
 }
 
-void tp_bind_same(tp_lowering *l, const tp_value *value, const tp_value *from) {
+void tp_bind_same(tp_lowering *l, const tp_ssa *value, const tp_ssa *from) {
   bind(l, value, from->type->dtype, from->type->rank, *binding_of(l, from));
 }
 
-const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_value *value) {
+const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_ssa *value) {
   binding *found = binding_of(l, value);
   if (!found->tensor) found->tensor = tp_scalar(l->core, found->scalar);
   return found->tensor;
 }
 
-const tp_expr *tp_scalar_of(tp_lowering *l, const tp_value *value) {
+const tp_expr *tp_scalar_of(tp_lowering *l, const tp_ssa *value) {
   binding *found = binding_of(l, value);
   if (value->type->rank != 0)
     tp_raise(l->ctx, TP_INVALID_INPUT, l->core->loc, "%s has type %s, but must be a scalar",
@@ -74,7 +74,7 @@ const tp_tensor *tp_operand(tp_lowering *l, const tp_operation *op, size_t posit
 
 static _Noreturn void mistyped_operand(tp_lowering *l, const tp_operation *op, size_t position,
                                        const char *wanted) {
-  const tp_value *value = op->operands.items[position];
+  const tp_ssa *value = op->operands.items[position];
   tp_op_invalid(l->ctx, op, "%s has type %s, but must be %s", value->name, value->type->spelling,
                 wanted);
 }

@@ -14,7 +14,7 @@ typedef struct tp_lowering {
   const tp_func *func; /* Whose text is being lowered: a callee while it is inlined. */
   tp_table bindings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
-  const tp_value *mask;                    /* See tp_take_mask(). */
+  const tp_ssa *mask;                      /* See tp_take_mask(). */
   unsigned
       contracted_truncations; /* 1 << type for each format so far truncated under `contract`. */
 } tp_lowering;
@@ -23,13 +23,13 @@ typedef struct tp_lowering {
  * value may be bound again, so a region may be lowered more than once. */
 
 /* Check the element type and the rank against the value's type. */
-void tp_bind_tensor(tp_lowering *l, const tp_value *value, const tp_tensor *tensor);
-void tp_bind_scalar(tp_lowering *l, const tp_value *value, const tp_expr *scalar);
+void tp_bind_tensor(tp_lowering *l, const tp_ssa *value, const tp_tensor *tensor);
+void tp_bind_scalar(tp_lowering *l, const tp_ssa *value, const tp_expr *scalar);
 /* Gives `value` what `from` has, which is of the same type. */
-void tp_bind_same(tp_lowering *l, const tp_value *value, const tp_value *from);
-bool tp_is_bound(const tp_lowering *l, const tp_value *value);
-const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_value *value);
-const tp_expr *tp_scalar_of(tp_lowering *l, const tp_value *value);
+void tp_bind_same(tp_lowering *l, const tp_ssa *value, const tp_ssa *from);
+bool tp_is_bound(const tp_lowering *l, const tp_ssa *value);
+const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_ssa *value);
+const tp_expr *tp_scalar_of(tp_lowering *l, const tp_ssa *value);
 
 const tp_type *tp_operand_type(tp_lowering *l, const tp_operation *op, size_t position);
 const tp_type *tp_result_type(tp_lowering *l, const tp_operation *op, size_t position);

@@ -95,18 +95,18 @@ void tp_decode_elements(tp_arena *arena, tp_attr *attr, tp_loc digits);
 /* NULL if there is none. */
 const tp_attr *tp_find_attr(const tp_attrs *attrs, const char *name);
 
-typedef struct tp_value {
+typedef struct tp_ssa {
   const char *name; /* With its `%`. */
   const tp_type *type;
   tp_loc loc;
   const tp_operation *producer; /* NULL for the argument of a region. */
-} tp_value;
+} tp_ssa;
 
-typedef TP_LIST(const tp_value *) tp_values;
+typedef TP_LIST(const tp_ssa *) tp_ssa_list;
 
 /* One block. The last op is the terminator, unless the custom form left it implicit. */
 typedef struct tp_region {
-  tp_values arguments;
+  tp_ssa_list arguments;
   TP_LIST(const tp_operation *) ops;
 } tp_region;
 
@@ -114,7 +114,7 @@ struct tp_operation {
   const char *name;
   const struct tp_op_def *def; /* NULL for an unknown op. In custom form it has only results. */
   tp_loc loc;                  /* Of the name. */
-  tp_values operands, results;
+  tp_ssa_list operands, results;
   /* Properties too. MLIR 16's `operand_segment_sizes` is renamed `operandSegmentSizes`. */
   tp_attrs attrs;
   TP_LIST(const tp_region *) regions;

@@ -23,7 +23,7 @@ static tp_symbols *new_symbols(tp_arena *arena, const tp_symbols *outer) {
 typedef struct {
   tp_parser *parser;
   tp_region *region;
-  const tp_values *arguments;
+  const tp_ssa_list *arguments;
 } body_attempt;
 
 static void attempt_body(void *argument) {
@@ -33,7 +33,7 @@ static void attempt_body(void *argument) {
 
 /* What cannot be read costs only this function. After an unknown op, whose end was a guess, that
  * holds for what looks like an error too. */
-static void parse_body(tp_parser *p, tp_func *func, const tp_values *arguments) {
+static void parse_body(tp_parser *p, tp_func *func, const tp_ssa_list *arguments) {
   const size_t start = p->at;
   const unsigned depth = p->depth;
   body_attempt attempt = {p, TP_NEW(p->arena, tp_region), arguments};
@@ -61,9 +61,9 @@ static void parse_body(tp_parser *p, tp_func *func, const tp_values *arguments) 
 }
 
 /* IREE writes a result that reuses an argument's storage as `%name` or `%name as type`. */
-static const tp_type *parse_result_type(tp_parser *p, const tp_values *arguments) {
+static const tp_type *parse_result_type(tp_parser *p, const tp_ssa_list *arguments) {
   if (!tp_peek(p, "%")) return tp_parse_type(p);
-  const tp_value *tied = tp_parse_argument(p, NULL);
+  const tp_ssa *tied = tp_parse_argument(p, NULL);
   if (tp_accept(p, "as")) return tp_parse_type(p);
   for (size_t i = 0; i < arguments->count; i++)
     if (strcmp(arguments->items[i]->name, tied->name) == 0) return arguments->items[i]->type;
@@ -80,7 +80,7 @@ static void parse_custom_func(tp_parser *p, tp_operation *op, tp_func *func) {
   if (!func->is_private) tp_accept(p, "public");
   func->name = tp_parse_symbol(p);
   if (!tp_peek(p, "(")) tp_expected(p, "`(`");
-  tp_values arguments = {0};
+  tp_ssa_list arguments = {0};
   const bool is_declaration = !at_named_arguments(*p);
   if (is_declaration)
     tp_skip_group(p);
@@ -130,7 +130,7 @@ static void parse_generic_func(tp_parser *p, tp_operation *op, tp_func *func) {
   const tp_type *type = tp_get_attr(p->ctx, op, "function_type", TP_ATTR_TYPE)->type;
   func->result_types = type->results;
 
-  const tp_values *arguments = &func->body->arguments;
+  const tp_ssa_list *arguments = &func->body->arguments;
   if (func->unsupported) return;
   if (func->body->ops.count == 0 && arguments->count == 0) {
     func->body = NULL;

@@ -34,12 +34,12 @@ static result_names parse_result_names(tp_parser *p, size_t *out_total) {
 }
 
 static void name_results(tp_parser *p, const tp_operation *op, result_names names) {
-  const tp_value *const *results = op->results.items;
+  const tp_ssa *const *results = op->results.items;
   for (size_t i = 0; i < names.count; i++) {
     const result_name name = names.items[i];
     const char *text = tp_strndup(p->arena, p->source->text + name.loc.offset, name.loc.length);
     for (size_t r = 0; r < name.count; r++) {
-      tp_value *result = (tp_value *)results[r];
+      tp_ssa *result = (tp_ssa *)results[r];
       result->name = name.count > 1 ? tp_format(p->arena, "%.60s#%zu", text, r) : text;
       result->loc = name.loc;
     }
@@ -142,7 +142,7 @@ const tp_operation *tp_parse_operation(tp_parser *p) {
   return op;
 }
 
-void tp_parse_block(tp_parser *p, tp_region *region, const tp_values *arguments) {
+void tp_parse_block(tp_parser *p, tp_region *region, const tp_ssa_list *arguments) {
   const size_t outer_count = p->visible.count;
   tp_nest(p);
   tp_expect(p, "{");
@@ -163,7 +163,7 @@ void tp_parse_block(tp_parser *p, tp_region *region, const tp_values *arguments)
   tp_close_scope(p, outer_count);
 }
 
-void tp_parse_region(tp_parser *p, tp_operation *op, const tp_values *arguments) {
+void tp_parse_region(tp_parser *p, tp_operation *op, const tp_ssa_list *arguments) {
   tp_region *region = TP_NEW(p->arena, tp_region);
   tp_parse_block(p, region, arguments);
   TP_PUSH(p->arena, op->regions, region);

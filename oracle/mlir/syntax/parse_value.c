@@ -2,11 +2,11 @@
 #include "mlir/syntax/parser.h"
 
 typedef struct {
-  const tp_value *const *values;
+  const tp_ssa *const *values;
   size_t count;
 } definition;
 
-void tp_define_values(tp_parser *p, tp_loc name, const tp_value *const *values, size_t count) {
+void tp_define_values(tp_parser *p, tp_loc name, const tp_ssa *const *values, size_t count) {
   const char *text = name.source->text + name.offset;
   tp_table_entry *entry = tp_table_entry_for(&p->values, text, name.length);
   if (entry->value)
@@ -26,7 +26,7 @@ tp_loc tp_parse_value_name(tp_parser *p) {
   return name;
 }
 
-const tp_value *tp_parse_use(tp_parser *p) {
+const tp_ssa *tp_parse_use(tp_parser *p) {
   const tp_loc name = tp_parse_value_name(p);
   const char *text = p->source->text + name.offset;
   const definition *defined = tp_table_get(&p->values, text, name.length);
@@ -43,8 +43,8 @@ const tp_value *tp_parse_use(tp_parser *p) {
   return defined->values[position];
 }
 
-const tp_value *tp_parse_operand(tp_parser *p, tp_operation *op) {
-  const tp_value *value = tp_parse_use(p);
+const tp_ssa *tp_parse_operand(tp_parser *p, tp_operation *op) {
+  const tp_ssa *value = tp_parse_use(p);
   TP_PUSH(p->arena, op->operands, value);
   return value;
 }
@@ -86,14 +86,14 @@ size_t tp_parse_mixed_list(tp_parser *p, tp_operation *op, const char *name, con
   return values.count;
 }
 
-void tp_check_use(tp_parser *p, const tp_value *value, const tp_type *written, tp_loc loc) {
-  if (value->type->kind == TP_TYPE_UNKNOWN) ((tp_value *)value)->type = written;
+void tp_check_use(tp_parser *p, const tp_ssa *value, const tp_type *written, tp_loc loc) {
+  if (value->type->kind == TP_TYPE_UNKNOWN) ((tp_ssa *)value)->type = written;
   if (!tp_same_type(value->type, written))
     tp_raise(p->ctx, TP_INVALID_INPUT, loc, "%s has type %s but is used as %s", value->name,
              value->type->spelling, written->spelling);
 }
 
-const tp_type *tp_parse_type_of(tp_parser *p, const tp_value *value) {
+const tp_type *tp_parse_type_of(tp_parser *p, const tp_ssa *value) {
   const size_t start = p->at;
   const tp_type *type = tp_parse_type(p);
   tp_check_use(p, value, type, tp_since(p, start));
@@ -101,8 +101,8 @@ const tp_type *tp_parse_type_of(tp_parser *p, const tp_value *value) {
 }
 
 void tp_add_result(tp_parser *p, tp_operation *op, const tp_type *type) {
-  tp_value *result = TP_NEW(p->arena, tp_value);
-  *result = (tp_value){"the result", type, op->loc, op};
+  tp_ssa *result = TP_NEW(p->arena, tp_ssa);
+  *result = (tp_ssa){"the result", type, op->loc, op};
   TP_PUSH(p->arena, op->results, result);
 }
 
@@ -122,19 +122,19 @@ void tp_parse_functional_type(tp_parser *p, tp_operation *op) {
   tp_add_results(p, op, type->results);
 }
 
-tp_value *tp_parse_argument(tp_parser *p, const tp_type *type) {
+tp_ssa *tp_parse_argument(tp_parser *p, const tp_type *type) {
   const tp_loc name = tp_parse_value_name(p);
-  tp_value *value = TP_NEW(p->arena, tp_value);
-  *value = (tp_value){tp_strndup(p->arena, p->source->text + name.offset, name.length), type, name,
-                      NULL};
+  tp_ssa *value = TP_NEW(p->arena, tp_ssa);
+  *value =
+      (tp_ssa){tp_strndup(p->arena, p->source->text + name.offset, name.length), type, name, NULL};
   return value;
 }
 
-tp_values tp_parse_typed_arguments(tp_parser *p) {
-  tp_values arguments = {0};
+tp_ssa_list tp_parse_typed_arguments(tp_parser *p) {
+  tp_ssa_list arguments = {0};
   tp_expect(p, "(");
   while (tp_list_continues(p, ")", arguments.count)) {
-    tp_value *argument = tp_parse_argument(p, NULL);
+    tp_ssa *argument = tp_parse_argument(p, NULL);
     tp_expect(p, ":");
     argument->type = tp_parse_type(p);
     if (tp_peek(p, "{")) tp_parse_attr(p);

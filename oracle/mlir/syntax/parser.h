@@ -107,9 +107,9 @@ void tp_set_integers(tp_parser *p, tp_operation *op, const char *name, const int
 /* `%name`, as text. */
 tp_loc tp_parse_value_name(tp_parser *p);
 /* `%name`, which must be in scope. */
-const tp_value *tp_parse_use(tp_parser *p);
+const tp_ssa *tp_parse_use(tp_parser *p);
 /* As tp_parse_use(), and appends it to the operands. */
-const tp_value *tp_parse_operand(tp_parser *p, tp_operation *op);
+const tp_ssa *tp_parse_operand(tp_parser *p, tp_operation *op);
 /* `%a, %b`, or nothing. These three give how many operands they appended. */
 size_t tp_parse_operands(tp_parser *p, tp_operation *op);
 /* `[%a, %b]` for the brackets "[]"; likewise "()" and "{}". */
@@ -120,28 +120,28 @@ size_t tp_parse_typed_operands(tp_parser *p, tp_operation *op);
  * Gives the length of the list. */
 size_t tp_parse_mixed_list(tp_parser *p, tp_operation *op, const char *name, const char *brackets);
 /* Parses a type, which must be that of `value`. */
-const tp_type *tp_parse_type_of(tp_parser *p, const tp_value *value);
-void tp_check_use(tp_parser *p, const tp_value *value, const tp_type *written, tp_loc loc);
+const tp_type *tp_parse_type_of(tp_parser *p, const tp_ssa *value);
+void tp_check_use(tp_parser *p, const tp_ssa *value, const tp_type *written, tp_loc loc);
 void tp_add_result(tp_parser *p, tp_operation *op, const tp_type *type);
 void tp_add_results(tp_parser *p, tp_operation *op, tp_types types);
 /* `(type, ...) -> results`: checks all the operands and adds the results. */
 void tp_parse_functional_type(tp_parser *p, tp_operation *op);
 /* `%name`, for a region that follows. The caller may set the type later, before the region. */
-tp_value *tp_parse_argument(tp_parser *p, const tp_type *type);
+tp_ssa *tp_parse_argument(tp_parser *p, const tp_type *type);
 /* `(%a: type, ...)` */
-tp_values tp_parse_typed_arguments(tp_parser *p);
+tp_ssa_list tp_parse_typed_arguments(tp_parser *p);
 /* Brings `count` values into scope under the name at `name`, until tp_close_scope() is called with
  * an earlier p->visible.count. */
-void tp_define_values(tp_parser *p, tp_loc name, const tp_value *const *values, size_t count);
+void tp_define_values(tp_parser *p, tp_loc name, const tp_ssa *const *values, size_t count);
 void tp_close_scope(tp_parser *p, size_t visible_count);
 
 /* Regions and ops (parse_op.c) */
 
 /* `{ ... }`, appended to the op's regions. Its arguments are `arguments`, or where that is NULL,
  * those of its `^bb0(...):` label. */
-void tp_parse_region(tp_parser *p, tp_operation *op, const tp_values *arguments);
+void tp_parse_region(tp_parser *p, tp_operation *op, const tp_ssa_list *arguments);
 /* The same, into `region`, which keeps what was read if parsing fails. */
-void tp_parse_block(tp_parser *p, tp_region *region, const tp_values *arguments);
+void tp_parse_block(tp_parser *p, tp_region *region, const tp_ssa_list *arguments);
 /* One op in either form, with any `%name =` before it. */
 const tp_operation *tp_parse_operation(tp_parser *p);
 /* Skips the rest of an op whose syntax is unknown: up to the line that starts the next op. */

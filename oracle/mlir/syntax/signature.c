@@ -3,7 +3,7 @@
 #include <tileproof/signature.h>
 
 tp_dtype tp_func_argument_dtype(const tp_func *func, size_t position) {
-  const tp_values *arguments = &func->body->arguments;
+  const tp_ssa_list *arguments = &func->body->arguments;
   return position < arguments->count ? arguments->items[position]->type->dtype : TP_DTYPE_NONE;
 }
 

@@ -146,14 +146,14 @@ static void lower_select(tp_lowering *l, const tp_operation *op) {
 
 tp_op tp_extremum_of(tp_context *ctx, const tp_operation *select) {
   if (select->def->lower != lower_select || select->operands.count != 3) return TP_OP_COUNT;
-  const tp_value *const *arms = select->operands.items + 1;
+  const tp_ssa *const *arms = select->operands.items + 1;
   const tp_operation *compare = select->operands.items[0]->producer;
   if (!compare || compare->def->data != &tp_integer_comparison || compare->operands.count != 2)
     return TP_OP_COUNT;
   const size_t row = predicate_of(ctx, compare, TP_COUNT(integer_predicates));
   const tp_op order = integer_predicates[row].op;
-  const tp_value *lesser = compare->operands.items[integer_predicates[row].is_swapped];
-  const tp_value *greater = compare->operands.items[!integer_predicates[row].is_swapped];
+  const tp_ssa *lesser = compare->operands.items[integer_predicates[row].is_swapped];
+  const tp_ssa *greater = compare->operands.items[!integer_predicates[row].is_swapped];
   const bool is_signed = order == TP_OP_LT || order == TP_OP_LE;
   if (order == TP_OP_EQ) return TP_OP_COUNT;
   if (arms[0] == lesser && arms[1] == greater) return is_signed ? TP_OP_MIN : TP_OP_MINU;

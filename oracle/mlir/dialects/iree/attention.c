@@ -229,7 +229,7 @@ static const tp_expr *exp_of_difference(const attention *a, const view *x, const
 static view apply_region(attention *a, const view *scores) {
   tp_lowering *l = a->s.l;
   const tp_region *region = tp_op_region(l, a->op, 0, 1);
-  const tp_value *argument = region->arguments.items[0];
+  const tp_ssa *argument = region->arguments.items[0];
   if (argument->type->kind != TP_TYPE_SCALAR || argument->type->dtype != a->type)
     tp_op_unsupported(l->ctx, a->op, "it needs a region that takes %s", tp_dtype_name(a->type));
   tp_enter_ranges(l, scores->rank, along(&a->s, scores, a->s.at), along(&a->s, scores, a->s.sizes));

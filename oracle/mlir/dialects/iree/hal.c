@@ -14,7 +14,7 @@ static bool is_spelled(const tp_type *type, const char *spelling) {
 typedef struct declaration {
   tp_arena *arena;
   const char *text;
-  tp_values arguments;
+  tp_ssa_list arguments;
 } declaration;
 
 /* `sync func @name(%input0: type, ...) -> ...` */
@@ -32,24 +32,24 @@ static void parse_declaration(void *argument) {
 }
 
 /* Empty unless the function has a declaration that can be read. */
-static tp_values declared_arguments(tp_arena *arena, const tp_attrs *attrs) {
+static tp_ssa_list declared_arguments(tp_arena *arena, const tp_attrs *attrs) {
   const tp_attr *reflection = tp_find_attr(attrs, "iree.reflection");
   const tp_attr *text = reflection ? tp_find_attr(&reflection->entries, "iree.abi.declaration") : 0;
-  if (!text || text->kind != TP_ATTR_STRING) return (tp_values){0};
+  if (!text || text->kind != TP_ATTR_STRING) return (tp_ssa_list){0};
   declaration d = {.arena = arena, .text = text->text};
   const tp_status status = tp_protect(arena->ctx, parse_declaration, &d);
   if (status == TP_NO_MEMORY) tp_propagate(arena->ctx, status);
   return d.arguments;
 }
 
-static void retype(const tp_value *value, const tp_type *type) {
+static void retype(const tp_ssa *value, const tp_type *type) {
   if (is_spelled(value->type, "!hal.buffer_view") && type->kind == TP_TYPE_TENSOR)
-    ((tp_value *)value)->type = type;
+    ((tp_ssa *)value)->type = type;
 }
 
 static void retype_boundary(const tp_operation *op) {
   if (op->operands.count == 0 || op->results.count == 0) return;
-  const tp_value *operand = op->operands.items[0], *result = op->results.items[0];
+  const tp_ssa *operand = op->operands.items[0], *result = op->results.items[0];
   if (strcmp(op->name, "hal.tensor.import") == 0 && !operand->producer)
     retype(operand, result->type);
   if (strcmp(op->name, "hal.tensor.export") == 0) retype(result, operand->type);
@@ -61,16 +61,16 @@ void tp_unwrap_buffer_views(tp_arena *arena, tp_func *func, const tp_attrs *attr
   for (size_t i = 0; i < body->ops.count; i++) retype_boundary(body->ops.items[i]);
 
   /* An argument that is never used has no import. */
-  const tp_values declared = declared_arguments(arena, attrs);
+  const tp_ssa_list declared = declared_arguments(arena, attrs);
   size_t kept = 0;
   for (size_t i = 0; i < body->arguments.count; i++) {
-    const tp_value *argument = body->arguments.items[i];
+    const tp_ssa *argument = body->arguments.items[i];
     if (i < declared.count) retype(argument, declared.items[i]->type);
     if (!is_spelled(argument->type, "!hal.fence")) body->arguments.items[kept++] = argument;
   }
   body->arguments.count = kept;
 
-  const tp_values *returned = &body->ops.items[body->ops.count - 1]->operands;
+  const tp_ssa_list *returned = &body->ops.items[body->ops.count - 1]->operands;
   tp_types results = {0};
   for (size_t i = 0; i < func->result_types.count; i++) {
     const tp_type *type = func->result_types.items[i];

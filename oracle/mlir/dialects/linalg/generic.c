@@ -64,8 +64,8 @@ static void parse_movement(tp_parser *p, tp_operation *op) {
 static void add_short_body(tp_parser *p, tp_operation *op, const tp_operation *payload,
                            size_t input_count) {
   tp_region *body = tp_elementwise_region(p->arena, op);
-  const tp_value *init = body->arguments.items[body->arguments.count - 1];
-  tp_values operands = {0};
+  const tp_ssa *init = body->arguments.items[body->arguments.count - 1];
+  tp_ssa_list operands = {0};
   if (op->def->code) TP_PUSH(p->arena, operands, init);
   for (size_t i = 0; i < input_count; i++) TP_PUSH(p->arena, operands, body->arguments.items[i]);
   tp_operation *applied =
@@ -89,7 +89,7 @@ static void parse_map_or_reduce(tp_parser *p, tp_operation *op) {
   if (payload.name) {
     add_short_body(p, op, &payload, input_count);
   } else {
-    const tp_values arguments = tp_parse_typed_arguments(p);
+    const tp_ssa_list arguments = tp_parse_typed_arguments(p);
     tp_parse_region(p, op, &arguments);
   }
 }

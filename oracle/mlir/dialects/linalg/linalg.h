@@ -36,7 +36,7 @@ const tp_region *tp_named_body(tp_arena *arena, const tp_structured *op, const c
                                bool casts_unsigned);
 /* Appends an op with one result, or none if `type` is NULL, placed where `parent` is. */
 tp_operation *tp_append_op(tp_arena *arena, tp_region *region, const tp_operation *parent,
-                           const char *name, tp_values operands, const tp_type *type);
+                           const char *name, tp_ssa_list operands, const tp_type *type);
 /* A region with an argument for an element of each operand. */
 tp_region *tp_elementwise_region(tp_arena *arena, const tp_operation *op);
 

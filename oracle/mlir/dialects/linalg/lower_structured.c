@@ -23,7 +23,7 @@ static const tp_expr *yielded(tp_lowering *l, const tp_structured *s, size_t res
 static void lower_body_at(tp_lowering *l, const tp_structured *s, const tp_expr *const *point,
                           size_t count) {
   for (size_t i = 0; i < count; i++) {
-    const tp_value *operand = s->op->operands.items[i];
+    const tp_ssa *operand = s->op->operands.items[i];
     tp_bind_scalar(
         l, s->body->arguments.items[i],
         operand->type->kind == TP_TYPE_SCALAR
@@ -58,7 +58,7 @@ typedef struct {
 static bool plan_result(tp_lowering *l, const tp_iteration *space, const tp_body_uses *uses,
                         size_t result, plan *out) {
   const tp_structured *s = space->op;
-  const tp_value *current = s->body->arguments.items[s->input_count + result];
+  const tp_ssa *current = s->body->arguments.items[s->input_count + result];
   out->form = KEEPS_INIT;
   if (yield_of(s)->operands.items[result] == current) return true;
   out->writers = tp_writers_of(l, space, s->input_count + result);

@@ -40,13 +40,13 @@ typedef struct {
   tp_arena *arena;
   const tp_operation *op;
   tp_region *region;
-  tp_values stack;
+  tp_ssa_list stack;
 } builder;
 
-static const tp_value *new_value(tp_arena *arena, const tp_type *type, const tp_operation *parent,
-                                 const tp_operation *producer) {
-  tp_value *value = TP_NEW(arena, tp_value);
-  *value = (tp_value){"an element", type, parent->loc, producer};
+static const tp_ssa *new_value(tp_arena *arena, const tp_type *type, const tp_operation *parent,
+                               const tp_operation *producer) {
+  tp_ssa *value = TP_NEW(arena, tp_ssa);
+  *value = (tp_ssa){"an element", type, parent->loc, producer};
   return value;
 }
 
@@ -59,7 +59,7 @@ tp_region *tp_elementwise_region(tp_arena *arena, const tp_operation *op) {
 }
 
 tp_operation *tp_append_op(tp_arena *arena, tp_region *region, const tp_operation *parent,
-                           const char *name, tp_values operands, const tp_type *type) {
+                           const char *name, tp_ssa_list operands, const tp_type *type) {
   tp_operation *op = TP_NEW(arena, tp_operation);
   *op = (tp_operation){.name = name, .def = tp_find_op(name), .loc = parent->loc};
   for (size_t i = 0; i < operands.count; i++) TP_PUSH(arena, op->operands, operands.items[i]);
@@ -71,7 +71,7 @@ tp_operation *tp_append_op(tp_arena *arena, tp_region *region, const tp_operatio
 /* Replaces the top `count` values of the stack by the op's result. */
 static tp_operation *emit(builder *b, const char *name, size_t count, const tp_type *type) {
   b->stack.count -= count;
-  const tp_values operands = {b->stack.items + b->stack.count, count, count};
+  const tp_ssa_list operands = {b->stack.items + b->stack.count, count, count};
   tp_operation *op = tp_append_op(b->arena, b->region, b->op, name, operands, type);
   if (type) TP_PUSH(b->arena, b->stack, op->results.items[0]);
   return op;
@@ -89,7 +89,7 @@ static const char *cast_name(tp_dtype from, tp_dtype to, bool is_unsigned) {
 }
 
 static void push_argument(builder *b, size_t position, bool is_cast, bool is_unsigned) {
-  const tp_values *arguments = &b->region->arguments;
+  const tp_ssa_list *arguments = &b->region->arguments;
   const tp_type *from = arguments->items[position]->type;
   const tp_type *to = arguments->items[arguments->count - 1]->type;
   TP_PUSH(b->arena, b->stack, arguments->items[position]);
@@ -115,7 +115,7 @@ static const struct linalg_function *function_named(const builder *b, const char
 }
 
 static void apply_function(builder *b, const struct linalg_function *function) {
-  const tp_value *last = b->stack.items[b->stack.count - 1];
+  const tp_ssa *last = b->stack.items[b->stack.count - 1];
   const tp_type *type = last->type;
   const char *name = tp_is_float(type->dtype) ? function->on_floats
                      : type->dtype == TP_I1   ? function->on_bools
@@ -150,9 +150,8 @@ static void apply_chosen_function(builder *b, const tp_structured *s, bool casts
 
 const tp_region *tp_named_body(tp_arena *arena, const tp_structured *op, const char *recipe,
                                bool casts_unsigned) {
-  builder b = {
-      arena, op->op, tp_elementwise_region(arena, op->op),
-      .stack = {TP_NEW_ARRAY(arena, const tp_value *, TP_MAX_OPERANDS), 0, TP_MAX_OPERANDS}};
+  builder b = {arena, op->op, tp_elementwise_region(arena, op->op),
+               .stack = {TP_NEW_ARRAY(arena, const tp_ssa *, TP_MAX_OPERANDS), 0, TP_MAX_OPERANDS}};
   while (*recipe) {
     const size_t length = strcspn(recipe, " ");
     const char *word = tp_strndup(arena, recipe, length);

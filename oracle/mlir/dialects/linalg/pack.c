@@ -7,7 +7,7 @@ enum { ALLOWS_EXTRA_TILES, FORBIDS_EXTRA_TILES };
 
 /* source padding_value(...)? (name = [...])* into dest attr-dict : type -> type */
 static void parse_pack(tp_parser *p, tp_operation *op) {
-  const tp_value *source = tp_parse_operand(p, op);
+  const tp_ssa *source = tp_parse_operand(p, op);
   TP_PUSH(p->arena, op->operands, source); /* The destination's place. */
   if (tp_accept(p, "padding_value")) {
     tp_expect(p, "(");
@@ -25,7 +25,7 @@ static void parse_pack(tp_parser *p, tp_operation *op) {
   tp_expect(p, "=");
   tp_parse_mixed_list(p, op, "static_inner_tiles", "[]");
   tp_expect(p, "into");
-  const tp_value *dest = op->operands.items[1] = tp_parse_use(p);
+  const tp_ssa *dest = op->operands.items[1] = tp_parse_use(p);
   tp_parse_attr_dict(p, op);
   tp_expect(p, ":");
   tp_parse_type_of(p, source);

@@ -20,7 +20,7 @@ const tp_affine_map *tp_projection(tp_arena *arena, size_t dim_count, const int6
 }
 
 void tp_pointwise_maps(tp_arena *arena, const tp_structured *op, const tp_affine_map **out_maps) {
-  const tp_values *operands = &op->op->operands;
+  const tp_ssa_list *operands = &op->op->operands;
   const size_t rank = operands->items[operands->count - 1]->type->rank;
   for (size_t i = 0; i < operands->count; i++)
     out_maps[i] = tp_projection(arena, rank, NULL, operands->items[i]->type->rank ? rank : 0);
@@ -67,7 +67,7 @@ static void find_maps(tp_arena *arena, tp_structured *s) {
   s->maps = maps;
   s->loop_count = maps[0]->dim_count;
   for (size_t i = 0; i < count; i++) {
-    const tp_value *operand = op->operands.items[i];
+    const tp_ssa *operand = op->operands.items[i];
     if (maps[i]->dim_count != s->loop_count || maps[i]->symbol_count != 0)
       tp_op_invalid(arena->ctx, op, "each of its maps must take %zu loops and no symbols",
                     s->loop_count);
@@ -108,7 +108,7 @@ static void check_body(tp_context *ctx, const tp_structured *s) {
     tp_op_invalid(ctx, op, "its body must have %zu arguments, not %zu", op->operands.count,
                   body->arguments.count);
   for (size_t i = 0; i < op->operands.count; i++) {
-    const tp_value *argument = body->arguments.items[i];
+    const tp_ssa *argument = body->arguments.items[i];
     const tp_type *element = op->operands.items[i]->type->element;
     if (!tp_same_type(argument->type, element))
       tp_raise(ctx, TP_INVALID_INPUT, argument->loc,

@@ -21,7 +21,7 @@ static void set_all(tp_parser *p, tp_operation *op, const char *name, int64_t va
 }
 
 static void parse_forall(tp_parser *p, tp_operation *op) {
-  tp_values arguments = {0};
+  tp_ssa_list arguments = {0};
   tp_expect(p, "(");
   while (tp_list_continues(p, ")", arguments.count))
     TP_PUSH(p->arena, arguments, tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX)));
@@ -143,7 +143,7 @@ static void require_apart(tp_lowering *l, const nest *loops, const tp_slice *own
 /* Shared outputs */
 
 typedef struct shared_output {
-  const tp_value *argument;
+  const tp_ssa *argument;
   TP_LIST(const tp_operation *) reads; /* The body's own extracts, of slices or elements. */
   size_t use_count;                    /* Of those that depend on the elements. */
   TP_LIST(tp_slice) writes;

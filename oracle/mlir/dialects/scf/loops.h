@@ -11,7 +11,7 @@ typedef struct tp_range {
 
 /* `keyword(%argument = %initial, ...) -> (types)`, if it follows. Appends to the operands, the
  * results and `arguments`. */
-void tp_parse_carried(tp_parser *p, tp_operation *op, const char *keyword, tp_values *arguments);
+void tp_parse_carried(tp_parser *p, tp_operation *op, const char *keyword, tp_ssa_list *arguments);
 
 /* Requires the step to be positive. Negative for some empty ranges. */
 const tp_expr *tp_trip_count(tp_lowering *l, tp_range range);

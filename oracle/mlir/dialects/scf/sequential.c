@@ -5,10 +5,10 @@
 
 /* Parsing */
 
-void tp_parse_carried(tp_parser *p, tp_operation *op, const char *keyword, tp_values *arguments) {
+void tp_parse_carried(tp_parser *p, tp_operation *op, const char *keyword, tp_ssa_list *arguments) {
   if (!tp_accept(p, keyword)) return;
   const size_t first = op->operands.count;
-  TP_LIST(tp_value *) carried = {0};
+  TP_LIST(tp_ssa *) carried = {0};
   tp_expect(p, "(");
   while (tp_list_continues(p, ")", carried.count)) {
     TP_PUSH(p->arena, carried, tp_parse_argument(p, NULL));
@@ -31,8 +31,8 @@ void tp_parse_carried(tp_parser *p, tp_operation *op, const char *keyword, tp_va
 
 static void parse_for(tp_parser *p, tp_operation *op) {
   if (tp_accept(p, "unsigned")) tp_set_integer(p, op, "unsignedCmp", 1);
-  tp_value *induction = tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX));
-  tp_values arguments = {0};
+  tp_ssa *induction = tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX));
+  tp_ssa_list arguments = {0};
   TP_PUSH(p->arena, arguments, induction);
   static const char *const before_bound[] = {"=", "to", "step"};
   for (size_t i = 0; i < TP_COUNT(before_bound); i++) {
@@ -66,7 +66,7 @@ static void parse_affine_bound(tp_parser *p, tp_operation *op, const char *name,
 }
 
 static void parse_affine_for(tp_parser *p, tp_operation *op) {
-  tp_values arguments = {0};
+  tp_ssa_list arguments = {0};
   TP_PUSH(p->arena, arguments, tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX)));
   tp_expect(p, "=");
   parse_affine_bound(p, op, "lowerBoundMap", "max");

@@ -21,7 +21,7 @@ static void parse_result_type(tp_parser *p, tp_operation *op) {
   tp_add_result(p, op, tp_parse_type(p));
 }
 
-static const tp_type *parse_type_of_operand(tp_parser *p, tp_operation *op, const tp_value *value) {
+static const tp_type *parse_type_of_operand(tp_parser *p, tp_operation *op, const tp_ssa *value) {
   tp_parse_attr_dict(p, op);
   tp_expect(p, ":");
   return tp_parse_type_of(p, value);
@@ -111,7 +111,7 @@ static void lower_generate(tp_lowering *l, const tp_operation *op) {
 
 /* source nofold? low[...] high[...] region attr-dict : type to type */
 static void parse_pad(tp_parser *p, tp_operation *op) {
-  const tp_value *source = tp_parse_operand(p, op);
+  const tp_ssa *source = tp_parse_operand(p, op);
   tp_accept(p, "nofold");
   tp_expect(p, "low");
   tp_parse_mixed_list(p, op, "static_low", "[]");
@@ -166,7 +166,7 @@ static void lower_pad(tp_lowering *l, const tp_operation *op) {
 /* attr-dict source, dimension : type */
 static void parse_dim(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
-  const tp_value *source = tp_parse_operand(p, op);
+  const tp_ssa *source = tp_parse_operand(p, op);
   if (op->def->operands == 2) {
     tp_expect(p, ",");
     tp_parse_operand(p, op);
@@ -211,7 +211,7 @@ static const tp_expr **element_index(tp_lowering *l, const tp_operation *op, siz
 
 /* tensor[indices] attr-dict : type */
 static const tp_type *parse_element(tp_parser *p, tp_operation *op) {
-  const tp_value *tensor = tp_parse_operand(p, op);
+  const tp_ssa *tensor = tp_parse_operand(p, op);
   tp_parse_operand_list(p, op, "[]");
   return parse_type_of_operand(p, op, tensor);
 }

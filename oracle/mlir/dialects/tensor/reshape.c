@@ -4,7 +4,7 @@
 
 /* source reassociation (output_shape [...])? attr-dict : type into type */
 static void parse_regrouping(tp_parser *p, tp_operation *op) {
-  const tp_value *source = tp_parse_operand(p, op);
+  const tp_ssa *source = tp_parse_operand(p, op);
   tp_set_attr(p, op, "reassociation", tp_parse_attr(p));
   if (op->def->is_variadic && tp_accept(p, "output_shape"))
     tp_parse_mixed_list(p, op, "static_output_shape", "[]");

@@ -12,7 +12,7 @@ static void parse_slice(tp_parser *p, tp_operation *op) {
 }
 
 static void parse_extract_slice(tp_parser *p, tp_operation *op) {
-  const tp_value *source = tp_parse_operand(p, op);
+  const tp_ssa *source = tp_parse_operand(p, op);
   parse_slice(p, op);
   tp_parse_type_of(p, source);
   tp_expect(p, "to");
@@ -20,9 +20,9 @@ static void parse_extract_slice(tp_parser *p, tp_operation *op) {
 }
 
 void tp_parse_slice_insertion(tp_parser *p, tp_operation *op) {
-  const tp_value *part = tp_parse_operand(p, op);
+  const tp_ssa *part = tp_parse_operand(p, op);
   tp_expect(p, "into");
-  const tp_value *whole = tp_parse_operand(p, op);
+  const tp_ssa *whole = tp_parse_operand(p, op);
   parse_slice(p, op);
   tp_parse_type_of(p, part);
   tp_expect(p, "into");

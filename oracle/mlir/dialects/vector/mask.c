@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-const tp_value *tp_take_mask(tp_lowering *l) {
-  const tp_value *mask = l->mask;
+const tp_ssa *tp_take_mask(tp_lowering *l) {
+  const tp_ssa *mask = l->mask;
   l->mask = NULL;
   return mask;
 }
 
-const tp_expr *tp_mask_at(tp_lowering *l, const tp_operation *op, const tp_value *mask, size_t rank,
+const tp_expr *tp_mask_at(tp_lowering *l, const tp_operation *op, const tp_ssa *mask, size_t rank,
                           const int64_t *shape, const tp_expr *const *at) {
   if (!mask) return tp_bool(l->core, true);
   if (mask->type->dtype != TP_I1) tp_op_invalid(l->ctx, op, "it needs a mask of i1");
@@ -57,14 +57,14 @@ static void parse_mask(tp_parser *p, tp_operation *op) {
 }
 
 /* Lowers the masked op, if there is one, and gives what the region yields. */
-static tp_values lower_masked_region(tp_lowering *l, const tp_operation *op) {
+static tp_ssa_list lower_masked_region(tp_lowering *l, const tp_operation *op) {
   const tp_region *region = tp_op_region(l, op, 0, 0);
   size_t count = region->ops.count;
   const tp_operation *yield = NULL;
   if (count > 0 && strcmp(region->ops.items[count - 1]->name, "vector.yield") == 0)
     yield = region->ops.items[--count];
   if (count > 1) tp_op_invalid(l->ctx, op, "it can mask only one op");
-  if (count == 0) return yield ? yield->operands : (tp_values){0};
+  if (count == 0) return yield ? yield->operands : (tp_ssa_list){0};
 
   const tp_operation *masked = region->ops.items[0];
   if (masked->regions.count > 0 || !masked->def->lower)
@@ -78,7 +78,7 @@ static tp_values lower_masked_region(tp_lowering *l, const tp_operation *op) {
 
 static void lower_mask(tp_lowering *l, const tp_operation *op) {
   if (op->operands.count > 2) tp_check_operand_count(l, op, 2);
-  const tp_values yielded = lower_masked_region(l, op);
+  const tp_ssa_list yielded = lower_masked_region(l, op);
   if (yielded.count != op->results.count)
     tp_op_invalid(l->ctx, op, "it yields %zu values for %zu results", yielded.count,
                   op->results.count);

@@ -10,7 +10,7 @@ static void parse_pair(tp_parser *p, tp_operation *op) {
 }
 
 static void parse_extract(tp_parser *p, tp_operation *op) {
-  const tp_value *source = tp_parse_operand(p, op);
+  const tp_ssa *source = tp_parse_operand(p, op);
   const size_t count = tp_parse_mixed_list(p, op, "static_position", "[]");
   tp_parse_attr_dict(p, op);
   tp_expect(p, ":");
@@ -41,7 +41,7 @@ static void parse_insert(tp_parser *p, tp_operation *op) {
 
 /* `[%position : type] attr-dict : type`, after the vector. */
 static const tp_type *parse_element_position(tp_parser *p, tp_operation *op) {
-  const tp_value *vector = op->operands.items[op->operands.count - 1];
+  const tp_ssa *vector = op->operands.items[op->operands.count - 1];
   tp_expect(p, "[");
   tp_parse_typed_operands(p, op);
   tp_expect(p, "]");

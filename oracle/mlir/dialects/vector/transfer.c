@@ -31,7 +31,7 @@ typedef struct transfer {
   const tp_type *vector;
   const tp_tensor *tensor;
   const tp_expr **offsets;
-  const tp_value *mask;
+  const tp_ssa *mask;
   /* For each dimension of the tensor: the vector's dimension that runs along it, or NO_LANE; and
    * whether lanes past its end are skipped, where otherwise they are undefined behaviour. */
   size_t *lane_dims;
@@ -201,7 +201,7 @@ static void parse_gather(tp_parser *p, tp_operation *op) {
 
 /* Whether `lane` is gathered. *out_position counts in row-major order: the vectorizer lets it run
  * over the ends of rows. */
-static const tp_expr *gathered(tp_lowering *l, const tp_operation *op, const tp_value *outer_mask,
+static const tp_expr *gathered(tp_lowering *l, const tp_operation *op, const tp_ssa *outer_mask,
                                const tp_expr *const *lane, const tp_expr **out_position) {
   tp_core *core = l->core;
   const tp_tensor *base = tp_operand(l, op, 0);
@@ -217,7 +217,7 @@ static const tp_expr *gathered(tp_lowering *l, const tp_operation *op, const tp_
 
 static void lower_gather(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
-  const tp_value *outer_mask = tp_take_mask(l);
+  const tp_ssa *outer_mask = tp_take_mask(l);
   const tp_tensor *base = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
   const tp_lanes lanes = tp_begin_lanes(l, op, 0);
   tp_check_operand_count(l, op, base->rank + 4);

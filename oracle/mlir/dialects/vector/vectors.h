@@ -33,10 +33,10 @@ void tp_check_lanes(tp_lowering *l, const tp_operation *op, const tp_type *type,
                     const int64_t *shape);
 
 /* `mask`, checked to be i1 lanes of this shape, at `at`. True if `mask` is NULL. */
-const tp_expr *tp_mask_at(tp_lowering *l, const tp_operation *op, const tp_value *mask, size_t rank,
+const tp_expr *tp_mask_at(tp_lowering *l, const tp_operation *op, const tp_ssa *mask, size_t rank,
                           const int64_t *shape, const tp_expr *const *at);
 /* The mask of the vector.mask around the op being lowered, or NULL. An op that does not call this
  * cannot be masked. */
-const tp_value *tp_take_mask(tp_lowering *l);
+const tp_ssa *tp_take_mask(tp_lowering *l);
 
 #endif
