@@ -13,6 +13,7 @@ typedef enum cli_exit {
   CLI_BAD_INPUT = 2,
   CLI_TESTED = 3,
   CLI_UNSUPPORTED = 4,
+  CLI_UNDECIDED = 5,
 } cli_exit;
 
 /* One run of a command, with the options that every command has. */
@@ -21,7 +22,7 @@ typedef struct cli {
   const char *command;
   bool json;
   uint64_t seed;
-  bool accepts_tested, accepts_unsupported;
+  bool accepts_tested, accepts_unsupported, accepts_undecided;
   char **operands; /* Arguments that are not options. */
   size_t operand_count;
   char **program; /* What follows `--`, ending in NULL, for a command that takes a program. */
@@ -57,7 +58,7 @@ typedef struct cli_syntax {
  * printing the help or a usage error. */
 bool cli_parse(cli *run, const cli_syntax *syntax, int argc, char **argv, cli_exit *out_exit);
 
-/* The one of two statuses that takes precedence: 1, 2, 4, 3, 0. */
+/* The one of two statuses that takes precedence: 1, 2, 5, 4, 3, 0. */
 cli_exit cli_worse(cli_exit a, cli_exit b);
 /* CLI_PASSED in place of a status that --accept names. */
 cli_exit cli_accept(const cli *run, cli_exit status);

@@ -27,7 +27,8 @@ size_t cli_compare_modules(tp_context *ctx, const tp_module *before, const tp_mo
 }
 
 const char *cli_verdict_name(cli_exit status) {
-  static const char *const names[] = {"proved", "refuted", "error", "tested", "unsupported"};
+  static const char *const names[] = {"proved", "refuted",     "error",
+                                      "tested", "unsupported", "undecided"};
   return names[status];
 }
 

@@ -24,7 +24,7 @@ size_t cli_compare_modules(tp_context *ctx, const tp_module *before, const tp_mo
                            const char *only, const tp_verify_options *options,
                            cli_comparison_handler *handle, void *user);
 
-/* "proved", "refuted", "error", "tested" or "unsupported" */
+/* "proved", "refuted", "error", "tested", "unsupported" or "undecided" */
 const char *cli_verdict_name(cli_exit status);
 void cli_print_comparison(FILE *stream, const cli_comparison *comparison);
 json_t *cli_json_comparison(const cli_comparison *comparison);

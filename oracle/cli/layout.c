@@ -125,8 +125,10 @@ static cli_exit prove(const cli *run, const arguments *given, results *made) {
 }
 
 static cli_exit print_results(const cli *run, const arguments *given, const results *made) {
-  static const char *const verdicts[] = {
-      [TP_PROVED] = "proved", [TP_REFUTED] = "refuted", [TP_TESTED] = "tested"};
+  static const char *const verdicts[] = {[TP_PROVED] = "proved",
+                                         [TP_REFUTED] = "refuted",
+                                         [TP_TESTED] = "tested",
+                                         [TP_UNDECIDED] = "undecided"};
   const tp_verdict verdict = made->proof ? tp_report_verdict(made->proof) : TP_PROVED;
   const char *summary = made->proof ? tp_diagnostic_message(tp_report_summary(made->proof)) : NULL;
   const char *plain = given->emits_plain ? tp_program_text(made->program, TP_PROGRAM_PLAIN) : NULL;

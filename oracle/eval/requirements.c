@@ -22,7 +22,7 @@ static bool matters(const search *s, size_t level) {
 
 static tp_definedness check_condition(tp_evaluator *evaluator, const tp_expr *condition) {
   const tp_value holds = tp_evaluate(evaluator, condition);
-  if (holds.state == TP_VALUE_UNKNOWN) return TP_UNDECIDED;
+  if (holds.state == TP_VALUE_UNKNOWN) return TP_MAYBE_DEFINED;
   return !holds.state && holds.number.integer ? TP_DEFINED : TP_VIOLATED;
 }
 
@@ -30,14 +30,14 @@ static tp_definedness check_from(const search *s, size_t level) {
   if (level == s->depth) return check_condition(s->evaluator, s->requirement->condition);
   const tp_scope *scope = s->levels[level];
   const tp_value limit = tp_evaluate(s->evaluator, scope->guard ? scope->guard : scope->extent);
-  if (limit.state) return TP_UNDECIDED;
+  if (limit.state) return TP_MAYBE_DEFINED;
   if (scope->guard) return limit.number.integer ? check_from(s, level + 1) : TP_DEFINED;
 
   const int64_t extent = limit.number.integer;
   const int64_t count = extent <= 0 ? 0 : matters(s, level) ? extent : 1;
   tp_definedness outcome = TP_DEFINED;
   for (int64_t step = 0; step < count; step++) {
-    if (--s->evaluator->steps_left < 0) return TP_UNDECIDED;
+    if (--s->evaluator->steps_left < 0) return TP_MAYBE_DEFINED;
     /* Faults gather at the ends, so the last point comes second. */
     tp_bind_variable(s->evaluator, scope->variable,
                      step == 0   ? 0
@@ -45,7 +45,7 @@ static tp_definedness check_from(const search *s, size_t level) {
                                  : step - 1);
     const tp_definedness inner = check_from(s, level + 1);
     if (inner == TP_VIOLATED) return inner;
-    if (inner == TP_UNDECIDED) outcome = inner;
+    if (inner == TP_MAYBE_DEFINED) outcome = inner;
   }
   return outcome;
 }
@@ -68,7 +68,7 @@ tp_definedness tp_check_requirements(tp_evaluator *evaluator, const tp_function 
     *out_violated = &function->requirements.items[i];
     const tp_definedness found = tp_check_requirement(evaluator, *out_violated);
     if (found == TP_VIOLATED) return found;
-    if (found == TP_UNDECIDED) outcome = found;
+    if (found == TP_MAYBE_DEFINED) outcome = found;
   }
   *out_violated = NULL;
   return outcome;

@@ -7,7 +7,7 @@
 typedef enum tp_definedness {
   TP_DEFINED,
   TP_VIOLATED,
-  TP_UNDECIDED, /* The steps ran out, or rounding decides a condition. */
+  TP_MAYBE_DEFINED, /* The steps ran out, or rounding decides a condition. */
 } tp_definedness;
 
 /* On TP_VIOLATED, the variables of the requirement's scope stay bound to the point at fault. */

@@ -159,7 +159,8 @@ outcome outcome_compare(tp_arena *arena, const tp_func *before, const tp_func *a
   const tp_verdict verdict = tp_report_verdict(report);
   outcome result = outcome_of(verdict == TP_PROVED    ? OUTCOME_PROVED
                               : verdict == TP_REFUTED ? OUTCOME_REFUTED
-                                                      : OUTCOME_TESTED,
+                              : verdict == TP_TESTED  ? OUTCOME_TESTED
+                                                      : OUTCOME_UNSUPPORTED,
                               tp_strdup(arena, tp_diagnostic_message(tp_report_summary(report))));
 
   if (verdict == TP_REFUTED) {

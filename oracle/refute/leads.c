@@ -81,7 +81,7 @@ static void follow(const tp_sizes *sizes, const tp_lead *lead) {
 
   for (size_t v = 0; v < TP_COUNT(variants) && !tester->finding.fault; v++) {
     tp_input *inputs = tp_inputs_of_sizes(sizes, values);
-    tp_apply_recipe(tester, inputs, (tp_recipe){.pattern = variants[v].background}, v);
+    tp_apply_style(tester, inputs, (tp_input_style){.pattern = variants[v].background}, v);
     for (size_t i = 0; i < search.elements.count; i++) {
       const element *chosen = &search.elements.items[i];
       tp_input *input = &inputs[chosen->argument];

@@ -8,7 +8,7 @@
 enum { BRIEF_STEPS = 12000, BRIEF_TOTAL = 400000, WIDE_STEPS = 100000, WIDE_TOTAL = 30000000 };
 enum { BRIEF_TRIALS = 8, WIDE_TRIALS = 96 };
 
-static const tp_recipe recipes[] = {
+static const tp_input_style recipes[] = {
     {TP_PATTERN_SMALL, 0, false},     {TP_PATTERN_ALL_BITS, 0, false},
     {TP_PATTERN_FRACTIONS, 0, false}, {TP_PATTERN_SIGNS, 1, false},
     {TP_PATTERN_POSITIVE, 0, false},  {TP_PATTERN_NEGATIVE, 0, false},
@@ -19,8 +19,8 @@ static const tp_recipe recipes[] = {
     {TP_PATTERN_EXTREMES, 2, false},  {TP_PATTERN_ONES, 0, false},
     {TP_PATTERN_ZEROS, 0, false}};
 
-void tp_apply_recipe(const tp_tester *tester, tp_input *inputs, tp_recipe recipe,
-                     uint64_t variation) {
+void tp_apply_style(const tp_tester *tester, tp_input *inputs, tp_input_style recipe,
+                    uint64_t variation) {
   for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++) {
     inputs[i].seed = tp_mix(tp_mix(tester->seed, variation), i);
     inputs[i].pattern =
@@ -33,15 +33,15 @@ void tp_apply_recipe(const tp_tester *tester, tp_input *inputs, tp_recipe recipe
   }
 }
 
-static tp_recipe recipe_for(const tp_tester *tester, uint64_t round) {
+static tp_input_style recipe_for(const tp_tester *tester, uint64_t round) {
   if (!tester->prover->is_finite && round % 3 == 2)
-    return (tp_recipe){TP_PATTERN_SPECIALS, (unsigned)(round / 3 % 2), false};
+    return (tp_input_style){TP_PATTERN_SPECIALS, (unsigned)(round / 3 % 2), false};
   /* If only one trial is affordable, it must be the one that makes exponentials overflow. */
-  if (tester->has_exponentials && round == 0) return (tp_recipe){TP_PATTERN_LARGE, 0, false};
+  if (tester->has_exponentials && round == 0) return (tp_input_style){TP_PATTERN_LARGE, 0, false};
   /* Rare outliers, and scores that are all far below zero, show a wrong maximum. */
   if (tester->has_exponentials && round > BRIEF_TRIALS && round % 2)
-    return round % 4 == 1 ? (tp_recipe){TP_PATTERN_LARGE, (unsigned)(round / 4 % 8) + 2, false}
-                          : (tp_recipe){TP_PATTERN_DEEP, 0, round % 8 == 3};
+    return round % 4 == 1 ? (tp_input_style){TP_PATTERN_LARGE, (unsigned)(round / 4 % 8) + 2, false}
+                          : (tp_input_style){TP_PATTERN_DEEP, 0, round % 8 == 3};
   return recipes[(round - tester->has_exponentials) % TP_COUNT(recipes)];
 }
 
@@ -99,7 +99,7 @@ static void run_round(const tp_sizes *sizes, uint64_t round, tp_effort effort) {
     values[group] = size_for(tester, &random, round, group);
   tp_input *inputs = tp_inputs_of_sizes(sizes, values);
   if (!inputs) return;
-  tp_apply_recipe(tester, inputs, recipe_for(tester, round), round);
+  tp_apply_style(tester, inputs, recipe_for(tester, round), round);
   if (tp_run_trial(tester, inputs, NULL, effort) != TP_EXCLUDED) return;
 
   const tp_requirement *violated = tester->violated_before;
@@ -114,7 +114,7 @@ static void run_round(const tp_sizes *sizes, uint64_t round, tp_effort effort) {
   if (!inputs) return;
   tp_walk(tester->core, prover->assumed, choose_scalar,
           &(scalar_choice){tester->core, inputs, prover});
-  tp_apply_recipe(tester, inputs, recipe_for(tester, round), round);
+  tp_apply_style(tester, inputs, recipe_for(tester, round), round);
   tp_run_trial(tester, inputs, NULL, effort);
 }
 

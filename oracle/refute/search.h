@@ -17,12 +17,12 @@ void tp_search_widely(const tp_sizes *sizes);
 void tp_shrink_finding(const tp_sizes *sizes);
 
 /* Gives all inputs one pattern, or each its own if `is_mixed`. Chosen elements stay. */
-typedef struct tp_recipe {
+typedef struct tp_input_style {
   tp_pattern pattern;
   unsigned sparsity;
   bool is_mixed;
-} tp_recipe;
-void tp_apply_recipe(const tp_tester *tester, tp_input *inputs, tp_recipe recipe,
-                     uint64_t variation);
+} tp_input_style;
+void tp_apply_style(const tp_tester *tester, tp_input *inputs, tp_input_style recipe,
+                    uint64_t variation);
 
 #endif

@@ -26,7 +26,7 @@ static bool can_go_on(const shrinking *s) {
 /* Keeps the old finding unless the trial shows the same kind of fault. */
 static bool still_fails(shrinking *s, tp_input *inputs, bool may_move) {
   tp_tester *tester = s->tester;
-  const tp_finding old = tester->finding;
+  const tp_counterexample old = tester->finding;
   const uint64_t trials = tester->trial_count, elements = tester->element_count;
   const tp_effort effort = {SEARCH_STEPS, 2 * s->replay_cost + SEARCH_STEPS};
   const tp_outcome outcome =
@@ -144,7 +144,7 @@ static bool sparsify(shrinking *s, const int64_t *values, tp_pattern background)
   tp_tester *tester = s->tester;
   tp_arena *arena = tester->core->arena;
   tp_input *inputs = tp_inputs_of_sizes(s->sizes, values);
-  tp_apply_recipe(tester, inputs, (tp_recipe){.pattern = background}, 0);
+  tp_apply_style(tester, inputs, (tp_input_style){.pattern = background}, 0);
   choices list = {0};
   for (size_t i = s->elements.count; i-- > 0;) {
     const element read = s->elements.items[i];
@@ -169,7 +169,7 @@ void tp_shrink_finding(const tp_sizes *sizes) {
   tp_tester *tester = sizes->tester;
   tp_core *core = tester->core;
   const int64_t start = tester->steps_spent;
-  const tp_finding found = tester->finding;
+  const tp_counterexample found = tester->finding;
   tp_replay(tester, found.inputs, &found.site, (tp_effort){SEARCH_STEPS, INT32_MAX});
   shrinking s = {
       sizes, tester, start + TOTAL_STEPS, tester->steps_spent - start, {.arena = core->arena}, {0}};

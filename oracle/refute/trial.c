@@ -29,7 +29,7 @@ static void refill(trial *t, int64_t steps) {
 }
 
 static tp_outcome differ(trial *t, tp_fault fault, const tp_site *site) {
-  t->tester->finding = (tp_finding){fault, t->inputs, *site};
+  t->tester->finding = (tp_counterexample){fault, t->inputs, *site};
   return TP_DIFFERED;
 }
 
@@ -41,8 +41,8 @@ static tp_outcome check_before(trial *t) {
     const tp_requirement *requirement = &before->requirements.items[i];
     refill(t, t->effort.usual);
     tp_definedness found = tp_check_requirement(t->before, requirement);
-    if (found == TP_UNDECIDED && tp_holds_at_sizes(t->tester, t->inputs, requirement)) continue;
-    if (found == TP_UNDECIDED && t->before->steps_left < 0) {
+    if (found == TP_MAYBE_DEFINED && tp_holds_at_sizes(t->tester, t->inputs, requirement)) continue;
+    if (found == TP_MAYBE_DEFINED && t->before->steps_left < 0) {
 
       refill(t, t->effort.most);
       found = tp_check_requirement(t->before, requirement);
@@ -51,7 +51,8 @@ static tp_outcome check_before(trial *t) {
       t->tester->violated_before = requirement;
       return TP_EXCLUDED;
     }
-    if (found == TP_UNDECIDED) return t->before->steps_left < 0 ? TP_UNFINISHED : TP_UNDECIDABLE;
+    if (found == TP_MAYBE_DEFINED)
+      return t->before->steps_left < 0 ? TP_UNFINISHED : TP_UNDECIDABLE;
   }
   return TP_AGREED;
 }

@@ -15,11 +15,11 @@ typedef struct tp_site {
   int64_t index[TP_MAX_RANK];
 } tp_site;
 
-typedef struct tp_finding {
+typedef struct tp_counterexample {
   tp_fault fault;
   tp_input *inputs;
   tp_site site;
-} tp_finding;
+} tp_counterexample;
 
 typedef struct tp_tester {
   tp_prover *prover;
@@ -33,7 +33,7 @@ typedef struct tp_tester {
   uint64_t trial_count, element_count;
   int64_t steps_spent;
   const tp_requirement *violated_before; /* The latest reason why inputs did not count. */
-  tp_finding finding;
+  tp_counterexample finding;
 } tp_tester;
 
 typedef enum tp_outcome {

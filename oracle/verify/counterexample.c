@@ -109,7 +109,7 @@ static const tp_expr *visit_sizes(tp_rewriter *rewriter, const tp_expr *expr) {
 static void write_formula(void *argument) {
   formula *f = argument;
   tp_core *core = f->tester->core;
-  const tp_finding *finding = &f->tester->finding;
+  const tp_counterexample *finding = &f->tester->finding;
   const tp_expr *index[TP_MAX_RANK];
   for (size_t i = 0; i < f->result->rank; i++) index[i] = tp_index(core, finding->site.index[i]);
   const tp_expr *expanded = tp_expand(f->tester->prover, tp_read(core, f->result, index));
@@ -134,7 +134,7 @@ static const char *formula_of(tp_tester *tester, const tp_tensor *result) {
 
 /* As `tileproof run` would give it. */
 static const char *value_of(tp_arena *storage, tp_tester *tester, tp_side side) {
-  const tp_finding *finding = &tester->finding;
+  const tp_counterexample *finding = &tester->finding;
   const tp_tensor *result = tester->sides[side]->results.items[finding->site.result];
   tp_evaluator *evaluator = &tester->evaluators[side];
   tp_text text = {.arena = storage};
@@ -168,7 +168,7 @@ static void append_values(tp_text *text, tp_report *report, tp_tester *tester) {
 }
 
 static const char *summary_of(tp_arena *storage, tp_tester *tester) {
-  const tp_finding *finding = &tester->finding;
+  const tp_counterexample *finding = &tester->finding;
   const char *name = tester->sides[TP_AFTER]->name;
   if (finding->fault != TP_FAULT_UNDEFINED_BEHAVIOUR)
     return tp_format(storage, "@%s returns %s", name,
@@ -181,7 +181,7 @@ static const char *summary_of(tp_arena *storage, tp_tester *tester) {
 }
 
 void tp_report_finding(tp_report *report, tp_arena *storage, tp_tester *tester) {
-  const tp_finding *finding = &tester->finding;
+  const tp_counterexample *finding = &tester->finding;
   const tp_function *before = tester->sides[TP_BEFORE];
   report->verdict = TP_REFUTED;
   report->fault = finding->fault;

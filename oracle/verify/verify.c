@@ -122,14 +122,17 @@ static const char *run_stage(verification *v, void (*stage)(void *), double shar
                            : tp_strdup(&v->scratch, core->ctx->message);
 }
 
-static _Noreturn void refuse_untested(const verification *v, const char *reason) {
+static void report_undecided(verification *v, const char *reason) {
   const tp_requirement *violated = v->tester.violated_before;
-  tp_raise(v->scratch.ctx, TP_UNSUPPORTED,
-           violated && !reason ? violated->loc : v->prover.core->loc,
-           "not one trial could be completed: %s",
-           reason     ? reason
-           : violated ? "no input was found for which this is defined"
-                      : "every result overflows, depends on rounding, or takes too long");
+  const tp_loc loc = violated && !reason ? violated->loc : v->prover.core->loc;
+  if (!reason)
+    reason = violated ? "no input was found for which this is defined"
+                      : "every result overflows, depends on rounding, or takes too long";
+  v->report = TP_NEW(&v->storage, tp_report);
+  v->report->verdict = TP_UNDECIDED;
+  v->report->details = "";
+  v->report->summary = tp_diagnostic_create(
+      &v->storage, loc, tp_format(&v->scratch, "not one trial could be completed: %s", reason));
 }
 
 static void verify(void *argument) {
@@ -148,13 +151,19 @@ static void verify(void *argument) {
   tp_tester *tester = &v->tester;
 
   const char *cut_short = run_stage(v, prepare, SEARCH_SHARE), *obstacle = NULL;
-  if (cut_short && !tester->trial_count) refuse_untested(v, cut_short);
+  if (cut_short && !tester->trial_count) {
+    report_undecided(v, cut_short);
+    return;
+  }
   if (!tester->finding.fault) obstacle = run_stage(v, prove, PROOF_SHARE);
   if (!obstacle)
     obstacle = v->prover.obstacle ? v->prover.obstacle : "the results were not shown equal";
   if (!v->is_proved) run_stage(v, follow_leads, LEAD_SHARE);
   if (!v->is_proved || !tester->trial_count) cut_short = run_stage(v, search_widely, SEARCH_SHARE);
-  if (!tester->trial_count) refuse_untested(v, cut_short);
+  if (!tester->trial_count) {
+    report_undecided(v, cut_short);
+    return;
+  }
 
   tp_report *report = v->report = TP_NEW(&v->storage, tp_report);
   report->trial_count = tester->trial_count;

@@ -33,13 +33,13 @@ static bool agree(tp_dtype type, const tp_value *block, const tp_value *scalar) 
 
 static void compare_result(job *work, const tp_tensor *result) {
   int64_t shape[TP_MAX_RANK], index[TP_MAX_RANK];
-  tp_range ranges[TP_MAX_RANK + 1] = {{0}};
+  tp_axis_range ranges[TP_MAX_RANK + 1] = {{0}};
   if (result->kind != TP_TENSOR_COMPUTED || !tp_evaluate_shape(&work->evaluator, result, shape))
     return;
   for (size_t d = 0; d < result->rank; d++) {
     if (!shape[d]) return;
     ranges[d + 1] =
-        (tp_range){result->params[d], shape[d] / 4, shape[d] - shape[d] / 4, &ranges[d]};
+        (tp_axis_range){result->params[d], shape[d] / 4, shape[d] - shape[d] / 4, &ranges[d]};
   }
   tp_bulk_next_block(&work->bulk);
   const tp_field *field = tp_bulk_evaluate(&work->bulk, result->body, &ranges[result->rank]);

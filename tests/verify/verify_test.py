@@ -73,7 +73,8 @@ class VerifyTest(CommandTest):
         files = self.files(
             before + adding("gone") + widening(), after + widening().replace("extsi", "extui")
         )
-        self.assertEqual(set(self.json(1, "verify", *files)["counts"].values()), {1})
+        counts = self.json(1, "verify", *files)["counts"]
+        self.assertEqual((counts.pop("undecided"), set(counts.values())), (0, {1}))
         self.tileproof(0, "verify", "--function", "@add", *files)
 
     def test_comparing_nothing_is_bad_input(self) -> None:
@@ -90,8 +91,11 @@ class VerifyTest(CommandTest):
             self.assertIn(cause, self.tileproof(2, "verify", *self.files(adding(), after)).stderr)
 
     def test_a_time_out_is_no_pass(self) -> None:
-        shown = self.tileproof(4, "verify", "--timeout", "1e-9", *pair("large/vnni-mm4d-i8"))
+        shown = self.tileproof(5, "verify", "--timeout", "1e-9", *pair("large/vnni-mm4d-i8"))
         self.assertIn("time-out", shown.stdout)
+        late = ("verify", "--timeout", "1e-9", *pair("large/vnni-mm4d-i8"))
+        self.tileproof(5, *late, "--accept", "tested,unsupported")
+        self.tileproof(0, *late, "--accept", "undecided")
 
     def test_standard_input_with_a_mark_and_crlf(self) -> None:
         before, after = pair("layout/vnni-mm4d-i8")

@@ -65,14 +65,15 @@ static bool visit_field(traversal *job, const tp_field *field, const tp_axes *ax
 }
 
 /* The largest box of at most `wanted` elements that is one run from `first`. Returns its size. */
-static int64_t box_from(const traversal *job, int64_t first, int64_t wanted, tp_range *out_ranges) {
+static int64_t box_from(const traversal *job, int64_t first, int64_t wanted,
+                        tp_axis_range *out_ranges) {
   int64_t index[TP_MAX_RANK], size = 1;
   bool is_whole = true;
   index_of(job, first, index);
   for (size_t d = job->tensor->rank; d-- > 0;) {
     int64_t length = is_whole ? wanted / size : 1;
     if (length > job->shape[d] - index[d]) length = job->shape[d] - index[d];
-    out_ranges[d + 1] = (tp_range){job->tensor->params[d], index[d], length, &out_ranges[d]};
+    out_ranges[d + 1] = (tp_axis_range){job->tensor->params[d], index[d], length, &out_ranges[d]};
     is_whole &= length == job->shape[d];
     size *= length;
   }
@@ -87,7 +88,7 @@ static void visit_blocks(void *argument) {
                    : job->shape[rank - 1] < LONGEST_ROW ? job->shape[rank - 1]
                                                         : LONGEST_ROW;
   for (int64_t first = 0, size; first < job->count; first += size) {
-    tp_range ranges[TP_MAX_AXES + 1] = {{0}};
+    tp_axis_range ranges[TP_MAX_AXES + 1] = {{0}};
     tp_axes axes = {.count = rank};
     for (size_t d = 0; d < rank; d++) axes.ranges[d] = &ranges[d + 1];
     size = box_from(job, first, wanted, ranges);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static bool axes_of(const tp_expr *expr, const tp_range *scope, tp_axes *out_axes) {
+static bool axes_of(const tp_expr *expr, const tp_axis_range *scope, tp_axes *out_axes) {
   if (expr->free_count > TP_MAX_AXES) return false;
   out_axes->count = expr->free_count;
   for (size_t i = 0; i < expr->free_count; i++)
@@ -49,7 +49,7 @@ static const tp_field *unchanged_operand(const tp_bulk *bulk, const tp_expr *exp
   return is_plain_zero(args[1]) ? args[0] : is_plain_zero(args[0]) ? args[1] : NULL;
 }
 
-static const tp_field *elementwise(tp_bulk *bulk, const tp_expr *expr, const tp_range *scope,
+static const tp_field *elementwise(tp_bulk *bulk, const tp_expr *expr, const tp_axis_range *scope,
                                    const tp_axes *axes) {
   const tp_field *args[TP_MAX_OPERANDS] = {0};
   tp_walk_order walks[TP_MAX_OPERANDS] = {{0}};
@@ -79,13 +79,14 @@ static const tp_field *elementwise(tp_bulk *bulk, const tp_expr *expr, const tp_
 }
 
 /* The least and the greatest value of an index that is a sum of variables. */
-static bool bounds_of_linear(const tp_expr *index, const tp_range *scope, int64_t out_bounds[2]) {
+static bool bounds_of_linear(const tp_expr *index, const tp_axis_range *scope,
+                             int64_t out_bounds[2]) {
   const bool is_sum = index->kind == TP_EXPR_SUM;
   double low = is_sum || tp_is_constant(index) ? (double)index->number.integer : 0, high = low;
   for (size_t i = 0; i < (is_sum ? index->arg_count : !tp_is_constant(index)); i++) {
     const tp_expr *term = is_sum ? index->args[i] : index;
     if (term->kind != TP_EXPR_VARIABLE) return false;
-    const tp_range *range = tp_range_of(scope, term);
+    const tp_axis_range *range = tp_range_of(scope, term);
     const double factor = is_sum ? (double)index->coefficients[i] : 1;
     const double last = (double)(range->first + range->size - 1);
     if (fabs(factor) * (last + 1) > 0x1p44) return false;
@@ -119,7 +120,7 @@ typedef struct {
   bool is_view; /* Every index is a sum of variables, and in bounds. */
 } reach;
 
-static bool find_reach(tp_bulk *bulk, const tp_expr *read, const tp_range *scope,
+static bool find_reach(tp_bulk *bulk, const tp_expr *read, const tp_axis_range *scope,
                        const int64_t *shape, reach *out) {
   out->is_view = true;
   for (size_t d = 0; d < read->arg_count; d++) {
@@ -148,10 +149,10 @@ static bool find_source(tp_bulk *bulk, const tp_tensor *tensor, const int64_t *s
       out->strides[d] = d + 1 < tensor->rank ? out->strides[d + 1] * shape[d + 1] : 1;
     return out->source.elements;
   }
-  tp_range *ranges = TP_NEW_ARRAY(tp_bulk_arena(bulk), tp_range, tensor->rank + 1);
+  tp_axis_range *ranges = TP_NEW_ARRAY(tp_bulk_arena(bulk), tp_axis_range, tensor->rank + 1);
   for (size_t d = 0; d < tensor->rank; d++)
-    ranges[d + 1] = (tp_range){tensor->params[d], out->bounds[d][0],
-                               out->bounds[d][1] - out->bounds[d][0] + 1, &ranges[d]};
+    ranges[d + 1] = (tp_axis_range){tensor->params[d], out->bounds[d][0],
+                                    out->bounds[d][1] - out->bounds[d][0] + 1, &ranges[d]};
   const tp_field *body = tp_bulk_evaluate(bulk, tensor->body, &ranges[tensor->rank]);
   if (!body) return false;
   out->source = *body;
@@ -170,7 +171,7 @@ static const tp_field *view(tp_bulk *bulk, const tp_expr *read, const tp_axes *a
     if (read->args[d]->kind != TP_EXPR_VARIABLE)
       field->start += read->args[d]->number.integer * from->strides[d];
   for (size_t axis = 0; axis < axes->count; axis++) {
-    const tp_range *range = axes->ranges[axis];
+    const tp_axis_range *range = axes->ranges[axis];
     int64_t stride = 0;
     for (size_t d = 0; d < read->arg_count; d++) {
       const tp_expr *index = read->args[d];
@@ -186,7 +187,7 @@ static const tp_field *view(tp_bulk *bulk, const tp_expr *read, const tp_axes *a
   return field;
 }
 
-static const tp_field *gather(tp_bulk *bulk, const tp_expr *read, const tp_range *scope,
+static const tp_field *gather(tp_bulk *bulk, const tp_expr *read, const tp_axis_range *scope,
                               const tp_axes *axes, const reach *from) {
   const tp_field *indices[TP_MAX_RANK];
   tp_walk_order walks[TP_MAX_RANK] = {{0}};
@@ -215,7 +216,7 @@ static const tp_field *gather(tp_bulk *bulk, const tp_expr *read, const tp_range
   return field;
 }
 
-static const tp_field *read_tensor(tp_bulk *bulk, const tp_expr *read, const tp_range *scope,
+static const tp_field *read_tensor(tp_bulk *bulk, const tp_expr *read, const tp_axis_range *scope,
                                    const tp_axes *axes) {
   const tp_tensor *tensor = read->tensor;
   int64_t shape[TP_MAX_RANK];
@@ -256,7 +257,7 @@ static const tp_field *fold(tp_bulk *bulk, const tp_expr *reduction, const tp_fi
   return field;
 }
 
-static const tp_field *reduce(tp_bulk *bulk, const tp_expr *reduction, const tp_range *scope,
+static const tp_field *reduce(tp_bulk *bulk, const tp_expr *reduction, const tp_axis_range *scope,
                               const tp_axes *kept) {
   tp_axes folded = {0};
   const tp_expr *body = reduction;
@@ -264,8 +265,9 @@ static const tp_field *reduce(tp_bulk *bulk, const tp_expr *reduction, const tp_
     if (body->args[1]->free_count || kept->count + folded.count == TP_MAX_AXES) return NULL;
     const tp_value extent = tp_evaluate(bulk->evaluator, body->args[1]);
     if (extent.state || extent.number.integer < 1) return NULL;
-    const tp_range range = {body->args[0], 0, extent.number.integer, scope};
-    scope = folded.ranges[folded.count++] = TP_COPY_ARRAY(tp_bulk_arena(bulk), tp_range, &range, 1);
+    const tp_axis_range range = {body->args[0], 0, extent.number.integer, scope};
+    scope = folded.ranges[folded.count++] =
+        TP_COPY_ARRAY(tp_bulk_arena(bulk), tp_axis_range, &range, 1);
   }
   if (tp_axes_count(&folded) == SIZE_MAX) return NULL;
   const tp_field *field = reduction->op == TP_OP_ADD && tp_is_op(body, TP_OP_MUL)
@@ -276,7 +278,7 @@ static const tp_field *reduce(tp_bulk *bulk, const tp_expr *reduction, const tp_
   return field ? fold(bulk, reduction, field, kept, &folded) : NULL;
 }
 
-static const tp_field *compute(tp_bulk *bulk, const tp_expr *expr, const tp_range *scope,
+static const tp_field *compute(tp_bulk *bulk, const tp_expr *expr, const tp_axis_range *scope,
                                const tp_axes *axes) {
   const tp_field *field = expr->kind == TP_EXPR_READ ? read_tensor(bulk, expr, scope, axes) : NULL;
   if (field || tp_axes_count(axes) == SIZE_MAX) return field;
@@ -286,7 +288,7 @@ static const tp_field *compute(tp_bulk *bulk, const tp_expr *expr, const tp_rang
   return field ? field : point_by_point(bulk, expr, axes);
 }
 
-const tp_field *tp_bulk_evaluate(tp_bulk *bulk, const tp_expr *expr, const tp_range *scope) {
+const tp_field *tp_bulk_evaluate(tp_bulk *bulk, const tp_expr *expr, const tp_axis_range *scope) {
   tp_axes axes;
   tp_table_entry *entry;
   tp_check_stack(bulk->evaluator->core->ctx);

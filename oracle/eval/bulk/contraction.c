@@ -102,7 +102,7 @@ static void survey_lines(tp_bulk *bulk, factor *out) {
 }
 
 static factor *factor_of(tp_bulk *bulk, const tp_expr *reduction, const tp_expr *expr,
-                         const tp_range *scope, const tp_axes *batch, const tp_axes *lines,
+                         const tp_axis_range *scope, const tp_axes *batch, const tp_axes *lines,
                          const tp_axes *summed) {
   tp_table_entry *entry;
   const factor *known = tp_bulk_recall(bulk, expr, scope, reduction, &entry);
@@ -272,7 +272,7 @@ static bool suits_f64(const tp_bulk *bulk, tp_dtype type, factor *const *factors
 }
 
 const tp_field *tp_bulk_contract(tp_bulk *bulk, const tp_expr *reduction, const tp_expr *product,
-                                 const tp_range *scope, const tp_axes *kept,
+                                 const tp_axis_range *scope, const tp_axes *kept,
                                  const tp_axes *summed) {
   tp_axes order = {0}, lines[2] = {{0}};
   for (size_t i = 0; i < kept->count; i++) {

@@ -61,16 +61,16 @@ tp_pooled *tp_bulk_take(tp_bulk *bulk, size_t count, size_t size) {
   return found;
 }
 
-const tp_range *tp_range_of(const tp_range *scope, const tp_expr *variable) {
+const tp_axis_range *tp_range_of(const tp_axis_range *scope, const tp_expr *variable) {
   while (scope->variable != variable) scope = scope->outer;
   return scope;
 }
 
-const void *tp_bulk_recall(tp_bulk *bulk, const tp_expr *expr, const tp_range *scope,
+const void *tp_bulk_recall(tp_bulk *bulk, const tp_expr *expr, const tp_axis_range *scope,
                            const tp_expr *purpose, tp_table_entry **out_entry) {
   int64_t key[2 + 2 * TP_MAX_AXES] = {(int64_t)expr->id, purpose ? (int64_t)purpose->id : -1};
   for (size_t i = 0; i < expr->free_count; i++) {
-    const tp_range *range = tp_range_of(scope, expr->free[i]);
+    const tp_axis_range *range = tp_range_of(scope, expr->free[i]);
     key[2 + 2 * i] = range->first;
     key[3 + 2 * i] = range->size;
   }
@@ -112,7 +112,7 @@ tp_field *tp_field_new(tp_bulk *bulk, const tp_axes *axes, tp_value **out_values
 }
 
 tp_walk_order tp_field_walk(tp_bulk *bulk, const tp_field *field, const tp_axes *axes) {
-  const tp_range *last = axes->count ? axes->ranges[axes->count - 1] : NULL;
+  const tp_axis_range *last = axes->count ? axes->ranges[axes->count - 1] : NULL;
   tp_walk_order walk = {.row_count = 1,
                         .row_size = last ? (size_t)last->size : 1,
                         .step = last ? tp_field_stride(field, last->variable) : 0};

@@ -7,16 +7,16 @@
 enum { TP_MAX_AXES = 16, TP_MAX_FIELD_VALUES = 1 << 25 };
 
 /* `variable` takes `size` values from `first`. Both are at least 0, and `size` at least 1. */
-typedef struct tp_range {
+typedef struct tp_axis_range {
   const tp_expr *variable;
   int64_t first, size;
-  const struct tp_range *outer;
-} tp_range;
+  const struct tp_axis_range *outer;
+} tp_axis_range;
 
 /* Some of the variables in scope, in the order of a loop nest. */
 typedef struct tp_axes {
   size_t count;
-  const tp_range *ranges[TP_MAX_AXES];
+  const tp_axis_range *ranges[TP_MAX_AXES];
 } tp_axes;
 
 /* Large memory, used again once two blocks have not needed it. */
@@ -60,10 +60,10 @@ tp_pooled *tp_bulk_take(tp_bulk *bulk, size_t count, size_t size);
 
 /* What this block or the last worked out about `expr` over the same ranges. `*out_entry` is this
  * block's place for it. What the last block left must be copied there. */
-const void *tp_bulk_recall(tp_bulk *bulk, const tp_expr *expr, const tp_range *scope,
+const void *tp_bulk_recall(tp_bulk *bulk, const tp_expr *expr, const tp_axis_range *scope,
                            const tp_expr *purpose, tp_table_entry **out_entry);
 
-const tp_range *tp_range_of(const tp_range *scope, const tp_expr *variable);
+const tp_axis_range *tp_range_of(const tp_axis_range *scope, const tp_expr *variable);
 /* The number of points, or SIZE_MAX if it is above TP_MAX_FIELD_VALUES. */
 size_t tp_axes_count(const tp_axes *axes);
 /* 0 if the field does not vary with `variable`. */
@@ -98,11 +98,12 @@ static inline tp_value tp_field_at(const tp_field *field, int64_t offset) {
 }
 
 /* NULL if it would have too many axes or values. */
-const tp_field *tp_bulk_evaluate(tp_bulk *bulk, const tp_expr *expr, const tp_range *scope);
+const tp_field *tp_bulk_evaluate(tp_bulk *bulk, const tp_expr *expr, const tp_axis_range *scope);
 
 /* The sum over `summed` of `product`, an op of two factors, at the points of `kept`. NULL unless
  * the tuned kernels can compute it. */
 const tp_field *tp_bulk_contract(tp_bulk *bulk, const tp_expr *reduction, const tp_expr *product,
-                                 const tp_range *scope, const tp_axes *kept, const tp_axes *summed);
+                                 const tp_axis_range *scope, const tp_axes *kept,
+                                 const tp_axes *summed);
 
 #endif

@@ -196,7 +196,7 @@ static void check(void *argument) {
   if (definedness == TP_VIOLATED)
     tp_raise(ctx, TP_INVALID_INPUT, violated->loc, "undefined behaviour on these inputs: %s",
              tp_describe_violation(&evaluator, violated));
-  if (definedness == TP_UNDECIDED)
+  if (definedness == TP_MAYBE_DEFINED)
     tp_raise(ctx, TP_UNSUPPORTED, function->loc,
              "cannot tell whether @%s is defined on these inputs", function->name);
 

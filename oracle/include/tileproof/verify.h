@@ -9,9 +9,10 @@
 TP_BEGIN_DECLS
 
 typedef enum tp_verdict {
-  TP_PROVED = 0,  /* For every input and size, under the listed assumptions. */
-  TP_REFUTED = 1, /* With inputs that the evaluator has replayed. */
-  TP_TESTED = 3,  /* Trials ran and agreed, but there is no proof. */
+  TP_PROVED = 0,    /* For every input and size, under the listed assumptions. */
+  TP_REFUTED = 1,   /* With inputs that the evaluator has replayed. */
+  TP_TESTED = 3,    /* Trials ran and agreed, but there is no proof. */
+  TP_UNDECIDED = 5, /* The budget ran out before a proof or enough trials. Nothing is known. */
 } tp_verdict;
 
 /* How a refuted function goes wrong. */
@@ -49,7 +50,7 @@ typedef struct tp_report tp_report;
 
 /* Decides whether `after` may replace `before`. NULL `options` means the defaults.
  * Fails with TP_INVALID_INPUT (an ill-formed op, signatures that differ, or a `before` that is
- * never defined), TP_UNSUPPORTED (an op has no model, or not even one trial could be completed)
+ * never defined), TP_UNSUPPORTED (an op has no model)
  * or TP_NO_MEMORY. The report does not refer to the functions, which are borrowed. */
 TP_API TP_MUST_USE tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after,
                                        const tp_verify_options *options, tp_report **out_report);
@@ -58,7 +59,8 @@ TP_API void tp_report_destroy(tp_report *report);
 /* Strings and diagnostics below live as long as the report. */
 
 TP_API tp_verdict tp_report_verdict(const tp_report *report);
-/* One line about the verdict (for TP_TESTED, why there is no proof), located in `after`. */
+/* One line about the verdict (for TP_TESTED and TP_UNDECIDED, why there is no proof), located in
+ * `after`. */
 TP_API const tp_diagnostic *tp_report_summary(const tp_report *report);
 /* Indented lines for a person: the counterexample, or the assumptions. May be "". */
 TP_API const char *tp_report_details(const tp_report *report);

@@ -120,7 +120,7 @@ static void verify_body(void *argument) {
   const tp_report *report = check->report;
   if (tp_report_verdict(report) == TP_PROVED)
     tp_conclude(prover, TP_MAP_YES, "the body computes what a matmul's does");
-  else if (tp_report_verdict(report) == TP_TESTED)
+  else if (tp_report_verdict(report) != TP_REFUTED)
     tp_conclude(prover, TP_MAP_UNDECIDED, tp_diagnostic_message(tp_report_summary(report)));
   else
     tp_conclude(prover, TP_MAP_NO,
