@@ -12,6 +12,7 @@ target_sources(tileproof_oracle PRIVATE
   stack.c
   table.c
   text.c
+  verdict.c
   version.c
 )
 target_compile_definitions(tileproof_oracle PRIVATE TP_VERSION="${PROJECT_VERSION}")

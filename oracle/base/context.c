@@ -35,6 +35,20 @@ void tp_context_destroy(tp_context *ctx) {
   if (ctx) ctx->release(ctx->user, ctx);
 }
 
+_Static_assert(ATOMIC_BOOL_LOCK_FREE == 2, "a signal handler may cancel");
+
+void tp_context_cancel(tp_context *ctx) {
+  atomic_store(&ctx->is_cancelled, true);
+}
+
+void tp_context_resume(tp_context *ctx) {
+  atomic_store(&ctx->is_cancelled, false);
+}
+
+void tp_check_cancelled(tp_context *ctx) {
+  if (tp_is_cancelled(ctx)) tp_raise(ctx, TP_CANCELLED, TP_NOWHERE, "the call was cancelled");
+}
+
 tp_status tp_protect(tp_context *ctx, void (*body)(void *argument), void *argument) {
   jmp_buf handler;
   jmp_buf *const outer = ctx->handler;

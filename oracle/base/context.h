@@ -10,6 +10,7 @@
 
 #include <assert.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <tileproof/context.h>
@@ -37,6 +38,7 @@ struct tp_context {
   jmp_buf *handler;
   tp_status raised;
   uintptr_t stack_floor; /* See base/stack.h. */
+  atomic_bool is_cancelled;
 
   /* Fixed storage, so that running out of memory can be reported. */
   tp_diagnostic diagnostic;
@@ -54,6 +56,13 @@ void tp_propagate(tp_context *ctx, tp_status status);
 /* Records a diagnostic and returns `status`, for code outside tp_protect(). */
 tp_status tp_fail(tp_context *ctx, tp_status status, tp_loc loc, const char *format, ...)
     TP_PRINTF(4, 5);
+
+/* Whether tp_context_cancel() was called. Cheap, and safe on any thread. */
+static inline bool tp_is_cancelled(const tp_context *ctx) {
+  return atomic_load_explicit(&ctx->is_cancelled, memory_order_relaxed);
+}
+/* Raises TP_CANCELLED if so. Code that recovers from failures must pass this one on. */
+void tp_check_cancelled(tp_context *ctx);
 
 /* A diagnostic that lives as long as the arena. */
 const tp_diagnostic *tp_diagnostic_create(struct tp_arena *arena, tp_loc loc, const char *message);

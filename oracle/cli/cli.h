@@ -6,15 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <tileproof/context.h>
+#include <tileproof/verdict.h>
 
-typedef enum cli_exit {
-  CLI_PASSED = 0,
-  CLI_FAULT = 1,
-  CLI_BAD_INPUT = 2,
-  CLI_TESTED = 3,
-  CLI_UNSUPPORTED = 4,
-  CLI_UNDECIDED = 5,
-} cli_exit;
+/* An exit status is one of the first six verdicts. Not every command proves or refutes. */
+typedef tp_verdict cli_exit;
+#define CLI_PASSED TP_PROVED
+#define CLI_FAULT TP_REFUTED
+#define CLI_BAD_INPUT TP_BAD_INPUT
+#define CLI_TESTED TP_TESTED
+#define CLI_UNSUPPORTED TP_NOT_MODELLED
 
 /* One run of a command, with the options that every command has. */
 typedef struct cli {
@@ -22,8 +22,8 @@ typedef struct cli {
   const char *command;
   bool json;
   uint64_t seed;
-  bool accepts_tested, accepts_unsupported, accepts_undecided;
-  char **operands; /* Arguments that are not options. */
+  uint32_t accepted; /* The TP_VERDICT_BIT() of each verdict that --accept names. */
+  char **operands;   /* Arguments that are not options. */
   size_t operand_count;
   char **program; /* What follows `--`, ending in NULL, for a command that takes a program. */
 } cli;
@@ -58,7 +58,7 @@ typedef struct cli_syntax {
  * printing the help or a usage error. */
 bool cli_parse(cli *run, const cli_syntax *syntax, int argc, char **argv, cli_exit *out_exit);
 
-/* The one of two statuses that takes precedence: 1, 2, 5, 4, 3, 0. */
+/* The one of two statuses that takes precedence: 1, 2, 4, 5, 3, 0. */
 cli_exit cli_worse(cli_exit a, cli_exit b);
 /* CLI_PASSED in place of a status that --accept names. */
 cli_exit cli_accept(const cli *run, cli_exit status);

@@ -27,9 +27,7 @@ size_t cli_compare_modules(tp_context *ctx, const tp_module *before, const tp_mo
 }
 
 const char *cli_verdict_name(cli_exit status) {
-  static const char *const names[] = {"proved", "refuted",     "error",
-                                      "tested", "unsupported", "undecided"};
-  return names[status];
+  return status == TP_BAD_INPUT ? "error" : tp_verdict_name(status);
 }
 
 void cli_print_comparison(FILE *stream, const cli_comparison *comparison) {

@@ -21,7 +21,7 @@ static void print_overview(FILE *stream) {
     (void)fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].job);
   (void)fputs("\nexit status:\n"
               "  0 proved or passed, 1 refuted or fault found, 2 bad input or usage,\n"
-              "  3 tested but not proved, 4 unsupported, 5 undecided: the budget ran out\n"
+              "  3 tested but not proved, 4 unsupported, 5 undecided\n"
               "\nexample:\n"
               "  tileproof verify before.mlir after.mlir\n"
               "\n`tileproof COMMAND --help` describes a command.\n",

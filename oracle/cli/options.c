@@ -46,17 +46,19 @@ static bool store(const cli *run, const cli_option *option, const char *value) {
 }
 
 static bool store_accepted(cli *run, const char *list) {
+  static const tp_verdict acceptable[] = {TP_TESTED, TP_NOT_MODELLED, TP_UNDECIDED};
   for (const char *at = list;; at++) {
     const size_t length = strcspn(at, ",");
-    if (length == strlen("tested") && strncmp(at, "tested", length) == 0)
-      run->accepts_tested = true;
-    else if (length == strlen("unsupported") && strncmp(at, "unsupported", length) == 0)
-      run->accepts_unsupported = true;
-    else if (length == strlen("undecided") && strncmp(at, "undecided", length) == 0)
-      run->accepts_undecided = true;
-    else
+    uint32_t named = 0;
+    for (size_t i = 0; i < sizeof acceptable / sizeof *acceptable; i++) {
+      const char *name = tp_verdict_name(acceptable[i]);
+      if (length == strlen(name) && strncmp(at, name, length) == 0)
+        named = TP_VERDICT_BIT(acceptable[i]);
+    }
+    if (!named)
       return cli_error(run, "--accept wants tested, unsupported or undecided, not '%s'", list),
              false;
+    run->accepted |= named;
     at += length;
     if (!*at) return true;
   }
@@ -75,8 +77,8 @@ bool cli_parse(cli *run, const cli_syntax *syntax, int argc, char **argv, cli_ex
   bool wants_help = false;
   const char *accepted = NULL;
   const cli_option common[] = {
-      {"accept", "VERDICT",
-       "exit with 0 on `tested`, `unsupported` or `undecided`; may be repeated", .text = &accepted},
+      {"accept", "VERDICT", "exit with 0 on tested, unsupported or undecided; may be repeated",
+       .text = &accepted},
       {"seed", "N", "seed of all random choices (default 1)", .count = &run->seed},
       {"json", NULL, "print one JSON object", .flag = &run->json},
       {"help", NULL, "print this text", .flag = &wants_help},
@@ -123,17 +125,9 @@ bool cli_parse(cli *run, const cli_syntax *syntax, int argc, char **argv, cli_ex
 }
 
 cli_exit cli_worse(cli_exit a, cli_exit b) {
-  static const int precedence[] = {[CLI_FAULT] = 5,
-                                   [CLI_BAD_INPUT] = 4,
-                                   [CLI_UNDECIDED] = 3,
-                                   [CLI_UNSUPPORTED] = 2,
-                                   [CLI_TESTED] = 1};
-  return precedence[a] >= precedence[b] ? a : b;
+  return tp_verdict_worse(a, b);
 }
 
 cli_exit cli_accept(const cli *run, cli_exit status) {
-  const bool is_accepted = (status == CLI_TESTED && run->accepts_tested) ||
-                           (status == CLI_UNSUPPORTED && run->accepts_unsupported) ||
-                           (status == CLI_UNDECIDED && run->accepts_undecided);
-  return is_accepted ? CLI_PASSED : status;
+  return run->accepted & TP_VERDICT_BIT(status) ? CLI_PASSED : status;
 }

@@ -11,7 +11,7 @@ typedef struct {
   cli_evidence evidence;
   json_t *functions;
   cli_exit status;
-  size_t counts[CLI_UNDECIDED + 1];
+  size_t counts[TP_UNDECIDED + 1];
 } tally;
 
 static bool record(void *user, const cli_comparison *comparison) {
@@ -32,8 +32,8 @@ static bool record(void *user, const cli_comparison *comparison) {
 }
 
 static void print_summary(const tally *t) {
-  static const cli_exit order[] = {CLI_PASSED,      CLI_TESTED,    CLI_FAULT,
-                                   CLI_UNSUPPORTED, CLI_UNDECIDED, CLI_BAD_INPUT};
+  static const cli_exit order[] = {CLI_PASSED,      CLI_TESTED,   CLI_FAULT,
+                                   CLI_UNSUPPORTED, TP_UNDECIDED, CLI_BAD_INPUT};
   json_t *counts = json_object();
   cli_exit worst = CLI_PASSED;
   for (size_t i = 0; i < sizeof order / sizeof *order; i++) {

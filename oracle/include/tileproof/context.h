@@ -28,6 +28,13 @@ TP_API TP_MUST_USE tp_status tp_context_create_with_allocator(
 
 TP_API void tp_context_destroy(tp_context *ctx);
 
+/* Makes the call that is running on `ctx`, and every later one that can take long, fail soon with
+ * TP_CANCELLED. Unlike the other functions, it may be called from any thread or from a signal
+ * handler while the context is in use. */
+TP_API void tp_context_cancel(tp_context *ctx);
+/* Withdraws a cancellation, once the call that it stopped has returned. */
+TP_API void tp_context_resume(tp_context *ctx);
+
 /* Why the latest failed call failed. Never NULL; valid until the next call that takes `ctx`. */
 TP_API const tp_diagnostic *tp_context_diagnostic(const tp_context *ctx);
 

@@ -21,6 +21,7 @@ typedef enum tp_status {
   TP_IO_ERROR = 4,
   TP_TIMED_OUT = 5,
   TP_INTERNAL_ERROR = 6, /* A fault in tileproof or in the solver. */
+  TP_CANCELLED = 7,      /* By tp_context_cancel(). */
 } tp_status;
 
 #endif

@@ -16,6 +16,7 @@
 #include <tileproof/signature.h>
 #include <tileproof/structured.h>
 #include <tileproof/sweep.h>
+#include <tileproof/verdict.h>
 
 TP_BEGIN_DECLS
 

@@ -5,15 +5,9 @@
 
 #include <tileproof/array.h>
 #include <tileproof/module.h>
+#include <tileproof/verdict.h>
 
 TP_BEGIN_DECLS
-
-typedef enum tp_verdict {
-  TP_PROVED = 0,    /* For every input and size, under the listed assumptions. */
-  TP_REFUTED = 1,   /* With inputs that the evaluator has replayed. */
-  TP_TESTED = 3,    /* Trials ran and agreed, but there is no proof. */
-  TP_UNDECIDED = 5, /* The budget ran out before a proof or enough trials. Nothing is known. */
-} tp_verdict;
 
 /* How a refuted function goes wrong. */
 typedef enum tp_fault {
