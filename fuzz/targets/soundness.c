@@ -1,7 +1,6 @@
 /* Holds the prover to plain evaluation. The input is a plan for a pair of functions that are equal
  * or nearly so. A proof must survive every small size, and a refutation must replay. */
 #include "base/array.h"
-#include "base/clock.h"
 #include "base/random.h"
 #include "base/stack.h"
 #include "generator/twins.h"
@@ -173,16 +172,15 @@ static void prove(void *argument) {
   const tp_function *before = tp_lower(core, proof->pair->before),
                     *after = tp_lower(core, proof->pair->after);
   tp_loc stuck_at;
-  core->deadline = proof->solver.deadline;
+  core->step_limit = core->steps + 4000000;
+  proof->solver.core = core;
   tp_assume_requirements(&prover, before);
   proof->is_proved = tp_prove_replacement(&prover, before, after, &stuck_at);
 }
 
 /* In tp_verify() the trials come first, and would hide a rule that proves too much. */
 static bool is_proved_without_trials(const subject *pair) {
-  lone_proof proof = {.pair = pair,
-                      .arena = {.ctx = pair->ctx},
-                      .solver = {.ctx = pair->ctx, .deadline = tp_now() + 1, .query_seconds = 0.2}};
+  lone_proof proof = {.pair = pair, .arena = {.ctx = pair->ctx}, .solver = {.query_units = 400000}};
   const tp_status status = tp_protect_deep(pair->ctx, prove, &proof);
   tp_solver_close(&proof.solver);
   tp_arena_release(&proof.arena);

@@ -1,4 +1,5 @@
 target_sources(tileproof_oracle PRIVATE
+  alpha.c
   build.c
   expr.c
   function.c

@@ -17,12 +17,28 @@ tp_core *tp_core_create(tp_arena *arena) {
                     .interned = {.arena = arena},
                     .inputs = {.arena = arena},
                     .instances = {.arena = arena},
+                    .computed = {.arena = arena},
+                    .alpha_classes = {.arena = arena},
+                    .step_limit = INT64_MAX,
                     .deadline = INFINITY,
                     .memory_limit = SIZE_MAX};
   return core;
 }
 
+bool tp_must_stop(const tp_core *core) {
+  return tp_is_cancelled(core->ctx) || tp_now() > core->deadline;
+}
+
+void tp_spend(tp_core *core, int64_t steps) {
+  const int64_t period = core->steps / DEADLINE_PERIOD;
+  core->steps += steps;
+  if (core->steps > core->step_limit)
+    tp_raise(core->ctx, TP_TIMED_OUT, core->loc, "the budget of steps ran out");
+  if (core->steps / DEADLINE_PERIOD != period) tp_check_deadline(core);
+}
+
 void tp_check_deadline(const tp_core *core) {
+  tp_check_cancelled(core->ctx);
   if (tp_now() > core->deadline) tp_raise(core->ctx, TP_TIMED_OUT, core->loc, "time ran out");
   if (core->arena->reserved > core->memory_limit)
     tp_raise(core->ctx, TP_UNSUPPORTED, core->loc, "the expressions grow too large");
@@ -216,7 +232,7 @@ static void remove_bound_variable(tp_core *core, tp_expr *reduction) {
 }
 
 static tp_expr *create(tp_core *core, tp_expr node) {
-  if (core->expr_count % DEADLINE_PERIOD == 0) tp_check_deadline(core);
+  tp_spend(core, 1);
   if (core->expr_count >= MAX_EXPRESSIONS)
     tp_raise(core->ctx, TP_UNSUPPORTED, core->loc, "more than %d expressions are needed",
              MAX_EXPRESSIONS);

@@ -63,17 +63,25 @@ typedef TP_LIST(const tp_expr *) tp_exprs;
 typedef struct tp_core {
   tp_arena *arena;
   tp_context *ctx;
-  tp_table interned, inputs, instances;
+  tp_table interned, inputs, instances, computed, alpha_classes;
   size_t expr_count, tensor_count;
   bool has_data_as_index; /* An integer was cast to index, where it no longer wraps. */
   tp_loc loc; /* The op being lowered: new tensors, requirements and failures are placed here. */
   double deadline;     /* On tp_now(). Building past it raises TP_TIMED_OUT. */
   size_t memory_limit; /* On the arena. Building past it raises TP_UNSUPPORTED. */
+  /* Work that no load on the machine changes. A step is a new expression, a node that a rewrite
+   * visits or a resource unit of Z3: some 0.2 microseconds. Passing the limit raises TP_TIMED_OUT.
+   */
+  int64_t steps, step_limit;
 } tp_core;
 
 tp_core *tp_core_create(tp_arena *arena);
-/* Raises TP_TIMED_OUT once the deadline has passed, and checks the memory limit. */
+/* Whether the deadline has passed, or the context is cancelled. */
+bool tp_must_stop(const tp_core *core);
+/* Raises TP_TIMED_OUT or TP_CANCELLED if so, and checks the memory limit. */
 void tp_check_deadline(const tp_core *core);
+/* Counts work against `step_limit`, and now and then checks the deadline. */
+void tp_spend(tp_core *core, int64_t steps);
 
 const tp_expr *tp_constant(tp_core *core, tp_dtype type, tp_number number);
 const tp_expr *tp_index(tp_core *core, int64_t value);
@@ -132,6 +140,12 @@ static inline bool tp_is_true(const tp_expr *expr) {
 }
 static inline bool tp_is_false(const tp_expr *expr) {
   return tp_is_constant(expr) && expr->number.integer == 0;
+}
+/* Whether it is an op at which a rounding error in a float operand can become a whole unit. */
+static inline bool tp_is_step(const tp_expr *expr) {
+  if (expr->kind != TP_EXPR_OP || !tp_is_float(expr->args[0]->type)) return false;
+  return (expr->op >= TP_OP_FLOOR && expr->op <= TP_OP_TRUNC) || expr->op == TP_OP_REMF ||
+         (expr->op >= TP_OP_CAST && !tp_is_float(expr->type));
 }
 /* The flags that `expr` has whatever its arguments are. */
 unsigned tp_own_flags(const tp_expr *expr);

@@ -21,13 +21,20 @@ typedef struct tp_requirement {
   const tp_expr *const *shown;
 } tp_requirement;
 
+/* A tensor that an op outside all loops and branches gives. */
+typedef struct tp_definition {
+  const tp_tensor *tensor;
+  tp_loc loc;
+} tp_definition;
+
 /* Start from {.core = core, .name = ..., .loc = ...}. */
 typedef struct tp_function {
   tp_core *core;
   const char *name;
   tp_loc loc;
   TP_LIST(const tp_tensor *) arguments, results;
-  TP_LIST(tp_loc) result_locs; /* The op that makes each result. */
+  TP_LIST(tp_loc) result_locs;        /* The op that makes each result. */
+  TP_LIST(tp_definition) definitions; /* In program order. */
   /* In program order. Each may rely on those before it. */
   TP_LIST(tp_requirement) requirements;
   /* An op, if any, whose lowering holds only for finite floats and ignores the sign of zero. */

@@ -43,6 +43,7 @@ const tp_expr *tp_rewrite(tp_rewriter *rewriter, const tp_expr *expr) {
   const tp_expr *result = tp_table_get_at(&rewriter->done, expr);
   if (result) return result;
   tp_check_stack(rewriter->core->ctx);
+  tp_spend(rewriter->core, 1);
   result = rewriter->visit(rewriter, expr);
   if (!result) result = tp_rewrite_args(rewriter, expr);
   rewriter->done.arena = rewriter->core->arena;

@@ -1,5 +1,6 @@
 #include "core/tensor.h"
 
+#include "core/alpha.h"
 #include "core/node.h"
 #include "core/rewrite.h"
 
@@ -86,6 +87,12 @@ const tp_expr **tp_indices(tp_core *core, size_t rank, const tp_expr *const *sha
 
 const tp_tensor *tp_computed(tp_core *core, size_t rank, const tp_expr *const *shape,
                              const tp_expr *const *indices, const tp_expr *body) {
+  const void **key = TP_NEW_ARRAY(core->arena, const void *, rank + 1);
+  key[0] = tp_alpha_class(core, body, indices, rank);
+  for (size_t i = 0; i < rank; i++) key[i + 1] = shape[i];
+  tp_table_entry *entry = tp_table_entry_for(&core->computed, key, (rank + 1) * sizeof *key);
+  if (entry->value) return entry->value;
+
   tp_tensor *tensor = tp_tensor_create(core, TP_TENSOR_COMPUTED, body->type, rank, shape);
   const tp_expr **params = TP_NEW_ARRAY(core->arena, const tp_expr *, body->free_count + rank);
   for (size_t i = 0; i < body->free_count; i++)
@@ -93,7 +100,7 @@ const tp_tensor *tp_computed(tp_core *core, size_t rank, const tp_expr *const *s
   for (size_t i = 0; i < rank; i++) params[tensor->capture_count + i] = indices[i];
   tensor->params = params;
   tensor->body = body;
-  return tensor;
+  return entry->value = tensor;
 }
 
 const tp_tensor *tp_splat(tp_core *core, size_t rank, const tp_expr *const *shape,

@@ -58,7 +58,8 @@ const tp_tensor *tp_dense(tp_core *core, tp_dtype type, size_t rank, const int64
 const tp_expr **tp_indices(tp_core *core, size_t rank, const tp_expr *const *shape);
 
 /* The tensor whose element at `indices`, which came from tp_indices() for this shape, is `body`.
- * Wherever the function's requirements hold, evaluating `body` must read in bounds only. */
+ * Wherever the function's requirements hold, evaluating `body` must read in bounds only.
+ * Equal definitions give one tensor, whose parameters and location are those of the first. */
 const tp_tensor *tp_computed(tp_core *core, size_t rank, const tp_expr *const *shape,
                              const tp_expr *const *indices, const tp_expr *body);
 /* Every element is `value`. */

@@ -1,6 +1,5 @@
 /* Turning Z3's models into trials. A model alone refutes nothing. */
 #include "refute/search.h"
-#include "smt/encode.h"
 
 #include <math.h>
 
@@ -20,7 +19,7 @@ typedef struct {
 
 static bool model_number(tp_prover *prover, const tp_expr *read, tp_number *out_value) {
   if (!tp_is_float(read->type)) return tp_model_value(prover, read, &out_value->integer);
-  if (!tp_solver_real(prover->solver, tp_encode(prover, read), &out_value->real)) return false;
+  if (!tp_solver_real(prover->solver, read, &out_value->real)) return false;
   out_value->real = tp_float_round(read->type, out_value->real);
   return isfinite(out_value->real);
 }

@@ -1,7 +1,6 @@
 #include "refute/sizes.h"
 
 #include "core/sum.h"
-#include "smt/encode.h"
 
 static tp_exprs find_members(tp_core *core, const tp_function *function) {
   tp_exprs members = {0};
@@ -163,5 +162,5 @@ bool tp_holds_at_sizes(tp_tester *tester, const tp_input *inputs,
                tp_eq(core, members.items[i], tp_index(core, value_in(inputs, members.items[i]))));
   /* The assumptions come from these same requirements, so they are left out. */
   const tp_expr *failure = tp_and(core, facts, tp_not(core, requirement->condition));
-  return tp_solver_search(prover->solver, tp_encode_query(prover, failure)) == TP_UNSAT;
+  return tp_solver_search(prover->solver, failure, TP_FLOATS_OPAQUE) == TP_UNSAT;
 }

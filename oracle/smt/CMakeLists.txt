@@ -2,5 +2,5 @@ target_sources(tileproof_prove PRIVATE
   encode.c
   encode_op.c
   solver.c
-  watchdog.c
+  job.c
 )

@@ -1,168 +1,251 @@
-#include "smt/encode.h"
-
+/* Expressions as terms, and a formula as a query. */
 #include "base/stack.h"
 #include "base/text.h"
+#include "core/rewrite.h"
+#include "core/tensor.h"
+#include "smt/session.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { MAX_DEGREE = 16 };
+/* A product of two n-bit vectors takes about n * n gates, which Z3 builds without counting. */
+enum { MAX_DEGREE = 16, MAX_GATES = 6 * 64 * 64, STEPS_PER_GATE = 100 };
 
-Z3_sort tp_sort_of(Z3_context z3, tp_dtype type) {
-  if (type == TP_INDEX) return Z3_mk_int_sort(z3);
-  if (type == TP_I1) return Z3_mk_bool_sort(z3);
-  return tp_is_float(type) ? Z3_mk_real_sort(z3) : Z3_mk_bv_sort(z3, tp_dtype_bits(type));
+Z3_sort tp_sort_of(tp_session *s, tp_dtype type) {
+  if (type == TP_INDEX) return tp_z3_checked(s, Z3_mk_int_sort(s->z3));
+  if (type == TP_I1) return tp_z3_checked(s, Z3_mk_bool_sort(s->z3));
+  if (tp_is_float(type)) return tp_z3_checked(s, Z3_mk_real_sort(s->z3));
+  return TP_Z3(s, mk_bv_sort, tp_dtype_bits(type));
 }
 
-static Z3_ast uninterpreted(tp_prover *prover, const char *name, tp_dtype type, const Z3_ast *args,
+Z3_ast tp_z3_truth(tp_session *s, bool value) {
+  return tp_z3_checked(s, value ? Z3_mk_true(s->z3) : Z3_mk_false(s->z3));
+}
+
+Z3_ast tp_z3_power_of_two(tp_session *s, unsigned bits) {
+  const char *digits = tp_format(s->core->arena, "%.0f", ldexp(1, (int)bits));
+  return TP_Z3(s, mk_numeral, digits, tp_sort_of(s, TP_INDEX));
+}
+
+static bool tracks_nan(const tp_session *s, tp_dtype type) {
+  return s->floats == TP_FLOATS_REAL_OR_NAN && tp_is_float(type);
+}
+
+static Z3_ast apply_unknown(tp_session *s, const char *name, tp_dtype type, const Z3_ast *args,
                             size_t count) {
-  Z3_context z3 = prover->solver->z3;
-  Z3_sort *domain = TP_NEW_ARRAY(prover->core->arena, Z3_sort, count);
-  for (size_t i = 0; i < count; i++) domain[i] = Z3_get_sort(z3, args[i]);
-  Z3_func_decl function = Z3_mk_func_decl(z3, Z3_mk_string_symbol(z3, name), (unsigned)count,
-                                          domain, tp_sort_of(z3, type));
-  tp_solver_checked(prover->solver, NULL);
-  return Z3_mk_app(z3, function, (unsigned)count, args);
+  Z3_sort *domain = TP_NEW_ARRAY(s->core->arena, Z3_sort, count);
+  for (size_t i = 0; i < count; i++) domain[i] = TP_Z3(s, get_sort, args[i]);
+  Z3_symbol symbol = TP_Z3(s, mk_string_symbol, name);
+  Z3_sort range = tp_sort_of(s, type);
+  Z3_func_decl function = TP_Z3(s, mk_func_decl, symbol, (unsigned)count, domain, range);
+  return TP_Z3(s, mk_app, function, (unsigned)count, args);
 }
 
-static Z3_ast encode_constant(tp_prover *prover, const tp_expr *expr) {
-  Z3_context z3 = prover->solver->z3;
-  if (expr->type == TP_I1) return tp_is_true(expr) ? Z3_mk_true(z3) : Z3_mk_false(z3);
-  Z3_sort sort = tp_sort_of(z3, expr->type);
-  if (!tp_is_float(expr->type)) return Z3_mk_int64(z3, expr->number.integer, sort);
+/* Any function of `args`, the same one wherever it has this name. */
+static tp_z3_term uninterpreted(tp_session *s, const char *name, tp_dtype type,
+                                const tp_z3_term *args, size_t count) {
+  TP_LIST(Z3_ast) parts = {0};
+  for (size_t i = 0; i < count; i++) {
+    Z3_ast value = args[i].value;
+    if (args[i].is_nan) {
+      Z3_ast zero = TP_Z3(s, mk_int, 0, tp_sort_of(s, TP_F64));
+      value = TP_Z3(s, mk_ite, args[i].is_nan, zero, value);
+      TP_PUSH(s->core->arena, parts, args[i].is_nan);
+    }
+    TP_PUSH(s->core->arena, parts, value);
+  }
+  tp_z3_term term = {.value = apply_unknown(s, name, type, parts.items, parts.count)};
+  if (tracks_nan(s, type))
+    term.is_nan = apply_unknown(s, tp_format(s->core->arena, "%s_is_nan", name), TP_I1, parts.items,
+                                parts.count);
+  return term;
+}
+
+static tp_z3_term opaque(tp_session *s, const char *stem, const tp_expr *expr) {
+  return uninterpreted(s, tp_format(s->core->arena, "%s%zu", stem, expr->id), expr->type, NULL, 0);
+}
+
+static tp_z3_term encode_constant(tp_session *s, const tp_expr *expr) {
+  if (expr->type == TP_I1) return (tp_z3_term){.value = tp_z3_truth(s, tp_is_true(expr))};
+  Z3_sort sort = tp_sort_of(s, expr->type);
+  if (!tp_is_float(expr->type))
+    return (tp_z3_term){.value = TP_Z3(s, mk_int64, expr->number.integer, sort),
+                        .as_integer =
+                            TP_Z3(s, mk_int64, expr->number.integer, tp_sort_of(s, TP_INDEX))};
   const double value = expr->number.real;
-  if (!prover->is_finite || !isfinite(value)) return NULL;
-  /* Every double has a finite decimal expansion, and this many digits hold it. */
-  const int digits = value == trunc(value) ? 0 : 53 - ilogb(value);
-  return Z3_mk_numeral(z3, tp_format(prover->core->arena, "%.*f", digits, value + 0.0), sort);
+  tp_z3_term term;
+  if (s->floats == TP_FLOATS_OPAQUE || !isfinite(value)) {
+    term = opaque(s, "constant", expr);
+  } else {
+    /* Every double has a finite decimal expansion, and this many digits hold it. */
+    const int digits = value == trunc(value) ? 0 : 53 - ilogb(value);
+    term =
+        (tp_z3_term){.value = TP_Z3(s, mk_numeral,
+                                    tp_format(s->core->arena, "%.*f", digits, value + 0.0), sort)};
+  }
+  if (tracks_nan(s, expr->type)) term.is_nan = tp_z3_truth(s, isnan(value));
+  return term;
 }
 
-static Z3_ast encode_sum(tp_prover *prover, const tp_expr *sum, const Z3_ast *atoms) {
-  Z3_context z3 = prover->solver->z3;
-  Z3_sort sort = Z3_mk_int_sort(z3);
-  Z3_ast *terms = TP_NEW_ARRAY(prover->core->arena, Z3_ast, sum->arg_count + 1);
-  for (size_t i = 0; i < sum->arg_count; i++)
-    terms[i] =
-        sum->coefficients[i] == 1
-            ? atoms[i]
-            : Z3_mk_mul(z3, 2, (Z3_ast[]){Z3_mk_int64(z3, sum->coefficients[i], sort), atoms[i]});
-  terms[sum->arg_count] = Z3_mk_int64(z3, sum->number.integer, sort);
-  return Z3_mk_add(z3, (unsigned)sum->arg_count + 1, terms);
+static Z3_ast encode_sum(tp_session *s, const tp_expr *sum, const tp_z3_term *atoms) {
+  Z3_sort sort = tp_sort_of(s, TP_INDEX);
+  Z3_ast *terms = TP_NEW_ARRAY(s->core->arena, Z3_ast, sum->arg_count + 1);
+  for (size_t i = 0; i < sum->arg_count; i++) {
+    const Z3_ast factors[] = {TP_Z3(s, mk_int64, sum->coefficients[i], sort), atoms[i].value};
+    terms[i] = sum->coefficients[i] == 1 ? atoms[i].value : TP_Z3(s, mk_mul, 2, factors);
+  }
+  terms[sum->arg_count] = TP_Z3(s, mk_int64, sum->number.integer, sort);
+  return TP_Z3(s, mk_add, (unsigned)sum->arg_count + 1, terms);
 }
 
-static Z3_ast encode_uninterpreted_op(tp_prover *prover, const tp_expr *expr, const Z3_ast *args) {
-  const char *name = tp_format(prover->core->arena, "op%d_%s_%s", (int)expr->op,
-                               tp_dtype_name(expr->args[0]->type), tp_dtype_name(expr->type));
-  if (!tp_op_info_of(expr->op)->is_commutative || !tp_is_float(expr->args[0]->type))
-    return uninterpreted(prover, name, expr->type, args, expr->arg_count);
-  Z3_context z3 = prover->solver->z3;
-  Z3_ast is_sorted = Z3_mk_le(z3, args[0], args[1]);
-  const Z3_ast sorted[] = {Z3_mk_ite(z3, is_sorted, args[0], args[1]),
-                           Z3_mk_ite(z3, is_sorted, args[1], args[0])};
-  return uninterpreted(prover, name, expr->type, sorted, 2);
+static tp_z3_term choose(tp_session *s, Z3_ast condition, tp_z3_term a, tp_z3_term b) {
+  return (tp_z3_term){TP_Z3(s, mk_ite, condition, a.value, b.value),
+                      a.is_nan ? TP_Z3(s, mk_ite, condition, a.is_nan, b.is_nan) : NULL,
+                      a.as_integer && b.as_integer
+                          ? TP_Z3(s, mk_ite, condition, a.as_integer, b.as_integer)
+                          : NULL};
 }
 
-/* Z3 multiplies products out before its timer starts, so repeated squaring would hang it. */
-static size_t degree_of(tp_prover *prover, const tp_expr *expr) {
+static tp_z3_term encode_uninterpreted_op(tp_session *s, const tp_expr *expr,
+                                          const tp_z3_term *args) {
+  const tp_expr *operand = expr->args[0];
+  /* Operands that are equal as real numbers may be rounded to either side of a step. */
+  if (s->floats != TP_FLOATS_OPAQUE && tp_is_step(expr) && operand->kind != TP_EXPR_READ)
+    return opaque(s, "step", expr);
+  const char *name = tp_format(s->core->arena, "op%d_%s_%s", (int)expr->op,
+                               tp_dtype_name(operand->type), tp_dtype_name(expr->type));
+  if (!tp_op_info_of(expr->op)->is_commutative || !tp_is_float(operand->type))
+    return uninterpreted(s, name, expr->type, args, expr->arg_count);
+  Z3_ast is_sorted = TP_Z3(s, mk_le, args[0].value, args[1].value);
+  const tp_z3_term sorted[] = {choose(s, is_sorted, args[0], args[1]),
+                               choose(s, is_sorted, args[1], args[0])};
+  return uninterpreted(s, name, expr->type, sorted, 2);
+}
+
+/* Z3 multiplies products out before it starts to count, so repeated squaring would hang it. */
+static size_t degree_of(tp_session *s, const tp_expr *expr) {
   if (expr->kind == TP_EXPR_REDUCE || expr->arg_count == 0) return !tp_is_constant(expr);
-  tp_table_entry *entry = tp_table_entry_at(&prover->degrees, expr);
+  tp_table_entry *entry = tp_table_entry_at(&s->degrees, expr);
   if (!entry->value) {
     size_t degree = 0;
     for (size_t i = 0; i < expr->arg_count; i++) {
-      const size_t part = degree_of(prover, expr->args[i]);
-      degree = tp_is_op(expr, TP_OP_MUL) ? degree + part : part > degree ? part : degree;
+      const size_t part = degree_of(s, expr->args[i]);
+      if (tp_is_op(expr, TP_OP_MUL))
+        degree += part;
+      else if (part > degree)
+        degree = part;
     }
-    degree = degree == 0 ? 1 : degree > MAX_DEGREE ? MAX_DEGREE + 1 : degree;
-    entry->value = TP_COPY_ARRAY(prover->core->arena, size_t, &degree, 1);
+    if (degree == 0) degree = 1;
+    if (degree > MAX_DEGREE) degree = MAX_DEGREE + 1;
+    entry->value = TP_COPY_ARRAY(s->core->arena, size_t, &degree, 1);
   }
   return *(const size_t *)entry->value;
 }
 
-static bool sees_sign_of_zero(const tp_expr *expr) {
-  return tp_is_float(expr->args[0]->type) &&
-         (expr->op == TP_OP_COPYSIGN || expr->op == TP_OP_ATAN2 || expr->op == TP_OP_BITCAST);
+static bool is_nonlinear(const tp_expr *expr) {
+  if (expr->kind != TP_EXPR_OP || expr->arg_count != 2 || tp_is_constant(expr->args[1]))
+    return false;
+  return expr->op == TP_OP_MUL || expr->op == TP_OP_MULHIS || expr->op == TP_OP_MULHIU ||
+         (expr->op >= TP_OP_DIVS && expr->op <= TP_OP_CEILDIV);
 }
 
-static Z3_ast encode_node(tp_prover *prover, const tp_expr *expr) {
-  tp_arena *arena = prover->core->arena;
-  Z3_ast *args = TP_NEW_ARRAY(arena, Z3_ast, expr->arg_count), exact;
+static tp_z3_term encode_operation(tp_session *s, const tp_expr *expr, const tp_z3_term *args) {
+  const bool is_hidden = (s->hides_products && is_nonlinear(expr) && tp_is_integer(expr->type)) ||
+                         (expr->op == TP_OP_MUL && degree_of(s, expr) > MAX_DEGREE);
+  const tp_z3_term exact = is_hidden ? (tp_z3_term){0} : tp_encode_op(s, expr, args);
+  return exact.value ? exact : encode_uninterpreted_op(s, expr, args);
+}
+
+static const char *name_of(tp_arena *arena, const tp_tensor *tensor) {
+  return tensor->kind == TP_TENSOR_ARGUMENT
+             ? tp_format(arena, "arg%zu_%zu", tensor->position, tensor->id)
+             : tp_format(arena, "tensor%zu", tensor->id);
+}
+
+static tp_z3_term encode_node(tp_session *s, const tp_expr *expr) {
+  tp_arena *arena = s->core->arena;
+  tp_z3_term *args = TP_NEW_ARRAY(arena, tp_z3_term, expr->arg_count);
   for (size_t i = 0; expr->kind != TP_EXPR_REDUCE && i < expr->arg_count; i++)
-    args[i] = tp_encode(prover, expr->args[i]);
-  const char *stem = "undefined";
+    args[i] = tp_encode(s, expr->args[i]);
   switch (expr->kind) {
-  case TP_EXPR_SUM: return encode_sum(prover, expr, args);
-  case TP_EXPR_SELECT: return Z3_mk_ite(prover->solver->z3, args[0], args[1], args[2]);
-  case TP_EXPR_OP:
-    if (prover->is_finite && sees_sign_of_zero(expr)) prover->laws |= TP_LAW_ZERO_SIGN;
-    exact = degree_of(prover, expr) > MAX_DEGREE && expr->op == TP_OP_MUL
-                ? NULL
-                : tp_encode_op(prover, expr, args);
-    return exact ? exact : encode_uninterpreted_op(prover, expr, args);
+  case TP_EXPR_CONSTANT: return encode_constant(s, expr);
+  case TP_EXPR_SUM: return (tp_z3_term){.value = encode_sum(s, expr, args)};
+  case TP_EXPR_SELECT: return choose(s, args[0].value, args[1], args[2]);
+  case TP_EXPR_OP: return encode_operation(s, expr, args);
   case TP_EXPR_READ:
-    return uninterpreted(
-        prover,
-        expr->tensor->kind == TP_TENSOR_ARGUMENT
-            ? tp_format(arena, "arg%zu_%zu", expr->tensor->position, expr->tensor->id)
-            : tp_format(arena, "tensor%zu", expr->tensor->id),
-        expr->type, args, expr->arg_count);
+    return uninterpreted(s, name_of(arena, expr->tensor), expr->type, args, expr->arg_count);
   case TP_EXPR_SIZE:
-    return uninterpreted(prover,
-                         tp_format(arena, "arg%zu_%zu_dim%" PRId64, expr->tensor->position,
-                                   expr->tensor->id, expr->number.integer),
-                         TP_INDEX, NULL, 0);
-  case TP_EXPR_CONSTANT:
-    if ((exact = encode_constant(prover, expr))) return exact;
-    stem = "constant";
-    break;
-  case TP_EXPR_VARIABLE: stem = "i"; break;
-  case TP_EXPR_REDUCE: stem = "reduction"; break;
+    return uninterpreted(
+        s, tp_format(arena, "%s_dim%" PRId64, name_of(arena, expr->tensor), expr->number.integer),
+        TP_INDEX, NULL, 0);
+  case TP_EXPR_VARIABLE: return opaque(s, "i", expr);
+  case TP_EXPR_REDUCE: return opaque(s, "reduction", expr);
   case TP_EXPR_UNDEFINED: break;
   }
-  return uninterpreted(prover, tp_format(arena, "%s%zu", stem, expr->id), expr->type, NULL, 0);
+  return opaque(s, "undefined", expr);
 }
 
-Z3_ast tp_encode(tp_prover *prover, const tp_expr *expr) {
-  tp_table_entry *entry = tp_table_entry_at(&prover->terms, expr);
+tp_z3_term tp_encode(tp_session *s, const tp_expr *expr) {
+  const size_t key[] = {expr->id,
+                        (expr->flags & TP_HAS_FLOAT ? s->floats : 0) * 2U + s->hides_products};
+  tp_table_entry *entry = tp_table_entry_for(&s->terms, key, sizeof key);
   if (!entry->value) {
-    tp_check_stack(prover->core->ctx);
-    if (!prover->solver->z3) tp_solver_open(prover->solver);
-    entry->value = tp_solver_checked(prover->solver, encode_node(prover, expr));
+    tp_check_stack(s->core->ctx);
+    const tp_z3_term term = encode_node(s, expr);
+    entry->value = TP_COPY_ARRAY(s->core->arena, tp_z3_term, &term, 1);
   }
-  return (Z3_ast)entry->value;
+  return *(const tp_z3_term *)entry->value;
 }
 
 typedef struct {
   tp_core *core;
-  tp_exprs exprs;
-} bounded_parts;
+  tp_exprs bounded;
+  int64_t gates;
+  bool is_plain, sees_limits;
+} survey;
 
-static tp_walk_step collect_bounded(void *user, const tp_expr *expr) {
-  bounded_parts *found = user;
-  if (expr->kind == TP_EXPR_VARIABLE || expr->kind == TP_EXPR_SIZE)
-    tp_exprs_add(found->core, &found->exprs, expr);
-  return expr->kind != TP_EXPR_REDUCE && (expr->free_count || expr->flags & TP_HAS_SIZE)
-             ? TP_WALK_INTO
-             : TP_WALK_PAST;
+static bool is_huge(int64_t value) {
+  return value > INT64_MAX / 4 || value < INT64_MIN / 4;
 }
 
-Z3_ast tp_encode_query(tp_prover *prover, const tp_expr *formula) {
-  prover->solver->has_reals = formula->flags & TP_HAS_FLOAT;
-  tp_core *core = prover->core;
-  bounded_parts found = {.core = core};
-  tp_walk(core, formula, collect_bounded, &found);
+static tp_walk_step survey_part(void *user, const tp_expr *expr) {
+  survey *found = user;
+  if (expr->kind == TP_EXPR_REDUCE) return TP_WALK_PAST;
+  const bool is_index_input =
+      expr->kind == TP_EXPR_READ && expr->type == TP_INDEX && !expr->tensor->body;
+  if (expr->kind == TP_EXPR_VARIABLE || expr->kind == TP_EXPR_SIZE || is_index_input)
+    tp_exprs_add(found->core, &found->bounded, expr);
+  const bool holds_number = tp_is_constant(expr) || expr->kind == TP_EXPR_SUM;
+  found->sees_limits |= expr->type == TP_INDEX
+                            ? holds_number && is_huge(expr->number.integer)
+                            : tp_dtype_bits(expr->type) > 1 && !tp_is_float(expr->type);
+  found->is_plain &= (expr->type == TP_INDEX || expr->type == TP_I1) && !is_nonlinear(expr);
+  if (is_nonlinear(expr) && tp_is_integer(expr->type))
+    found->gates += (int64_t)tp_dtype_bits(expr->type) * tp_dtype_bits(expr->type);
+  return TP_WALK_INTO;
+}
+
+tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory floats) {
+  tp_core *core = s->core;
+  survey found = {.core = core, .is_plain = true};
+  tp_walk(core, formula, survey_part, &found);
+  s->floats = floats;
+  s->hides_products = found.gates > MAX_GATES;
   TP_LIST(Z3_ast) conjuncts = {0};
-  TP_PUSH(core->arena, conjuncts, tp_encode(prover, formula));
-  Z3_context z3 = prover->solver->z3;
-  for (size_t i = 0; i < found.exprs.count; i++) {
-    const tp_expr *expr = found.exprs.items[i];
-    Z3_ast term = tp_encode(prover, expr);
-    TP_PUSH(core->arena, conjuncts, Z3_mk_ge(z3, term, tp_encode(prover, tp_index(core, 0))));
-    if (expr->high != INT64_MAX)
-      TP_PUSH(core->arena, conjuncts,
-              Z3_mk_le(z3, term, tp_encode(prover, tp_index(core, expr->high))));
+  TP_PUSH(core->arena, conjuncts, tp_encode(s, formula).value);
+  Z3_sort sort = tp_sort_of(s, TP_INDEX);
+  for (size_t i = 0; i < found.bounded.count; i++) {
+    const tp_expr *expr = found.bounded.items[i];
+    Z3_ast term = tp_encode(s, expr).value;
+    /* An index input has 64 bits. Saying so slows Z3 down, and matters only near those limits. */
+    const bool is_64_bits = expr->kind == TP_EXPR_READ && found.sees_limits;
+    if (expr->low != INT64_MIN || is_64_bits)
+      TP_PUSH(core->arena, conjuncts, TP_Z3(s, mk_ge, term, TP_Z3(s, mk_int64, expr->low, sort)));
+    if (expr->high != INT64_MAX || is_64_bits)
+      TP_PUSH(core->arena, conjuncts, TP_Z3(s, mk_le, term, TP_Z3(s, mk_int64, expr->high, sort)));
   }
-  return conjuncts.count == 1
-             ? conjuncts.items[0]
-             : tp_solver_checked(prover->solver,
-                                 Z3_mk_and(z3, (unsigned)conjuncts.count, conjuncts.items));
+  return (tp_query){conjuncts.count == 1
+                        ? conjuncts.items[0]
+                        : TP_Z3(s, mk_and, (unsigned)conjuncts.count, conjuncts.items),
+                    found.is_plain, s->hides_products ? 0 : found.gates * STEPS_PER_GATE};
 }

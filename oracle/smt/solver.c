@@ -1,139 +1,241 @@
 #include "smt/solver.h"
 
-#include "base/clock.h"
+#include "base/text.h"
+#include "smt/session.h"
 
 #include <math.h>
+#include <string.h>
 
-static void raise_on_error(tp_solver *solver) {
-  const Z3_error_code code = Z3_get_error_code(solver->z3);
-  if (code != Z3_OK)
-    tp_raise(solver->ctx, code == Z3_MEMOUT_FAIL ? TP_NO_MEMORY : TP_INTERNAL_ERROR, TP_NOWHERE,
-             "Z3 failed: %s", Z3_get_error_msg(solver->z3, code));
+/* In Z3's resource units. Most queries end within QUICK_UNITS, and need no thread. */
+enum { QUICK_UNITS = 20000, DEFAULT_UNITS = 2000000 };
+/* What a query costs beside those units, in the core's steps. */
+enum { QUERY_STEPS = 500 };
+
+static _Noreturn void raise_error(const tp_session *s, Z3_error_code code) {
+  tp_raise(s->core->ctx, code == Z3_MEMOUT_FAIL ? TP_NO_MEMORY : TP_INTERNAL_ERROR, TP_NOWHERE,
+           "Z3 failed: %s", Z3_get_error_msg(s->z3, code));
 }
 
-void tp_solver_open(tp_solver *solver) {
-  Z3_config config = Z3_mk_config();
-  if (config) {
-    solver->z3 = Z3_mk_context(config);
-    Z3_del_config(config);
+void tp_z3_check(const tp_session *s) {
+  const Z3_error_code code = Z3_get_error_code(s->z3);
+  if (code != Z3_OK) raise_error(s, code);
+}
+
+static void forget_model(tp_session *s) {
+  if (s->model) Z3_model_dec_ref(s->z3, s->model);
+  s->model = NULL;
+}
+
+static void forget_solvers(tp_session *s) {
+  for (size_t i = 0; i < TP_COUNT(s->solvers); i++) {
+    if (s->solvers[i]) Z3_solver_dec_ref(s->z3, s->solvers[i]);
+    s->solvers[i] = NULL;
   }
-  if (!solver->z3) tp_raise(solver->ctx, TP_NO_MEMORY, TP_NOWHERE, "Z3 could not start");
-  Z3_set_error_handler(solver->z3, NULL); /* The default handler exits. */
-  if (!tp_watchdog_start(&solver->watchdog, solver->z3))
-    tp_raise(solver->ctx, TP_NO_MEMORY, TP_NOWHERE, "out of memory for a thread's stack");
-}
-
-/* Z3's nlsat procedure decides products of sizes. On products of reals it can run on through every
- * interrupt, so those queries go to a solver without it. */
-static Z3_solver solver_for_query(tp_solver *solver) {
-  Z3_context z3 = solver->z3;
-  Z3_solver *chosen = solver->has_reals ? &solver->for_reals : &solver->for_integers;
-  if (*chosen) return *chosen;
-  Z3_solver made = Z3_mk_simple_solver(z3);
-  raise_on_error(solver);
-  Z3_solver_inc_ref(z3, *chosen = made);
-  Z3_params params = Z3_mk_params(z3);
-  raise_on_error(solver);
-  Z3_params_inc_ref(z3, params);
-  /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
-  Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
-  Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "arith.nl.nra"), !solver->has_reals);
-  Z3_solver_set_params(z3, made, params);
-  Z3_params_dec_ref(z3, params);
-  return made;
-}
-
-static void forget_model(tp_solver *solver) {
-  if (solver->model) Z3_model_dec_ref(solver->z3, solver->model);
-  solver->model = NULL;
 }
 
 void tp_solver_close(tp_solver *solver) {
-  if (!solver->z3) return;
-  tp_watchdog_stop(&solver->watchdog);
-  forget_model(solver);
-  if (solver->for_integers) Z3_solver_dec_ref(solver->z3, solver->for_integers);
-  if (solver->for_reals) Z3_solver_dec_ref(solver->z3, solver->for_reals);
-  Z3_del_context(solver->z3);
-  solver->z3 = NULL;
-  solver->for_integers = solver->for_reals = NULL;
+  tp_session *s = solver->session;
+  solver->session = NULL;
+  if (!s || !s->z3) return;
+  forget_model(s);
+  forget_solvers(s);
+  Z3_del_context(s->z3);
 }
 
-Z3_ast tp_solver_checked(tp_solver *solver, Z3_ast term) {
-  raise_on_error(solver);
-  return term;
-}
-
-Z3_apply_result tp_solver_apply(tp_solver *solver, Z3_tactic tactic, Z3_goal goal) {
-  tp_watchdog_set(&solver->watchdog, NULL, solver->deadline);
-  Z3_apply_result result = Z3_tactic_apply(solver->z3, tactic, goal);
-  tp_watchdog_set(&solver->watchdog, NULL, INFINITY);
-  return result;
-}
-
-static tp_answer decide(tp_solver *solver, Z3_ast formula, bool wants_model) {
-  Z3_context z3 = solver->z3;
-  const double now = tp_now();
-  forget_model(solver);
-  if (now >= solver->deadline) return TP_UNKNOWN;
-
-  Z3_solver chosen = solver_for_query(solver);
-  Z3_solver_push(z3, chosen);
-  Z3_solver_assert(z3, chosen, formula);
-  raise_on_error(solver);
-  tp_watchdog_set(&solver->watchdog, chosen,
-                  solver->query_seconds > 0 ? fmin(solver->deadline, now + solver->query_seconds)
-                                            : solver->deadline);
-  const Z3_lbool answer = Z3_solver_check(z3, chosen);
-  tp_watchdog_set(&solver->watchdog, NULL, INFINITY);
-  if (answer == Z3_L_TRUE && wants_model) {
-    solver->model = Z3_solver_get_model(z3, chosen);
-    raise_on_error(solver);
-    Z3_model_inc_ref(z3, solver->model);
+static tp_session *session_of(tp_solver *solver) {
+  tp_core *core = solver->core;
+  tp_check_deadline(core);
+  if (solver->session && solver->session->z3) return solver->session;
+  tp_session *s = solver->session = TP_NEW(core->arena, tp_session);
+  *s = (tp_session){
+      .core = core, .terms = {.arena = core->arena}, .degrees = {.arena = core->arena}};
+  Z3_config config = Z3_mk_config();
+  if (config) {
+    s->z3 = Z3_mk_context(config);
+    Z3_del_config(config);
   }
-  Z3_solver_pop(z3, chosen, 1);
-  raise_on_error(solver);
-  return answer == Z3_L_FALSE ? TP_UNSAT : answer == Z3_L_TRUE ? TP_SAT : TP_UNKNOWN;
+  if (!s->z3) tp_raise(core->ctx, TP_NO_MEMORY, TP_NOWHERE, "Z3 could not start");
+  Z3_set_error_handler(s->z3, NULL); /* The default handler exits. */
+  return s;
 }
 
-tp_answer tp_solver_search(tp_solver *solver, Z3_ast formula) {
-  return decide(solver, formula, true);
+/* Z3's nlsat procedure decides products of sizes. On products of reals it can run on through every
+ * limit, so those queries go to a solver without it. */
+static Z3_solver solver_for(tp_session *s, bool has_reals) {
+  if (s->solvers[has_reals]) return s->solvers[has_reals];
+  Z3_solver made = tp_z3_checked(s, Z3_mk_simple_solver(s->z3));
+  Z3_solver_inc_ref(s->z3, s->solvers[has_reals] = made);
+  Z3_symbol ctrl_c = TP_Z3(s, mk_string_symbol, "ctrl_c");
+  Z3_symbol nlsat = TP_Z3(s, mk_string_symbol, "arith.nl.nra");
+  Z3_params params = tp_z3_checked(s, Z3_mk_params(s->z3));
+  Z3_params_inc_ref(s->z3, params);
+  /* Otherwise Z3 takes over the process's SIGINT handler during each query. */
+  Z3_params_set_bool(s->z3, params, ctrl_c, false);
+  Z3_params_set_bool(s->z3, params, nlsat, !has_reals);
+  Z3_solver_set_params(s->z3, made, params);
+  const Z3_error_code code = Z3_get_error_code(s->z3);
+  Z3_params_dec_ref(s->z3, params);
+  if (code != Z3_OK) raise_error(s, code);
+  return made;
 }
 
-tp_answer tp_solver_check(tp_solver *solver, Z3_ast formula, const char *purpose,
-                          bool wants_model) {
-  Z3_context z3 = solver->z3;
-  const tp_answer answer = decide(solver, formula, wants_model);
+static void limit_units(tp_session *s, uint32_t units) {
+  Z3_update_param_value(s->z3, "rlimit", tp_format(s->core->arena, "%u", units));
+  tp_z3_check(s);
+}
+
+/* The units spent since the last call. Z3 counts them for the whole context. */
+static int64_t new_units(tp_session *s, Z3_solver solver) {
+  Z3_stats stats = TP_Z3(s, solver_get_statistics, solver);
+  Z3_stats_inc_ref(s->z3, stats);
+  uint64_t total = s->units_charged;
+  for (unsigned i = Z3_stats_size(s->z3, stats); i-- > 0;) {
+    if (strcmp(Z3_stats_get_key(s->z3, stats, i), "rlimit count") != 0) continue;
+    total = Z3_stats_is_uint(s->z3, stats, i)
+                ? Z3_stats_get_uint_value(s->z3, stats, i)
+                : (uint64_t)Z3_stats_get_double_value(s->z3, stats, i);
+    break;
+  }
+  Z3_stats_dec_ref(s->z3, stats);
+  const uint64_t added = total > s->units_charged ? total - s->units_charged : 0;
+  s->units_charged = total;
+  return (int64_t)added;
+}
+
+static Z3_lbool attempt(tp_session *s, tp_job job, bool has_reals, uint32_t units) {
+  job.solver = solver_for(s, has_reals);
+  limit_units(s, units);
+  if (units <= QUICK_UNITS)
+    tp_job_run(&job);
+  else
+    tp_job_run_watched(s, &job);
+  s->model = job.model;
+  const int64_t spent = job.error == Z3_OK ? new_units(s, job.solver) : units;
+  /* A solver that was stopped halfway may hold anything, and is not asked again. */
+  if (job.answer == Z3_L_UNDEF) forget_solvers(s);
+  /* Z3 reports some limits as exceptions. */
+  if (job.error != Z3_OK && job.error != Z3_EXCEPTION) raise_error(s, job.error);
+  tp_spend(s->core, QUERY_STEPS + spent);
+  return job.answer;
+}
+
+static tp_answer decide(tp_solver *solver, tp_query query, bool has_reals, bool wants_model) {
+  tp_session *s = solver->session;
+  forget_model(s);
+  tp_spend(s->core, query.setup_cost);
+  const tp_job job = {.z3 = s->z3, .formula = query.formula, .wants_model = wants_model};
+  const uint32_t units = solver->query_units > QUICK_UNITS ? solver->query_units : DEFAULT_UNITS;
+  Z3_lbool answer = query.is_plain ? attempt(s, job, has_reals, QUICK_UNITS) : Z3_L_UNDEF;
+  if (answer == Z3_L_UNDEF) answer = attempt(s, job, has_reals, units);
+  if (answer == Z3_L_UNDEF) return TP_UNKNOWN;
+  return answer == Z3_L_FALSE ? TP_UNSAT : TP_SAT;
+}
+
+tp_answer tp_solver_search(tp_solver *solver, const tp_expr *formula, tp_float_theory floats) {
+  const tp_query query = tp_encode_query(session_of(solver), formula, floats);
+  return decide(solver, query, formula->flags & TP_HAS_FLOAT, true);
+}
+
+tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
+                          const char *purpose) {
+  tp_session *s = session_of(solver);
+  const tp_query query = tp_encode_query(s, formula, floats);
+  const tp_answer answer = decide(solver, query, formula->flags & TP_HAS_FLOAT, false);
   if (answer != TP_UNSAT) return answer;
   solver->unsat_count++;
   if (solver->on_unsat) {
     const char *script =
-        Z3_benchmark_to_smtlib_string(z3, purpose, "ALL", "unsat", "", 0, NULL, formula);
-    raise_on_error(solver);
+        Z3_benchmark_to_smtlib_string(s->z3, purpose, "ALL", "unsat", "", 0, NULL, query.formula);
+    tp_z3_check(s);
     solver->on_unsat(solver->user, purpose, script);
   }
   return TP_UNSAT;
 }
 
-bool tp_solver_value(tp_solver *solver, Z3_ast term, int64_t *out_value) {
-  Z3_context z3 = solver->z3;
-  Z3_ast value;
-  if (!solver->model || !Z3_model_eval(z3, solver->model, term, true, &value) ||
-      !Z3_is_numeral_ast(z3, value))
-    return false;
-  if (Z3_get_sort_kind(z3, Z3_get_sort(z3, value)) != Z3_BV_SORT)
-    return Z3_get_numeral_int64(z3, value, out_value);
+/* `formula` without its quantifier, or NULL if Z3 cannot do that. */
+static Z3_ast eliminate(tp_session *s, Z3_ast formula) {
+  forget_model(s);
+  tp_job job = {.z3 = s->z3, .goal = TP_Z3(s, mk_goal, false, false, false)};
+  Z3_goal_inc_ref(s->z3, job.goal);
+  Z3_goal_assert(s->z3, job.goal, formula);
+  job.error = Z3_get_error_code(s->z3);
+  job.tactic = Z3_mk_tactic(s->z3, "qe");
+  if (job.tactic) Z3_tactic_inc_ref(s->z3, job.tactic);
+  if (job.tactic && job.error == Z3_OK) tp_job_run_watched(s, &job);
+
+  TP_LIST(Z3_ast) conjuncts = {0};
+  const bool is_done = job.applied && Z3_apply_result_get_num_subgoals(s->z3, job.applied) == 1;
+  Z3_goal_dec_ref(s->z3, job.goal);
+  if (job.tactic) Z3_tactic_dec_ref(s->z3, job.tactic);
+  if (is_done) {
+    Z3_goal result = TP_Z3(s, apply_result_get_subgoal, job.applied, 0);
+    Z3_goal_inc_ref(s->z3, result);
+    TP_PUSH(s->core->arena, conjuncts, tp_z3_truth(s, true));
+    for (unsigned i = 0; i < Z3_goal_size(s->z3, result); i++)
+      TP_PUSH(s->core->arena, conjuncts, TP_Z3(s, goal_formula, result, i));
+    Z3_goal_dec_ref(s->z3, result);
+  }
+  if (job.applied) Z3_apply_result_dec_ref(s->z3, job.applied);
+  return is_done ? TP_Z3(s, mk_and, (unsigned)conjuncts.count, conjuncts.items) : NULL;
+}
+
+tp_answer tp_solver_search_unless(tp_solver *solver, const tp_expr *formula, const tp_exprs *bound,
+                                  const tp_expr *body) {
+  tp_session *s = session_of(solver);
+  tp_query query = tp_encode_query(s, formula, TP_FLOATS_OPAQUE);
+  Z3_ast exists = tp_encode(s, body).value;
+  if (bound->count) {
+    Z3_app *variables = TP_NEW_ARRAY(s->core->arena, Z3_app, bound->count);
+    for (size_t i = 0; i < bound->count; i++)
+      variables[i] = TP_Z3(s, to_app, tp_encode(s, bound->items[i]).value);
+    const void *key[] = {
+        TP_Z3(s, mk_exists_const, 0, (unsigned)bound->count, variables, 0, NULL, exists)};
+    tp_table_entry *entry = tp_table_entry_for(&s->terms, key, sizeof key);
+    if (!entry->value) entry->value = eliminate(s, (Z3_ast)key[0]);
+    if (!(exists = (Z3_ast)entry->value)) return TP_UNKNOWN;
+  }
+  query.formula = tp_z3_and(s, query.formula, TP_Z3(s, mk_not, exists));
+  query.is_plain = false;
+  return decide(solver, query, false, true);
+}
+
+/* NULL if the model gives `term` no value. */
+static Z3_ast in_model(tp_session *s, Z3_ast term) {
+  Z3_ast value = NULL;
+  return Z3_model_eval(s->z3, s->model, term, true, &value) ? value : NULL;
+}
+
+static bool has_model(const tp_solver *solver) {
+  return solver->session && solver->session->z3 && solver->session->model;
+}
+
+bool tp_solver_integer(tp_solver *solver, const tp_expr *expr, int64_t *out_value) {
+  if (!has_model(solver)) return false;
+  tp_session *s = solver->session;
+  Z3_ast value = in_model(s, tp_encode(s, expr).value);
+  if (value && expr->type == TP_I1) {
+    *out_value = Z3_get_bool_value(s->z3, value) == Z3_L_TRUE ? -1 : 0;
+    return true;
+  }
+  if (!value || !Z3_is_numeral_ast(s->z3, value)) return false;
+  if (expr->type == TP_INDEX) return Z3_get_numeral_int64(s->z3, value, out_value);
   uint64_t bits;
-  if (!Z3_get_numeral_uint64(z3, value, &bits)) return false;
-  *out_value = (int64_t)bits;
+  if (!Z3_get_numeral_uint64(s->z3, value, &bits)) return false;
+  *out_value = tp_sign_extend(bits, tp_dtype_bits(expr->type));
   return true;
 }
 
-bool tp_solver_real(tp_solver *solver, Z3_ast term, double *out_value) {
-  Z3_ast value;
-  if (!solver->model || !Z3_model_eval(solver->z3, solver->model, term, true, &value) ||
-      !Z3_is_numeral_ast(solver->z3, value))
-    return false;
-  *out_value = Z3_get_numeral_double(solver->z3, value);
+bool tp_solver_real(tp_solver *solver, const tp_expr *expr, double *out_value) {
+  if (!has_model(solver)) return false;
+  tp_session *s = solver->session;
+  const tp_z3_term term = tp_encode(s, expr);
+  Z3_ast is_nan = term.is_nan ? in_model(s, term.is_nan) : NULL;
+  if (is_nan && Z3_get_bool_value(s->z3, is_nan) == Z3_L_TRUE) {
+    *out_value = NAN;
+    return true;
+  }
+  Z3_ast value = in_model(s, term.value);
+  if (!value || !Z3_is_numeral_ast(s->z3, value)) return false;
+  *out_value = Z3_get_numeral_double(s->z3, value);
   return true;
 }

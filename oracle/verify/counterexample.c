@@ -125,7 +125,7 @@ static const char *formula_of(tp_tester *tester, const tp_tensor *result) {
   tp_core *core = tester->core;
   formula f = {tester, result, {.arena = core->arena}};
   tp_forget_expansions(tester->prover);
-  core->deadline = tester->prover->solver->deadline = tp_now() + FORMULA_SECONDS;
+  core->deadline = tp_now() + FORMULA_SECONDS;
   const tp_status status = tp_protect(core->ctx, write_formula, &f);
   core->deadline = INFINITY;
   if (status == TP_NO_MEMORY) tp_propagate(core->ctx, status);

@@ -10,8 +10,8 @@
 
 #include <math.h>
 
-/* The share of the time left that each stage may take, and of the time-out that one query may. */
-static const double PROOF_SHARE = 0.6, LEAD_SHARE = 0.5, SEARCH_SHARE = 0.85, QUERY_SHARE = 0.1;
+/* The share of the time left that each stage may take. */
+static const double PROOF_SHARE = 0.6, LEAD_SHARE = 0.5, SEARCH_SHARE = 0.85;
 /* What each stage may add to the memory in use. */
 static const size_t STAGE_MEMORY = (size_t)384 << 20;
 
@@ -108,7 +108,7 @@ static void shrink(void *argument) {
 static const char *run_stage(verification *v, void (*stage)(void *), double share) {
   tp_core *core = v->prover.core;
   const double now = tp_now();
-  core->deadline = v->solver.deadline = now + share * (v->start + v->options.timeout_seconds - now);
+  core->deadline = now + share * (v->start + v->options.timeout_seconds - now);
   core->memory_limit = v->scratch.reserved + STAGE_MEMORY;
   const tp_status status = tp_protect(core->ctx, stage, v);
   const bool has_timed_out = status == TP_TIMED_OUT || tp_now() > core->deadline;
@@ -142,11 +142,10 @@ static void verify(void *argument) {
   if (!(v->options.timeout_seconds > 0) || v->options.flags & ~TP_VERIFY_NON_FINITE)
     tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "the time-out must be positive, and the flags known");
-  v->solver = (tp_solver){.ctx = ctx,
-                          .query_seconds = QUERY_SHARE * v->options.timeout_seconds,
+  v->solver = (tp_solver){.core = tp_core_create(&v->scratch),
                           .on_unsat = v->options.on_obligation,
                           .user = v->options.user};
-  tp_prover_init(&v->prover, tp_core_create(&v->scratch), &v->solver,
+  tp_prover_init(&v->prover, v->solver.core, &v->solver,
                  !(v->options.flags & TP_VERIFY_NON_FINITE));
   tp_tester *tester = &v->tester;
 

@@ -159,6 +159,7 @@ static void compare_encodings(void *argument) {
   fixture *f = argument;
   tp_core *core = f->core;
   tp_prover prover;
+  f->solver.core = core;
   tp_prover_init(&prover, core, &f->solver, true);
   const tp_expr *x = tp_read(core, tp_argument(core, 0, "x", TP_I8, 0, NULL), NULL);
   const tp_expr *y = tp_read(core, tp_argument(core, 1, "y", TP_I8, 0, NULL), NULL);
@@ -182,7 +183,7 @@ static void finds_nothing_wrong(void **state) {
   fixture f = {.random.seed = 1};
   assert_int_equal(tp_context_create(&f.arena.ctx), TP_OK);
   f.core = tp_core_create(&f.arena);
-  f.solver = (tp_solver){.ctx = f.arena.ctx, .deadline = INFINITY};
+  f.solver = (tp_solver){0};
   tp_context *ctx = f.arena.ctx;
   assert_int_equal(tp_protect_deep(ctx, ((const property *)*state)->compare, &f), TP_OK);
   tp_solver_close(&f.solver);

@@ -124,7 +124,8 @@ class VerifyTest(CommandTest):
 
     def test_a_folder_that_cannot_be_made_is_an_error(self) -> None:
         blocker = self.write("file", "kept")
-        self.tileproof(2, "verify", "--dump-smt", "file/smt", *pair("layout/vnni-mm4d-i8"))
+        files = pair("layout/mmt4d-matmul-f32-dynamic")
+        self.tileproof(2, "verify", "--dump-smt", "file/smt", *files)
         self.tileproof(2, "verify", "--save", "file", *pair("layout-faulty/k-one-residue"))
         self.assertEqual(blocker.read_text(), "kept")
 

@@ -1,6 +1,5 @@
 /* Whether two nests are equal under some renumbering of loops. Z3 tries one renumbering at a time,
  * and each point that it finds rules out all the others that evaluation shows to fail there. */
-#include "base/clock.h"
 #include "maps/proofs/map_prover.h"
 
 #include <string.h>
@@ -12,8 +11,8 @@ typedef struct point {
 typedef struct search {
   tp_map_prover *prover;
   const tp_nest *a, *b;
-  tp_z3_list dims;
-  Z3_ast in_domain;
+  tp_exprs dims;
+  const tp_expr *in_domain;
   tp_dim_set unused_in_b;
   tp_dim_set partners[TP_MAP_MAX_DIMS]; /* The loops of b that each loop of a may still be. */
   int64_t numbers[TP_MAP_MAX_DIMS];
@@ -68,23 +67,25 @@ static void record_refutation(search *s, const point *at, const difference *foun
                 tp_point_text(prover, found->in_b, rank));
 }
 
-static Z3_ast maps_agree(search *s) {
+static const tp_expr *maps_agree(search *s) {
   tp_map_prover *prover = s->prover;
-  tp_z3_list renumbered = s->dims, facts = {0};
-  renumbered.items = TP_NEW_ARRAY(prover->arena, Z3_ast, s->dims.count);
+  tp_core *core = prover->core;
+  tp_exprs renumbered = s->dims;
+  renumbered.items = TP_NEW_ARRAY(core->arena, const tp_expr *, s->dims.count);
   for (size_t i = 0; i < s->dims.count; i++) renumbered.items[s->numbers[i]] = s->dims.items[i];
+  const tp_expr *agree = tp_bool(core, true);
   for (size_t i = 0; i < s->a->operand_count; i++) {
-    const tp_z3_list in_a = tp_z3_map(prover, s->a->maps[i]->written, s->dims, NULL);
-    const tp_z3_list in_b = tp_z3_map(prover, s->b->maps[i]->written, renumbered, NULL);
-    TP_PUSH(prover->arena, facts, tp_z3_same(prover, in_a, in_b));
+    const tp_exprs in_a = tp_map_image(prover, s->a->maps[i]->written, s->dims, NULL);
+    const tp_exprs in_b = tp_map_image(prover, s->b->maps[i]->written, renumbered, NULL);
+    agree = tp_and(core, agree, tp_same_points(core, in_a, in_b));
   }
-  return tp_z3_all(prover, facts);
+  return agree;
 }
 
 static tp_map_answer ask_z3(search *s) {
   tp_map_prover *prover = s->prover;
-  Z3_context z3 = prover->solver.z3;
-  Z3_ast fails = Z3_mk_and(z3, 2, (Z3_ast[]){s->in_domain, Z3_mk_not(z3, maps_agree(s))});
+  const tp_point_wish fails = {
+      .formula = tp_and(prover->core, s->in_domain, tp_not(prover->core, maps_agree(s)))};
   if (s->points.count == 0 && !tp_check_assumptions(prover)) return TP_MAP_UNDECIDED;
   point at = {0};
   difference found;
@@ -115,7 +116,7 @@ static bool is_viable(const search *s, size_t depth, tp_dim_set taken) {
 }
 
 static tp_map_answer extend(search *s, size_t depth, tp_dim_set taken) {
-  if (tp_now() >= s->prover->solver.deadline) return TP_MAP_UNDECIDED;
+  tp_check_deadline(s->prover->core);
   if (depth == s->a->loop_count) return is_viable(s, depth, taken) ? ask_z3(s) : TP_MAP_NO;
   for (tp_dim_set tried = taken; (s->partners[depth] & ~tried) && is_viable(s, depth, taken);) {
     const tp_dim_set partner = tp_dim_bit(tp_lowest_dim(s->partners[depth] & ~tried));
@@ -154,8 +155,8 @@ void tp_decide_equality(tp_map_prover *prover, const tp_nest *a, const tp_nest *
     return;
   }
   const bool may_renumber = prover->options.may_renumber;
-  search s = {.prover = prover, .a = a, .b = b, .dims = tp_z3_variables(prover, a->loop_count)};
-  s.in_domain = tp_z3_within(prover, s.dims, prover->options.domain);
+  search s = {.prover = prover, .a = a, .b = b, .dims = tp_map_unknowns(prover, a->loop_count)};
+  s.in_domain = tp_point_within(prover, s.dims, prover->options.domain);
   s.unused_in_b = tp_first_dims(b->loop_count);
   for (size_t i = 0; i < b->operand_count; i++)
     s.unused_in_b &= ~tp_affine_dims(b->maps[i]->written);

@@ -26,6 +26,15 @@ static bool assumes_finite(tp_context *ctx, const tp_operation *op) {
          tp_lists_word(flags, "ninf") || tp_lists_word(flags, "nsz");
 }
 
+static void record_definitions(tp_lowering *l, const tp_operation *op) {
+  for (size_t i = 0; i < op->results.count; i++) {
+    const tp_ssa *result = op->results.items[i];
+    if (result->type->is_modelled && result->type->kind == TP_TYPE_TENSOR)
+      TP_PUSH(l->arena, l->function->definitions,
+              (tp_definition){tp_tensor_of(l, result), op->loc});
+  }
+}
+
 void tp_lower_operation(tp_lowering *l, const tp_operation *op) {
   const tp_op_def *def = op->def;
   tp_check_stack(l->ctx);
@@ -44,6 +53,7 @@ void tp_lower_operation(tp_lowering *l, const tp_operation *op) {
   for (size_t i = 0; i < op->results.count; i++)
     if (op->results.items[i]->type->is_modelled && !tp_is_bound(l, op->results.items[i]))
       tp_op_invalid(l->ctx, op, "it has too many results");
+  if (!l->function->scope) record_definitions(l, op);
 }
 
 const tp_region *tp_op_region(tp_lowering *l, const tp_operation *op, size_t position,

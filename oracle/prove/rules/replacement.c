@@ -7,7 +7,6 @@
 #include "prove/rules/safety.h"
 #include "prove/rules/shift.h"
 #include "prove/search/refine.h"
-#include "smt/encode.h"
 
 #include <string.h>
 
@@ -144,14 +143,6 @@ static bool by_any_route(tp_prover *prover, const tp_expr *facts, const tp_expr 
                                by_algebra(prover, facts, before, after));
 }
 
-/* Even where the two sides became one expression, a proof ends in an answer from Z3. */
-static bool confirm_identity(tp_prover *prover, const tp_expr *expr) {
-  Z3_ast term = tp_encode(prover, expr);
-  Z3_context z3 = prover->solver->z3;
-  return tp_solver_check(prover->solver, Z3_mk_not(z3, Z3_mk_eq(z3, term, term)), "same-expression",
-                         false) == TP_UNSAT;
-}
-
 static bool prove_elements(tp_prover *prover, const tp_tensor *before, const tp_tensor *after) {
   tp_core *core = prover->core;
   const tp_expr **index = tp_indices(core, before->rank, before->shape);
@@ -159,8 +150,7 @@ static bool prove_elements(tp_prover *prover, const tp_tensor *before, const tp_
   const tp_expr *old = tp_expand(prover, tp_read(core, before, index));
   const tp_expr *new = tp_expand(prover, tp_read(core, after, index));
   prover->goal.index = index;
-  if (by_any_route(prover, facts, old, new))
-    return prover->solver->unsat_count > 0 || confirm_identity(prover, old);
+  if (by_any_route(prover, facts, old, new)) return true;
   if (!((old->flags | new->flags) & TP_HAS_CARRIED_READ)) return false;
   prover->obstacle = "a loop has no closed form";
   return tp_begin_unrolling(prover) && prove_elements(prover, before, after);
@@ -168,6 +158,7 @@ static bool prove_elements(tp_prover *prover, const tp_tensor *before, const tp_
 
 static bool prove_result(tp_prover *prover, const tp_tensor *before, const tp_tensor *after) {
   tp_core *core = prover->core;
+  if (before == after) return true;
   for (size_t i = 0; i < before->rank; i++) {
     if (before->rank == after->rank &&
         tp_refines(prover, tp_bool(core, true), tp_expand(prover, before->shape[i]),

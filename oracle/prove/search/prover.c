@@ -1,7 +1,6 @@
 #include "prove/search/prover.h"
 
 #include "base/stack.h"
-#include "smt/encode.h"
 
 enum { MAX_LEADS = 64 };
 
@@ -11,13 +10,15 @@ void tp_prover_init(tp_prover *prover, tp_core *core, tp_solver *solver, bool is
                         .solver = solver,
                         .is_finite = is_finite,
                         .assumed = tp_bool(core, true),
-                        .terms = empty,
-                        .degrees = empty,
                         .answers = empty,
                         .refinements = empty,
                         .summaries = empty,
                         .safe_conditions = empty,
                         .inputs_read = empty};
+}
+
+static tp_float_theory floats_of(const tp_prover *prover) {
+  return prover->is_finite ? TP_FLOATS_REAL : TP_FLOATS_OPAQUE;
 }
 
 /* Whether `goal` is one of the conjuncts of `facts`. */
@@ -37,8 +38,8 @@ bool tp_proves(tp_prover *prover, const tp_expr *facts, const tp_expr *goal, con
   tp_table_entry *entry = tp_table_entry_at(&prover->answers, formula);
   if (!entry->value) {
     tp_check_deadline(core);
-    entry->value = tp_bool(core, tp_solver_check(prover->solver, tp_encode_query(prover, formula),
-                                                 purpose, false) != TP_UNSAT);
+    entry->value = tp_bool(
+        core, tp_solver_check(prover->solver, formula, floats_of(prover), purpose) != TP_UNSAT);
   }
   if (tp_is_true(entry->value)) return false;
   if (formula->flags & TP_HAS_FLOAT && prover->is_finite) prover->laws |= TP_LAW_ALGEBRA;
@@ -48,14 +49,11 @@ bool tp_proves(tp_prover *prover, const tp_expr *facts, const tp_expr *goal, con
 tp_answer tp_find_model(tp_prover *prover, const tp_expr *formula) {
   formula = tp_and(prover->core, prover->assumed, formula);
   if (tp_is_false(formula)) return TP_UNSAT;
-  return tp_solver_search(prover->solver, tp_encode_query(prover, formula));
+  return tp_solver_search(prover->solver, formula, floats_of(prover));
 }
 
 bool tp_model_value(tp_prover *prover, const tp_expr *expr, int64_t *out_value) {
-  if (expr->type == TP_I1) expr = tp_convert(prover->core, TP_OP_CAST, TP_I8, expr);
-  if (!tp_solver_value(prover->solver, tp_encode(prover, expr), out_value)) return false;
-  *out_value = tp_sign_extend((uint64_t)*out_value, tp_dtype_bits(expr->type));
-  return true;
+  return tp_solver_integer(prover->solver, expr, out_value);
 }
 
 bool tp_give_up(tp_prover *prover, const tp_expr *formula, const tp_expr *term,

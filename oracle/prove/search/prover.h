@@ -48,7 +48,7 @@ typedef struct tp_prover {
   TP_LIST(struct tp_induction *) inductions;
   struct tp_evaluator *evaluator; /* For expressions without arguments. */
   tp_rewriter expansion;
-  tp_table terms, degrees, answers, refinements, summaries, safe_conditions, inputs_read;
+  tp_table answers, refinements, summaries, safe_conditions, inputs_read;
 } tp_prover;
 
 void tp_prover_init(tp_prover *prover, tp_core *core, tp_solver *solver, bool is_finite);
