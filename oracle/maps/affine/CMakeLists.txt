@@ -3,6 +3,6 @@ target_sources(tileproof_oracle PRIVATE
   fold.c
   handle.c
   map.c
+  normal_form.c
   print.c
-  simplify.c
 )

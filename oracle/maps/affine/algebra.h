@@ -3,6 +3,7 @@
 #define TP_MAPS_AFFINE_ALGEBRA_H
 
 #include "base/text.h"
+#include "core/op.h"
 #include "mlir/syntax/affine_map.h"
 
 #include <tileproof/affine.h>
@@ -27,6 +28,16 @@ static inline size_t tp_count_dims(tp_dim_set dims) {
 /* The position of the dim that `expr` is, or TP_NOT_A_DIM. */
 static inline int tp_affine_as_dim(const tp_affine_expr *expr) {
   return expr->kind == TP_AFFINE_DIM ? (int)expr->value : TP_NOT_A_DIM;
+}
+
+/* The core's op for a kind that has operands. */
+static inline tp_op tp_affine_core_op(tp_affine_kind kind) {
+  static const tp_op ops[] = {[TP_AFFINE_ADD] = TP_OP_ADD,
+                              [TP_AFFINE_MUL] = TP_OP_MUL,
+                              [TP_AFFINE_FLOORDIV] = TP_OP_FLOORDIV,
+                              [TP_AFFINE_CEILDIV] = TP_OP_CEILDIV,
+                              [TP_AFFINE_MOD] = TP_OP_FLOORMOD};
+  return ops[kind];
 }
 
 const tp_affine_expr *tp_affine_constant(tp_arena *arena, int64_t value);

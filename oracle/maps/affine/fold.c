@@ -1,6 +1,7 @@
 /* The local rewrites that MLIR 22 makes whenever it builds an expression. Its matchers compare
- * structure, so their answers depend on exactly these, no more and no fewer. Each fold_ function
- * returns NULL where no rule applies. */
+ * structure, so their answers depend on exactly these, no more and no fewer. They mimic MLIR and
+ * simplify nothing of our own: normal_form.c asks the core for that. Each fold_ function returns
+ * NULL where no rule applies. */
 #include "maps/affine/algebra.h"
 
 #include <stdlib.h>

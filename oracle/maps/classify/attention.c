@@ -38,18 +38,18 @@ static void diagnose_loop(tp_text *flaws, const tp_subject *subject, const tp_di
               first);
 }
 
-tp_finding tp_find_attention(tp_arena *arena, const tp_subject *subject, tp_batch_rule rule,
-                             tp_loop_classes classes[TP_VIEW_COUNT]) {
+tp_claim_result tp_find_attention(tp_arena *arena, const tp_subject *subject, tp_batch_rule rule,
+                                  tp_loop_classes classes[TP_VIEW_COUNT]) {
   if (subject->nest->operand_count != OPERAND_COUNT || subject->nest->body.count)
-    return (tp_finding){0};
+    return (tp_claim_result){0};
   /* Upstream asserts this, and otherwise never fails. */
-  tp_finding found = {.upstream = true};
+  tp_claim_result found = {.upstream = true};
   for (size_t i = 0; i < OPERAND_COUNT; i++) {
     found.upstream &= tp_affine_is_projected_permutation(subject->folded[i]);
     if (!tp_affine_has_distinct_dims(subject->simplified[i]))
-      return (tp_finding){.note = tp_format(arena, "the map of %s, %s, is no projected permutation",
-                                            operand_names[i],
-                                            tp_affine_text(arena, subject->folded[i]))};
+      return (tp_claim_result){
+          .note = tp_format(arena, "the map of %s, %s, is no projected permutation",
+                            operand_names[i], tp_affine_text(arena, subject->folded[i]))};
   }
   sort_loops(subject->folded, rule, classes[TP_UPSTREAM].loops);
   sort_loops(subject->simplified, rule, classes[TP_STRICT].loops);

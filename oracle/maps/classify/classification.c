@@ -39,14 +39,15 @@ tp_subject tp_subject_of(tp_arena *arena, const tp_nest *nest) {
   return (tp_subject){nest, folded, simple};
 }
 
-static tp_finding find_contraction_op(const tp_subject *subject, const tp_classification *so_far) {
+static tp_claim_result find_contraction_op(const tp_subject *subject,
+                                           const tp_classification *so_far) {
   const tp_nest *nest = subject->nest;
-  const tp_finding *dims = &so_far->findings[TP_CONTRACTION_DIMS];
-  if (!tp_nest_is_binary(nest) || nest->body.count == 0) return (tp_finding){0};
-  tp_finding found = {.upstream = tp_nest_loops_of(nest, TP_REDUCTION) != 0,
-                      .maps_hold =
-                          dims->maps_hold && so_far->classes[TP_STRICT].loops[TP_CONTRACTION_K],
-                      .note = dims->note};
+  const tp_claim_result *dims = &so_far->findings[TP_CONTRACTION_DIMS];
+  if (!tp_nest_is_binary(nest) || nest->body.count == 0) return (tp_claim_result){0};
+  tp_claim_result found = {.upstream = tp_nest_loops_of(nest, TP_REDUCTION) != 0,
+                           .maps_hold = dims->maps_hold &&
+                                        so_far->classes[TP_STRICT].loops[TP_CONTRACTION_K],
+                           .note = dims->note};
   for (size_t i = 0; i < TP_ABC; i++)
     found.upstream &= tp_affine_is_projected_permutation(subject->folded[i]);
   if (found.maps_hold && !found.upstream && !found.note)
@@ -54,9 +55,9 @@ static tp_finding find_contraction_op(const tp_subject *subject, const tp_classi
   return found;
 }
 
-static tp_finding find_any_matmul(const tp_classification *so_far) {
+static tp_claim_result find_any_matmul(const tp_classification *so_far) {
   const tp_dim_set *loops = so_far->classes[TP_STRICT].loops;
-  tp_finding found = so_far->findings[TP_CONTRACTION_OP];
+  tp_claim_result found = so_far->findings[TP_CONTRACTION_OP];
   if (so_far->nest->body.count == 0) return found;
   if (found.maps_hold && (!loops[TP_CONTRACTION_M] || !loops[TP_CONTRACTION_N])) {
     found.maps_hold = false;
@@ -67,17 +68,17 @@ static tp_finding find_any_matmul(const tp_classification *so_far) {
     found.note = "a matmul sums numbers, not booleans";
   }
   for (size_t form = TP_MM4D; form <= TP_VNNI_BRMM3D; form++) {
-    const tp_finding *packed = &so_far->findings[form];
+    const tp_claim_result *packed = &so_far->findings[form];
     if (!packed->upstream && !packed->maps_hold) continue;
-    found = (tp_finding){found.upstream || packed->upstream, found.maps_hold || packed->maps_hold,
-                         true, packed->note};
+    found = (tp_claim_result){found.upstream || packed->upstream,
+                              found.maps_hold || packed->maps_hold, true, packed->note};
   }
   return found;
 }
 
 /* Joins a finding about maps with the body, if the nest has one. */
-static tp_finding with_body(tp_finding found, const tp_nest *nest, bool upstream_accepts,
-                            const char *flaw) {
+static tp_claim_result with_body(tp_claim_result found, const tp_nest *nest, bool upstream_accepts,
+                                 const char *flaw) {
   if (nest->body.count == 0) return found;
   found.needs_body = true;
   found.upstream &= upstream_accepts;
@@ -89,7 +90,7 @@ static tp_finding with_body(tp_finding found, const tp_nest *nest, bool upstream
 }
 
 static bool holds(const tp_classification *result, tp_claim claim, tp_view view) {
-  const tp_finding *found = &result->findings[claim];
+  const tp_claim_result *found = &result->findings[claim];
   if (view == TP_UPSTREAM) return found->upstream;
   return found->maps_hold && (!found->needs_body || result->has_matmul_body);
 }
@@ -98,7 +99,7 @@ static void find_all(tp_arena *arena, tp_classification *result) {
   const tp_nest *nest = result->nest;
   const tp_subject subject = tp_subject_of(arena, nest);
   const tp_body_match body = tp_match_body(arena, nest);
-  tp_finding *found = result->findings;
+  tp_claim_result *found = result->findings;
   result->has_matmul_body = !body.flaw;
 
   for (tp_claim claim = 0; claim < TP_PREDICATE_COUNT; claim++)
@@ -107,7 +108,7 @@ static void find_all(tp_arena *arena, tp_classification *result) {
   found[TP_CONVOLUTION_DIMS] = tp_find_convolution(arena, &subject, result->classes);
   found[TP_ATTENTION_DIMS] =
       tp_find_attention(arena, &subject, result->batch_rule, result->classes);
-  found[TP_CONTRACTION_BODY] = (tp_finding){body.upstream, body.upstream, true, body.flaw};
+  found[TP_CONTRACTION_BODY] = (tp_claim_result){body.upstream, body.upstream, true, body.flaw};
   found[TP_CONTRACTION_OP] =
       with_body(find_contraction_op(&subject, result), nest, body.upstream, body.flaw);
   for (tp_claim form = TP_MM4D; form <= TP_VNNI_BRMM3D; form++)

@@ -18,12 +18,12 @@ typedef struct tp_subject {
   const tp_affine_map *const *folded, *const *simplified;
 } tp_subject;
 
-typedef struct tp_finding {
+typedef struct tp_claim_result {
   bool upstream;
   bool maps_hold;  /* The strict rule, leaving the body aside. */
   bool needs_body; /* Whether the strict rule also wants a matmul's body. */
   const char *note;
-} tp_finding;
+} tp_claim_result;
 
 /* Indexed by tp_loop_class. */
 typedef struct tp_loop_classes {
@@ -36,7 +36,7 @@ struct tp_classification {
   const tp_nest *nest;
   tp_batch_rule batch_rule;
   bool has_matmul_body;
-  tp_finding findings[TP_CLAIM_COUNT];
+  tp_claim_result findings[TP_CLAIM_COUNT];
   tp_loop_classes classes[TP_VIEW_COUNT];
   const tp_map *s_map;
 };
@@ -47,7 +47,7 @@ tp_classification *tp_classification_new(tp_arena *arena, const tp_nest *nest, t
 
 /* NULL unless the claim's maps are one pattern. */
 tp_pattern tp_claim_pattern(tp_claim claim);
-tp_finding tp_find_pattern(tp_arena *arena, const tp_subject *subject, tp_pattern pattern);
+tp_claim_result tp_find_pattern(tp_arena *arena, const tp_subject *subject, tp_pattern pattern);
 
 /* The dims that are one whole result of `map`, and in no other. */
 tp_dim_set tp_clean_dims(const tp_affine_map *map);
@@ -55,14 +55,14 @@ tp_dim_set tp_clean_dims(const tp_affine_map *map);
 TP_MUST_USE bool tp_infer_contraction(const tp_affine_map *const maps[TP_ABC],
                                       tp_loop_classes *out_classes);
 
-tp_finding tp_find_contraction(tp_arena *arena, const tp_subject *subject,
-                               tp_loop_classes classes[TP_VIEW_COUNT]);
-tp_finding tp_find_convolution(tp_arena *arena, const tp_subject *subject,
-                               tp_loop_classes classes[TP_VIEW_COUNT]);
-tp_finding tp_find_attention(tp_arena *arena, const tp_subject *subject, tp_batch_rule rule,
-                             tp_loop_classes classes[TP_VIEW_COUNT]);
+tp_claim_result tp_find_contraction(tp_arena *arena, const tp_subject *subject,
+                                    tp_loop_classes classes[TP_VIEW_COUNT]);
+tp_claim_result tp_find_convolution(tp_arena *arena, const tp_subject *subject,
+                                    tp_loop_classes classes[TP_VIEW_COUNT]);
+tp_claim_result tp_find_attention(tp_arena *arena, const tp_subject *subject, tp_batch_rule rule,
+                                  tp_loop_classes classes[TP_VIEW_COUNT]);
 /* Needs the contraction's finding and classes. */
-tp_finding tp_find_vnni_contract(tp_arena *arena, const tp_subject *subject,
-                                 const tp_classification *so_far);
+tp_claim_result tp_find_vnni_contract(tp_arena *arena, const tp_subject *subject,
+                                      const tp_classification *so_far);
 
 #endif

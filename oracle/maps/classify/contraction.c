@@ -50,10 +50,10 @@ static const char *flaw_of(tp_arena *arena, const tp_subject *subject, const tp_
                : NULL;
 }
 
-tp_finding tp_find_contraction(tp_arena *arena, const tp_subject *subject,
-                               tp_loop_classes classes[TP_VIEW_COUNT]) {
+tp_claim_result tp_find_contraction(tp_arena *arena, const tp_subject *subject,
+                                    tp_loop_classes classes[TP_VIEW_COUNT]) {
   const tp_nest *nest = subject->nest;
-  tp_finding found = {0};
+  tp_claim_result found = {0};
   if (!tp_nest_is_binary(nest)) return found;
   tp_dim_set parallel = tp_nest_loops_of(nest, TP_PARALLEL);
   tp_dim_set reductions = tp_nest_loops_of(nest, TP_REDUCTION);
@@ -94,12 +94,12 @@ static bool has_vnni_tail(const tp_affine_map *const maps[TP_ABC], const tp_oper
          size_a[1] > 0 && size_a[1] % 2 == 0;
 }
 
-tp_finding tp_find_vnni_contract(tp_arena *arena, const tp_subject *subject,
-                                 const tp_classification *so_far) {
+tp_claim_result tp_find_vnni_contract(tp_arena *arena, const tp_subject *subject,
+                                      const tp_classification *so_far) {
   const tp_operand_type *types = subject->nest->types;
-  const tp_finding *contraction = &so_far->findings[TP_CONTRACTION_DIMS];
-  if (!types || !tp_nest_is_binary(subject->nest)) return (tp_finding){0};
-  tp_finding found = {
+  const tp_claim_result *contraction = &so_far->findings[TP_CONTRACTION_DIMS];
+  if (!types || !tp_nest_is_binary(subject->nest)) return (tp_claim_result){0};
+  tp_claim_result found = {
       .upstream = contraction->upstream && types[TP_A].element == TP_BF16 &&
                   has_vnni_tail(subject->folded, types, so_far->classes[TP_UPSTREAM].loops),
       .maps_hold = contraction->maps_hold &&

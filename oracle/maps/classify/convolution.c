@@ -99,10 +99,10 @@ static const char *flaw_of(tp_arena *arena, const tp_subject *subject, const inp
   return stray ? tp_format(arena, "no one class fits %s", tp_dims_text(arena, stray)) : NULL;
 }
 
-tp_finding tp_find_convolution(tp_arena *arena, const tp_subject *subject,
-                               tp_loop_classes classes[TP_VIEW_COUNT]) {
+tp_claim_result tp_find_convolution(tp_arena *arena, const tp_subject *subject,
+                                    tp_loop_classes classes[TP_VIEW_COUNT]) {
   const tp_nest *nest = subject->nest;
-  if (!tp_nest_is_binary(nest)) return (tp_finding){0};
+  if (!tp_nest_is_binary(nest)) return (tp_claim_result){0};
   const tp_dim_set parallel = tp_nest_loops_of(nest, TP_PARALLEL);
   const input_access folded = access_of(subject->folded[TP_A]);
   const input_access simplified = access_of(subject->simplified[TP_A]);
@@ -111,8 +111,8 @@ tp_finding tp_find_convolution(tp_arena *arena, const tp_subject *subject,
   /* A window loop is summed over too. */
   sort_loops(subject->simplified, &simplified, parallel, ~parallel, strict);
 
-  tp_finding found = {.upstream = upstream->loops[TP_CONVOLUTION_OUTPUT_IMAGE] != 0,
-                      .note = flaw_of(arena, subject, &simplified, strict->loops)};
+  tp_claim_result found = {.upstream = upstream->loops[TP_CONVOLUTION_OUTPUT_IMAGE] != 0,
+                           .note = flaw_of(arena, subject, &simplified, strict->loops)};
   found.maps_hold = !found.note;
   bool agree = memcmp(upstream->steps, strict->steps, sizeof strict->steps) == 0;
   for (size_t i = TP_CONVOLUTION_BATCH; i <= TP_CONVOLUTION_DEPTH; i++)

@@ -49,6 +49,7 @@ tp_nest *tp_packed_nest(tp_arena *arena, const tp_packed_loops *packed,
                         const tp_operand_type types[TP_ABC]);
 
 /* Leaves the body aside, in both views. */
-tp_finding tp_find_packing(tp_arena *arena, const tp_subject *subject, const tp_packing *packing);
+tp_claim_result tp_find_packing(tp_arena *arena, const tp_subject *subject,
+                                const tp_packing *packing);
 
 #endif

@@ -75,12 +75,13 @@ static bool has_same_values(tp_arena *arena, const tp_subject *subject, const tp
   return true;
 }
 
-tp_finding tp_find_packing(tp_arena *arena, const tp_subject *subject, const tp_packing *packing) {
+tp_claim_result tp_find_packing(tp_arena *arena, const tp_subject *subject,
+                                const tp_packing *packing) {
   const tp_operand_type *types = subject->nest->types;
-  if (!types || !tp_nest_is_binary(subject->nest)) return (tp_finding){0};
+  if (!types || !tp_nest_is_binary(subject->nest)) return (tp_claim_result){0};
   const tp_packed_loops lax = tp_packing_loops(arena, packing, types, TP_CHECK_AS_UPSTREAM);
   const tp_packed_loops strict = tp_packing_loops(arena, packing, types, TP_CHECK_STRICTLY);
-  tp_finding found = {
+  tp_claim_result found = {
       .upstream =
           !lax.broken && has_same_structure(arena, subject, tp_packed_nest(arena, &lax, types)),
       .maps_hold =
@@ -103,7 +104,7 @@ static void match(tp_arena *arena, const void *argument) {
   const question *asked = argument;
   if (!asked->nest->types) TP_REJECT(arena, "matching a packing needs the operands' types");
   const tp_subject subject = tp_subject_of(arena, asked->nest);
-  const tp_finding found = tp_find_packing(arena, &subject, asked->packing);
+  const tp_claim_result found = tp_find_packing(arena, &subject, asked->packing);
   const tp_body_match body = tp_match_body(arena, asked->nest);
   const bool has_no_body = asked->nest->body.count == 0;
   *asked->answer = asked->view == TP_UPSTREAM

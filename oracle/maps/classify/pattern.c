@@ -79,9 +79,9 @@ static const char *flaw_of_binding(tp_arena *arena, const tp_nest *nest, tp_patt
   return NULL;
 }
 
-tp_finding tp_find_pattern(tp_arena *arena, const tp_subject *subject, tp_pattern pattern) {
+tp_claim_result tp_find_pattern(tp_arena *arena, const tp_subject *subject, tp_pattern pattern) {
   const tp_nest *nest = subject->nest;
-  tp_finding found = {0};
+  tp_claim_result found = {0};
   if (nest->operand_count != TP_ABC) return found;
   const tp_affine_expr *bound[TP_MAP_MAX_DIMS];
   const bool has_symbols = subject->folded[TP_A]->symbol_count ||

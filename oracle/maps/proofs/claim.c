@@ -78,7 +78,7 @@ static void decide_maps(tp_map_prover *prover, const tp_classification *given, t
   if (prover->proof->answer != TP_MAP_YES) return;
 
   const tp_classification *fitted = tp_classification_new(arena, linear, given->batch_rule);
-  const tp_finding *found = &fitted->findings[claim];
+  const tp_claim_result *found = &fitted->findings[claim];
   if (found->maps_hold) {
     tp_conclude(prover, TP_MAP_YES, "the maps have that form at every index");
     return;
