@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <tileproof/array.h>
 
 static int create_arena(void **state) {
   tp_arena *arena = *state = test_calloc(1, sizeof *arena);
@@ -60,11 +61,27 @@ static void a_full_device_is_a_write_error(void **state) {
   assert_int_equal(tp_write_file("/dev/full", &(tp_bytes){"x", 1}, 1), ENOSPC);
 }
 
+static void an_array_borrows_the_callers_elements(void **state) {
+  tp_context *ctx = ((tp_arena *)*state)->ctx;
+  float elements[6] = {0};
+  tp_strided view = {elements, TP_F32, 3, {2, 1, 3}, {3, 99, 1}};
+  tp_array *array;
+  assert_int_equal(tp_array_borrow(ctx, &view, &array), TP_OK);
+  assert_ptr_equal(tp_array_view(array).data, elements);
+  assert_int_equal(tp_array_view(array).strides[0], 3);
+  assert_int_equal(tp_array_count(array), 6);
+  tp_array_destroy(array);
+  view.strides[0] = 1, view.strides[2] = 2;
+  assert_int_equal(tp_array_borrow(ctx, &view, &array), TP_INVALID_INPUT);
+  assert_null(array);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_raise_leaves_a_located_diagnostic),
       cmocka_unit_test(an_overflowing_size_is_out_of_memory),
       cmocka_unit_test(a_table_keeps_its_entries_as_it_grows),
+      cmocka_unit_test(an_array_borrows_the_callers_elements),
       cmocka_unit_test(a_full_device_is_a_write_error),
   };
   return cmocka_run_group_tests(tests, create_arena, destroy_arena);

@@ -1,7 +1,5 @@
 #include "adapter.h"
 
-#include <string.h>
-
 const type_triple product_types[PRODUCT_TYPE_COUNT] = {
     {TP_F32, TP_F32, TP_F32}, {TP_F64, TP_F64, TP_F64},   {TP_F16, TP_F16, TP_F32},
     {TP_F16, TP_F16, TP_F16}, {TP_BF16, TP_BF16, TP_F32}, {TP_BF16, TP_BF16, TP_BF16},
@@ -31,17 +29,10 @@ tp_contract tuned_contract(tp_contract_op op, tp_dtype a, tp_dtype b, tp_dtype c
   return contract;
 }
 
-static tp_strided strided(const tp_buffer *buffer) {
-  tp_strided view = {.data = buffer->data, .type = buffer->type, .rank = (uint32_t)buffer->rank};
-  memcpy(view.shape, buffer->shape, sizeof buffer->shape);
-  memcpy(view.strides, buffer->strides, sizeof buffer->strides);
-  return view;
-}
-
 static tp_status attend(const tp_kernel_call *call, tp_launch *launch) {
-  const tp_strided query = strided(&call->query), key = strided(&call->key);
-  const tp_strided value = strided(&call->value), mask = strided(&call->mask);
-  const tp_strided out = strided(&call->output);
+  const tp_strided query = tp_buffer_view(&call->query), key = tp_buffer_view(&call->key);
+  const tp_strided value = tp_buffer_view(&call->value), mask = tp_buffer_view(&call->mask);
+  const tp_strided out = tp_buffer_view(&call->output);
   const tp_attention_rules rules = {.size = sizeof rules,
                                     .scale = (float)call->scale,
                                     .causal = call->is_causal,
@@ -52,7 +43,8 @@ static tp_status attend(const tp_kernel_call *call, tp_launch *launch) {
 }
 
 static tp_status dispatch(const tp_kernel_call *call, tp_launch *launch) {
-  const tp_strided a = strided(&call->a), b = strided(&call->b), c = strided(&call->c);
+  const tp_strided a = tp_buffer_view(&call->a), b = tp_buffer_view(&call->b),
+                   c = tp_buffer_view(&call->c);
   const tp_store_mode store = call->beta == 0 ? TP_STORE_OVERWRITE : TP_STORE_ACCUMULATE;
   switch (call->contract->op) {
   case TP_CONTRACT_MATMUL:

@@ -12,24 +12,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <tileproof/dtype.h>
 #include <tileproof/status.h>
+#include <tileproof/strided.h>
 
 TP_BEGIN_DECLS
 
 /* ---- Operands ---- */
-
-#define TP_STRIDED_MAX_RANK 12
-
-/* Borrowed elements. Strides count elements and may be negative, or zero in an input. `data` is
- * the element at index zero and is aligned for its type. Inputs are never written. */
-typedef struct tp_strided {
-  void *data;
-  tp_dtype type;
-  uint32_t rank;
-  int64_t shape[TP_STRIDED_MAX_RANK];
-  int64_t strides[TP_STRIDED_MAX_RANK];
-} tp_strided;
 
 /* A row-major view without gaps. A bad rank or shape is reported by the kernel that gets it. */
 TP_API tp_strided tp_strided_dense(const void *data, tp_dtype type, size_t rank,

@@ -5,13 +5,16 @@
 
 #include <tileproof/array.h>
 #include <tileproof/module.h>
+#include <tileproof/verdict.h>
 
 TP_BEGIN_DECLS
 
+/* Names for the three verdicts that a check can give. */
 typedef enum tp_check_verdict {
-  TP_CHECK_PASSED = 0,
-  TP_CHECK_FAILED = 1,       /* No order of summation gives these outputs. */
-  TP_CHECK_INCONCLUSIVE = 3, /* Nothing is wrong, but the bounds are too wide to mean much. */
+  TP_CHECK_PASSED = TP_PROVED,
+  TP_CHECK_FAILED = TP_REFUTED, /* No order of summation gives these outputs. */
+  TP_CHECK_INCONCLUSIVE =
+      TP_TESTED, /* Nothing is wrong, but the bounds are too wide to mean much. */
 } tp_check_verdict;
 
 /* What was found in one result. Later releases add fields at the end only. */

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <tileproof/dtype.h>
 #include <tileproof/status.h>
+#include <tileproof/strided.h>
 
 TP_BEGIN_DECLS
 
@@ -155,6 +155,16 @@ typedef struct tp_buffer {
   bool is_transposed;
   int64_t ld;
 } tp_buffer;
+
+/* The operand as the view that the tuned kernels and tp_array_borrow() take. */
+static inline tp_strided tp_buffer_view(const tp_buffer *buffer) {
+  tp_strided view = {buffer->data, buffer->type, (uint32_t)buffer->rank, {0}, {0}};
+  for (size_t d = 0; d < TP_BUFFER_MAX_RANK; d++) {
+    view.shape[d] = buffer->shape[d];
+    view.strides[d] = buffer->strides[d];
+  }
+  return view;
+}
 
 /* One call of a kernel. Later releases add fields at the end only. */
 typedef struct tp_kernel_call {
