@@ -16,6 +16,13 @@ if(TARGET PkgConfig::TILEPROOF_Z3)
     $<BUILD_INTERFACE:PkgConfig::TILEPROOF_Z3> "$<INSTALL_INTERFACE:${TILEPROOF_Z3_LDFLAGS}>")
 endif()
 
+if(TARGET tileproof_prove AND TARGET PkgConfig::TILEPROOF_JANSSON)
+  tileproof_library(harness)
+  target_link_libraries(tileproof_harness PUBLIC tileproof_prove PRIVATE m -pthread
+    $<BUILD_INTERFACE:PkgConfig::TILEPROOF_JANSSON>
+    "$<INSTALL_INTERFACE:${TILEPROOF_JANSSON_LDFLAGS}>")
+endif()
+
 # Each folder includes only from those before it, which ci/layers checks.
 add_subdirectory(base)
 add_subdirectory(core)
@@ -29,7 +36,7 @@ if(TARGET tileproof_prove)
 endif()
 add_subdirectory(maps)
 add_subdirectory(sweep)
-if(TARGET tileproof_prove AND TARGET PkgConfig::TILEPROOF_JANSSON)
+if(TARGET tileproof_harness)
   add_subdirectory(cli)
   add_subdirectory(harness)
   add_executable(tileproof::tileproof ALIAS tileproof)

@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/table.h"
 #include "campaign/cause.h"
 #include "campaign/finding.h"
-#include "harness/files.h"
 #include "harness/tally.h"
+#include "verify/json.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -22,12 +23,13 @@ static const double grace_seconds = 4, max_shrink_seconds = 60, slow_seconds = 0
 
 static const char *folder_for(tp_arena *arena, const campaign *settings, outcome_kind kind) {
   if (kind == OUTCOME_REFUTED) return settings->folder;
-  return path_join(arena, settings->folder, outcome_is_finding(kind) ? "crashes" : "unproved");
+  return tp_path_join(arena, settings->folder, outcome_is_finding(kind) ? "crashes" : "unproved");
 }
 
 static void read_findings_in(tp_arena *arena, const campaign *settings, const char *folder,
                              campaign_findings *findings) {
-  const path_list paths = path_is_folder(folder) ? folder_list(arena, folder) : (path_list){0};
+  const tp_strings paths =
+      tp_path_is_folder(folder) ? tp_list_folder(arena, folder) : (tp_strings){0};
   for (size_t i = 0; i < paths.count; i++) {
     const char *about = pair_read_about(arena, paths.items[i]);
     if (!about || strcmp(pair_field(arena, about, "campaign"), settings->key) != 0) continue;
@@ -68,22 +70,22 @@ static void save(batch *work, pair_record record, uint64_t number) {
                                                        : record.cause);
   const char *parent = folder_for(arena, settings, record.outcome.kind);
   const char *folder =
-      path_join(arena, parent,
-                outcome_is_finding(record.outcome.kind)
-                    ? tp_format(arena, "%s-%08" PRIx32, path_safe_name(arena, title, 80),
-                                (uint32_t)tp_hash_bytes(identity, strlen(identity)))
-                    : tp_format(arena, "%s-%s-%" PRIu64, outcome_name(record.outcome.kind),
-                                settings->key, number));
-  if (path_exists(folder)) return;
+      tp_path_join(arena, parent,
+                   outcome_is_finding(record.outcome.kind)
+                       ? tp_format(arena, "%s-%08" PRIx32, tp_safe_name(arena, title, 80),
+                                   (uint32_t)tp_hash_bytes(identity, strlen(identity)))
+                       : tp_format(arena, "%s-%s-%" PRIu64, outcome_name(record.outcome.kind),
+                                   settings->key, number));
+  if (tp_path_exists(folder)) return;
 
   const char *staged = tp_format(arena, "%s/%ld", settings->staging, (long)getpid());
   pair_write(arena, staged, &record);
-  folder_make(arena, parent);
+  tp_make_folder(arena, parent);
   const int error = rename(staged, folder) == 0 ? 0 : errno;
-  folder_remove(staged);
-  if (error && !path_exists(folder)) tp_raise_io(arena->ctx, "write", folder, error);
+  tp_remove_folder(staged);
+  if (error && !tp_path_exists(folder)) tp_raise_io(arena->ctx, "write", folder, error);
   if (error || !outcome_is_finding(record.outcome.kind)) return;
-  json_array_append_new(work->saved, cli_json_text(folder));
+  json_array_append_new(work->saved, tp_json_text(folder));
   TP_PUSH(arena, work->known, (campaign_finding){folder, record.cause, pass, record.outcome.kind});
 }
 

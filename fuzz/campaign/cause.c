@@ -1,6 +1,7 @@
 #include "campaign/cause.h"
 
-#include "harness/files.h"
+#include "base/path.h"
+#include "verify/json.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -99,7 +100,7 @@ static const char *next_step(const char *at) {
                                          "transform.apply_patterns."};
   for (; (at = strstr(at, "transform.")); at++)
     for (size_t i = 0; i < TP_COUNT(prefixes); i++)
-      if (text_starts_with(at, prefixes[i]) && !text_starts_with(at + strlen(prefixes[i]), "match"))
+      if (tp_starts_with(at, prefixes[i]) && !tp_starts_with(at + strlen(prefixes[i]), "match"))
         return at + strlen(prefixes[i]);
   return NULL;
 }
@@ -107,7 +108,7 @@ static const char *next_step(const char *at) {
 static void add_map_traits(tp_text *traits, const char *program) {
   static const char plain_matmul[] = "(d0, d2)>, affine_map<(d0, d1, d2) -> (d2, d1)>, "
                                      "affine_map<(d0, d1, d2) -> (d0, d1)>";
-  program = text_replace(traits->arena, program, plain_matmul, "()>");
+  program = tp_replace_all(traits->arena, program, plain_matmul, "()>");
   if (strstr(program, "(d0, d2)>, affine_map<(d0, d1, d2) -> (d1, d2)>"))
     add(traits, "permuted-map");
   for (const char *at = program; (at = strstr(at, ") -> (")); at++) {
@@ -143,7 +144,7 @@ const char *traits_of(tp_arena *arena, gen_case subject, outcome_kind kind) {
 const char *cause_of(tp_arena *arena, gen_case shrunk, outcome_kind kind) {
   /* The earlier steps only prepare for the last, or it would have been dropped. */
   for (const char *at = shrunk.schedule; at && (at = next_step(at));) {
-    for (shrunk.schedule = at; !text_starts_with(shrunk.schedule, "transform.");) shrunk.schedule--;
+    for (shrunk.schedule = at; !tp_starts_with(shrunk.schedule, "transform.");) shrunk.schedule--;
   }
   return traits_of(arena, shrunk, kind);
 }

@@ -1,9 +1,10 @@
 #include "campaign/target.h"
 
 #include "base/clock.h"
-#include "harness/files.h"
+#include "base/path.h"
 #include "harness/passes.h"
 #include "reducer/echo.h"
+#include "verify/json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,12 +48,13 @@ const char *target_schedule_file(tp_arena *arena, const char *schedule) {
 }
 
 static command_line prepare(tp_arena *arena, const target *compiler, gen_case files) {
-  const char *schedule = files.schedule ? path_join(arena, compiler->scratch, schedule_file) : NULL;
-  if (schedule) file_write(arena, schedule, files.schedule);
+  const char *schedule =
+      files.schedule ? tp_path_join(arena, compiler->scratch, schedule_file) : NULL;
+  if (schedule) tp_write_text(arena, schedule, files.schedule);
   const command_line command = target_command(arena, compiler, schedule);
   return command_on_file(
       arena, &command,
-      file_write(arena, path_join(arena, compiler->scratch, program_file), files.program));
+      tp_write_text(arena, tp_path_join(arena, compiler->scratch, program_file), files.program));
 }
 
 static void compare_all(module_set *modules, const target *compiler, const char *program,
@@ -112,8 +114,8 @@ static gen_case write_run(tp_arena *arena, run *cases) {
   for (size_t i = 0; i < cases->count; i++) {
     const gen_case *subject = &cases->entries[i]->subject;
     tp_append(&program, "%s",
-              text_replace(arena, subject->program, "@f(", tp_format(arena, "@f%zu(", i)));
-    cases->program_ends[i] = program_lines += text_count_lines(subject->program);
+              tp_replace_all(arena, subject->program, "@f(", tp_format(arena, "@f%zu(", i)));
+    cases->program_ends[i] = program_lines += tp_count_lines(subject->program);
     if (!subject->schedule) continue;
     tp_append(&schedule,
               "%%f%zu = transform.structured.match ops{[\"func.func\"]} attributes{sym_name = "
@@ -121,7 +123,7 @@ static gen_case write_run(tp_arena *arena, run *cases) {
               "transform.sequence %%f%zu : !transform.any_op failures(propagate) {\n"
               "^bb0(%%root: !transform.any_op):\n%s}\n",
               i, i, i, subject->schedule);
-    cases->schedule_ends[i] = schedule_lines += 4 + text_count_lines(subject->schedule);
+    cases->schedule_ends[i] = schedule_lines += 4 + tp_count_lines(subject->schedule);
   }
   tp_append(&schedule, "}\n%s", SCHEDULE_CLOSING);
   return (gen_case){program.chars, cases->entries[0]->subject.schedule ? schedule.chars : NULL};
@@ -129,7 +131,7 @@ static gen_case write_run(tp_arena *arena, run *cases) {
 
 static batch_entry *entry_at(const run *cases, const char *line, const char *file,
                              const size_t *ends) {
-  const char *place = text_find_in_line(line, file);
+  const char *place = tp_find_in_line(line, file);
   if (!place || place[strlen(file)] != ':') return NULL;
   const size_t number = strtoul(place + strlen(file) + 1, NULL, 10);
   for (size_t i = 0; number && i < cases->count; i++)
@@ -139,8 +141,8 @@ static batch_entry *entry_at(const run *cases, const char *line, const char *fil
 
 /* Takes the cases that the compiler's errors point at out of the run. False if there are none. */
 static bool reject_named(tp_arena *arena, run *cases, const char *errors) {
-  for (const char *line = errors; *line; line = text_next_line(line)) {
-    const char *error = text_find_in_line(line, ": error: ");
+  for (const char *line = errors; *line; line = tp_next_line(line)) {
+    const char *error = tp_find_in_line(line, ": error: ");
     batch_entry *entry = error ? entry_at(cases, line, program_file, cases->program_ends) : NULL;
     if (error && !entry) entry = entry_at(cases, line, schedule_file, cases->schedule_ends);
     if (entry && entry->outcome.kind == OUTCOME_SKIPPED)

@@ -5,9 +5,11 @@ target_sources(tileproof_oracle PRIVATE
   context.c
   dtype.c
   file.c
+  lines.c
   npy.c
   npy_header.c
   object.c
+  path.c
   source.c
   stack.c
   table.c

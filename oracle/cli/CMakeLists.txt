@@ -2,8 +2,6 @@ add_executable(tileproof
   abis.c
   arrays.c
   check.c
-  comparison.c
-  evidence.c
   classify.c
   classify_report.c
   layout.c
@@ -13,6 +11,7 @@ add_executable(tileproof
   fuzz.c
   gate.c
   inputs.c
+  job.c
   main.c
   ops.c
   options.c
@@ -27,4 +26,4 @@ tileproof_configure(tileproof)
 set_target_properties(tileproof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tileproof PRIVATE ..)
 target_link_libraries(tileproof PRIVATE
-  tileproof::prove PkgConfig::TILEPROOF_JANSSON ${CMAKE_DL_LIBS} m)
+  tileproof::harness PkgConfig::TILEPROOF_JANSSON ${CMAKE_DL_LIBS} m)

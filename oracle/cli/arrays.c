@@ -59,5 +59,5 @@ void cli_print_type(const tp_array *array) {
 
 json_t *cli_json_type(const tp_array *array) {
   return json_pack("{s:s, s:o}", "type", tp_dtype_name(tp_array_dtype(array)), "shape",
-                   cli_json_integers(tp_array_shape(array), tp_array_rank(array)));
+                   tp_json_integers(tp_array_shape(array), tp_array_rank(array)));
 }

@@ -13,13 +13,13 @@ static const char *verdict_name(tp_check_verdict verdict) {
 
 static json_t *json_result(const tp_result_check *found, const tp_array *actual, const char *path) {
   return json_pack(
-      "{s:o, s:s, s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:o*}", "file", cli_json_text(path),
+      "{s:o, s:s, s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:o*}", "file", tp_json_text(path),
       "verdict", verdict_name(found->verdict), "summary", found->summary, "details", found->details,
       "elements", (json_int_t)found->element_count, "wrong", (json_int_t)found->wrong_count,
       "exact", (json_int_t)found->exact_count, "wide", (json_int_t)found->wide_count, "unbounded",
       (json_int_t)found->unbounded_count, "undefined", (json_int_t)found->undefined_count,
       "worst_share", found->worst_share, "first_wrong",
-      found->first_wrong ? cli_json_integers(found->first_wrong, tp_array_rank(actual)) : NULL);
+      found->first_wrong ? tp_json_integers(found->first_wrong, tp_array_rank(actual)) : NULL);
 }
 
 static cli_exit report(const cli *run, const tp_func *func, const tp_check_report *checked,
@@ -35,7 +35,7 @@ static cli_exit report(const cli *run, const tp_func *func, const tp_check_repor
              found->details);
   }
   if (results)
-    cli_print_json(run, json_pack("{s:o, s:s, s:o}", "function", cli_json_text(tp_func_name(func)),
+    cli_print_json(run, json_pack("{s:o, s:s, s:o}", "function", tp_json_text(tp_func_name(func)),
                                   "verdict", verdict_name(verdict), "results", results));
   else if (verdict == TP_CHECK_INCONCLUSIVE)
     puts("note: `tileproof inputs` writes inputs whose results need no bound");

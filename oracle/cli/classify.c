@@ -74,14 +74,14 @@ static tp_status classify_function(const cli *run, const tp_func *func, cli_clas
     const tp_diagnostic *place = tp_structured_ops_place(ops, i);
     const tp_nest *nest = tp_structured_ops_nest(ops, i);
     if (!nest) {
-      json_array_append_new(json_object_get(whole, "unsupported"), cli_json_diagnostic(place));
+      json_array_append_new(json_object_get(whole, "unsupported"), tp_json_diagnostic(place));
       if (!run->json) cli_print_diagnostic(stdout, "unsupported", place);
       continue;
     }
-    json_t *report = json_pack(
-        "{s:o, s:o, s:I, s:I}", "function", cli_json_text(tp_func_name(func)), "op",
-        cli_json_text(tp_diagnostic_message(place)), "line", (json_int_t)tp_diagnostic_line(place),
-        "column", (json_int_t)tp_diagnostic_column(place));
+    json_t *report = json_pack("{s:o, s:o, s:I, s:I}", "function", tp_json_text(tp_func_name(func)),
+                               "op", tp_json_text(tp_diagnostic_message(place)), "line",
+                               (json_int_t)tp_diagnostic_line(place), "column",
+                               (json_int_t)tp_diagnostic_column(place));
     status = cli_classify_nest(classifier, nest, report);
     json_array_append_new(json_object_get(whole, "ops"), report);
     if (status != TP_OK || run->json) continue;
@@ -96,7 +96,7 @@ static tp_status classify_function(const cli *run, const tp_func *func, cli_clas
 
 static cli_exit classify_file(cli *run, cli_classifier *classifier) {
   const char *path = run->operands[0];
-  json_t *whole = json_pack("{s:o, s:[], s:[]}", "file", cli_json_text(path), "ops", "unsupported");
+  json_t *whole = json_pack("{s:o, s:[], s:[]}", "file", tp_json_text(path), "ops", "unsupported");
   tp_module *module;
   tp_status status = tp_module_read(run->ctx, path, &module);
   for (size_t i = 0; status == TP_OK && i < tp_module_func_count(module); i++)

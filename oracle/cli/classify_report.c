@@ -82,13 +82,12 @@ static tp_status add_claim(cli_classifier *classifier, const tp_classification *
   if (is_raised || answer == TP_MAP_YES) {
     size_t count;
     const int64_t *point = tp_map_proof_evidence(proof, TP_MAP_POINT, &count);
-    json_array_append_new(json_object_get(report, "claims"),
-                          json_pack("{s:s, s:b, s:s, s:o, s:o*, s:o*}", "name",
-                                    tp_claim_name(claim), "upstream", upstream, "answer",
-                                    answers[answer], "reason",
-                                    cli_json_text(tp_map_proof_text(proof)), "note",
-                                    note ? cli_json_text(note) : NULL, "point",
-                                    point ? cli_json_integers(point, count) : NULL));
+    json_array_append_new(
+        json_object_get(report, "claims"),
+        json_pack("{s:s, s:b, s:s, s:o, s:o*, s:o*}", "name", tp_claim_name(claim), "upstream",
+                  upstream, "answer", answers[answer], "reason",
+                  tp_json_text(tp_map_proof_text(proof)), "note", note ? tp_json_text(note) : NULL,
+                  "point", point ? tp_json_integers(point, count) : NULL));
     classifier->left_undecided |= answer == TP_MAP_UNDECIDED;
   }
   tp_map_proof_destroy(proof);

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <tileproof/context.h>
+#include <tileproof/json.h>
 #include <tileproof/verdict.h>
 
 /* An exit status is one of the first six verdicts. Not every command proves or refutes. */
@@ -58,7 +59,7 @@ typedef struct cli_syntax {
  * printing the help or a usage error. */
 bool cli_parse(cli *run, const cli_syntax *syntax, int argc, char **argv, cli_exit *out_exit);
 
-/* The one of two statuses that takes precedence: 1, 2, 4, 5, 3, 0. */
+/* The one of two statuses that takes precedence: 1, 2, 5, 4, 3, 0. */
 cli_exit cli_worse(cli_exit a, cli_exit b);
 /* CLI_PASSED in place of a status that --accept names. */
 cli_exit cli_accept(const cli *run, cli_exit status);
@@ -70,11 +71,6 @@ cli_exit cli_library_error(const cli *run, tp_status status);
 
 /* "file:line:column: label: message", then the excerpt. */
 void cli_print_diagnostic(FILE *stream, const char *label, const tp_diagnostic *diagnostic);
-/* {"message"}, with "file", "line" and "column" where there is a position. */
-json_t *cli_json_diagnostic(const tp_diagnostic *diagnostic);
-/* A JSON string for any bytes: those that are not UTF-8 become U+FFFD. */
-json_t *cli_json_text(const char *text);
-json_t *cli_json_integers(const int64_t *values, size_t count);
 /* Prints `object` after "schema" and "command", and releases it. */
 void cli_print_json(const cli *run, json_t *object);
 

@@ -1,16 +1,17 @@
 #include "cli/dump.h"
 
-#include "harness/files.h"
+#include "base/path.h"
 #include "harness/pair.h"
 #include "harness/passes.h"
 #include "harness/pool.h"
 #include "harness/tally.h"
+#include "verify/json.h"
 
 static const char *save(tp_arena *arena, const cli_dump_request *request, const pass_trail *trail) {
   if (!request->folder || trail->worst.kind != OUTCOME_REFUTED) return NULL;
-  const char *folder = path_join(
+  const char *folder = tp_path_join(
       arena, request->folder,
-      tp_format(arena, "%s-line-%zu", path_safe_name(arena, trail->function, 80), trail->line));
+      tp_format(arena, "%s-line-%zu", tp_safe_name(arena, trail->function, 80), trail->line));
   pair_write(
       arena, folder,
       &(pair_record){.outcome = trail->worst,
@@ -38,24 +39,24 @@ static void print_trail(const cli_dump_request *request, const pass_trail *trail
 }
 
 static json_t *text_or_null(const char *text) {
-  return text ? cli_json_text(text) : json_null();
+  return text ? tp_json_text(text) : json_null();
 }
 
 static json_t *trail_json(const pass_trail *trail, const char *saved) {
   const bool has_culprit = trail->worst.kind > OUTCOME_PROVED;
   return json_pack(
-      "{s:o, s:s, s:I, s:o, s:o, s:o, s:I, s:o}", "function", cli_json_text(trail->function),
+      "{s:o, s:s, s:I, s:o, s:o, s:o, s:I, s:o}", "function", tp_json_text(trail->function),
       "outcome", outcome_name(trail->worst.kind), "passes", (json_int_t)trail->step_count,
-      "message", cli_json_text(trail->worst.message), "details",
-      cli_json_text(trail->worst.details), "pass", text_or_null(has_culprit ? trail->pass : NULL),
-      "line", (json_int_t)trail->line, "saved", text_or_null(saved));
+      "message", tp_json_text(trail->worst.message), "details", tp_json_text(trail->worst.details),
+      "pass", text_or_null(has_culprit ? trail->pass : NULL), "line", (json_int_t)trail->line,
+      "saved", text_or_null(saved));
 }
 
 static cli_exit verify_dump(cli *run, tp_arena *arena, void *user) {
   const cli_dump_request *request = user;
   pass_log log = {0};
-  if (request->input) TP_PUSH(arena, log, (pass_dump){.text = file_read(arena, request->input)});
-  pass_log_read(arena, file_read(arena, request->log), &log);
+  if (request->input) TP_PUSH(arena, log, (pass_dump){.text = tp_read_text(arena, request->input)});
+  pass_log_read(arena, tp_read_text(arena, request->log), &log);
   const pass_trails trails = pass_log_follow(arena, &log, request->function, request->options);
   const char **saved = TP_NEW_ARRAY(arena, const char *, trails.count);
   size_t compared = 0;

@@ -1,10 +1,11 @@
 #include "base/clock.h"
+#include "base/path.h"
 #include "base/table.h"
 #include "campaign/campaign.h"
 #include "cli/commands.h"
-#include "harness/files.h"
 #include "harness/pair.h"
 #include "harness/tally.h"
+#include "verify/json.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -42,15 +43,15 @@ static void open_campaign(fuzzing *f) {
   campaign *settings = &f->settings;
   settings->key = hash_text(arena, tp_format(arena, "%d %s", settings->dialect.wants_schedules,
                                              command_text(arena, &settings->compiler.command, 0)));
-  const char *progress = path_join(arena, settings->folder, "progress");
+  const char *progress = tp_path_join(arena, settings->folder, "progress");
   const char *stem =
       tp_format(arena, "%s/%s-seed-%" PRIu64 "-shard-%" PRIu64 "-of-%" PRIu64, progress,
                 settings->key, settings->seed, settings->part.index + 1, settings->part.count);
   f->progress_path = tp_format(arena, "%s.json", stem);
   settings->staging = tp_format(arena, "%s.partial", stem);
-  folder_remove(settings->staging);
-  if (!path_exists(f->progress_path)) return;
-  json_t *saved = file_read_json(arena, f->progress_path, "campaign", PROGRESS_FORMAT);
+  tp_remove_folder(settings->staging);
+  if (!tp_path_exists(f->progress_path)) return;
+  json_t *saved = tp_read_json(arena, f->progress_path, "campaign", PROGRESS_FORMAT);
   f->first = f->next = (uint64_t)tally_get(saved, "functions");
   f->earlier_seconds = json_number_value(json_object_get(saved, "seconds"));
   tally_merge(f->total_counts, json_object_get(saved, "counts"));
@@ -66,10 +67,10 @@ static json_t *counts_json(const json_t *counts) {
 static void save_progress(const fuzzing *f, tp_arena *arena) {
   json_t *saved =
       json_pack("{s:i, s:o, s:b, s:I, s:f, s:o}", "format", PROGRESS_FORMAT, "command",
-                cli_json_text(command_text(arena, &f->settings.compiler.command, 0)), "schedules",
+                tp_json_text(command_text(arena, &f->settings.compiler.command, 0)), "schedules",
                 f->settings.dialect.wants_schedules, "functions", (json_int_t)f->next, "seconds",
                 f->earlier_seconds + tp_now() - f->start, "counts", counts_json(f->total_counts));
-  file_write_json(arena, f->progress_path, saved);
+  tp_write_json(arena, f->progress_path, saved);
   json_decref(saved);
 }
 
@@ -85,7 +86,7 @@ static json_t *probe(void *user, size_t task, const char *scratch) {
   const char *version = compiler_version(f->arena, &settings->compiler.command, scratch);
   return json_pack("{s:o, s:f, s:o*}", "features", features, "startup",
                    settings->compiler.startup_seconds, "version",
-                   version ? cli_json_text(version) : NULL);
+                   version ? tp_json_text(version) : NULL);
 }
 
 static void collect_probe(void *user, size_t task, json_t *result) {
@@ -176,9 +177,9 @@ static void print_json(const fuzzing *f, const campaign_findings *findings, json
     const campaign_finding *finding = &findings->items[i];
     json_array_append_new(list,
                           json_pack("{s:s, s:o, s:o, s:o}", "outcome", outcome_name(finding->kind),
-                                    "folder", cli_json_text(finding->folder), "pass",
-                                    *finding->pass ? cli_json_text(finding->pass) : json_null(),
-                                    "cause", cli_json_text(finding->cause)));
+                                    "folder", tp_json_text(finding->folder), "pass",
+                                    *finding->pass ? tp_json_text(finding->pass) : json_null(),
+                                    "cause", tp_json_text(finding->cause)));
   }
   cli_print_json(f->run,
                  json_pack("{s:I, s:I, s:I, s:f, s:f, s:o, s:o, s:o}", "seed",
@@ -230,10 +231,10 @@ static cli_exit fuzz(cli *run, tp_arena *arena, void *user) {
   (void)setenv("LLVM_DISABLE_SYMBOLIZATION", "1", false);
   open_campaign(f);
   pool_run(arena, &(pool){.user = f, .jobs = 1, .work = probe, .collect = collect_probe});
-  folder_make(arena, settings->staging);
+  tp_make_folder(arena, settings->staging);
   settings->compiler.deadline = tp_now() + f->seconds;
   pool_run(arena, &(pool){f, f->jobs, has_batch, run_batch, collect_batch});
-  folder_remove(settings->staging);
+  tp_remove_folder(settings->staging);
   return summarize(f);
 }
 

@@ -1,11 +1,12 @@
 #include "base/file.h"
+#include "base/path.h"
 #include "base/table.h"
 #include "cli/commands.h"
-#include "harness/files.h"
 #include "harness/gate/baseline.h"
 #include "harness/gate/report.h"
 #include "harness/pool.h"
 #include "harness/tally.h"
+#include "verify/json.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -21,7 +22,7 @@ typedef struct {
   uint64_t jobs;
 
   tp_table seen; /* Files and folders, so that a link repeats nothing. */
-  path_list files;
+  tp_strings files;
   baseline known;
   json_t *results, *counts, *standings, *unsupported;
   cli_exit status;
@@ -44,7 +45,7 @@ static void find_files(gating *g, const char *path, bool is_named) {
     TP_PUSH(g->arena, g->files, path);
     return;
   }
-  const path_list entries = folder_list(g->arena, path);
+  const tp_strings entries = tp_list_folder(g->arena, path);
   for (size_t i = 0; i < entries.count; i++) {
     const char *name = strrchr(entries.items[i], '/') + 1;
     /* lit keeps a test's data in Inputs, and what it writes in Output. */

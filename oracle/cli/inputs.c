@@ -26,7 +26,7 @@ static cli_exit save(const saving *job, const char *kind, size_t position, const
   if (job->run->json) {
     json_t *file = cli_json_type(array);
     json_object_update_new(file, json_pack("{s:s, s:I, s:o}", "kind", kind, "position",
-                                           (json_int_t)position, "file", cli_json_text(path)));
+                                           (json_int_t)position, "file", tp_json_text(path)));
     json_array_append_new(job->files, file);
   } else {
     printf("%s: ", path);
@@ -62,7 +62,7 @@ static cli_exit save_all(const saving *job, const tp_func *func, const tp_exampl
   const bool is_exact = tp_example_is_exact(example);
   if (run->json)
     cli_print_json(run, json_pack("{s:o, s:I, s:b, s:O}", "function",
-                                  cli_json_text(tp_func_name(func)), "seed", (json_int_t)run->seed,
+                                  tp_json_text(tp_func_name(func)), "seed", (json_int_t)run->seed,
                                   "exact", is_exact, "files", job->files));
   else
     printf("%s (seed %" PRIu64 ")\n",

@@ -1,9 +1,10 @@
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "campaign/finding.h"
 #include "cli/commands.h"
-#include "harness/files.h"
 #include "harness/pool.h"
+#include "verify/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static void save(const reducing *r, const pair_record *record) {
   pair_write(&arena, staged, record);
   (void)rename(r->folder, old);
   if (rename(staged, r->folder) != 0) tp_raise_io(arena.ctx, "write", r->folder, errno);
-  folder_remove(old);
+  tp_remove_folder(old);
   tp_arena_release(&arena);
 }
 
@@ -39,7 +40,7 @@ static void note_smaller(void *user, const failing_case *smaller) {
   const pair_record record = finding_record(&arena, &r->compiler, smaller, NULL);
   if (r->folder) save(r, &record);
   progress_show(1 - (double)strlen(record.before) / (double)(strlen(r->subject.program) + 1),
-                tp_format(&arena, "%zu lines left", text_count_lines(record.before)));
+                tp_format(&arena, "%zu lines left", tp_count_lines(record.before)));
   tp_arena_release(&arena);
 }
 
@@ -82,18 +83,17 @@ static json_t *reduce_case(void *user, size_t task, const char *scratch) {
   if (r->folder) save(r, &record);
   return json_pack(
       "{s:s, s:o, s:o, s:o, s:o, s:o, s:I, s:I, s:b}", "outcome", outcome_name(record.outcome.kind),
-      "message", cli_json_text(record.outcome.message), "pass",
-      record.pass ? cli_json_text(record.pass) : json_null(), "compiler",
-      cli_json_text(command_text(arena, &record.command, 0)), "program",
-      cli_json_text(record.before), "schedule",
-      record.schedule ? cli_json_text(record.schedule) : json_null(), "lines_before",
-      (json_int_t)text_count_lines(r->subject.program), "lines_after",
-      (json_int_t)text_count_lines(record.before), "timed_out", tp_now() >= r->compiler.deadline);
+      "message", tp_json_text(record.outcome.message), "pass",
+      record.pass ? tp_json_text(record.pass) : json_null(), "compiler",
+      tp_json_text(command_text(arena, &record.command, 0)), "program", tp_json_text(record.before),
+      "schedule", record.schedule ? tp_json_text(record.schedule) : json_null(), "lines_before",
+      (json_int_t)tp_count_lines(r->subject.program), "lines_after",
+      (json_int_t)tp_count_lines(record.before), "timed_out", tp_now() >= r->compiler.deadline);
 }
 
 static void print_comment(const reducing *r, const char *label, const json_t *value) {
   const char *text = json_string_value(value);
-  if (text) printf("// %s: %s\n", label, text_replace(r->arena, text, "\n", "\n//   "));
+  if (text) printf("// %s: %s\n", label, tp_replace_all(r->arena, text, "\n", "\n//   "));
 }
 
 static void print_result(void *user, size_t task, json_t *result) {
@@ -120,15 +120,15 @@ static void print_result(void *user, size_t task, json_t *result) {
 static void read_subject(reducing *r) {
   tp_arena *arena = r->arena;
   const char *path = r->run->operands[0];
-  if (path_is_folder(path)) {
-    const char *schedule = path_join(arena, path, "schedule.mlir"),
-               *input = path_join(arena, path, "input.mlir");
+  if (tp_path_is_folder(path)) {
+    const char *schedule = tp_path_join(arena, path, "schedule.mlir"),
+               *input = tp_path_join(arena, path, "input.mlir");
     (void)pair_read_about(arena, path);
-    if (!r->schedule_path && path_exists(schedule)) r->schedule_path = schedule;
-    path = path_exists(input) ? input : path_join(arena, path, "before.mlir");
+    if (!r->schedule_path && tp_path_exists(schedule)) r->schedule_path = schedule;
+    path = tp_path_exists(input) ? input : tp_path_join(arena, path, "before.mlir");
   }
-  r->subject.program = file_read(arena, path);
-  if (r->schedule_path) r->subject.schedule = file_read(arena, r->schedule_path);
+  r->subject.program = tp_read_text(arena, path);
+  if (r->schedule_path) r->subject.schedule = tp_read_text(arena, r->schedule_path);
 }
 
 static cli_exit reduce(cli *run, tp_arena *arena, void *user) {
@@ -138,7 +138,7 @@ static cli_exit reduce(cli *run, tp_arena *arena, void *user) {
   r->compiler.options.seed = run->seed;
   read_subject(r);
   if (r->folder) {
-    folder_make(arena, r->folder);
+    tp_make_folder(arena, r->folder);
     char *resolved = realpath(r->folder, NULL);
     /* Removing it shows that it is empty, hidden files and all. */
     const int error = resolved && rmdir(resolved) == 0 ? 0 : errno;

@@ -31,7 +31,7 @@ static json_t *json_result(const tp_execution *execution, size_t position, const
   json_t *object = cli_json_type(array);
   json_object_set_new(object, "undefined",
                       json_integer((json_int_t)tp_execution_undefined_count(execution, position)));
-  if (path) json_object_set_new(object, "file", cli_json_text(path));
+  if (path) json_object_set_new(object, "file", tp_json_text(path));
   if (tp_array_count(array) > MOST_SHOWN) return object;
   json_t *values = json_array();
   for (size_t i = 0; i < tp_array_count(array); i++) {
@@ -66,9 +66,9 @@ static cli_exit report(const cli *run, const tp_func *func, const tp_execution *
       print_result(execution, i, path);
   }
   if (results)
-    cli_print_json(run, json_pack("{s:o, s:o, s:o*}", "function", cli_json_text(tp_func_name(func)),
+    cli_print_json(run, json_pack("{s:o, s:o, s:o*}", "function", tp_json_text(tp_func_name(func)),
                                   "results", results, "undefined_behaviour",
-                                  violation ? cli_json_diagnostic(violation) : NULL));
+                                  violation ? tp_json_diagnostic(violation) : NULL));
   else if (violation)
     cli_print_diagnostic(stdout, "undefined behaviour", violation);
   return violation ? CLI_FAULT : CLI_PASSED;

@@ -38,7 +38,7 @@ static json_t *json_report(const char *name, const tp_sweep_report *report) {
   for (size_t i = 0; (stage = tp_sweep_stage(report, i, &count)); i++)
     json_object_set_new(stages, stage, json_integer((json_int_t)count));
   json_t *object =
-      json_pack("{s:o, s:s, s:s, s:I, s:I, s:I, s:o}", "name", cli_json_text(name), "verdict",
+      json_pack("{s:o, s:s, s:s, s:I, s:I, s:I, s:o}", "name", tp_json_text(name), "verdict",
                 finding ? "fault" : "passed", "contract", tp_sweep_contract(report), "cases",
                 (json_int_t)tp_sweep_case_count(report), "elements",
                 (json_int_t)tp_sweep_element_count(report), "skipped",
@@ -158,7 +158,7 @@ static cli_exit test_library(testing *test, const char *abi_name, const cli_stri
   const cli_exit status = abi ? test_abi(test, abi) : test_plugin(test);
   if (run->json && status <= CLI_FAULT)
     cli_print_json(run, json_pack("{s:o, s:s, s:I, s:s, s:O}", "library",
-                                  cli_json_text(test->target.path), "abi", abi_name, "seed",
+                                  tp_json_text(test->target.path), "abi", abi_name, "seed",
                                   (json_int_t)run->seed, "verdict", status ? "fault" : "passed",
                                   "kernels", test->kernels));
   return status;

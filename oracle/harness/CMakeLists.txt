@@ -1,5 +1,4 @@
 target_sources(tileproof PRIVATE
-  files.c
   outcome.c
   pair.c
   passes.c

@@ -1,7 +1,8 @@
 #include "harness/outcome.h"
 
 #include "base/dtype.h"
-#include "harness/files.h"
+#include "base/path.h"
+#include "verify/json.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,7 +35,7 @@ cli_exit outcome_status(outcome_kind kind) {
 
 /* A type without its parameters, or the first word of the form dialect.op, or NULL. */
 static const char *op_named_in(tp_arena *arena, const char *message) {
-  if (text_starts_with(message, "the type ") && strchr(message, '<'))
+  if (tp_starts_with(message, "the type ") && strchr(message, '<'))
     return tp_format(arena, "%.*s<...>", (int)strcspn(message, "<"), message);
   for (const char *at = message; *at; at++) {
     const size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_.");
@@ -137,7 +138,7 @@ static const char *inputs_text(tp_arena *arena, const tp_report *report) {
     json_array_append_new(inputs, nested_list(array, 0, &position));
     tp_array_destroy(array);
   }
-  const char *text = done == tp_report_input_count(report) ? text_of_json(arena, inputs, 0) : NULL;
+  const char *text = done == tp_report_input_count(report) ? tp_json_dump(arena, inputs, 0) : NULL;
   json_decref(inputs);
   return text;
 }

@@ -1,6 +1,7 @@
 #include "harness/pair.h"
 
-#include "harness/files.h"
+#include "base/path.h"
+#include "verify/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 static void add_field(tp_text *about, const char *name, const char *value) {
   if (value && *value)
-    tp_append(about, "%s: %s\n", name, text_replace(about->arena, value, "\n", " "));
+    tp_append(about, "%s: %s\n", name, tp_replace_all(about->arena, value, "\n", " "));
 }
 
 static void add_block(tp_text *report, const char *heading, const char *language,
@@ -24,7 +25,7 @@ static void add_block(tp_text *report, const char *heading, const char *language
     tp_append(report, "\n%s\n\n```%s\n%s\n```\n", heading, language, shown);
   else
     tp_append(report, "\n%s\n\n    %s\n", heading,
-              text_replace(report->arena, shown, "\n", "\n    "));
+              tp_replace_all(report->arena, shown, "\n", "\n    "));
 }
 
 static const char *report_text(tp_arena *arena, const pair_record *record, const char *input,
@@ -53,25 +54,25 @@ void pair_write(tp_arena *arena, const char *folder, const pair_record *record) 
     const command_line command = command_on_file(arena, &record->command, input);
     compile = command_text(arena, &command, 0);
   }
-  folder_make(arena, folder);
-  file_write(arena, path_join(arena, folder, input), record->before);
+  tp_make_folder(arena, folder);
+  tp_write_text(arena, tp_path_join(arena, folder, input), record->before);
   if (record->after && (is_pair || *record->after))
-    file_write(arena, path_join(arena, folder, is_pair ? "after.mlir" : "output.txt"),
-               record->after);
+    tp_write_text(arena, tp_path_join(arena, folder, is_pair ? "after.mlir" : "output.txt"),
+                  record->after);
   if (record->outcome.inputs)
-    file_write(arena, path_join(arena, folder, "inputs.json"), record->outcome.inputs);
+    tp_write_text(arena, tp_path_join(arena, folder, "inputs.json"), record->outcome.inputs);
   if (record->schedule)
-    file_write(arena, path_join(arena, folder, "schedule.mlir"), record->schedule);
+    tp_write_text(arena, tp_path_join(arena, folder, "schedule.mlir"), record->schedule);
   if (outcome_is_finding(kind))
-    file_write(arena, path_join(arena, folder, "report.md"),
-               report_text(arena, record, input, compile));
+    tp_write_text(arena, tp_path_join(arena, folder, "report.md"),
+                  report_text(arena, record, input, compile));
 
   static const char verify[] = "tileproof verify before.mlir after.mlir";
   tp_text about = {.arena = arena};
   add_field(&about, "expect", kind == OUTCOME_REFUTED ? "differ" : NULL);
   tp_append(&about, "format: %d\n", PAIR_FORMAT);
   add_field(&about, "outcome", outcome_name(kind));
-  add_field(&about, "compiler", compile ? shell_quote(arena, record->command.items[0]) : NULL);
+  add_field(&about, "compiler", compile ? tp_shell_quote(arena, record->command.items[0]) : NULL);
   add_field(&about, "version", record->version);
   add_field(&about, "command", command_text(arena, &record->command, 1));
   add_field(&about, "pass", record->pass);
@@ -83,13 +84,13 @@ void pair_write(tp_arena *arena, const char *folder, const pair_record *record) 
             !is_pair  ? compile
             : compile ? tp_format(arena, "%s | tileproof verify before.mlir -", compile)
                       : verify);
-  file_write(arena, path_join(arena, folder, "about.txt"), about.chars);
+  tp_write_text(arena, tp_path_join(arena, folder, "about.txt"), about.chars);
 }
 
 const char *pair_read_about(tp_arena *arena, const char *folder) {
-  const char *path = path_join(arena, folder, "about.txt");
-  if (!path_exists(path)) return NULL;
-  const char *about = file_read(arena, path), *format = pair_field(arena, about, "format");
+  const char *path = tp_path_join(arena, folder, "about.txt");
+  if (!tp_path_exists(path)) return NULL;
+  const char *about = tp_read_text(arena, path), *format = pair_field(arena, about, "format");
   if (strtol(format, NULL, 10) > PAIR_FORMAT)
     tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "%s is a finding of format %s, which needs a later tileproof", folder, format);
@@ -98,8 +99,8 @@ const char *pair_read_about(tp_arena *arena, const char *folder) {
 
 const char *pair_field(tp_arena *arena, const char *about, const char *name) {
   const char *label = tp_format(arena, "%s: ", name);
-  for (const char *line = about; *line; line = text_next_line(line))
-    if (text_starts_with(line, label))
+  for (const char *line = about; *line; line = tp_next_line(line))
+    if (tp_starts_with(line, label))
       return tp_strndup(arena, line + strlen(label), strcspn(line + strlen(label), "\r\n"));
   return "";
 }
@@ -109,9 +110,9 @@ const char *compiler_version(tp_arena *arena, const command_line *command, const
   TP_PUSH(arena, asking, command->items[0]);
   TP_PUSH(arena, asking, "--version");
   const process_result result = process_run(arena, &asking, scratch, 2);
-  for (const char *line = result.output; *line; line = text_next_line(line)) {
+  for (const char *line = result.output; *line; line = tp_next_line(line)) {
     line += strspn(line, " ");
-    if (text_find_in_line(line, "LLVM version"))
+    if (tp_find_in_line(line, "LLVM version"))
       return tp_strndup(arena, line, strcspn(line, "\r\n"));
   }
   return NULL;

@@ -1,13 +1,14 @@
 #include "harness/passes.h"
 
+#include "base/path.h"
 #include "base/table.h"
-#include "harness/files.h"
+#include "verify/json.h"
 
 #include <string.h>
 
 /* heading ::= `// -----// IR Dump ` (`After` | `Before`) name [`Failed`] [`(` flag `)`] ... */
 static const char *pass_of_heading(tp_arena *arena, const char *name) {
-  const char *flag = text_find_in_line(name, " (");
+  const char *flag = tp_find_in_line(name, " (");
   if (flag && flag[2] != '\'' && flag[2] != ')')
     return tp_strndup(arena, flag + 2, strcspn(flag + 2, "){\r\n"));
   return tp_strndup(arena, name, strcspn(name, " \r\n"));
@@ -17,8 +18,8 @@ static const char *pass_of_heading(tp_arena *arena, const char *name) {
  * lines start at the margin. */
 static const char *end_of_dump(const char *line) {
   bool has_op = false;
-  for (; *line && !text_starts_with(line, "// -----"); line = text_next_line(line)) {
-    if (strchr(" \r\n#!}^", *line) || text_starts_with(line, "{-#")) continue;
+  for (; *line && !tp_starts_with(line, "// -----"); line = tp_next_line(line)) {
+    if (strchr(" \r\n#!}^", *line) || tp_starts_with(line, "{-#")) continue;
     if (has_op) break;
     has_op = true;
   }
@@ -28,12 +29,12 @@ static const char *end_of_dump(const char *line) {
 void pass_log_read(tp_arena *arena, const char *text, pass_log *log) {
   size_t number = 1;
   bool starts_input = false;
-  for (const char *line = text; *line; line = text_next_line(line), number++) {
-    if (!text_starts_with(line, "// ")) continue;
-    const char *heading = text_find_in_line(line, "IR Dump ");
-    starts_input |= !heading && text_starts_with(line, "// -----");
-    if (!heading || text_find_in_line(heading, " Failed ")) continue;
-    const char *start = text_next_line(line), *after = text_find_in_line(heading, "Dump After ");
+  for (const char *line = text; *line; line = tp_next_line(line), number++) {
+    if (!tp_starts_with(line, "// ")) continue;
+    const char *heading = tp_find_in_line(line, "IR Dump ");
+    starts_input |= !heading && tp_starts_with(line, "// -----");
+    if (!heading || tp_find_in_line(heading, " Failed ")) continue;
+    const char *start = tp_next_line(line), *after = tp_find_in_line(heading, "Dump After ");
     const pass_dump dump = {after ? pass_of_heading(arena, after + strlen("Dump After ")) : NULL,
                             tp_strndup(arena, start, (size_t)(end_of_dump(start) - start)), number,
                             starts_input};

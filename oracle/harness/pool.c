@@ -1,8 +1,9 @@
 #include "harness/pool.h"
 
 #include "base/file.h"
-#include "harness/files.h"
+#include "base/path.h"
 #include "harness/process.h"
+#include "verify/json.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -64,7 +65,7 @@ static const char *task_path(pool_state *state, size_t task, const char *suffix)
 static void do_task(void *argument) {
   pool_state *state = argument;
   const char *scratch = task_path(state, state->started, "");
-  folder_make(&state->arena, scratch);
+  tp_make_folder(&state->arena, scratch);
   state->result =
       json_pack("{s:o}", "result", state->tasks->work(state->tasks->user, state->started, scratch));
 }
@@ -79,7 +80,7 @@ static _Noreturn void become_worker(pool_state *state) {
   const bool has_raised = tp_protect(state->ctx, do_task, state) != TP_OK;
   if (has_raised) {
     const tp_diagnostic *failure = tp_context_diagnostic(state->ctx);
-    state->result = json_pack("{s:o}", "failure", cli_json_text(tp_diagnostic_message(failure)));
+    state->result = json_pack("{s:o}", "failure", tp_json_text(tp_diagnostic_message(failure)));
   }
   errno = 0;
   /* A task that raised has not released what it held, which a leak checker would report at exit. */
@@ -115,7 +116,7 @@ static void wait_for_one(pool_state *state) {
   worker *ended = process > 0 ? find_worker(state, process) : NULL;
   if (!ended) return;
   ended->process = 0;
-  folder_remove(task_path(state, ended->task, ""));
+  tp_remove_folder(task_path(state, ended->task, ""));
   if (status) (void)remove(task_path(state, ended->task, ".json"));
   if (WIFEXITED(status) && WEXITSTATUS(status) == RESULT_NOT_WRITTEN)
     tp_raise(state->ctx, TP_IO_ERROR, TP_NOWHERE, "cannot write to %s; TMPDIR chooses the place",
@@ -158,7 +159,7 @@ void pool_run(tp_arena *arena, const pool *tasks) {
   state.workers = TP_NEW_ARRAY(arena, worker, state.worker_count);
   const char *base = getenv("TMPDIR");
   char *pattern =
-      tp_strdup(arena, path_join(arena, base && *base ? base : "/tmp", "tileproof-XXXXXX"));
+      tp_strdup(arena, tp_path_join(arena, base && *base ? base : "/tmp", "tileproof-XXXXXX"));
   if (!mkdtemp(pattern)) tp_raise_io(arena->ctx, "make the folder", pattern, errno);
   state.scratch = pattern;
   (void)signal(SIGCHLD, SIG_DFL); /* Ignoring it would hide how a child ended. */
@@ -170,7 +171,7 @@ void pool_run(tp_arena *arena, const pool *tasks) {
     (void)kill(state.workers[i].process, SIGTERM);
     (void)waitpid(state.workers[i].process, NULL, 0);
   }
-  folder_remove(state.scratch);
+  tp_remove_folder(state.scratch);
   json_decref(state.result);
   tp_arena_release(&state.arena);
   progress_clear();

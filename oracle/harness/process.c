@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "harness/files.h"
+#include "base/path.h"
+#include "verify/json.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -42,17 +43,10 @@ command_line command_on_file(tp_arena *arena, const command_line *command, const
   return copy;
 }
 
-const char *shell_quote(tp_arena *arena, const char *word) {
-  static const char plain[] =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=+.,/:@%";
-  if (*word && !word[strspn(word, plain)]) return word;
-  return tp_format(arena, "'%s'", text_replace(arena, word, "'", "'\\''"));
-}
-
 const char *command_text(tp_arena *arena, const command_line *command, size_t first) {
   tp_text text = {.arena = arena};
   for (size_t i = first; i < command->count; i++)
-    tp_append(&text, "%s%s", i > first ? " " : "", shell_quote(arena, command->items[i]));
+    tp_append(&text, "%s%s", i > first ? " " : "", tp_shell_quote(arena, command->items[i]));
   return tp_text_string(&text);
 }
 
@@ -87,7 +81,7 @@ static pid_t spawn(tp_arena *arena, const command_line *command, const char *out
 
 static bool is_too_large(const char *path) {
   struct stat about;
-  return stat(path, &about) == 0 && about.st_size >= PROCESS_MAX_TEXT;
+  return stat(path, &about) == 0 && about.st_size >= TP_MAX_TEXT;
 }
 
 /* Leaves the child unreaped, so that its number cannot be reused before its group is ended. */
@@ -121,8 +115,8 @@ static void describe_ending(tp_arena *arena, int status, process_result *result)
 
 process_result process_run(tp_arena *arena, const command_line *command, const char *scratch,
                            double timeout_seconds) {
-  const char *output_path = path_join(arena, scratch, "stdout");
-  const char *errors_path = path_join(arena, scratch, "stderr");
+  const char *output_path = tp_path_join(arena, scratch, "stdout");
+  const char *errors_path = tp_path_join(arena, scratch, "stderr");
   process_result result = {.output = "", .errors = "", .summary = ""};
   const double start = tp_now();
   const pid_t child = spawn(arena, command, output_path, errors_path);

@@ -21,14 +21,11 @@ typedef struct process_result {
   double seconds;
 } process_result;
 
-enum { PROCESS_MAX_TEXT = 1 << 28 };
-
 command_line command_from(tp_arena *arena, char *const *argv);
 /* A copy, with `path` in place of each `{}`, or added at the end if there is none. */
 command_line command_on_file(tp_arena *arena, const command_line *command, const char *path);
 /* The words from `first` on, quoted for a POSIX shell. */
 const char *command_text(tp_arena *arena, const command_line *command, size_t first);
-const char *shell_quote(tp_arena *arena, const char *word);
 
 /* Runs the command in a process group of its own, which it then ends. Its output passes through
  * files in `scratch`. Raises TP_IO_ERROR if it cannot be started. */

@@ -7,7 +7,7 @@ json_int_t tally_get(const json_t *tally, const char *name) {
 }
 
 void tally_add(json_t *tally, const char *name, json_int_t amount) {
-  json_t *valid = cli_json_text(name);
+  json_t *valid = tp_json_text(name);
   name = json_string_value(valid);
   json_object_set_new(tally, name, json_integer(tally_get(tally, name) + amount));
   json_decref(valid);

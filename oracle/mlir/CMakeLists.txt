@@ -47,4 +47,5 @@ target_sources(tileproof_oracle PRIVATE
   syntax/parse_value.c
   syntax/scanner.c
   syntax/signature.c
+  syntax/tokens.c
 )

@@ -3,3 +3,15 @@ target_sources(tileproof_prove PRIVATE
   report.c
   verify.c
 )
+
+# Whole files and JSON are in the harness library, so that the prover does without jansson.
+if(TARGET tileproof_harness)
+  target_sources(tileproof_harness PRIVATE
+    callers.c
+    compare.c
+    evidence.c
+    job.c
+    json.c
+    report_json.c
+  )
+endif()

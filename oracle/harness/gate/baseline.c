@@ -1,7 +1,8 @@
 #include "harness/gate/baseline.h"
 
 #include "base/file.h"
-#include "harness/files.h"
+#include "base/path.h"
+#include "verify/json.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -16,7 +17,7 @@ static const char *folder_of(tp_arena *arena, const char *path) {
   const char *folder = slash ? tp_strndup(arena, path, (size_t)(slash + 1 - path)) : ".";
   char resolved[PATH_MAX];
   if (!realpath(folder, resolved)) tp_raise_io(arena->ctx, "read", folder, errno);
-  return path_join(arena, resolved, "");
+  return tp_path_join(arena, resolved, "");
 }
 
 static const char *key_of(tp_arena *arena, const baseline *known, const char *file) {
@@ -28,7 +29,7 @@ static const char *key_of(tp_arena *arena, const baseline *known, const char *fi
   for (const char *at = known->folder + shared; (at = strchr(at, '/')); at++)
     tp_append(&key, "../");
   tp_append(&key, "%s%s", folder + shared, slash ? slash + 1 : file);
-  json_t *valid = cli_json_text(key.chars);
+  json_t *valid = tp_json_text(key.chars);
   const char *text = tp_strdup(arena, json_string_value(valid));
   json_decref(valid);
   return text;
@@ -41,9 +42,9 @@ static json_t *files_of(const baseline *known) {
 void baseline_open(tp_arena *arena, baseline *known, const char *path, bool may_be_new) {
   known->path = path;
   known->folder = folder_of(arena, path);
-  known->root = may_be_new && !path_exists(path)
+  known->root = may_be_new && !tp_path_exists(path)
                     ? json_pack("{s:i, s:{}}", "format", BASELINE_FORMAT, "files")
-                    : file_read_json(arena, path, "baseline", BASELINE_FORMAT);
+                    : tp_read_json(arena, path, "baseline", BASELINE_FORMAT);
   if (!json_is_object(files_of(known)))
     tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE, "%s is not a baseline: it has no \"files\"",
              path);
@@ -91,10 +92,10 @@ void baseline_write(tp_arena *arena, baseline *known) {
   void *next;
   json_object_foreach_safe(files_of(known), next, file, outcomes) {
     const bool is_repaired = strstr(file, "\xEF\xBF\xBD"); /* Its real name is not UTF-8. */
-    if (!is_repaired && !path_exists(path_join(arena, known->folder, file)))
+    if (!is_repaired && !tp_path_exists(tp_path_join(arena, known->folder, file)))
       json_object_del(files_of(known), file);
   }
-  file_write_json(arena, known->path, known->root);
+  tp_write_json(arena, known->path, known->root);
 }
 
 cli_exit gate_status(const json_t *result) {

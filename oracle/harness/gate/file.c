@@ -1,11 +1,12 @@
 #include "harness/gate/file.h"
 
+#include "base/path.h"
 #include "base/table.h"
-#include "harness/files.h"
 #include "harness/gate/lit.h"
 #include "harness/pair.h"
 #include "harness/passes.h"
 #include "harness/tally.h"
+#include "verify/json.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,11 +41,11 @@ const char *gate_field(const json_t *result, const char *name) {
 }
 
 static void set_text(json_t *result, const char *name, const char *text) {
-  if (text && *text) json_object_set_new(result, name, cli_json_text(text));
+  if (text && *text) json_object_set_new(result, name, tp_json_text(text));
 }
 
 json_t *gate_file_result(const char *path, outcome found) {
-  json_t *result = json_pack("{s:o, s:i, s:s, s:s}", "file", cli_json_text(path), "line", 1, "name",
+  json_t *result = json_pack("{s:o, s:i, s:s, s:s}", "file", tp_json_text(path), "line", 1, "name",
                              "the file", "outcome", outcome_name(found.kind));
   set_text(result, "message", found.message);
   set_text(result, "op", found.op);
@@ -79,9 +80,10 @@ static void save(const chunk_check *check, json_t *result, pair_record record) {
       tp_format(arena, "%s %s %s", path, name, outcome_name(record.outcome.kind));
   const char *title =
       tp_format(arena, "%s %s", slash ? slash + 1 : path, gate_field(result, "function"));
-  const char *folder = path_join(arena, check->file->settings->folder,
-                                 tp_format(arena, "%s-%08" PRIx32, path_safe_name(arena, title, 80),
-                                           (uint32_t)tp_hash_bytes(identity, strlen(identity))));
+  const char *folder =
+      tp_path_join(arena, check->file->settings->folder,
+                   tp_format(arena, "%s-%08" PRIx32, tp_safe_name(arena, title, 80),
+                             (uint32_t)tp_hash_bytes(identity, strlen(identity))));
   record.origin = tp_format(arena, "%s of %s, compiled by %s", name, path,
                             command_text(arena, &check->run->stages.items[0], 0));
   pair_write(arena, folder, &record);
@@ -93,8 +95,8 @@ static void compile(chunk_check *check) {
   const char *path = check->input_path, *input = check->chunk->text;
   for (size_t i = 0;; i++) {
     if (i)
-      path =
-          file_write(arena, tp_format(arena, "%s/stage-%zu.mlir", check->file->scratch, i), input);
+      path = tp_write_text(arena, tp_format(arena, "%s/stage-%zu.mlir", check->file->scratch, i),
+                           input);
     TP_PUSH(arena, check->commands, command_on_file(arena, &check->run->stages.items[i], path));
     TP_PUSH(arena, check->inputs, input);
     check->last = process_run(arena, &check->commands.items[i], check->file->scratch,
@@ -225,8 +227,8 @@ static void check_chunk(chunk_check *check, module_set *modules) {
 static void check_run(file_check *file, const lit_run *run) {
   const lit_chunks chunks = lit_split(file->arena, file->text, run->marker);
   const char *slash = strrchr(file->path, '/'),
-             *copies = path_join(file->arena, file->scratch, "chunk");
-  folder_make(file->arena, copies);
+             *copies = tp_path_join(file->arena, file->scratch, "chunk");
+  tp_make_folder(file->arena, copies);
   for (size_t i = 0; i < chunks.count; i++) {
     tp_arena arena = {.ctx = file->arena->ctx};
     module_set modules = {.arena = &arena};
@@ -239,8 +241,9 @@ static void check_run(file_check *file, const lit_run *run) {
       if (!i) add_result(&check, NULL, outcome_of(OUTCOME_SKIPPED, run->why_skipped));
     } else {
       if (chunks.count > 1 || file->is_copied)
-        check.input_path = file_write(
-            &arena, path_join(&arena, copies, slash ? slash + 1 : file->path), check.chunk->text);
+        check.input_path =
+            tp_write_text(&arena, tp_path_join(&arena, copies, slash ? slash + 1 : file->path),
+                          check.chunk->text);
       check_chunk(&check, &modules);
     }
     module_set_release(&modules);
@@ -251,7 +254,7 @@ static void check_run(file_check *file, const lit_run *run) {
 static void read_text(void *argument) {
   file_check *file = argument;
   struct stat about;
-  file->text = file_read(file->arena, file->path);
+  file->text = tp_read_text(file->arena, file->path);
   /* MLIR refuses a byte order mark, a pipe can be read but once, and a dash starts an option. */
   file->is_copied = stat(file->path, &about) != 0 || (size_t)about.st_size != strlen(file->text) ||
                     *file->path == '-';

@@ -1,6 +1,7 @@
 #include "harness/gate/lit.h"
 
-#include "harness/files.h"
+#include "base/path.h"
+#include "verify/json.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -28,7 +29,7 @@ static const char *base_name(const char *path) {
 
 /* What follows `keyword` in a comment on this line, or NULL. */
 static const char *directive(const char *line, const char *keyword) {
-  const char *found = text_find_in_line(line, keyword), *comment = text_find_in_line(line, "//");
+  const char *found = tp_find_in_line(line, keyword), *comment = tp_find_in_line(line, "//");
   const bool is_word =
       found && comment && comment < found && !isalnum((unsigned char)found[-1]) && found[-1] != '-';
   return is_word ? found + strlen(keyword) : NULL;
@@ -44,8 +45,8 @@ static const char *read_directive(tp_arena *arena, const char **line, const char
     const bool continues = length && part[length - 1] == '\\';
     tp_append(&text, "%.*s%s", (int)(length - continues), part, continues ? " " : "");
     part = NULL;
-    while (continues && !part && *text_next_line(*line))
-      part = directive(*line = text_next_line(*line), keyword);
+    while (continues && !part && *tp_next_line(*line))
+      part = directive(*line = tp_next_line(*line), keyword);
   }
   return tp_text_string(&text);
 }
@@ -53,7 +54,7 @@ static const char *read_directive(tp_arena *arena, const char **line, const char
 /* definition ::= `%{` name `}` `=` text */
 static void define(lit_reader *reader, const char *text) {
   const char *sign = strchr(text, '=');
-  if (!sign || !text_starts_with(text, "%{")) return;
+  if (!sign || !tp_starts_with(text, "%{")) return;
   const substitution made = {tp_strndup(reader->arena, text, strcspn(text, " =")),
                              sign + 1 + strspn(sign + 1, " ")};
   for (size_t i = 0; i < reader->definitions.count; i++) {
@@ -128,11 +129,11 @@ static size_t read_stage(lit_reader *reader, const command_line *words, size_t a
       *reads_test = true;
     } else if (strcmp(word, "-o") == 0 || (*word == '\n' && strchr(word, '>'))) {
       at++; /* The result must go to standard output, as text. */
-    } else if (text_starts_with(option, "split-input-file")) {
+    } else if (tp_starts_with(option, "split-input-file")) {
       if (!run->stages.count)
         run->marker = strchr(option, '=') ? strchr(option, '=') + 1 : default_marker;
-    } else if (*word != '\n' && *option && !text_starts_with(option, "o=") &&
-               !text_starts_with(option, "emit-bytecode")) {
+    } else if (*word != '\n' && *option && !tp_starts_with(option, "o=") &&
+               !tp_starts_with(option, "emit-bytecode")) {
       const char *value = substitute(reader, word);
       if (!value)
         run->why_skipped = tp_format(reader->arena, "lit's configuration defines %s", word);
@@ -147,8 +148,8 @@ static size_t read_stage(lit_reader *reader, const command_line *words, size_t a
 static void read_run(lit_reader *reader, const char *text) {
   /* A definition may use the earlier ones, so the latest is expanded first. */
   for (size_t i = reader->definitions.count; i-- > 0 && strlen(text) < MAX_LINE;)
-    text = text_replace(reader->arena, text, reader->definitions.items[i].name,
-                        reader->definitions.items[i].value);
+    text = tp_replace_all(reader->arena, text, reader->definitions.items[i].name,
+                          reader->definitions.items[i].value);
   const command_line words = split_words(reader->arena, text);
   for (size_t at = 0; at < words.count; at++) {
     if (at && *words.items[at - 1] != '\n') continue;
@@ -182,7 +183,7 @@ lit_runs lit_read_runs(tp_arena *arena, const char *path, const char *text,
                        .folder = folder_length ? tp_strndup(arena, path, folder_length - 1) : ".",
                        .scratch = scratch};
   bool is_conditional = false, always_fails = false;
-  for (const char *line = text; *line; line = text_next_line(line)) {
+  for (const char *line = text; *line; line = tp_next_line(line)) {
     if (directive(line, "RUN:"))
       read_run(&reader, read_directive(arena, &line, "RUN:"));
     else if (directive(line, "DEFINE:"))
@@ -213,7 +214,7 @@ lit_runs lit_plain_run(tp_arena *arena, const command_line *compiler) {
 
 static bool is_marker(const char *line, const char *marker) {
   line += strspn(line, " \t");
-  if (!marker || !text_starts_with(line, marker)) return false;
+  if (!marker || !tp_starts_with(line, marker)) return false;
   line += strlen(marker);
   return strchr("\n", line[strspn(line, " \t\r")]);
 }
@@ -222,15 +223,15 @@ lit_chunks lit_split(tp_arena *arena, const char *text, const char *marker) {
   lit_chunks chunks = {0};
   lit_chunk chunk = {.first_line = 1};
   size_t number = 1;
-  for (const char *line = text, *start = text;; line = text_next_line(line), number++) {
+  for (const char *line = text, *start = text;; line = tp_next_line(line), number++) {
     chunk.is_meant_to_fail |= directive(line, "expected-error") != NULL;
     if (*line && !is_marker(line, marker)) continue;
     /* The reader would split at a marker that the compiler does not. */
-    chunk.text = text_replace(arena, tp_strndup(arena, start, (size_t)(line - start)),
-                              default_marker, "// - ---");
+    chunk.text = tp_replace_all(arena, tp_strndup(arena, start, (size_t)(line - start)),
+                                default_marker, "// - ---");
     TP_PUSH(arena, chunks, chunk);
     if (!*line) return chunks;
-    start = text_next_line(line);
+    start = tp_next_line(line);
     chunk = (lit_chunk){.first_line = number + 1};
   }
 }

@@ -1,8 +1,9 @@
 #include "harness/gate/report.h"
 
-#include "harness/files.h"
+#include "base/path.h"
 #include "harness/gate/baseline.h"
 #include "harness/tally.h"
+#include "verify/json.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ static const char *headline(tp_arena *arena, const json_t *result) {
   const bool is_lost = strcmp(gate_field(result, "baseline"), "lost-proof") == 0;
   const char *name = gate_field(result, "name"), *message = gate_field(result, "message");
   const char *subject = tp_format(arena, "@%s ", gate_field(result, "function"));
-  const bool has_subject = text_starts_with(message, subject);
+  const bool has_subject = tp_starts_with(message, subject);
   return tp_format(arena, "%s%s: %s%s %s", is_lost ? "lost proof, now " : "",
                    gate_field(result, "outcome"), name, has_subject ? "" : ":",
                    message + (has_subject ? strlen(subject) : 0));
@@ -66,7 +67,8 @@ void gate_print_annotation(tp_arena *arena, const cli *run, const json_t *result
 static const char *xml(tp_arena *arena, const char *text) {
   static const char *const escapes[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#10;"};
   /* U+FFFE and U+FFFF are UTF-8, but not XML. */
-  text = text_replace(arena, text_replace(arena, text, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
+  text =
+      tp_replace_all(arena, tp_replace_all(arena, text, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
   return escape(arena, text, "&<>\"\n", escapes);
 }
 
@@ -90,7 +92,7 @@ void gate_write_junit(tp_arena *arena, const cli *run, const char *path, const j
               xml(arena, headline(arena, result)), xml(arena, explanation(arena, result)),
               elements[element]);
   }
-  file_write(
+  tp_write_text(
       arena, path,
       tp_format(
           arena,

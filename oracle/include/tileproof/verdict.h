@@ -30,8 +30,8 @@ TP_API const char *tp_verdict_name(tp_verdict verdict);
 /* The inverse. False if there is no such name. */
 TP_API bool tp_verdict_from_name(const char *name, tp_verdict *out_verdict);
 
-/* The one that matters more. From the least: skipped, unchanged, proved, tested, undecided,
- * unsupported, bad input, rejected, invalid output, hang, crash, refuted. */
+/* The one that matters more. From the least: skipped, unchanged, proved, tested, unsupported,
+ * undecided, bad input, rejected, invalid output, hang, crash, refuted. */
 TP_API tp_verdict tp_verdict_worse(tp_verdict a, tp_verdict b);
 
 /* The exit status that stands for a verdict, as the one of the first six with that number. */

@@ -122,7 +122,7 @@ struct tp_operation {
 
 struct tp_core;
 
-/* A `func.func` or a `util.func`. */
+/* A `func.func` or a `util.func`. Another dialect's function is one that is unsupported. */
 struct tp_func {
   /* First, for tp_lower(). */
   const struct tp_function *(*lower)(struct tp_core *core, const tp_func *func);
@@ -130,8 +130,10 @@ struct tp_func {
   const char *name;
   const char *path; /* The chunk and the enclosing modules, as one key. */
   tp_loc loc;
+  tp_loc text; /* All of it. */
   size_t chunk;
   bool is_private;
+  bool is_nested; /* In an op that is no module, such as an executable. It is private too. */
   const struct tp_symbols *symbols; /* What its calls and constants may name. */
   tp_types result_types;
   const tp_region *body;

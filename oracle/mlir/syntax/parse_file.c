@@ -4,6 +4,7 @@
 #include "mlir/lower/lower.h"
 #include "mlir/syntax/module.h"
 #include "mlir/syntax/parser.h"
+#include "mlir/syntax/tokens.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct {
   tp_parser parser;
   tp_module *module;
   size_t chunk;
+  bool is_nested;
 } file_parser;
 
 static tp_symbols *new_symbols(tp_arena *arena, const tp_symbols *outer) {
@@ -143,16 +145,26 @@ static void parse_generic_func(tp_parser *p, tp_operation *op, tp_func *func) {
     tp_check_use(p, arguments->items[i], type->inputs.items[i], arguments->items[i]->loc);
 }
 
+static tp_func *new_func(const file_parser *file, const tp_symbols *symbols, tp_loc loc) {
+  tp_func *func = TP_NEW(file->parser.arena, tp_func);
+  *func = (tp_func){.lower = tp_lower_func,
+                    .module = file->module,
+                    .loc = loc,
+                    .chunk = file->chunk,
+                    .is_nested = file->is_nested,
+                    .symbols = symbols};
+  return func;
+}
+
 static void parse_func(file_parser *file, tp_symbols *symbols, tp_operation *op, bool is_generic) {
   tp_parser *p = &file->parser;
-  tp_func *func = TP_NEW(p->arena, tp_func);
-  *func =
-      (tp_func){.module = file->module, .loc = op->loc, .chunk = file->chunk, .symbols = symbols};
-  func->lower = tp_lower_func;
+  tp_func *func = new_func(file, symbols, op->loc);
   if (is_generic)
     parse_generic_func(p, op, func);
   else
     parse_custom_func(p, op, func);
+  func->text = tp_since(p, op->loc.offset);
+  func->is_private |= func->is_nested;
   tp_unwrap_buffer_views(p->arena, func, &op->attrs);
   tp_table_entry *entry = tp_table_entry_for(&symbols->funcs, func->name, strlen(func->name));
   if (entry->value)
@@ -187,6 +199,88 @@ static void parse_module(file_parser *file, const tp_symbols *outer, tp_operatio
     symbols->name = tp_get_attr(p->ctx, op, "sym_name", TP_ATTR_STRING)->text;
 }
 
+/* The name that an op of unknown syntax defines. `text` is all of the op. */
+static const char *symbol_in(tp_arena *arena, tp_loc text) {
+  const bool is_generic = text.source->text[text.offset] == '"';
+  size_t depth = 0;
+  for (TP_EACH_TOKEN(token, text)) {
+    if (*token.start == '(') depth++;
+    if (*token.start == ')') depth--;
+    if (depth || (is_generic ? !tp_token_is(token, "sym_name") : *token.start != '@')) continue;
+    const tp_token name =
+        tp_token_content(is_generic ? tp_token_at(tp_token_at(token.end).end) : token);
+    return tp_strndup(arena, name.start, tp_token_length(name));
+  }
+  return "";
+}
+
+static bool is_function_op(tp_token token) {
+  static const char suffix[] = ".func";
+  const tp_token name = tp_token_content(token);
+  return !strchr("@%#!", *token.start) && tp_token_length(name) >= sizeof suffix &&
+         tp_token_is((tp_token){name.end - strlen(suffix), name.end}, suffix);
+}
+
+/* A body has a value, a block or a return in braces, and a list of attributes has none. */
+static bool has_body(tp_loc text) {
+  bool is_in_braces = false;
+  size_t depth = 0;
+  const bool is_generic = text.source->text[text.offset] == '"';
+  for (TP_EACH_TOKEN(token, text)) {
+    if (*token.start == '(') depth++;
+    if (*token.start == ')') depth--;
+    is_in_braces |= *token.start == '{' && (is_generic || !depth);
+    const tp_token name = tp_token_content(token);
+    const char *dot = memchr(name.start, '.', tp_token_length(name));
+    const tp_token last = {dot ? dot + 1 : name.end, name.end};
+    const bool returns = tp_token_is(last, "return") || tp_token_is(last, "Return");
+    if (is_in_braces && (strchr("%^", *token.start) || returns)) return true;
+  }
+  return false;
+}
+
+static void note_foreign_func(file_parser *file, const tp_symbols *symbols, const tp_operation *op,
+                              tp_loc text) {
+  tp_arena *arena = file->parser.arena;
+  tp_func *func = new_func(file, symbols, op->loc);
+  func->name = symbol_in(arena, text);
+  func->text = text;
+  func->is_private = func->is_nested;
+  func->body = TP_NEW(arena, tp_region);
+  func->unsupported = tp_format(arena, "%s is not supported", op->name);
+  func->unsupported_loc = op->loc;
+  TP_PUSH(arena, file->module->funcs, func);
+}
+
+/* Reads the modules and functions within an op of any syntax, such as an executable. The parser
+ * stands after that op, and is left there. */
+static void parse_nested(file_parser *file, const tp_symbols *outer, tp_loc text) {
+  tp_parser *p = &file->parser;
+  tp_symbols *symbols = NULL;
+  const bool was_nested = file->is_nested;
+  file->is_nested = true;
+  tp_nest(p);
+  char previous = '\0';
+  for (TP_EACH_TOKEN(token, text)) {
+    const char next = *tp_token_at(token.end).start;
+    const bool is_module = tp_token_is(tp_token_content(token), "builtin.module") ||
+                           (tp_token_is(token, "module") && next != '=');
+    const bool may_start_op = previous && !strchr("=[<,(", previous);
+    previous = *token.start;
+    if (!may_start_op || !(is_module || is_function_op(token))) continue;
+    if (!symbols) {
+      symbols = new_symbols(p->arena, outer);
+      symbols->name = symbol_in(p->arena, text);
+    }
+    tp_move_to(p, (size_t)(token.start - p->source->text));
+    parse_member(file, symbols);
+    token.end = p->source->text + p->previous_end;
+  }
+  tp_unnest(p);
+  file->is_nested = was_nested;
+  tp_move_to(p, text.offset + text.length);
+}
+
 static void parse_member(file_parser *file, tp_symbols *symbols) {
   tp_parser *p = &file->parser;
   const size_t start = p->at;
@@ -206,6 +300,11 @@ static void parse_member(file_parser *file, tp_symbols *symbols) {
   } else if (strchr(op.name, '.') && strncmp(op.name, "func.", 5) != 0) {
     if (strcmp(op.name, "util.global") == 0) tp_note_global(p, is_generic, &symbols->globals);
     tp_skip_operation(p);
+    const tp_loc text = tp_since(p, start);
+    if (!is_function_op(tp_token_at(p->source->text + start)))
+      parse_nested(file, symbols, text);
+    else if (has_body(text))
+      note_foreign_func(file, symbols, &op, text);
   } else {
     tp_move_to(p, start);
     tp_expected(p, "a function or a module");

@@ -25,6 +25,12 @@ typedef struct tp_parser {
 static inline bool tp_is_digit(char c) {
   return c >= '0' && c <= '9';
 }
+static inline bool tp_is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+static inline bool tp_continues_word(char c) {
+  return tp_is_letter(c) || tp_is_digit(c) || c == '$' || c == '.';
+}
 /* -1 if `c` is none. */
 static inline int tp_hex_digit(char c) {
   const int letter = (c | 0x20) - 'a';

@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-static bool is_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
-static bool continues_word(char c) {
-  return is_letter(c) || tp_is_digit(c) || c == '$' || c == '.';
-}
-
 void tp_move_to(tp_parser *p, size_t offset) {
   const char *text = p->source->text;
   p->previous_end = offset;
@@ -31,8 +23,8 @@ void tp_move_to(tp_parser *p, size_t offset) {
 size_t tp_word_length(const tp_parser *p) {
   const char *word = p->source->text + p->at;
   size_t length = 0;
-  if (is_letter(word[0]))
-    while (continues_word(word[length])) length++;
+  if (tp_is_letter(word[0]))
+    while (tp_continues_word(word[length])) length++;
   return length;
 }
 
@@ -43,7 +35,7 @@ size_t tp_name_length(const tp_parser *p) {
   if (tp_is_digit(name[1]))
     while (tp_is_digit(name[length])) length++;
   else
-    while (continues_word(name[length]) || name[length] == '-') length++;
+    while (tp_continues_word(name[length]) || name[length] == '-') length++;
   return length > 1 ? length : 0;
 }
 
@@ -52,7 +44,7 @@ bool tp_peek(const tp_parser *p, const char *text) {
   if (*next != *text) return false;
   const size_t length = strlen(text);
   return strncmp(next, text, length) == 0 &&
-         !(continues_word(text[length - 1]) && continues_word(next[length]));
+         !(tp_continues_word(text[length - 1]) && tp_continues_word(next[length]));
 }
 
 bool tp_accept(tp_parser *p, const char *text) {
