@@ -8,12 +8,12 @@
 
 enum { TICK_NANOSECONDS = 10000000, SECOND = 1000000000, GRACE_TICKS = 10, STACK_SIZE = 64 << 20 };
 
-static bool has_failed(tp_job *job) {
+static bool has_failed(tp_smt_job *job) {
   if (job->error == Z3_OK) job->error = Z3_get_error_code(job->z3);
   return job->error != Z3_OK;
 }
 
-static void run_solver(tp_job *job) {
+static void run_solver(tp_smt_job *job) {
   Z3_solver_push(job->z3, job->solver);
   if (has_failed(job)) return;
   Z3_solver_assert(job->z3, job->solver, job->formula);
@@ -29,7 +29,7 @@ static void run_solver(tp_job *job) {
   if (!has_failed(job)) job->answer = answer;
 }
 
-void tp_job_run(tp_job *job) {
+void tp_smt_job_run(tp_smt_job *job) {
   job->answer = Z3_L_UNDEF;
   if (job->solver) {
     run_solver(job);
@@ -41,7 +41,7 @@ void tp_job_run(tp_job *job) {
 
 /* From malloc(), since it may outlive the tp_context. */
 typedef struct {
-  tp_job job;
+  tp_smt_job job;
   Z3_solver solvers[2];
   pthread_mutex_t lock;
   pthread_cond_t finished;
@@ -56,7 +56,7 @@ static void free_watched(watched_job *watched) {
 
 /* An interrupted context stays so, and is of no more use. */
 static void delete_context(watched_job *watched) {
-  const tp_job *job = &watched->job;
+  const tp_smt_job *job = &watched->job;
   if (job->model) Z3_model_dec_ref(job->z3, job->model);
   if (job->applied) Z3_apply_result_dec_ref(job->z3, job->applied);
   if (job->tactic) Z3_tactic_dec_ref(job->z3, job->tactic);
@@ -69,7 +69,7 @@ static void delete_context(watched_job *watched) {
 
 static void *work(void *argument) {
   watched_job *watched = argument;
-  tp_job_run(&watched->job);
+  tp_smt_job_run(&watched->job);
   pthread_mutex_lock(&watched->lock);
   watched->is_done = true;
   const bool is_abandoned = watched->is_abandoned;
@@ -96,7 +96,7 @@ static void wait_a_tick(watched_job *watched) {
   pthread_cond_timedwait(&watched->finished, &watched->lock, &tick);
 }
 
-void tp_job_run_watched(tp_session *s, tp_job *job) {
+void tp_smt_job_run_watched(tp_session *s, tp_smt_job *job) {
   pthread_t thread;
   watched_job *watched = malloc(sizeof *watched);
   if (watched)

@@ -61,7 +61,7 @@ typedef struct tp_query {
 tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory floats);
 
 /* One call of Z3 that may take long: `solver` on `formula`, or else `tactic` on `goal`. */
-typedef struct tp_job {
+typedef struct tp_smt_job {
   Z3_context z3;
   Z3_solver solver;
   Z3_ast formula;
@@ -73,11 +73,11 @@ typedef struct tp_job {
   Z3_model model;          /* With a reference. */
   Z3_apply_result applied; /* With a reference. */
   Z3_error_code error;
-} tp_job;
+} tp_smt_job;
 
-void tp_job_run(tp_job *job);
+void tp_smt_job_run(tp_smt_job *job);
 /* Runs the job on a thread of its own. If the core's time runs out first, it is interrupted and
  * left to delete the session's context, and this raises. */
-void tp_job_run_watched(tp_session *s, tp_job *job);
+void tp_smt_job_run_watched(tp_session *s, tp_smt_job *job);
 
 #endif

@@ -102,13 +102,13 @@ static int64_t new_units(tp_session *s, Z3_solver solver) {
   return (int64_t)added;
 }
 
-static Z3_lbool attempt(tp_session *s, tp_job job, bool has_reals, uint32_t units) {
+static Z3_lbool attempt(tp_session *s, tp_smt_job job, bool has_reals, uint32_t units) {
   job.solver = solver_for(s, has_reals);
   limit_units(s, units);
   if (units <= QUICK_UNITS)
-    tp_job_run(&job);
+    tp_smt_job_run(&job);
   else
-    tp_job_run_watched(s, &job);
+    tp_smt_job_run_watched(s, &job);
   s->model = job.model;
   const int64_t spent = job.error == Z3_OK ? new_units(s, job.solver) : units;
   /* A solver that was stopped halfway may hold anything, and is not asked again. */
@@ -123,7 +123,7 @@ static tp_answer decide(tp_solver *solver, tp_query query, bool has_reals, bool 
   tp_session *s = solver->session;
   forget_model(s);
   tp_spend(s->core, query.setup_cost);
-  const tp_job job = {.z3 = s->z3, .formula = query.formula, .wants_model = wants_model};
+  const tp_smt_job job = {.z3 = s->z3, .formula = query.formula, .wants_model = wants_model};
   const uint32_t units = solver->query_units > QUICK_UNITS ? solver->query_units : DEFAULT_UNITS;
   Z3_lbool answer = query.is_plain ? attempt(s, job, has_reals, QUICK_UNITS) : Z3_L_UNDEF;
   if (answer == Z3_L_UNDEF) answer = attempt(s, job, has_reals, units);
@@ -155,13 +155,13 @@ tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_th
 /* `formula` without its quantifier, or NULL if Z3 cannot do that. */
 static Z3_ast eliminate(tp_session *s, Z3_ast formula) {
   forget_model(s);
-  tp_job job = {.z3 = s->z3, .goal = TP_Z3(s, mk_goal, false, false, false)};
+  tp_smt_job job = {.z3 = s->z3, .goal = TP_Z3(s, mk_goal, false, false, false)};
   Z3_goal_inc_ref(s->z3, job.goal);
   Z3_goal_assert(s->z3, job.goal, formula);
   job.error = Z3_get_error_code(s->z3);
   job.tactic = Z3_mk_tactic(s->z3, "qe");
   if (job.tactic) Z3_tactic_inc_ref(s->z3, job.tactic);
-  if (job.tactic && job.error == Z3_OK) tp_job_run_watched(s, &job);
+  if (job.tactic && job.error == Z3_OK) tp_smt_job_run_watched(s, &job);
 
   TP_LIST(Z3_ast) conjuncts = {0};
   const bool is_done = job.applied && Z3_apply_result_get_num_subgoals(s->z3, job.applied) == 1;
