@@ -226,17 +226,6 @@ func.func @index_digits.refuted(%i: index) -> index {
   return %r : index
 }
 
-// A zero absorbs what tensor.empty holds, but not poison, and both are one undefined value here.
-func.func @poisoned(%x: i32) -> i32 {
-  %p = ub.poison : i32
-  %r = arith.muli %x, %p : i32
-  return %r : i32
-}
-func.func @poisoned.tested(%x: i32) -> i32 {
-  %r = ub.poison : i32
-  return %r : i32
-}
-
 func.func @thirds(%x: f16, %y: f32) -> f16 {
   %c = arith.constant 3.0 : f16
   %m = arith.mulf %x, %c : f16

@@ -31,6 +31,14 @@ const tp_expr *tp_undefined(tp_core *core, tp_dtype type) {
   return tp_intern(core, (tp_expr){.kind = TP_EXPR_UNDEFINED, .type = type});
 }
 
+const tp_expr *tp_poison(tp_core *core, tp_dtype type) {
+  return tp_intern(core, (tp_expr){.kind = TP_EXPR_UNDEFINED, .type = type, .number.integer = 1});
+}
+
+static const tp_expr *undefined_like(tp_core *core, const tp_expr *undefined, tp_dtype type) {
+  return tp_is_poison(undefined) ? tp_poison(core, type) : tp_undefined(core, type);
+}
+
 const tp_expr *tp_identity(tp_core *core, tp_op op, tp_dtype type) {
   return tp_constant(core, type, tp_op_identity(op, type));
 }
@@ -75,6 +83,13 @@ static tp_op as_logical(tp_op op) {
   }
 }
 
+static bool has_exact_reciprocal(const tp_expr *constant) {
+  int exponent;
+  const double value = constant->number.real, reciprocal = 1 / value;
+  return fabs(frexp(value, &exponent)) == 0.5 && isfinite(reciprocal) &&
+         tp_float_round(constant->type, reciprocal) == reciprocal;
+}
+
 /* `a op b` by a law of two operands, or NULL. */
 static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a, const tp_expr *b) {
   if (tp_op_info_of(op)->is_commutative && tp_is_constant(a) && !tp_is_constant(b))
@@ -84,7 +99,9 @@ static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a,
       !(a->flags & TP_MAY_BE_UNDEFINED))
     return tp_integer(core, a->type, 0);
   if (!tp_is_constant(b)) return NULL;
-  if (tp_op_absorbs(op, b->type, b->number)) return b;
+  if (tp_op_absorbs(op, b->type, b->number)) return a->flags & TP_MAY_BE_POISON ? NULL : b;
+  if (op == TP_OP_DIVF && has_exact_reciprocal(b))
+    return tp_mul(core, a, tp_real(core, b->type, 1 / b->number.real));
   if (a->type == TP_INDEX) return NULL;
   if (tp_op_can_reduce(op) && b == tp_identity(core, op, b->type)) return a;
   if (op == TP_OP_SUB && b->number.integer == 0) return a;
@@ -98,22 +115,31 @@ const tp_expr *tp_apply(tp_core *core, tp_op op, const tp_expr *const *operands)
   const tp_op_info *info = tp_op_info_of(op);
   const tp_dtype type = info->is_predicate ? TP_I1 : from;
   tp_number numbers[TP_MAX_OPERANDS] = {{0}};
-  bool is_constant = true, is_undefined = false;
+  bool is_constant = true, is_undefined = false, is_poison = false;
+  unsigned flags = 0;
   for (size_t i = 0; i < info->arity; i++) {
     /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): callers pass `arity` operands. */
     expect_type(core, operands[i], from);
     is_constant &= tp_is_constant(operands[i]);
     is_undefined |= operands[i]->kind == TP_EXPR_UNDEFINED;
+    is_poison |= tp_is_poison(operands[i]);
+    flags |= operands[i]->flags;
     numbers[i] = operands[i]->number;
   }
+  if (is_poison) return tp_poison(core, type);
   /* A float result is folded only if it is exact, or a proof would depend on its rounding. */
   if (is_constant && from != TP_INDEX && tp_op_is_exact(op, type, from, numbers))
     return tp_constant(core, type, tp_op_compute(op, type, from, numbers));
   const tp_expr *simple =
       info->arity == 2 ? simplify_binary(core, op, operands[0], operands[1]) : NULL;
   if (simple) return simple;
-  if (is_undefined && (tp_is_float(from) || !tp_op_can_absorb(op))) return tp_undefined(core, type);
-  if (from == TP_INDEX && !is_undefined) return tp_apply_index(core, op, operands);
+  const bool may_be_absorbed = !tp_is_float(from) && tp_op_can_absorb(op);
+  if (is_undefined && !may_be_absorbed && !(flags & TP_MAY_BE_POISON))
+    return tp_undefined(core, type);
+  if (is_undefined && from == TP_INDEX && !may_be_absorbed) return tp_poison(core, type);
+  const bool keeps_poison = may_be_absorbed && flags & TP_MAY_BE_POISON &&
+                            (tp_is_false(operands[0]) || tp_is_false(operands[1]));
+  if (from == TP_INDEX && !is_undefined && !keeps_poison) return tp_apply_index(core, op, operands);
   if (op == TP_OP_NEG && tp_is_op(operands[0], TP_OP_NEG)) return operands[0]->args[0];
   return tp_op_node(core, op, type, operands);
 }
@@ -126,6 +152,13 @@ const tp_expr *tp_binary(tp_core *core, tp_op op, const tp_expr *left, const tp_
   return tp_apply(core, op, (const tp_expr *[TP_MAX_OPERANDS]){left, right, right});
 }
 
+/* Whether the bounds of `index` lie within the signed values of `type`. */
+static bool fits_in(const tp_expr *index, tp_dtype type) {
+  const int64_t limit = (int64_t)(((uint64_t)1 << (tp_dtype_bits(type) - 1)) - 1);
+  const bool is_bounded = index->low != INT64_MIN && index->high != INT64_MAX;
+  return is_bounded && index->low >= -limit - 1 && index->high <= limit;
+}
+
 /* Whether `conversion` keeps the number that its operand stands for. */
 static bool keeps_value(const tp_expr *conversion) {
   const tp_expr *operand = conversion->args[0];
@@ -133,8 +166,16 @@ static bool keeps_value(const tp_expr *conversion) {
   if (tp_is_float(from) || tp_is_float(to))
     return tp_is_float(from) && tp_is_float(to) && tp_float_holds(to, from);
   if (from != TP_INDEX) return tp_dtype_bits(to) > tp_dtype_bits(from);
-  const int64_t limit = (int64_t)(((uint64_t)1 << (tp_dtype_bits(to) - 1)) - 1);
-  return operand->low >= 0 && (operand->high <= limit || to == TP_I64);
+  return operand->low >= 0 && fits_in(operand, to);
+}
+
+/* Whether `middle` is a cast between integers that a further signed cast to `to` makes needless. */
+static bool passes_through(const tp_expr *middle, tp_dtype to) {
+  if (!tp_is_op(middle, TP_OP_CAST)) return false;
+  const tp_expr *source = middle->args[0];
+  if (tp_is_float(source->type) || tp_is_float(middle->type) || tp_is_float(to)) return false;
+  if (source->type == TP_INDEX && fits_in(source, middle->type)) return true;
+  return to != TP_INDEX && tp_dtype_bits(to) <= tp_dtype_bits(middle->type);
 }
 
 const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *operand) {
@@ -142,14 +183,15 @@ const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *o
   const tp_dtype from = operand->type;
   if (to == from) return operand;
   if (op == TP_OP_BITCAST) refuse_bits_of_nan(core, operand);
-  if (operand->kind == TP_EXPR_UNDEFINED) return tp_undefined(core, to);
+  if (operand->kind == TP_EXPR_UNDEFINED) return undefined_like(core, operand, to);
   const bool sign_matters = tp_is_float(from) != tp_is_float(to) ||
                             (!tp_is_float(to) && tp_dtype_bits(to) > tp_dtype_bits(from));
   if (op == TP_OP_CASTU && !sign_matters) op = TP_OP_CAST;
   if (tp_is_constant(operand))
     return tp_constant(core, to, tp_op_compute(op, to, from, &operand->number));
 
-  core->has_data_as_index |= to == TP_INDEX;
+  if (op == TP_OP_CAST && passes_through(operand, to))
+    return tp_convert(core, op, to, operand->args[0]);
   const bool is_conversion = tp_is_op(operand, TP_OP_CAST) || tp_is_op(operand, TP_OP_CASTU);
   if (op != TP_OP_BITCAST && is_conversion && keeps_value(operand)) {
     const tp_expr *source = operand->args[0];
@@ -161,12 +203,16 @@ const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *o
   return tp_op_node(core, op, to, &operand);
 }
 
+const tp_expr *tp_wrap_index(tp_core *core, const tp_expr *index) {
+  return tp_convert(core, TP_OP_CAST, TP_INDEX, tp_convert(core, TP_OP_CAST, TP_I64, index));
+}
+
 const tp_expr *tp_select(tp_core *core, const tp_expr *condition, const tp_expr *then,
                          const tp_expr *otherwise) {
   expect_type(core, condition, TP_I1);
   expect_type(core, otherwise, then->type);
   if (tp_is_constant(condition)) return tp_is_true(condition) ? then : otherwise;
-  if (condition->kind == TP_EXPR_UNDEFINED) return tp_undefined(core, then->type);
+  if (condition->kind == TP_EXPR_UNDEFINED) return undefined_like(core, condition, then->type);
   if (is_negation(condition)) return tp_select(core, condition->args[0], otherwise, then);
   if (then->kind == TP_EXPR_SELECT && then->args[0] == condition) then = then->args[1];
   if (otherwise->kind == TP_EXPR_SELECT && otherwise->args[0] == condition)

@@ -139,7 +139,7 @@ static bounds find_bounds(const tp_expr *expr) {
   switch (expr->kind) {
   case TP_EXPR_CONSTANT: return loosened(expr->number.integer, expr->number.integer);
   case TP_EXPR_VARIABLE: return (bounds){0, expr->high};
-  case TP_EXPR_SIZE: return (bounds){0, INT64_MAX};
+  case TP_EXPR_SIZE: return (bounds){0, TP_MAX_ELEMENTS};
   case TP_EXPR_SUM: return sum_bounds(expr);
   case TP_EXPR_OP: return op_bounds(expr);
   case TP_EXPR_SELECT:
@@ -174,8 +174,10 @@ static bool can_leave_the_reals(const tp_expr *expr) {
 }
 
 static unsigned read_flags(const tp_tensor *tensor) {
-  if (tensor->kind == TP_TENSOR_COMPUTED) return TP_HAS_COMPUTED_READ;
-  if (tensor->kind == TP_TENSOR_CARRIED) return TP_HAS_CARRIED_READ;
+  if (tensor->kind == TP_TENSOR_COMPUTED)
+    return TP_HAS_COMPUTED_READ | (tensor->body->flags & TP_MAY_BE_POISON);
+  /* Its body is not known while the loop is being lowered. */
+  if (tensor->kind == TP_TENSOR_CARRIED) return TP_HAS_CARRIED_READ | TP_MAY_BE_POISON;
   if (tensor->kind == TP_TENSOR_ARGUMENT) return TP_HAS_INPUT_READ | TP_HAS_ARGUMENT_READ;
   return TP_HAS_INPUT_READ | (tensor->holds_non_finite ? TP_HAS_NON_FINITE : 0);
 }
@@ -184,7 +186,7 @@ unsigned tp_own_flags(const tp_expr *expr) {
   const bool is_float = tp_is_float(expr->type);
   switch (expr->kind) {
   case TP_EXPR_CONSTANT: return is_float && !isfinite(expr->number.real) ? TP_HAS_NON_FINITE : 0;
-  case TP_EXPR_UNDEFINED: return TP_HAS_UNDEFINED;
+  case TP_EXPR_UNDEFINED: return TP_HAS_UNDEFINED | (tp_is_poison(expr) ? TP_MAY_BE_POISON : 0);
   case TP_EXPR_SIZE: return TP_HAS_SIZE;
   case TP_EXPR_READ: return read_flags(expr->tensor);
   case TP_EXPR_SELECT: return TP_HAS_SELECT;

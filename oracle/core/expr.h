@@ -11,16 +11,23 @@
 
 struct tp_tensor;
 
+/* No tensor or buffer holds more, even if its sizes of 0 are left out. */
+#define TP_MAX_ELEMENTS ((int64_t)1 << 48)
+/* Whether an upper bound comes from the program's constants, and not from that limit. */
+static inline bool tp_is_small_bound(int64_t high) {
+  return high < (int64_t)1 << 31;
+}
+
 typedef enum tp_expr_kind {
-  TP_EXPR_CONSTANT, /* `number` */
-  TP_EXPR_UNDEFINED,
-  TP_EXPR_VARIABLE, /* An index from 0 to `high`, bound by a tensor, a reduction or a scope. */
-  TP_EXPR_SIZE,     /* Dynamic dimension `number.integer` of the argument `tensor`. */
-  TP_EXPR_READ,     /* `tensor` at `args`, one for each of its parameters. */
-  TP_EXPR_SUM,      /* Index: `number.integer` plus each of `args` times its coefficient. */
-  TP_EXPR_OP,       /* `op` of `args` */
-  TP_EXPR_SELECT,   /* args[0] ? args[1] : args[2]. The arm not taken is never evaluated. */
-  TP_EXPR_REDUCE,   /* `op` over the variable args[0] < args[1] of args[2], in any order. */
+  TP_EXPR_CONSTANT,  /* `number` */
+  TP_EXPR_UNDEFINED, /* Uninitialised memory, or poison if `number.integer` is 1. */
+  TP_EXPR_VARIABLE,  /* An index from 0 to `high`, bound by a tensor, a reduction or a scope. */
+  TP_EXPR_SIZE,      /* Dynamic dimension `number.integer` of the argument `tensor`. */
+  TP_EXPR_READ,      /* `tensor` at `args`, one for each of its parameters. */
+  TP_EXPR_SUM,       /* Index: `number.integer` plus each of `args` times its coefficient. */
+  TP_EXPR_OP,        /* `op` of `args` */
+  TP_EXPR_SELECT,    /* args[0] ? args[1] : args[2]. The arm not taken is never evaluated. */
+  TP_EXPR_REDUCE,    /* `op` over the variable args[0] < args[1] of args[2], in any order. */
 } tp_expr_kind;
 
 /* What occurs anywhere in an expression, not looking into the tensors that it reads. */
@@ -36,6 +43,7 @@ enum {
   TP_HAS_NON_FINITE = 1 << 8, /* An op or a constant that can be NaN or infinite. */
   TP_HAS_SIZE = 1 << 9,
   TP_HAS_ARGUMENT_READ = 1 << 10,
+  TP_MAY_BE_POISON = 1 << 15, /* Unlike the others, this does look into the tensors read. */
 
   TP_MAY_BE_UNDEFINED = TP_HAS_UNDEFINED | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ,
 };
@@ -65,7 +73,7 @@ typedef struct tp_core {
   tp_context *ctx;
   tp_table interned, inputs, instances, computed, alpha_classes;
   size_t expr_count, tensor_count;
-  bool has_data_as_index; /* An integer was cast to index, where it no longer wraps. */
+
   tp_loc loc; /* The op being lowered: new tensors, requirements and failures are placed here. */
   double deadline;     /* On tp_now(). Building past it raises TP_TIMED_OUT. */
   size_t memory_limit; /* On the arena. Building past it raises TP_UNSUPPORTED. */
@@ -90,6 +98,8 @@ const tp_expr *tp_bool(tp_core *core, bool value);
 const tp_expr *tp_integer(tp_core *core, tp_dtype type, int64_t value);
 const tp_expr *tp_real(tp_core *core, tp_dtype type, double value);
 const tp_expr *tp_undefined(tp_core *core, tp_dtype type);
+/* As undefined, but no operand absorbs it: an integer zero times poison is poison. */
+const tp_expr *tp_poison(tp_core *core, tp_dtype type);
 const tp_expr *tp_identity(tp_core *core, tp_op op, tp_dtype type);
 
 /* A new variable, to be bound to values below `extent`. */
@@ -105,6 +115,9 @@ const tp_expr *tp_select(tp_core *core, const tp_expr *condition, const tp_expr 
 /* `variable` was made for this `extent`. An empty reduction is the identity of `op`. */
 const tp_expr *tp_reduce(tp_core *core, tp_op op, const tp_expr *variable, const tp_expr *extent,
                          const tp_expr *body);
+
+/* Index arithmetic is unbounded here. This is `index` wrapped to 64 signed bits. */
+const tp_expr *tp_wrap_index(tp_core *core, const tp_expr *index);
 
 #define TP_SHORTHAND(name, op)                                                                     \
   static inline const tp_expr *name(tp_core *core, const tp_expr *left, const tp_expr *right) {    \
@@ -133,6 +146,16 @@ static inline bool tp_is_constant(const tp_expr *expr) {
 }
 static inline bool tp_is_op(const tp_expr *expr, tp_op op) {
   return expr->kind == TP_EXPR_OP && expr->op == op;
+}
+static inline bool tp_is_poison(const tp_expr *expr) {
+  return expr->kind == TP_EXPR_UNDEFINED && expr->number.integer;
+}
+/* The x of tp_wrap_index(x), or NULL. */
+static inline const tp_expr *tp_wrapped_operand(const tp_expr *expr) {
+  if (!tp_is_op(expr, TP_OP_CAST) || expr->type != TP_INDEX) return NULL;
+  const tp_expr *bits = expr->args[0];
+  const bool is_wrap = tp_is_op(bits, TP_OP_CAST) && bits->type == TP_I64;
+  return is_wrap && bits->args[0]->type == TP_INDEX ? bits->args[0] : NULL;
 }
 /* For an i1. */
 static inline bool tp_is_true(const tp_expr *expr) {

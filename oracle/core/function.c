@@ -44,7 +44,33 @@ void tp_require(tp_function *function, const tp_expr *condition, const char *vio
   for (size_t i = 0; i < count; i++) shown[i] = va_arg(arguments, const tp_expr *);
   va_end(arguments);
   TP_PUSH(core->arena, function->requirements,
-          (tp_requirement){function->scope, condition, core->loc, violation, shown});
+          (tp_requirement){.scope = function->scope,
+                           .condition = condition,
+                           .loc = core->loc,
+                           .violation = violation,
+                           .shown = shown});
+}
+
+const tp_expr *tp_withdraw_requirements(tp_function *function, size_t first) {
+  tp_core *core = function->core;
+  const tp_expr *all = tp_bool(core, true);
+  while (function->requirements.count > first) {
+    const tp_requirement *last = &function->requirements.items[--function->requirements.count];
+    const void *key[] = {last->scope, last->condition};
+    tp_table_entry_for(&function->required, key, sizeof key)->value = NULL;
+    const tp_expr *holds = last->condition;
+    for (const tp_scope *scope = last->scope; scope != function->scope; scope = scope->outer)
+      holds = scope->guard ? tp_select(core, scope->guard, holds, tp_bool(core, true))
+                           : tp_reduce(core, TP_OP_AND, scope->variable, scope->extent, holds);
+    /* A select, because each may rely on those before it. */
+    all = tp_select(core, holds, all, tp_bool(core, false));
+  }
+  return all;
+}
+
+bool tp_scope_encloses(const tp_scope *outer, const tp_scope *inner) {
+  while (outer && inner && inner->depth > outer->depth) inner = inner->outer;
+  return !outer || inner == outer;
 }
 
 const tp_expr *tp_scope_condition(tp_core *core, const tp_scope *scope) {

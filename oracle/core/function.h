@@ -19,7 +19,24 @@ typedef struct tp_requirement {
   tp_loc loc;
   const char *violation; /* Says what is wrong. Each `{}` stands for the next of `shown`. */
   const tp_expr *const *shown;
+  /* Once its op is lowered, one of these is set: breaking it in `after` spoils only the results of
+   * that op, or is a fault at once. */
+  bool is_speculable, traps;
 } tp_requirement;
+
+/* What a fastmath flag leaves open. */
+enum {
+  TP_FREE_APPROXIMATE = 1 << 0, /* afn */
+  TP_FREE_CONTRACT = 1 << 1,
+  TP_FREE_REASSOCIATE = 1 << 2,
+  TP_FREE_ZERO_SIGN = 1 << 3,  /* nsz */
+  TP_FREE_RECIPROCAL = 1 << 4, /* arcp */
+};
+
+/* For each core op, the flags that some, and that all, of the source ops lowered to it carry. */
+typedef struct tp_freedoms {
+  unsigned char some[TP_OP_COUNT], all[TP_OP_COUNT], anywhere;
+} tp_freedoms;
 
 /* A tensor that an op outside all loops and branches gives. */
 typedef struct tp_definition {
@@ -37,8 +54,7 @@ typedef struct tp_function {
   TP_LIST(tp_definition) definitions; /* In program order. */
   /* In program order. Each may rely on those before it. */
   TP_LIST(tp_requirement) requirements;
-  /* An op, if any, whose lowering holds only for finite floats and ignores the sign of zero. */
-  tp_loc assumes_finite_at;
+  tp_freedoms freedoms;
   bool assumes_no_race; /* A parallel loop was lowered in order, with reads that may race. */
   bool has_spare_tiles; /* A static pack or unpack has more tiles than its plain tensor needs. */
 
@@ -57,6 +73,12 @@ void tp_leave(tp_function *function);
  * a trial visits every combination of the variables that a condition uses. */
 void tp_require(tp_function *function, const tp_expr *condition, const char *violation, ...);
 
+/* Takes back the requirements from number `first` on, all made within the current scope, and gives
+ * the condition that they all hold. */
+const tp_expr *tp_withdraw_requirements(tp_function *function, size_t first);
+
+/* Whether `inner` is `outer` or lies within it. NULL is the whole function. */
+bool tp_scope_encloses(const tp_scope *outer, const tp_scope *inner);
 /* The scope's ranges and guards as one condition on its variables. */
 const tp_expr *tp_scope_condition(tp_core *core, const tp_scope *scope);
 

@@ -62,7 +62,8 @@ static inline bool tp_op_is_idempotent(tp_op op) {
   return op != TP_OP_ADD && op != TP_OP_MUL && op != TP_OP_XOR;
 }
 
-/* An integer zero decides a product even if the other operand is undefined; so for AND and OR. */
+/* An integer zero decides a product even if the other operand is uninitialised; so for AND and OR.
+ */
 static inline bool tp_op_can_absorb(tp_op op) {
   return op == TP_OP_MUL || op == TP_OP_AND || op == TP_OP_OR;
 }

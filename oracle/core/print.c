@@ -111,7 +111,10 @@ static precedence precedence_of(const tp_expr *expr) {
 static void print_op(printer *p, const tp_expr *expr) {
   const char *name = tp_op_info_of(expr->op)->name;
   const precedence level = precedence_of(expr);
-  if (expr->op >= TP_OP_CAST) {
+  if (tp_wrapped_operand(expr)) {
+    put(p, "wrap");
+    print_list(p, "()", expr->args[0]->args, 1);
+  } else if (expr->op >= TP_OP_CAST) {
     tp_append(p->text, "%s<%s>", conversion_name(expr), tp_dtype_name(expr->type));
     print_list(p, "()", expr->args, 1);
   } else if (level == TIGHT) {
@@ -156,7 +159,7 @@ static void print_bare(printer *p, const tp_expr *expr) {
     tp_number_text(expr->type, expr->number, number);
     put(p, number);
     break;
-  case TP_EXPR_UNDEFINED: put(p, "undefined"); break;
+  case TP_EXPR_UNDEFINED: put(p, tp_is_poison(expr) ? "poison" : "undefined"); break;
   case TP_EXPR_VARIABLE: print_variable(p, expr); break;
   case TP_EXPR_SIZE:
     put(p, "dim(");

@@ -154,7 +154,7 @@ const tp_expr *tp_read_params(tp_core *core, const tp_tensor *tensor, const tp_e
     return tp_substitute(core, tensor->body, tensor->params, args, count);
   const tp_expr **index = TP_NEW_ARRAY(core->arena, const tp_expr *, count);
   for (size_t i = 0; i < count; i++) {
-    if (args[i]->kind == TP_EXPR_UNDEFINED) return tp_undefined(core, tensor->type);
+    if (args[i]->kind == TP_EXPR_UNDEFINED) return tp_poison(core, tensor->type);
     index[i] = tp_narrowed(core, args[i]);
   }
   const tp_expr *known =

@@ -81,21 +81,88 @@ static tp_value_state evaluate_sum(tp_evaluator *ev, const tp_expr *sum, int64_t
   for (size_t i = 0; i < sum->arg_count; i++) {
     const tp_value_state state = evaluate_index(ev, sum->args[i], &term);
     if (state) return state;
-    const bool overflows = __builtin_mul_overflow(term, sum->coefficients[i], &term);
-    if ((__builtin_add_overflow(total, term, &total) || overflows) && !ev->arithmetic.executes)
-      return TP_VALUE_UNKNOWN;
+    total = (int64_t)((uint64_t)total + (uint64_t)term * (uint64_t)sum->coefficients[i]);
   }
   *out_total = total;
   return TP_VALUE_KNOWN;
 }
 
+/* Sums and products of indices are evaluated modulo 2^64. The ops that compare or divide need the
+ * unbounded numbers, which are found on 128 bits where their bounds do not rule out a wrap. */
+__extension__ typedef __int128 wide;
+
+static bool may_pass_64_bits(const tp_expr *index) {
+  const bool is_unbounded = index->low == INT64_MIN || index->high == INT64_MAX;
+  return is_unbounded && index->arg_count && index->kind != TP_EXPR_READ;
+}
+
+static bool is_unbounded_op(const tp_expr *expr) {
+  if (expr->kind != TP_EXPR_OP || expr->args[0]->type != TP_INDEX) return false;
+  return expr->op <= TP_OP_LE || expr->op == TP_OP_FLOORDIV || expr->op == TP_OP_FLOORMOD;
+}
+
+static bool apply_wide(tp_op op, wide a, wide b, wide *out) {
+  const bool rounds_down =
+      (op == TP_OP_FLOORDIV || op == TP_OP_FLOORMOD) && b && a % b && (a < 0) != (b < 0);
+  switch (op) {
+  case TP_OP_MUL: return !__builtin_mul_overflow(a, b, out) && *out / 2 > -((wide)1 << 125);
+  case TP_OP_MAX: *out = a > b ? a : b; return true;
+  case TP_OP_MIN: *out = a < b ? a : b; return true;
+  case TP_OP_EQ: *out = -(a == b); return true;
+  case TP_OP_LE: *out = -(a <= b); return true;
+  case TP_OP_FLOORDIV: *out = b ? a / b - rounds_down : 0; return true;
+  case TP_OP_FLOORMOD: *out = b ? a % b + (rounds_down ? b : 0) : a; return true;
+  default: return false;
+  }
+}
+
+static tp_value_state evaluate_wide(tp_evaluator *ev, const tp_expr *expr, wide *out);
+
+static tp_value_state evaluate_wide_op(tp_evaluator *ev, const tp_expr *expr, wide *out) {
+  wide a = 0, b = 0;
+  tp_value_state state = evaluate_wide(ev, expr->args[0], &a);
+  if (!state) state = evaluate_wide(ev, expr->args[expr->arg_count - 1], &b);
+  return state || apply_wide(expr->op, a, b, out) ? state : TP_VALUE_UNKNOWN;
+}
+
+static tp_value_state evaluate_wide(tp_evaluator *ev, const tp_expr *expr, wide *out) {
+  if (--ev->steps_left < 0) return TP_VALUE_UNKNOWN;
+  tp_check_stack(ev->core->ctx);
+  if (may_pass_64_bits(expr) && is_unbounded_op(expr)) return evaluate_wide_op(ev, expr, out);
+  if (may_pass_64_bits(expr) && expr->kind == TP_EXPR_SUM) {
+    *out = expr->number.integer;
+    for (size_t i = 0; i < expr->arg_count; i++) {
+      wide term = 0;
+      const tp_value_state state = evaluate_wide(ev, expr->args[i], &term);
+      if (state) return state;
+      if (!apply_wide(TP_OP_MUL, term, expr->coefficients[i], &term) ||
+          __builtin_add_overflow(*out, term, out) || *out / 2 < -((wide)1 << 125))
+        return TP_VALUE_UNKNOWN;
+    }
+    return TP_VALUE_KNOWN;
+  }
+  const bool chooses = expr->kind == TP_EXPR_SELECT;
+  const tp_value value = evaluate(ev, chooses ? expr->args[0] : expr);
+  if (chooses && !value.state)
+    return evaluate_wide(ev, expr->args[value.number.integer ? 1 : 2], out);
+  *out = value.number.integer;
+  return value.state;
+}
+
 static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
+  if (is_unbounded_op(expr) && expr->op != TP_OP_MUL &&
+      (may_pass_64_bits(expr->args[0]) || may_pass_64_bits(expr->args[expr->arg_count - 1]))) {
+    wide result = 0;
+    const tp_value_state state = evaluate_wide_op(ev, expr, &result);
+    if (state) return tp_no_value(state);
+    return result == (int64_t)result ? integer((int64_t)result) : UNKNOWN;
+  }
   tp_value operands[TP_MAX_OPERANDS];
   const tp_dtype from = expr->args[0]->type;
   operands[0] = evaluate(ev, expr->args[0]);
   const bool doubts = ev->arithmetic.doubts_absorption;
   if (!operands[0].state && tp_op_absorbs(expr->op, from, operands[0].number) &&
-      (!doubts || tp_is_pure(expr->args[0])))
+      !(expr->args[1]->flags & TP_MAY_BE_POISON) && (!doubts || tp_is_pure(expr->args[0])))
     return operands[0];
   for (size_t i = 1; i < expr->arg_count; i++) operands[i] = evaluate(ev, expr->args[i]);
   for (size_t i = 0; doubts && expr->arg_count == 2 && i < 2; i++)
@@ -290,7 +357,7 @@ static tp_value compute(tp_evaluator *ev, const tp_expr *expr) {
       if (expr->args[i]->kind == TP_EXPR_REDUCE && expr->args[i]->op == expr->op)
         return fold_in_order(ev, expr->args[i], expr->op, evaluate(ev, expr->args[!i]));
     return evaluate_op(ev, expr);
-  default: return UNDEFINED;
+  default: return (tp_value){.state = TP_VALUE_UNDEFINED, .number = expr->number};
   }
 }
 

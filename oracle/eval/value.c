@@ -295,6 +295,8 @@ static bool leaves_finite_numbers(const tp_value *result, const tp_value *operan
 
 static tp_value without_operand(tp_op op, tp_dtype from, const tp_value *operands, unsigned arity) {
   bool is_undefined = false, is_unknown = false;
+  for (unsigned i = 0; i < arity; i++)
+    if (operands[i].state == TP_VALUE_UNDEFINED && operands[i].number.integer) return operands[i];
   for (unsigned i = 0; i < arity; i++) {
     if (!operands[i].state && tp_op_absorbs(op, from, operands[i].number)) return operands[i];
     is_undefined |= operands[i].state == TP_VALUE_UNDEFINED;
@@ -302,13 +304,6 @@ static tp_value without_operand(tp_op op, tp_dtype from, const tp_value *operand
   }
   const bool may_absorb = is_unknown && tp_op_can_absorb(op) && !tp_is_float(from);
   return is_undefined && !may_absorb ? tp_no_value(TP_VALUE_UNDEFINED) : UNKNOWN;
-}
-
-static bool overflows_index(tp_op op, const tp_value *operands) {
-  int64_t result;
-  const int64_t a = operands[0].number.integer;
-  return (op == TP_OP_MUL && __builtin_mul_overflow(a, operands[1].number.integer, &result)) ||
-         (op == TP_OP_FLOORDIV && a == INT64_MIN && operands[1].number.integer == -1);
 }
 
 tp_value tp_value_apply(const tp_arithmetic *arithmetic, tp_op op, tp_dtype to, tp_dtype from,
@@ -321,7 +316,7 @@ tp_value tp_value_apply(const tp_arithmetic *arithmetic, tp_op op, tp_dtype to, 
   }
   tp_value result;
   if (arithmetic->executes || !tp_is_float(from)) {
-    if (!arithmetic->executes && from == TP_INDEX && overflows_index(op, operands)) return UNKNOWN;
+
     result = tp_exactly(tp_op_compute(op, to, from, numbers));
   } else if (op == TP_OP_CAST && arithmetic->moves_narrowing && tp_is_float(to) &&
              !tp_float_holds(to, from) && isfinite(numbers[0].real) && !is_zero(operands)) {

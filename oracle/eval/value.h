@@ -9,8 +9,8 @@ enum { TP_LIBM_ERROR = 8 };
 
 typedef enum tp_value_state {
   TP_VALUE_KNOWN,
-  TP_VALUE_UNDEFINED,
-  TP_VALUE_UNKNOWN, /* Rounding decides it, or it overflows. It may also be undefined. */
+  TP_VALUE_UNDEFINED, /* Poison, which nothing absorbs, if `number.integer` is 1. */
+  TP_VALUE_UNKNOWN,   /* Rounding decides it, or it overflows. It may also be undefined. */
 } tp_value_state;
 
 /* Within `radius` of `number` lie both the value over the reals and what floats give, in every

@@ -32,9 +32,12 @@ target_sources(tileproof_oracle PRIVATE
   dialects/vector/transfer.c
   lower/accumulation.c
   lower/elementwise.c
+  lower/fastmath.c
   lower/lower.c
   lower/lowering.c
   lower/shapes.c
+  lower/speculation.c
+  lower/wrapping.c
   syntax/affine_map.c
   syntax/ir.c
   syntax/module.c

@@ -18,18 +18,18 @@ static const struct {
     {TP_LAW_FOLDED, "a constant expression equals its rounded value"},
     {TP_LAW_FASTMATH, "what the fastmath flags promise is true"},
     {TP_LAW_NO_RACE, "no iteration of an scf.forall reads what another writes"},
-    {TP_LAW_INDEX, "index arithmetic does not overflow"},
+    {TP_LAW_INDEX, "no tensor holds more than 2^48 elements"},
 };
 
 void tp_report_proof(tp_report *report, tp_arena *storage, const tp_tester *tester) {
   const tp_function *before = tester->sides[TP_BEFORE], *after = tester->sides[TP_AFTER];
-  unsigned used = tester->prover->laws | (tester->core->has_data_as_index ? TP_LAW_INDEX : 0);
+  unsigned used = tester->prover->laws;
   bool is_dynamic = false;
   for (size_t i = 0; i < before->arguments.count; i++) {
     const tp_tensor *argument = before->arguments.items[i];
     for (size_t dim = 0; dim < argument->rank; dim++)
       is_dynamic |= !tp_is_constant(argument->shape[dim]);
-    if (is_dynamic || argument->type == TP_INDEX) used |= TP_LAW_INDEX;
+    if (is_dynamic) used |= TP_LAW_INDEX;
   }
   if (used & ~(unsigned)(TP_LAW_REORDER | TP_LAW_FOLDED | TP_LAW_INDEX)) used |= TP_LAW_FINITE;
   if (after->assumes_no_race) used |= TP_LAW_NO_RACE;

@@ -70,14 +70,9 @@ static void expect_same_signature(const tp_function *before, const tp_function *
 static void prepare(void *argument) {
   verification *v = argument;
   tp_core *core = v->prover.core;
-  const tp_function *before = tp_lower(core, v->funcs[TP_BEFORE]),
-                    *after = tp_lower(core, v->funcs[TP_AFTER]);
+  const tp_lowered_pair pair = tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER], false);
+  const tp_function *before = pair.before, *after = pair.after;
   expect_same_signature(before, after);
-  const tp_loc fast = (before->assumes_finite_at.source ? before : after)->assumes_finite_at;
-  if (fast.source && !v->prover.is_finite)
-    tp_raise(core->ctx, TP_UNSUPPORTED, fast,
-             "these fastmath flags are not supported together with non-finite inputs");
-  if (fast.source) v->prover.laws |= TP_LAW_FASTMATH | TP_LAW_ZERO_SIGN;
   core->loc = v->stuck_at = after->loc;
   tp_assume_requirements(&v->prover, before);
   tp_tester_init(&v->tester, &v->prover, before, after, v->options.seed);

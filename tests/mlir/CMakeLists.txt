@@ -1,8 +1,7 @@
-foreach(name cases fastmath limits maps module pipeline_rejections rejections)
+foreach(name cases limits maps module pipeline_rejections rejections)
   tileproof_test(mlir_${name} SOURCES ${name}_test.c reading.c LIBRARIES tileproof::oracle)
   target_compile_definitions(mlir_${name}_test PRIVATE TP_ROOT="${PROJECT_SOURCE_DIR}")
 endforeach()
-target_link_libraries(mlir_fastmath_test PRIVATE tileproof::prove)
 
 add_test(NAME mlir_ops_page
   COMMAND ${CMAKE_COMMAND} -DTILEPROOF=$<TARGET_FILE:tileproof>

@@ -161,7 +161,7 @@ static const rejection unsupported[] = {
     {"the type tensor<2xui8> is", FUNC("`arith.constant dense<[1, 2]> : tensor<2xui8>")},
     {"no result to compare", "`func.func @f() { return }"},
     {"the property `saturates`", FUNC("`\"arith.addi\"(%n, %n) <{saturates}> : (i32, i32) -> i32")},
-    {"the flag `nneg`", FUNC("`arith.extui %n nneg : i32 to i64")},
+    {"the flag `novel`", FUNC("`arith.extui %n novel : i32 to i64")},
     {"tied results", FUNC("`util.call @f(%v) : (" V ") -> (i1, %v)")},
     {"only rounding to nearest", FUNC("`arith.truncf %x upward : f32 to f16")},
     {"small constant exponent", FUNC("`math.fpowi %x, %n : f32, i32")},

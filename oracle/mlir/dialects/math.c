@@ -1,5 +1,6 @@
 #include "mlir/lower/elementwise.h"
 
+#include "mlir/lower/fastmath.h"
 #include <math.h>
 
 /* The row's code compares the magnitude with infinity: EQ for isinf, LT for isfinite. */
@@ -35,14 +36,45 @@ static const tp_expr *compute_fpowi(tp_lowering *l, const tp_operation *op, cons
   return tp_binary(l->core, TP_OP_POW, x[0], tp_real(l->core, x[0]->type, (double)exponent));
 }
 
+/* value to [lowest, highest] flags : type */
+static void parse_clamp(tp_parser *p, tp_operation *op) {
+  const tp_ssa *value = tp_parse_operand(p, op);
+  tp_expect(p, "to");
+  tp_parse_operand_list(p, op, "[]");
+  tp_parse_flags(p, op);
+  tp_expect(p, ":");
+  tp_add_result(p, op, tp_parse_type_of(p, value));
+}
+
+static const tp_expr *compute_clamp(tp_lowering *l, const tp_operation *op, const tp_expr *const *x,
+                                    size_t result) {
+  (void)op, (void)result;
+  return tp_binary(l->core, TP_OP_MAX, tp_binary(l->core, TP_OP_MIN, x[0], x[2]), x[1]);
+}
+
+static void parse_sincos(tp_parser *p, tp_operation *op) {
+  tp_parse_elementwise(p, op);
+  tp_add_result(p, op, op->results.items[0]->type);
+}
+
+static const tp_expr *compute_sincos(tp_lowering *l, const tp_operation *op,
+                                     const tp_expr *const *x, size_t result) {
+  tp_note_freedoms(l, TP_OP_COS, tp_fastmath_of(l->ctx, op));
+  return tp_unary(l->core, result == 0 ? TP_OP_SIN : TP_OP_COS, x[0]);
+}
+
+static const tp_elementwise clamp = {compute_clamp, .takes = TP_FLOATS},
+                            sine_and_cosine = {compute_sincos, .takes = TP_FLOATS,
+                                               .extra_results = 1};
 static const tp_elementwise infinity_test = {compute_infinity_test, .takes = TP_FLOATS},
                             integer_power = {compute_fpowi, .takes = TP_FLOATS,
                                              .has_mixed_operands = true};
 
 #define ROW(name, parse, count, op, rule)                                                          \
   {                                                                                                \
-    "math." name, parse, tp_lower_elementwise, .operands = count, .properties = "fastmath",        \
-                                               .code = TP_OP_##op, .data = &rule                   \
+    "math." name, parse, tp_lower_elementwise,                                                     \
+        .operands = count, .properties = "fastmath roundingmode", .code = TP_OP_##op,              \
+        .data = &rule                                                                              \
   }
 #define FLOAT(name, count, op) ROW(name, tp_parse_elementwise, count, op, tp_float_op)
 #define INTEGER(name, op) ROW(name, tp_parse_elementwise, 1, op, tp_integer_op)
@@ -86,6 +118,8 @@ const tp_op_def tp_math_ops[] = {
     INTEGER("ctlz", CTLZ),
     INTEGER("ctpop", CTPOP),
     INTEGER("cttz", CTTZ),
+    ROW("clampf", parse_clamp, 3, MAX, clamp),
+    ROW("sincos", parse_sincos, 1, SIN, sine_and_cosine),
     ROW("fpowi", parse_fpowi, 2, POW, integer_power),
     ROW("isfinite", tp_parse_predicate, 1, LT, infinity_test),
     ROW("isinf", tp_parse_predicate, 1, EQ, infinity_test),

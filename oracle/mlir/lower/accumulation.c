@@ -1,6 +1,8 @@
 #include "mlir/lower/accumulation.h"
 
 #include "mlir/lower/elementwise.h"
+#include "mlir/lower/fastmath.h"
+#include "mlir/lower/wrapping.h"
 
 /* One entry for each use, in the order of the text. */
 typedef TP_LIST(const tp_operation *) users;
@@ -72,9 +74,15 @@ bool tp_find_accumulation(const tp_body_uses *uses, const tp_ssa *accumulator, s
     tp_accumulation_step step;
     const tp_op op = step_from(uses, value, all, &step);
     if (op == TP_OP_COUNT || (found.steps.count > 0 && op != found.op)) return false;
+    /* The promises are checked on the terms and the total, which is right only if all steps make
+     * them. */
+    const tp_operation *user = all.items[all.count - 1];
+    const unsigned promises = tp_fastmath_of(uses->users.arena->ctx, user) & TP_FLOAT_PROMISES;
+    if (found.steps.count > 0 && promises != found.promises) return false;
+    found.promises = promises;
     found.op = op;
     TP_PUSH(uses->users.arena, found.steps, step);
-    value = all.items[all.count - 1]->results.items[0];
+    value = user->results.items[0];
   }
 }
 
@@ -84,7 +92,9 @@ const tp_expr *tp_accumulated_term(tp_lowering *l, const tp_accumulation *accumu
     const tp_accumulation_step *step = &accumulation->steps.items[i];
     const tp_expr *part = tp_scalar_of(l, step->operand);
     if (step->factor) part = tp_mul(l->core, part, tp_scalar_of(l, step->factor));
+    if (accumulation->op != TP_OP_ADD && accumulation->op != TP_OP_MUL) part = tp_wrapped(l, part);
     if (step->is_negated) part = tp_unary(l->core, TP_OP_NEG, part);
+    part = tp_term_under_promises(l->core, accumulation->promises, accumulation->op, part);
     term = term ? tp_binary(l->core, accumulation->op, term, part) : part;
   }
   return term;

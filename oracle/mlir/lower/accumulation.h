@@ -23,6 +23,7 @@ typedef struct tp_accumulation_step {
 typedef struct tp_accumulation {
   tp_op op;
   TP_LIST(tp_accumulation_step) steps;
+  unsigned promises; /* The `nnan` and `ninf` of its steps. */
 } tp_accumulation;
 
 /* True if the body yields at `position` the `accumulator` combined with other values by one op, and

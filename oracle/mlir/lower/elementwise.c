@@ -1,4 +1,6 @@
 #include "mlir/lower/elementwise.h"
+#include "mlir/lower/fastmath.h"
+#include "mlir/lower/wrapping.h"
 
 static void check_types(tp_lowering *l, const tp_operation *op, const tp_elementwise *rule) {
   const tp_type *first = tp_operand_type(l, op, 0);
@@ -16,6 +18,23 @@ static void check_types(tp_lowering *l, const tp_operation *op, const tp_element
   }
 }
 
+static const tp_expr *compute_element(tp_lowering *l, const tp_operation *op,
+                                      const tp_expr *const *given, size_t result) {
+  const tp_elementwise *rule = op->def->data;
+  const size_t count = op->operands.count;
+  const tp_expr *operands[TP_MAX_OPERANDS];
+  for (size_t i = 0; i < count; i++)
+    operands[i] = rule->commutes_with_wrapping ? given[i] : tp_wrapped(l, given[i]);
+  const tp_expr *element = rule->compute(l, op, operands, result);
+  if (rule->takes != TP_FLOATS) return element;
+  const tp_attr *rounding = tp_find_attr(&op->attrs, "roundingmode");
+  if (rounding && (rounding->kind != TP_ATTR_INTEGER || rounding->number.integer != 0))
+    tp_op_unsupported(l->ctx, op, "only rounding to nearest even is supported");
+  const unsigned flags = tp_fastmath_of(l->ctx, op);
+  tp_note_freedoms(l, (tp_op)op->def->code, flags);
+  return tp_under_promises(l->core, flags, element, operands, count);
+}
+
 void tp_lower_elementwise(tp_lowering *l, const tp_operation *op) {
   const tp_elementwise *rule = op->def->data;
   check_types(l, op, rule);
@@ -24,7 +43,7 @@ void tp_lower_elementwise(tp_lowering *l, const tp_operation *op) {
   if (rank == 0) {
     for (size_t i = 0; i < count; i++) operands[i] = tp_scalar_of(l, op->operands.items[i]);
     for (size_t r = 0; r <= rule->extra_results; r++)
-      tp_set_scalar_result(l, op, r, rule->compute(l, op, operands, r));
+      tp_set_scalar_result(l, op, r, compute_element(l, op, operands, r));
     return;
   }
 
@@ -37,7 +56,7 @@ void tp_lower_elementwise(tp_lowering *l, const tp_operation *op) {
     const tp_expr **index = tp_indices(l->core, rank, shape);
     for (size_t i = 0; i < count; i++) operands[i] = tp_read(l->core, tp_operand(l, op, i), index);
     tp_enter_ranges(l, rank, index, shape);
-    const tp_expr *element = rule->compute(l, op, operands, r);
+    const tp_expr *element = compute_element(l, op, operands, r);
     tp_leave_ranges(l, rank);
     tp_set_result(l, op, r, tp_computed(l->core, rank, shape, index, element));
   }
@@ -46,11 +65,14 @@ void tp_lower_elementwise(tp_lowering *l, const tp_operation *op) {
 const tp_expr *tp_compute_code(tp_lowering *l, const tp_operation *op,
                                const tp_expr *const *operands, size_t result) {
   (void)result;
-  return tp_apply(l->core, (tp_op)op->def->code, operands);
+  const tp_op code = (tp_op)op->def->code;
+  return tp_op_info_of(code)->arity == 2
+             ? tp_wrapping_binary(l->core, code, operands[0], operands[1])
+             : tp_apply(l->core, code, operands);
 }
 
 const tp_expr *tp_poison_unless(tp_core *core, const tp_expr *is_defined, const tp_expr *value) {
-  return tp_select(core, is_defined, value, tp_undefined(core, value->type));
+  return tp_select(core, is_defined, value, tp_poison(core, value->type));
 }
 
 bool tp_has_overflow_flag(tp_context *ctx, const tp_operation *op, const char *flag) {
@@ -67,6 +89,10 @@ static bool at_unknown_flag(tp_parser ahead) {
 
 void tp_parse_flags(tp_parser *p, tp_operation *op) {
   if (tp_accept(p, "exact")) tp_set_integer(p, op, "isExact", 1);
+  if (tp_accept(p, "nneg")) tp_set_integer(p, op, "nonNeg", 1);
+  if (tp_lists_word(op->def->properties, "roundingmode") && tp_word_length(p) &&
+      !tp_peek(p, "fastmath"))
+    tp_set_integer(p, op, "roundingmode", !tp_lists_word("to_nearest_even", tp_parse_word(p)));
   if (tp_accept(p, "overflow")) tp_parse_enum(p, op, "overflowFlags");
   if (at_unknown_flag(*p))
     tp_op_unsupported(p->ctx, op, "the flag `%s` is not supported", tp_parse_word(p));
@@ -104,9 +130,6 @@ void tp_parse_predicate(tp_parser *p, tp_operation *op) {
 
 void tp_parse_conversion(tp_parser *p, tp_operation *op) {
   const tp_ssa *operand = tp_parse_operand(p, op);
-  if (tp_lists_word(op->def->properties, "roundingmode") && tp_word_length(p) &&
-      !tp_peek(p, "fastmath"))
-    tp_set_integer(p, op, "roundingmode", !tp_lists_word("to_nearest_even", tp_parse_word(p)));
   tp_parse_flags(p, op);
   tp_expect(p, ":");
   tp_parse_type_of(p, operand);

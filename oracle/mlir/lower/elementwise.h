@@ -23,6 +23,7 @@ typedef struct tp_elementwise {
   unsigned takes;          /* The element types of the first operand. */
   bool has_mixed_operands; /* Otherwise all have one type. */
   unsigned extra_results;
+  bool commutes_with_wrapping; /* So index operands need not be wrapped first. */
 } tp_elementwise;
 
 void tp_lower_elementwise(tp_lowering *l, const tp_operation *op);
@@ -43,13 +44,14 @@ void tp_parse_predicate(tp_parser *p, tp_operation *op);
 /* `operand flags : type to type` */
 void tp_parse_conversion(tp_parser *p, tp_operation *op);
 
-/* arith_ops.c, cast_ops.c and compare_ops.c, for the index dialect and for reductions. */
+/* From dialects/arith, for the index dialect and for reductions. */
 
-extern const tp_elementwise tp_integer_op, tp_float_op, tp_integer_division,
+extern const tp_elementwise tp_integer_op, tp_ring_op, tp_float_op, tp_integer_division,
     tp_unsigned_ceil_division, tp_shift, tp_index_cast, tp_bitcast, tp_integer_comparison;
 /* Reads a word such as `slt` into the attribute `predicate`. */
 void tp_parse_integer_predicate(tp_parser *p, tp_operation *op);
-/* What `op` computes if it is exactly one core op, with no poison; otherwise TP_OP_COUNT. */
+/* What `op` computes if it is exactly one core op, with no poison but that of its fastmath flags;
+ * otherwise TP_OP_COUNT. */
 tp_op tp_plain_op_of(tp_context *ctx, const tp_operation *op);
 /* The integer minimum or maximum that `select` takes of its arms; otherwise TP_OP_COUNT. */
 tp_op tp_extremum_of(tp_context *ctx, const tp_operation *select);

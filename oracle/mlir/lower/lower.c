@@ -4,6 +4,8 @@
 #include "base/stack.h"
 #include "mlir/lower/lowering.h"
 
+#include "mlir/lower/speculation.h"
+#include "mlir/lower/wrapping.h"
 #include <string.h>
 
 /* Calls that each make two more would otherwise cost time exponential in the text. */
@@ -16,14 +18,6 @@ static void check_modelled(tp_context *ctx, const tp_type *type, tp_loc loc) {
 
 static void check_all_modelled(tp_context *ctx, const tp_ssa_list *values, tp_loc loc) {
   for (size_t i = 0; i < values->count; i++) check_modelled(ctx, values->items[i]->type, loc);
-}
-
-/* The other fastmath flags allow only what holds over the reals, except on conversions. */
-static bool assumes_finite(tp_context *ctx, const tp_operation *op) {
-  const tp_attr *attr = tp_find_attr(&op->attrs, "fastmath");
-  const char *flags = attr ? tp_attr_word(ctx, attr) : "";
-  return tp_lists_word(flags, "fast") || tp_lists_word(flags, "nnan") ||
-         tp_lists_word(flags, "ninf") || tp_lists_word(flags, "nsz");
 }
 
 static void record_definitions(tp_lowering *l, const tp_operation *op) {
@@ -48,11 +42,12 @@ void tp_lower_operation(tp_lowering *l, const tp_operation *op) {
     tp_check_operand_count(l, op, def->operands);
   if (op->regions.count > def->regions)
     tp_op_invalid(l->ctx, op, "it takes %u regions, not %zu", def->regions, op->regions.count);
-  if (assumes_finite(l->ctx, op)) l->function->assumes_finite_at = op->loc;
+  const size_t first_requirement = l->function->requirements.count;
   def->lower(l, op);
   for (size_t i = 0; i < op->results.count; i++)
     if (op->results.items[i]->type->is_modelled && !tp_is_bound(l, op->results.items[i]))
       tp_op_invalid(l->ctx, op, "it has too many results");
+  tp_allow_speculation(l, op, first_requirement);
   if (!l->function->scope) record_definitions(l, op);
 }
 
@@ -143,7 +138,7 @@ static size_t survey_func(tp_arena *arena, tp_table *inlined_counts, const tp_fu
   return *count;
 }
 
-const tp_function *tp_lower_func(tp_core *core, const tp_func *func) {
+static const tp_function *lower_func(tp_core *core, const tp_func *func, tp_role role) {
   tp_arena *arena = core->arena;
   survey_func(arena, &(tp_table){.arena = arena}, func);
   tp_function *function = TP_NEW(arena, tp_function);
@@ -152,7 +147,11 @@ const tp_function *tp_lower_func(tp_core *core, const tp_func *func) {
                    .arena = arena,
                    .core = core,
                    .function = function,
-                   .bindings.arena = arena};
+                   .role = role,
+                   .bindings.arena = arena,
+                   .known_ranges.arena = arena,
+                   .found_ranges.arena = arena,
+                   .inductions.arena = arena};
 
   for (size_t i = 0; i < func->body->arguments.count; i++) {
     const tp_ssa *value = func->body->arguments.items[i];
@@ -171,8 +170,17 @@ const tp_function *tp_lower_func(tp_core *core, const tp_func *func) {
   for (size_t i = 0; i < last->operands.count; i++) {
     const tp_ssa *value = last->operands.items[i];
     core->loc = value->producer ? value->producer->loc : last->loc;
-    TP_PUSH(arena, function->results, tp_tensor_of(&l, value));
+    TP_PUSH(arena, function->results, tp_wrapped_elements(&l, tp_tensor_of(&l, value)));
     TP_PUSH(arena, function->result_locs, core->loc);
   }
   return function;
+}
+
+tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before, const tp_func *after,
+                               bool guards_speculation) {
+  tp_lowered_pair pair = {lower_func(core, before, after ? TP_ROLE_BEFORE : TP_ROLE_ALONE), NULL};
+  if (after)
+    pair.after =
+        lower_func(core, after, guards_speculation ? TP_ROLE_GUARDED_AFTER : TP_ROLE_AFTER);
+  return pair;
 }

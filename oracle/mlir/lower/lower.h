@@ -6,9 +6,14 @@
 
 #include <tileproof/module.h>
 
-/* The first member of every tp_func points to tp_lower_func. */
-typedef const tp_function *tp_lowerer(tp_core *core, const tp_func *func);
-tp_lowerer tp_lower_func;
+typedef struct tp_lowered_pair {
+  const tp_function *before, *after;
+} tp_lowered_pair;
+
+/* The first member of every tp_func points to tp_lower_funcs. */
+typedef tp_lowered_pair tp_lowerer(tp_core *core, const tp_func *before, const tp_func *after,
+                                   bool guards_speculation);
+tp_lowerer tp_lower_funcs;
 
 /* Raises a located TP_UNSUPPORTED or TP_INVALID_INPUT. Call under tp_protect_deep(). The result
  * borrows from the module.
@@ -16,7 +21,14 @@ tp_lowerer tp_lower_func;
  * Ops are told apart by the addresses in their table rows, so the library that parsed a function
  * must be the one that lowers it, even when the caller is in the prover's shared library. */
 static inline const tp_function *tp_lower(tp_core *core, const tp_func *func) {
-  return (*(tp_lowerer *const *)func)(core, func);
+  return (*(tp_lowerer *const *)func)(core, func, NULL, false).before;
+}
+
+/* As tp_lower(), for two functions that are to be compared. With `guards_speculation`, `after` has
+ * no requirement that is speculable: such an op gives poison where it breaks its rules. */
+static inline tp_lowered_pair tp_lower_pair(tp_core *core, const tp_func *before,
+                                            const tp_func *after, bool guards_speculation) {
+  return (*(tp_lowerer *const *)before)(core, before, after, guards_speculation);
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* What each value is bound to, and checked access to operands and results. */
 #include "mlir/lower/lowering.h"
+#include "mlir/lower/wrapping.h"
 
 /* Of a scalar, either may be missing until it is asked for. */
 typedef struct {
@@ -94,7 +95,7 @@ const tp_expr *tp_scalar_operand(tp_lowering *l, const tp_operation *op, size_t 
   const tp_type *type = tp_operand_type(l, op, position);
   if (type->kind != TP_TYPE_SCALAR || type->dtype != dtype)
     mistyped_operand(l, op, position, tp_dtype_name(dtype));
-  return tp_scalar_of(l, op->operands.items[position]);
+  return tp_wrapped(l, tp_scalar_of(l, op->operands.items[position]));
 }
 
 const tp_expr **tp_index_operands(tp_lowering *l, const tp_operation *op, size_t first,
@@ -129,6 +130,8 @@ void tp_check_same_type(tp_lowering *l, const tp_operation *op, const tp_type *a
 void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
                    const tp_tensor *tensor) {
   const tp_type *type = tp_result_type(l, op, position);
+  for (size_t i = 0; i < tensor->rank; i++) tp_note_size(l, tensor->shape[i]);
+  if (type->kind != TP_TYPE_SCALAR) tensor = tp_wrapped_elements(l, tensor);
   tp_bind_tensor(l, op->results.items[position], tensor);
   if (type->rank == 0) return;
   const tp_expr **shape = TP_COPY_ARRAY(l->arena, const tp_expr *, tensor->shape, tensor->rank);
@@ -143,6 +146,6 @@ void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
 
 void tp_set_scalar_result(tp_lowering *l, const tp_operation *op, size_t position,
                           const tp_expr *scalar) {
-  tp_result_type(l, op, position);
+  if (tp_result_type(l, op, position)->kind != TP_TYPE_SCALAR) scalar = tp_wrapped(l, scalar);
   tp_bind_scalar(l, op->results.items[position], scalar);
 }

@@ -6,17 +6,28 @@
 #include "core/function.h"
 #include "mlir/syntax/op_table.h"
 
+/* What a function is lowered for. */
+typedef enum tp_role {
+  TP_ROLE_ALONE,
+  TP_ROLE_BEFORE, /* What the documentation leaves in doubt is a precondition. */
+  TP_ROLE_AFTER,
+  TP_ROLE_GUARDED_AFTER, /* An op that may be speculated gives poison where it breaks its rules. */
+} tp_role;
+
 typedef struct tp_lowering {
   tp_context *ctx;
   tp_arena *arena;
   tp_core *core;
   tp_function *function;
+  tp_role role;
   const tp_func *func; /* Whose text is being lowered: a callee while it is inlined. */
   tp_table bindings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
   const tp_ssa *mask;                      /* See tp_take_mask(). */
   unsigned
       contracted_truncations; /* 1 << type for each format so far truncated under `contract`. */
+  tp_table known_ranges, found_ranges, inductions; /* Of wrapping.c. */
+  bool has_seen_op[TP_OP_COUNT];                   /* For function->freedoms. */
 } tp_lowering;
 
 /* Values (lowering.c). A scalar may be bound and read as an expression or as a tensor of rank 0. A
@@ -37,7 +48,7 @@ const tp_type *tp_result_type(tp_lowering *l, const tp_operation *op, size_t pos
 const tp_tensor *tp_operand(tp_lowering *l, const tp_operation *op, size_t position);
 const tp_tensor *tp_operand_of_kind(tp_lowering *l, const tp_operation *op, size_t position,
                                     tp_type_kind kind);
-/* A scalar of type `dtype`. */
+/* A scalar of type `dtype`. An index comes wrapped. */
 const tp_expr *tp_scalar_operand(tp_lowering *l, const tp_operation *op, size_t position,
                                  tp_dtype dtype);
 /* `count` operands of type index, from `first`. */
@@ -55,6 +66,10 @@ void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
                    const tp_tensor *tensor);
 void tp_set_scalar_result(tp_lowering *l, const tp_operation *op, size_t position,
                           const tp_expr *scalar);
+
+/* A precondition in `before` only: where MLIR's documentation leaves room, no alarm is raised. */
+#define TP_PRESUME(l, ...)                                                                         \
+  ((l)->role == TP_ROLE_BEFORE ? tp_require((l)->function, __VA_ARGS__) : (void)0)
 
 /* Shapes (shapes.c) */
 
@@ -101,13 +116,17 @@ const tp_operation *tp_lower_func_body(tp_lowering *l, const tp_func *func);
 /* One op that is not a terminator. */
 void tp_lower_operation(tp_lowering *l, const tp_operation *op);
 
-/* Affine maps (affine_ops.c) */
+/* Affine maps (dialects/affine/maps.c) */
 
 /* The results of `map`, given its dims and then its symbols. Requires divisors to be positive. */
 const tp_expr **tp_apply_map(tp_lowering *l, const tp_affine_map *map,
                              const tp_expr *const *inputs);
 
-/* Slices (slice_ops.c) */
+/* The same on the operands from `first`, as an op of the affine dialect computes it: on 64 bits. */
+const tp_expr **tp_apply_map_to_operands(tp_lowering *l, const tp_operation *op,
+                                         const tp_affine_map *map, size_t first);
+
+/* Slices (dialects/tensor/slice.c) */
 
 typedef struct tp_slice {
   size_t rank;

@@ -121,11 +121,13 @@ struct tp_operation {
 };
 
 struct tp_core;
+struct tp_lowered_pair;
 
 /* A `func.func` or a `util.func`. Another dialect's function is one that is unsupported. */
 struct tp_func {
   /* First, for tp_lower(). */
-  const struct tp_function *(*lower)(struct tp_core *core, const tp_func *func);
+  struct tp_lowered_pair (*lower)(struct tp_core *core, const tp_func *before, const tp_func *after,
+                                  bool guards_speculation);
   const tp_module *module;
   const char *name;
   const char *path; /* The chunk and the enclosing modules, as one key. */

@@ -147,7 +147,7 @@ static void parse_generic_func(tp_parser *p, tp_operation *op, tp_func *func) {
 
 static tp_func *new_func(const file_parser *file, const tp_symbols *symbols, tp_loc loc) {
   tp_func *func = TP_NEW(file->parser.arena, tp_func);
-  *func = (tp_func){.lower = tp_lower_func,
+  *func = (tp_func){.lower = tp_lower_funcs,
                     .module = file->module,
                     .loc = loc,
                     .chunk = file->chunk,

@@ -1,5 +1,6 @@
 /* affine.linearize_index and affine.delinearize_index. */
 #include "mlir/lower/lowering.h"
+#include "mlir/lower/wrapping.h"
 #include "mlir/syntax/parser.h"
 
 static void parse_basis(tp_parser *p, tp_operation *op) {
@@ -71,10 +72,11 @@ static void lower_linearize(tp_lowering *l, const tp_operation *op) {
     position = tp_add(core, tp_mul(core, position, basis[d]), digits[d]);
     is_disjoint = tp_and(core, is_disjoint, tp_in_range(core, digits[d], basis[d]));
   }
+  tp_presume_fits(l, position);
   /* The op is pure, so a false hint spoils only its result. */
   const tp_attr *hint = tp_find_attr(&op->attrs, "disjoint");
   if (hint && (hint->kind != TP_ATTR_INTEGER || hint->number.integer != 0))
-    position = tp_select(core, is_disjoint, position, tp_undefined(core, TP_INDEX));
+    position = tp_select(core, is_disjoint, position, tp_poison(core, TP_INDEX));
   tp_set_scalar_result(l, op, 0, position);
 }
 

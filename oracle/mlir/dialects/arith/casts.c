@@ -1,6 +1,8 @@
 /* The conversions of the arith dialect. */
 #include "mlir/lower/elementwise.h"
 
+#include "mlir/lower/fastmath.h"
+#include "mlir/lower/wrapping.h"
 #include <math.h>
 
 static void check_conversion(tp_lowering *l, const tp_operation *op, bool is_allowed) {
@@ -14,15 +16,18 @@ static tp_dtype target_of(const tp_operation *op, size_t result) {
 }
 
 static const tp_expr *convert(tp_lowering *l, const tp_operation *op, const tp_expr *operand) {
-  return tp_convert(l->core, (tp_op)op->def->code, target_of(op, 0), operand);
+  tp_core *core = l->core;
+  if (!tp_has_attr(op, "nonNeg") || !tp_lists_word(op->def->properties, "nonNeg"))
+    return tp_convert(core, (tp_op)op->def->code, target_of(op, 0), operand);
+  operand = tp_wrapped(l, operand);
+  return tp_poison_unless(core, tp_le(core, tp_integer(core, operand->type, 0), operand),
+                          tp_convert(core, TP_OP_CASTU, target_of(op, 0), operand));
 }
 
 /* MLIR folds extf(truncf(x)) to x if both may contract, so such a pair has two meanings. Fusion can
  * bring together ops that are far apart, so any earlier truncation of that format counts. */
 static bool may_contract(tp_context *ctx, const tp_operation *op) {
-  const tp_attr *attr = tp_find_attr(&op->attrs, "fastmath");
-  const char *flags = attr ? tp_attr_word(ctx, attr) : "";
-  return tp_lists_word(flags, "contract") || tp_lists_word(flags, "fast");
+  return tp_fastmath_of(ctx, op) & TP_FREE_CONTRACT;
 }
 
 static const tp_expr *compute_extension(tp_lowering *l, const tp_operation *op,
@@ -41,9 +46,7 @@ static const tp_expr *compute_truncation(tp_lowering *l, const tp_operation *op,
   const tp_dtype from = x[0]->type, to = target_of(op, result);
   check_conversion(l, op,
                    tp_class_of(to) == tp_class_of(from) && tp_dtype_bits(to) < tp_dtype_bits(from));
-  const tp_attr *rounding = tp_find_attr(&op->attrs, "roundingmode");
-  if (rounding && (rounding->kind != TP_ATTR_INTEGER || rounding->number.integer != 0))
-    tp_op_unsupported(l->ctx, op, "only rounding to nearest even is supported");
+
   const tp_expr *narrow = convert(l, op, x[0]), *value = narrow;
   if (tp_is_float(from)) {
     if (may_contract(l->ctx, op)) l->contracted_truncations |= 1u << from;
@@ -94,13 +97,15 @@ static const tp_expr *compute_bitcast(tp_lowering *l, const tp_operation *op,
   return to == x[0]->type ? x[0] : convert(l, op, x[0]);
 }
 
-const tp_elementwise tp_index_cast = {compute_index_cast, .takes = TP_INTEGERS},
+const tp_elementwise tp_index_cast = {compute_index_cast, .takes = TP_INTEGERS,
+                                      .commutes_with_wrapping = true},
                      tp_bitcast = {compute_bitcast, .takes = TP_FLOATS | TP_FIXED_INTEGERS};
 static const tp_elementwise extend_float = {compute_extension, .takes = TP_FLOATS},
                             extend_integer = {compute_extension, .takes = TP_FIXED_INTEGERS},
                             truncate_float = {compute_truncation, .takes = TP_FLOATS},
                             truncate_integer = {compute_truncation, .takes = TP_FIXED_INTEGERS},
                             to_float = {compute_to_float, .takes = TP_FIXED_INTEGERS},
+                            between_floats = {compute_to_float, .takes = TP_FLOATS},
                             to_integer = {compute_to_integer, .takes = TP_FLOATS};
 
 #define CONVERSION(name, op, rule, flags)                                                          \
@@ -110,17 +115,18 @@ static const tp_elementwise extend_float = {compute_extension, .takes = TP_FLOAT
   }
 
 const tp_op_def tp_cast_ops[] = {
+    CONVERSION("convertf", CAST, between_floats, "fastmath roundingmode"),
     CONVERSION("extf", CAST, extend_float, "fastmath"),
     CONVERSION("extsi", CAST, extend_integer, ""),
-    CONVERSION("extui", CASTU, extend_integer, ""),
+    CONVERSION("extui", CASTU, extend_integer, "nonNeg"),
     CONVERSION("truncf", CAST, truncate_float, "fastmath roundingmode"),
     CONVERSION("trunci", CAST, truncate_integer, "overflowFlags"),
     CONVERSION("sitofp", CAST, to_float, ""),
-    CONVERSION("uitofp", CASTU, to_float, ""),
+    CONVERSION("uitofp", CASTU, to_float, "nonNeg"),
     CONVERSION("fptosi", CAST, to_integer, ""),
     CONVERSION("fptoui", CASTU, to_integer, ""),
     CONVERSION("index_cast", CAST, tp_index_cast, ""),
-    CONVERSION("index_castui", CASTU, tp_index_cast, ""),
+    CONVERSION("index_castui", CASTU, tp_index_cast, "nonNeg"),
     CONVERSION("bitcast", BITCAST, tp_bitcast, ""),
     {0},
 };

@@ -1,6 +1,7 @@
 /* arith.cmpi, arith.cmpf and arith.select. */
 #include "mlir/lower/elementwise.h"
 
+#include "mlir/lower/wrapping.h"
 #include <string.h>
 
 /* In the order of MLIR's enumerations, whose numbers the generic form prints. */
@@ -70,7 +71,7 @@ static const tp_expr *compute_cmpi(tp_lowering *l, const tp_operation *op, const
   const size_t row = predicate_of(l->ctx, op, TP_COUNT(integer_predicates));
   const bool is_swapped = integer_predicates[row].is_swapped;
   const tp_expr *holds =
-      tp_binary(l->core, integer_predicates[row].op, x[is_swapped], x[!is_swapped]);
+      tp_wrapping_binary(l->core, integer_predicates[row].op, x[is_swapped], x[!is_swapped]);
   return integer_predicates[row].is_negated ? tp_not(l->core, holds) : holds;
 }
 
@@ -164,11 +165,12 @@ tp_op tp_extremum_of(tp_context *ctx, const tp_operation *select) {
 const tp_elementwise tp_integer_comparison = {compute_cmpi, .takes = TP_INTEGERS};
 static const tp_elementwise float_comparison = {compute_cmpf, .takes = TP_FLOATS},
                             selection = {compute_select, .takes = TP_FIXED_INTEGERS,
-                                         .has_mixed_operands = true};
+                                         .has_mixed_operands = true,
+                                         .commutes_with_wrapping = true};
 
 const tp_op_def tp_compare_ops[] = {
     {"arith.cmpf", parse_cmpf, tp_lower_elementwise, .operands = 2,
-     .properties = "predicate fastmath", .data = &float_comparison},
+     .properties = "predicate fastmath", .code = TP_OP_LT, .data = &float_comparison},
     {"arith.cmpi", parse_cmpi, tp_lower_elementwise, .operands = 2, .properties = "predicate",
      .data = &tp_integer_comparison},
     {"arith.select", parse_select, lower_select, .operands = 3, .data = &selection},

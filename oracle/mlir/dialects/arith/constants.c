@@ -60,7 +60,7 @@ static void lower_poison(tp_lowering *l, const tp_operation *op) {
   const tp_attr *value = tp_find_attr(&op->attrs, "value");
   if ((value && !tp_lists_word(value->name, "ub.poison")) || !tp_is_static(type))
     tp_op_unsupported(l->ctx, op, "only whole poison of a static shape is supported");
-  const tp_expr *poison = tp_undefined(l->core, type->dtype);
+  const tp_expr *poison = tp_poison(l->core, type->dtype);
   if (type->kind == TP_TYPE_SCALAR)
     tp_set_scalar_result(l, op, 0, poison);
   else

@@ -6,6 +6,7 @@
 #include "core/loop.h"
 #include "mlir/dialects/linalg/iteration.h"
 #include "mlir/lower/accumulation.h"
+#include "mlir/lower/fastmath.h"
 
 static const tp_operation *yield_of(const tp_structured *s) {
   return s->body->ops.items[s->body->ops.count - 1];
@@ -95,7 +96,12 @@ static const tp_expr *reduction(tp_lowering *l, const tp_iteration *space, const
                    tp_constant(core, init->type, tp_op_identity(op, init->type)));
   for (size_t i = w->free.count; i-- > 0;)
     term = tp_reduce(core, op, w->free.items[i], w->free_extents.items[i], term);
-  return tp_select(core, w->guard, tp_binary(core, op, init, term), init);
+  const tp_expr *total = tp_binary(core, op, init, term), *is_written = w->guard;
+  if (!plan->accumulation.promises) return tp_select(core, is_written, total, init);
+  for (size_t i = 0; i < w->free.count; i++)
+    is_written = tp_and(core, is_written, tp_lt(core, tp_index(core, 0), w->free_extents.items[i]));
+  return tp_select(core, is_written,
+                   tp_under_promises(core, plan->accumulation.promises, total, &init, 1), init);
 }
 
 static bool lower_in_closed_form(tp_lowering *l, const tp_iteration *space) {

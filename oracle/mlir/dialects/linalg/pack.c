@@ -103,6 +103,8 @@ static void require_room(tp_lowering *l, const tp_operation *op, const packing *
     tp_same_size(l, size, count);
     return;
   }
+  TP_PRESUME(l, tp_le(core, count, needed), "a size of {} takes {} tiles of {}, not {}", size,
+             needed, dim->tile, count);
   /* An extra tile is all padding, so it needs a padding value as a partial tile does. */
   const bool is_exact = op->def->code == FORBIDS_EXTRA_TILES || pack->lacks_padding_value;
   tp_require(l->function, is_exact ? tp_eq(core, needed, count) : tp_le(core, needed, count),

@@ -264,8 +264,8 @@ static tp_range *ranges_of(tp_lowering *l, const tp_operation *op, size_t *out_r
   for (size_t d = 0; d < *out_rank; d++)
     ranges[d] = counts_threads
                     ? (tp_range){tp_index(core, 0), tp_scalar_operand(l, op, d, TP_INDEX),
-                                 tp_index(core, 1)}
-                    : (tp_range){lower.items[d], upper.items[d], step.items[d]};
+                                 .step = tp_index(core, 1)}
+                    : (tp_range){lower.items[d], upper.items[d], .step = step.items[d]};
   return ranges;
 }
 
@@ -286,8 +286,7 @@ static void lower_forall(tp_lowering *l, const tp_operation *op) {
     tp_loop *loop = loops.loops[d] = tp_loop_begin(l->function, trip_counts[d], values, count);
     loops.counters[d] = loop->counter;
     values = loop->current;
-    tp_bind_scalar(l, body->arguments.items[d],
-                   tp_induction_value(l->core, ranges[d], loop->counter));
+    tp_bind_scalar(l, body->arguments.items[d], tp_induction_value(l, ranges[d], loop->counter));
   }
   shared_output *outputs = TP_NEW_ARRAY(l->arena, shared_output, count);
   for (size_t i = 0; i < count; i++) {

@@ -2,6 +2,8 @@
 #include "mlir/dialects/scf/loops.h"
 
 #include "core/loop.h"
+#include "core/sum.h"
+#include "mlir/lower/wrapping.h"
 
 /* Parsing */
 
@@ -98,15 +100,38 @@ static void parse_if(tp_parser *p, tp_operation *op) {
 
 /* Lowering */
 
+/* The induction variable steps once more than the loop runs, and must not wrap then. */
+static void require_no_wrap(tp_lowering *l, tp_range range, const tp_expr *trip_count) {
+  tp_core *core = l->core;
+  const unsigned bits = range.type ? tp_dtype_bits(range.type) : 64;
+  const tp_expr *at_most = tp_offset(core, tp_add(core, range.upper, range.step), -1);
+  const tp_expr *end = tp_add(core, range.lower, tp_mul(core, trip_count, range.step)), *fits;
+  if (bits < 63) {
+    const tp_expr *limit = tp_index(core, (int64_t)1 << (bits - !range.is_unsigned));
+    if (tp_is_true(tp_lt(core, at_most, limit))) return;
+    fits = tp_lt(core, end, limit);
+  } else {
+    if (tp_is_true(tp_fits_index(l, at_most))) return;
+    fits = tp_fits_index(l, end);
+  }
+  tp_require(l->function, tp_or(core, tp_le(core, range.upper, range.lower), fits),
+             "the induction variable wraps: it steps by {} towards {}", range.step, range.upper);
+}
+
 const tp_expr *tp_trip_count(tp_lowering *l, tp_range range) {
   tp_core *core = l->core;
   tp_require(l->function, tp_lt(core, tp_index(core, 0), range.step),
              "the loop's step is {}, which is not positive", range.step);
-  return tp_ceildiv(core, tp_sub(core, range.upper, range.lower), range.step);
+  const tp_expr *trip_count = tp_ceildiv(core, tp_sub(core, range.upper, range.lower), range.step);
+  require_no_wrap(l, range, trip_count);
+  return trip_count;
 }
 
-const tp_expr *tp_induction_value(tp_core *core, tp_range range, const tp_expr *counter) {
-  return tp_add(core, range.lower, tp_mul(core, counter, range.step));
+const tp_expr *tp_induction_value(tp_lowering *l, tp_range range, const tp_expr *counter) {
+  const tp_expr *value = tp_add(l->core, range.lower, tp_mul(l->core, counter, range.step));
+  tp_note_induction(l, counter, value, range.lower, range.upper,
+                    range.step->low > 0 ? range.step->low : 1);
+  return value;
 }
 
 const tp_tensor **tp_initial_values(tp_lowering *l, const tp_operation *op, size_t first,
@@ -144,7 +169,7 @@ static void lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, t
   tp_loop *loop = tp_loop_begin(l->function, tp_trip_count(l, range), initial, count);
   tp_bind_scalar(
       l, body->arguments.items[0],
-      tp_convert(l->core, TP_OP_CAST, type, tp_induction_value(l->core, range, loop->counter)));
+      tp_convert(l->core, TP_OP_CAST, type, tp_induction_value(l, range, loop->counter)));
   for (size_t i = 0; i < count; i++)
     tp_bind_tensor(l, body->arguments.items[1 + i], loop->current[i]);
   tp_loop_end(l->function, loop, tp_lower_yielding(l, op, body, terminator));
@@ -161,7 +186,8 @@ static void lower_for(tp_lowering *l, const tp_operation *op) {
                            tp_scalar_operand(l, op, i, type));
   if (is_unsigned && (bounds[0]->low < 0 || bounds[1]->low < 0 || bounds[2]->low < 0))
     tp_op_unsupported(l->ctx, op, "it compares 64-bit bounds that may be negative as unsigned");
-  lower_loop(l, op, (tp_range){bounds[0], bounds[1], bounds[2]}, type, 3, "scf.yield");
+  lower_loop(l, op, (tp_range){bounds[0], bounds[1], bounds[2], type, is_unsigned}, type, 3,
+             "scf.yield");
 }
 
 static const tp_expr *affine_bound(tp_lowering *l, const tp_operation *op, const char *name,
@@ -170,7 +196,7 @@ static const tp_expr *affine_bound(tp_lowering *l, const tp_operation *op, const
   tp_exprs values = {0};
   if (attr && attr->kind == TP_ATTR_MAP) {
     const size_t input_count = attr->map->dim_count + attr->map->symbol_count;
-    values.items = tp_apply_map(l, attr->map, tp_index_operands(l, op, *next_operand, input_count));
+    values.items = tp_apply_map_to_operands(l, op, attr->map, *next_operand);
     values.count = attr->map->result_count;
     *next_operand += input_count;
   } else {
@@ -186,7 +212,7 @@ static const tp_expr *affine_bound(tp_lowering *l, const tp_operation *op, const
 static void lower_affine_for(tp_lowering *l, const tp_operation *op) {
   const bool is_mlir16 = tp_has_attr(op, "lower_bound");
   size_t next = 0;
-  tp_range range;
+  tp_range range = {0};
   range.lower = affine_bound(l, op, is_mlir16 ? "lower_bound" : "lowerBoundMap", TP_OP_MAX, &next);
   range.upper = affine_bound(l, op, is_mlir16 ? "upper_bound" : "upperBoundMap", TP_OP_MIN, &next);
   range.step = tp_index(l->core, tp_get_attr(l->ctx, op, "step", TP_ATTR_INTEGER)->number.integer);

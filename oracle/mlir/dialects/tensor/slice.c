@@ -68,6 +68,10 @@ static void require_within(tp_lowering *l, const tp_slice *slice, const tp_tenso
         slice->strides[d]->low >= 0
             ? tp_and(core, tp_le(core, tp_index(core, 0), first), tp_lt(core, last, size))
             : tp_and(core, tp_in_range(core, first, size), tp_in_range(core, last, size));
+    TP_PRESUME(l,
+               tp_or(core, tp_not(core, empty),
+                     tp_and(core, tp_le(core, tp_index(core, 0), first), tp_le(core, first, size))),
+               "an empty slice starts at {}, outside a dimension of size {}", first, size);
     tp_require(l->function, tp_or(core, empty, within),
                "a slice from {} to {} is outside a dimension of size {}", first, last, size);
   }

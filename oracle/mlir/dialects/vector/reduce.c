@@ -1,6 +1,7 @@
 /* The vector ops that combine lanes: reductions, contractions and multiply-adds. */
 #include "mlir/dialects/vector/vectors.h"
 
+#include "mlir/lower/fastmath.h"
 #include <string.h>
 
 /* Parsing */
@@ -10,11 +11,11 @@ static void parse_kind_and_operands(tp_parser *p, tp_operation *op) {
   tp_expect(p, ",");
   tp_parse_operand(p, op);
   if (tp_accept(p, ",")) tp_parse_operand(p, op);
+  if (tp_accept(p, "fastmath")) tp_parse_enum(p, op, "fastmath");
 }
 
 static void parse_reduction(tp_parser *p, tp_operation *op) {
   parse_kind_and_operands(p, op);
-  if (tp_accept(p, "fastmath")) tp_parse_enum(p, op, "fastmath");
   tp_parse_source_and_result(p, op, "into");
 }
 
@@ -60,13 +61,22 @@ static tp_op combiner_of(tp_lowering *l, const tp_operation *op, tp_dtype type) 
     tp_op op;
     bool takes_integers, takes_floats;
   } kinds[] = {
-      {"add", TP_OP_ADD, true, true},         {"mul", TP_OP_MUL, true, true},
-      {"minsi", TP_OP_MIN, true, false},      {"maxsi", TP_OP_MAX, true, false},
-      {"minui", TP_OP_MINU, true, false},     {"maxui", TP_OP_MAXU, true, false},
-      {"and", TP_OP_AND, true, false},        {"or", TP_OP_OR, true, false},
-      {"xor", TP_OP_XOR, true, false},        {"minnumf", TP_OP_MINNUM, false, true},
-      {"maxnumf", TP_OP_MAXNUM, false, true}, {"minimumf", TP_OP_MIN, false, true},
-      {"maximumf", TP_OP_MAX, false, true},   {"minf", TP_OP_MIN, false, true},
+      {"add", TP_OP_ADD, true, true},
+      {"mul", TP_OP_MUL, true, true},
+      {"minsi", TP_OP_MIN, true, false},
+      {"maxsi", TP_OP_MAX, true, false},
+      {"minui", TP_OP_MINU, true, false},
+      {"maxui", TP_OP_MAXU, true, false},
+      {"and", TP_OP_AND, true, false},
+      {"or", TP_OP_OR, true, false},
+      {"xor", TP_OP_XOR, true, false},
+      {"minnumf", TP_OP_MINNUM, false, true},
+      {"maxnumf", TP_OP_MAXNUM, false, true},
+      {"minimumf", TP_OP_MIN, false, true},
+      {"maximumf", TP_OP_MAX, false, true},
+      {"maximumnumf", TP_OP_MAXNUM, false, true},
+      {"minimumnumf", TP_OP_MINNUM, false, true},
+      {"minf", TP_OP_MIN, false, true},
       {"maxf", TP_OP_MAX, false, true},
   };
   const tp_attr *kind = tp_find_attr(&op->attrs, "kind");
@@ -104,6 +114,9 @@ static void finish_reduction(tp_lowering *l, const tp_lanes *lanes, const domain
   const tp_dtype type = lanes->type->dtype;
   if (term->type != type) tp_op_invalid(l->ctx, op, "it cannot change the element type");
   const tp_op combiner = combiner_of(l, op, type);
+  const unsigned flags = tp_fastmath_of(l->ctx, op);
+  if (tp_is_float(type)) tp_note_freedoms(l, combiner, flags);
+  term = tp_term_under_promises(core, flags, combiner, term);
   const tp_expr *is_set = tp_mask_at(l, op, tp_take_mask(l), space->rank, space->shape, space->at);
   const tp_expr *value =
       tp_select(core, is_set, term, tp_constant(core, type, tp_op_identity(combiner, type)));
@@ -113,9 +126,10 @@ static void finish_reduction(tp_lowering *l, const tp_lanes *lanes, const domain
   if (acc < op->operands.count) {
     tp_check_operand_count(l, op, acc + 1);
     tp_check_same_type(l, op, tp_operand_type(l, op, acc), lanes->type);
-    value = tp_binary(core, combiner, tp_read(core, tp_operand(l, op, acc), lanes->at), value);
+    const tp_expr *start = tp_read(core, tp_operand(l, op, acc), lanes->at);
+    value = tp_binary(core, combiner, tp_term_under_promises(core, flags, combiner, start), value);
   }
-  tp_finish_lanes(l, lanes, value);
+  tp_finish_lanes(l, lanes, tp_under_promises(core, flags, value, NULL, 0));
 }
 
 static void reduce_dimensions(tp_lowering *l, const tp_operation *op, tp_integers dims) {
@@ -252,7 +266,7 @@ const tp_op_def tp_vector_reduce_ops[] = {
     {"vector.reduction", parse_reduction, lower_reduction, .operands = 1, .is_variadic = true,
      .properties = "kind fastmath"},
     {"vector.multi_reduction", parse_multi_reduction, lower_multi_reduction, .operands = 2,
-     .properties = "kind reduction_dims"},
+     .properties = "kind reduction_dims fastmath"},
     {"vector.contract", parse_contract, lower_contract, .operands = 3, .is_variadic = true,
      .properties = "indexing_maps iterator_types kind fastmath"},
     {"vector.outerproduct", parse_outerproduct, lower_outerproduct, .operands = 2,

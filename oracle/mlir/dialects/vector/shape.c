@@ -220,7 +220,7 @@ static void lower_shuffle(tp_lowering *l, const tp_operation *op) {
     if (row < -1 || row - first_size >= second_size)
       tp_op_invalid(l->ctx, op, "it has a mask entry that is out of range");
     const bool is_second = row >= first_size;
-    rows[i] = row == -1 ? tp_undefined(core, lanes.type->dtype)
+    rows[i] = row == -1 ? tp_poison(core, lanes.type->dtype)
                         : read_along(l, &lanes, is_second, 0,
                                      tp_index(core, is_second ? row - first_size : row));
   }

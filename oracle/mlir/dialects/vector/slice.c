@@ -148,7 +148,7 @@ static void extract_box(tp_lowering *l, const tp_operation *op, box b) {
     b.offsets[dropped + d] = tp_add(core, b.offsets[dropped + d], lanes.at[d]);
   tp_finish_lanes(l, &lanes,
                   tp_select(core, b.is_inside, tp_read(core, tp_operand(l, op, 0), b.offsets),
-                            tp_undefined(core, b.whole->dtype)));
+                            tp_poison(core, b.whole->dtype)));
 }
 
 static void insert_box(tp_lowering *l, const tp_operation *op, box b) {
@@ -168,7 +168,7 @@ static void insert_box(tp_lowering *l, const tp_operation *op, box b) {
   const tp_expr *element = tp_select(core, is_covered, tp_read(core, tp_operand(l, op, 0), part_at),
                                      tp_read(core, tp_operand(l, op, 1), lanes.at));
   tp_finish_lanes(l, &lanes,
-                  tp_select(core, b.is_inside, element, tp_undefined(core, b.whole->dtype)));
+                  tp_select(core, b.is_inside, element, tp_poison(core, b.whole->dtype)));
 }
 
 static void lower_extract(tp_lowering *l, const tp_operation *op) {

@@ -1,0 +1,60 @@
+#include "mlir/lower/speculation.h"
+
+#include "mlir/lower/elementwise.h"
+
+#include <string.h>
+
+static bool is_of_pure_dialect(const tp_operation *op) {
+  static const char *const prefixes[] = {"tensor.",          "linalg.",
+                                         "vector.",          "flow.tensor.",
+                                         "iree_linalg_ext.", "affine.delinearize_index"};
+  for (size_t i = 0; i < TP_COUNT(prefixes); i++)
+    if (strncmp(op->name, prefixes[i], strlen(prefixes[i])) == 0) return true;
+  return false;
+}
+
+static void note_memory_use(const tp_operation *op, void *uses_memory) {
+  for (size_t i = 0; i < op->operands.count; i++)
+    *(bool *)uses_memory |= op->operands.items[i]->type->kind == TP_TYPE_MEMREF;
+}
+
+static bool may_be_speculated(const tp_lowering *l, const tp_operation *op, size_t first) {
+  if (!is_of_pure_dialect(op)) return false;
+  bool uses_memory = false;
+  note_memory_use(op, &uses_memory);
+  for (size_t r = 0; r < op->regions.count; r++)
+    tp_walk_ops(op->regions.items[r], note_memory_use, &uses_memory);
+  /* Nor may an op whose body can trap. */
+  for (size_t i = first; i < l->function->requirements.count; i++) {
+    const tp_requirement *made = &l->function->requirements.items[i];
+    if (made->traps) return false;
+  }
+  return !uses_memory;
+}
+
+static void spoil_results_unless(tp_lowering *l, const tp_operation *op, const tp_expr *is_sound) {
+  tp_core *core = l->core;
+  for (size_t i = 0; i < op->results.count; i++) {
+    const tp_tensor *result = tp_tensor_of(l, op->results.items[i]);
+    const tp_expr **at = tp_indices(core, result->rank, result->shape);
+    const tp_expr *element = tp_poison_unless(core, is_sound, tp_read(core, result, at));
+    tp_bind_tensor(l, op->results.items[i],
+                   tp_computed(core, result->rank, result->shape, at, element));
+  }
+}
+
+void tp_allow_speculation(tp_lowering *l, const tp_operation *op, size_t first) {
+  tp_function *function = l->function;
+  if (first == function->requirements.count) return;
+  const bool is_speculated = may_be_speculated(l, op, first);
+  if (is_speculated && l->role == TP_ROLE_GUARDED_AFTER) {
+    spoil_results_unless(l, op, tp_withdraw_requirements(function, first));
+    return;
+  }
+  for (size_t i = first; i < function->requirements.count; i++) {
+    tp_requirement *made = &function->requirements.items[i];
+    if (made->is_speculable || made->traps) continue;
+    made->is_speculable = is_speculated;
+    made->traps = !is_speculated;
+  }
+}
