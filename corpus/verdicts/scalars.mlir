@@ -98,7 +98,7 @@ func.func @identity(%x: f32, %y: f32) -> f32 {
   %r = arith.mulf %x, %o : f32
   return %r : f32
 }
-func.func @identity.proved(%x: f32, %y: f32) -> f32 {
+func.func @identity.tested(%x: f32, %y: f32) -> f32 {
   %s = arith.addf %x, %y : f32
   %r = arith.subf %s, %y : f32
   return %r : f32
@@ -146,11 +146,11 @@ func.func @maximum(%x: f32, %y: f32) -> f32 {
   %r = arith.maximumf %x, %y : f32
   return %r : f32
 }
-func.func @maximum.proved.unless_non_finite(%x: f32, %y: f32) -> f32 {
+func.func @maximum.tested.unless_non_finite(%x: f32, %y: f32) -> f32 {
   %r = arith.maxnumf %x, %y : f32
   return %r : f32
 }
-func.func @maximum.proved.unless_non_finite.select(%x: f32, %y: f32) -> f32 {
+func.func @maximum.tested.unless_non_finite.select(%x: f32, %y: f32) -> f32 {
   %c = arith.cmpf ogt, %x, %y : f32
   %r = arith.select %c, %x, %y : f32
   return %r : f32

@@ -5,7 +5,7 @@
 #include "base/stack.h"
 #include "generator/twins.h"
 #include "mlir/lower/lower.h"
-#include "prove/rules/replacement.h"
+#include "prove/search/prover.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -168,14 +168,12 @@ static void prove(void *argument) {
   lone_proof *proof = argument;
   tp_core *core = tp_core_create(&proof->arena);
   tp_prover prover = {0};
-  tp_prover_init(&prover, core, &proof->solver, true);
   const tp_function *before = tp_lower(core, proof->pair->before),
                     *after = tp_lower(core, proof->pair->after);
-  tp_loc stuck_at;
   core->step_limit = core->steps + 4000000;
   proof->solver.core = core;
-  tp_assume_requirements(&prover, before);
-  proof->is_proved = tp_prove_replacement(&prover, before, after, &stuck_at);
+  tp_prover_init(&prover, before, after, &proof->solver, TP_INPUTS_FINITE_OR_NAN);
+  proof->is_proved = tp_prove_replacement(&prover);
 }
 
 /* In tp_verify() the trials come first, and would hide a rule that proves too much. */

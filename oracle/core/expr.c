@@ -178,8 +178,8 @@ static unsigned read_flags(const tp_tensor *tensor) {
     return TP_HAS_COMPUTED_READ | (tensor->body->flags & TP_MAY_BE_POISON);
   /* Its body is not known while the loop is being lowered. */
   if (tensor->kind == TP_TENSOR_CARRIED) return TP_HAS_CARRIED_READ | TP_MAY_BE_POISON;
-  if (tensor->kind == TP_TENSOR_ARGUMENT) return TP_HAS_INPUT_READ | TP_HAS_ARGUMENT_READ;
-  return TP_HAS_INPUT_READ | (tensor->holds_non_finite ? TP_HAS_NON_FINITE : 0);
+  return TP_HAS_INPUT_READ | (tensor->kind == TP_TENSOR_ARGUMENT ? TP_HAS_ARGUMENT_READ : 0) |
+         (tensor->holds_non_finite ? TP_HAS_NON_FINITE : 0);
 }
 
 unsigned tp_own_flags(const tp_expr *expr) {

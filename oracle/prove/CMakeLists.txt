@@ -1,17 +1,34 @@
 target_sources(tileproof_prove PRIVATE
-  rules/algebra.c
+  rules/branches.c
+  rules/conditions.c
   rules/constants.c
   rules/enumerate.c
-  rules/expand.c
+  rules/expansion.c
+  rules/function.c
   rules/induction.c
-  rules/match.c
+  rules/lemma.c
+  rules/matching.c
+  rules/normal_form.c
   rules/pieces.c
-  rules/replacement.c
-  rules/safety.c
+  rules/recurrence.c
+  rules/rescaling.c
+  rules/scalar.c
   rules/shift.c
   rules/summary.c
+  rules/theorem.c
+  search/candidates.c
+  search/cone.c
+  search/derivations.c
+  search/fingerprint.c
+  search/goals.c
+  search/graph.c
+  search/lemma.c
+  search/loops.c
   search/prover.c
   search/radix.c
-  search/refine.c
+  search/requirements.c
+  search/strategy.c
+  search/sweep.c
+  search/terms.c
   search/witness.c
 )

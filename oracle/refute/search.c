@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "eval/requirements.h"
-#include "prove/rules/expand.h"
 
 /* Steps for one side of one trial, and for all the trials of a search. */
 enum { BRIEF_STEPS = 12000, BRIEF_TOTAL = 400000, WIDE_STEPS = 100000, WIDE_TOTAL = 30000000 };
@@ -107,7 +106,7 @@ static void run_round(const tp_sizes *sizes, uint64_t round, tp_effort effort) {
   const tp_expr *scope = tp_expand(prover, tp_scope_condition(tester->core, violated->scope));
   if (!((holds->flags | scope->flags) & (TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_CARRIED_READ)))
     refuse_undefined(tester);
-  if (!tp_is_index_condition(prover, violated->condition)) return;
+  if (!tp_is_on_indices(prover->core, violated->condition)) return;
   const tp_answer answer = tp_adjust_sizes(sizes, values);
   if (answer == TP_UNSAT) refuse_undefined(tester);
   inputs = answer == TP_SAT ? tp_inputs_of_sizes(sizes, values) : NULL;

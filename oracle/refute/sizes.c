@@ -152,8 +152,7 @@ bool tp_holds_at_sizes(tp_tester *tester, const tp_input *inputs,
   tp_prover *prover = tester->prover;
   tp_core *core = tester->core;
   const tp_expr *facts = tp_scope_condition(core, requirement->scope);
-  if (!tp_is_index_condition(prover, facts) ||
-      !tp_is_index_condition(prover, requirement->condition))
+  if (!tp_is_on_indices(core, facts) || !tp_is_on_indices(core, requirement->condition))
     return false;
   const tp_exprs members = find_members(core, tester->sides[TP_BEFORE]);
   for (size_t i = 0; i < members.count; i++)

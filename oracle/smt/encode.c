@@ -205,7 +205,7 @@ typedef struct {
 } survey;
 
 static bool is_huge(int64_t value) {
-  return value > INT64_MAX / 4 || value < INT64_MIN / 4;
+  return value >= TP_MAX_ELEMENTS >> 16 || value <= -(TP_MAX_ELEMENTS >> 16);
 }
 
 static tp_walk_step survey_part(void *user, const tp_expr *expr) {
@@ -237,11 +237,12 @@ tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory 
   for (size_t i = 0; i < found.bounded.count; i++) {
     const tp_expr *expr = found.bounded.items[i];
     Z3_ast term = tp_encode(s, expr).value;
-    /* An index input has 64 bits. Saying so slows Z3 down, and matters only near those limits. */
-    const bool is_64_bits = expr->kind == TP_EXPR_READ && found.sees_limits;
-    if (expr->low != INT64_MIN || is_64_bits)
+    /* The limits on sizes and on 64 bits slow Z3 down, and matter only beside large numbers. */
+    const bool is_limited =
+        found.sees_limits && (expr->kind == TP_EXPR_READ || expr->high != INT64_MAX);
+    if (is_limited || !is_huge(expr->low))
       TP_PUSH(core->arena, conjuncts, TP_Z3(s, mk_ge, term, TP_Z3(s, mk_int64, expr->low, sort)));
-    if (expr->high != INT64_MAX || is_64_bits)
+    if (is_limited || !is_huge(expr->high))
       TP_PUSH(core->arena, conjuncts, TP_Z3(s, mk_le, term, TP_Z3(s, mk_int64, expr->high, sort)));
   }
   return (tp_query){conjuncts.count == 1

@@ -113,11 +113,11 @@ static Z3_ast from_bits(tp_session *s, tp_dtype type, Z3_ast term) {
 /* The number that the low bits of an Int stand for. Z3 is poor at going between Int and bit
  * vectors, so integers that are made from indices stay Int wherever they can. */
 static Z3_ast wrapped(tp_session *s, Z3_ast integer, unsigned bits, bool is_signed) {
-  Z3_ast span = tp_z3_power_of_two(s, bits);
-  if (!is_signed) return TP_Z3(s, mk_mod, integer, span);
-  Z3_ast half = tp_z3_power_of_two(s, bits - 1);
-  Z3_ast raised = TP_Z3(s, mk_mod, encode_ordered(s, TP_OP_ADD, integer, half), span);
-  return encode_ordered(s, TP_OP_SUB, raised, half);
+  Z3_ast span = tp_z3_power_of_two(s, bits), zero = numeral_like(s, integer, 0);
+  Z3_ast bias = is_signed ? tp_z3_power_of_two(s, bits - 1) : zero;
+  Z3_ast raised = encode_ordered(s, TP_OP_ADD, integer, bias);
+  Z3_ast fits = tp_z3_and(s, TP_Z3(s, mk_le, zero, raised), TP_Z3(s, mk_lt, raised, span));
+  return ite(s, fits, integer, encode_ordered(s, TP_OP_SUB, TP_Z3(s, mk_mod, raised, span), bias));
 }
 
 static tp_z3_term encode_conversion(tp_session *s, const tp_expr *expr, tp_z3_term operand) {

@@ -1,5 +1,6 @@
 target_sources(tileproof_prove PRIVATE
   counterexample.c
+  explain.c
   report.c
   verify.c
 )

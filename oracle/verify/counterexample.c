@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "core/print.h"
 #include "eval/requirements.h"
-#include "prove/rules/expand.h"
 #include "verify/report.h"
 
 #include <math.h>

@@ -1,45 +1,44 @@
 #include "verify/report.h"
 
-#include "base/text.h"
+#include "verify/explain.h"
 
 #include <inttypes.h>
 
-static const struct {
-  tp_law law;
-  const char *sentence;
-} laws[] = {
-    {TP_LAW_FINITE,
-     "float inputs are finite, nothing overflows, and `before` divides no float by zero"},
-    {TP_LAW_REORDER, "float sums and products may be reordered and fused"},
-    {TP_LAW_ZERO_SIGN, "the sign of a zero is ignored"},
-    {TP_LAW_ALGEBRA, "float arithmetic within one format follows the laws of real numbers"},
-    {TP_LAW_SHIFT, "exp(a - b) is exp(a) / exp(b), and subtracting the maximum prevents overflow"},
-    {TP_LAW_LOG2E, "a constant that is log2(e) rounded to its format stands for log2(e)"},
-    {TP_LAW_FOLDED, "a constant expression equals its rounded value"},
-    {TP_LAW_FASTMATH, "what the fastmath flags promise is true"},
-    {TP_LAW_NO_RACE, "no iteration of an scf.forall reads what another writes"},
-    {TP_LAW_INDEX, "no tensor holds more than 2^48 elements"},
-};
+static void add_assumption(tp_report *report, tp_text *details, const char *sentence) {
+  tp_append(details, "  %-8s%s", report->assumptions.count ? "" : "assumes", sentence);
+  TP_PUSH(details->arena, report->assumptions, sentence);
+}
 
-void tp_report_proof(tp_report *report, tp_arena *storage, const tp_tester *tester) {
-  const tp_function *before = tester->sides[TP_BEFORE], *after = tester->sides[TP_AFTER];
-  unsigned used = tester->prover->laws;
-  bool is_dynamic = false;
-  for (size_t i = 0; i < before->arguments.count; i++) {
-    const tp_tensor *argument = before->arguments.items[i];
+static bool has_dynamic_size(const tp_function *function) {
+  for (size_t i = 0; i < function->arguments.count; i++) {
+    const tp_tensor *argument = function->arguments.items[i];
     for (size_t dim = 0; dim < argument->rank; dim++)
-      is_dynamic |= !tp_is_constant(argument->shape[dim]);
-    if (is_dynamic) used |= TP_LAW_INDEX;
+      if (!tp_is_constant(argument->shape[dim])) return true;
   }
-  if (used & ~(unsigned)(TP_LAW_REORDER | TP_LAW_FOLDED | TP_LAW_INDEX)) used |= TP_LAW_FINITE;
-  if (after->assumes_no_race) used |= TP_LAW_NO_RACE;
+  return false;
+}
 
+void tp_report_proof(tp_report *report, tp_arena *storage, const tp_prover *prover, bool explains) {
+  const tp_function *after = prover->after;
+  const bool is_dynamic = has_dynamic_size(prover->before);
   tp_text details = {.arena = storage};
-  for (size_t i = 0; i < TP_COUNT(laws); i++) {
-    if (!(used & laws[i].law)) continue;
-    tp_append(&details, "  %-8s%s\n", report->assumptions.count ? "" : "assumes", laws[i].sentence);
-    TP_PUSH(storage, report->assumptions, laws[i].sentence);
+  const tp_law_words *words;
+  for (size_t i = 0; (words = tp_law_words_at(i)); i++) {
+    if (!(tp_derivation_of(prover->theorem)->laws & words->law)) continue;
+    add_assumption(report, &details, words->sentence);
+    if (words->law & TP_LAWS_THAT_ROUND)
+      tp_append_law_places(&details, prover->core, prover->theorem, words->law);
+    tp_append(&details, "\n");
   }
+  const char *const others[] = {
+      after->assumes_no_race ? "no iteration of an scf.forall reads what another writes" : NULL,
+      is_dynamic ? "no tensor holds more than 2^48 elements" : NULL};
+  for (size_t i = 0; i < TP_COUNT(others); i++) {
+    if (!others[i]) continue;
+    add_assumption(report, &details, others[i]);
+    tp_append(&details, "\n");
+  }
+  if (explains) tp_append_proof(&details, prover->core, prover->theorem);
   report->verdict = TP_PROVED;
   report->details = tp_text_string(&details);
   report->summary =

@@ -21,7 +21,7 @@ struct tp_report {
 };
 
 /* Each fills in the verdict, the summary and the details, in `storage`. */
-void tp_report_proof(tp_report *report, tp_arena *storage, const tp_tester *tester);
+void tp_report_proof(tp_report *report, tp_arena *storage, const tp_prover *prover, bool explains);
 void tp_report_trials(tp_report *report, tp_arena *storage, const tp_tester *tester, tp_loc loc,
                       const char *obstacle);
 void tp_report_finding(tp_report *report, tp_arena *storage, tp_tester *tester);

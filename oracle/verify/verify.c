@@ -3,8 +3,6 @@
 #include "base/stack.h"
 #include "base/text.h"
 #include "mlir/lower/lower.h"
-#include "prove/rules/expand.h"
-#include "prove/rules/replacement.h"
 #include "refute/search.h"
 #include "verify/report.h"
 
@@ -26,7 +24,6 @@ typedef struct {
   tp_tester tester;
   tp_sizes sizes;
   bool is_proved;
-  tp_loc stuck_at;
   tp_report *report;
 } verification;
 
@@ -69,12 +66,13 @@ static void expect_same_signature(const tp_function *before, const tp_function *
 
 static void prepare(void *argument) {
   verification *v = argument;
-  tp_core *core = v->prover.core;
+  tp_core *core = v->solver.core;
   const tp_lowered_pair pair = tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER], false);
   const tp_function *before = pair.before, *after = pair.after;
   expect_same_signature(before, after);
-  core->loc = v->stuck_at = after->loc;
-  tp_assume_requirements(&v->prover, before);
+  core->loc = after->loc;
+  tp_prover_init(&v->prover, before, after, &v->solver,
+                 v->options.flags & TP_VERIFY_NON_FINITE ? TP_INPUTS_ANY : TP_INPUTS_FINITE_OR_NAN);
   tp_tester_init(&v->tester, &v->prover, before, after, v->options.seed);
   v->sizes = tp_find_sizes(&v->tester);
   tp_search_briefly(&v->sizes);
@@ -82,9 +80,7 @@ static void prepare(void *argument) {
 
 static void prove(void *argument) {
   verification *v = argument;
-  tp_forget_expansions(&v->prover);
-  v->is_proved = tp_prove_replacement(&v->prover, v->tester.sides[TP_BEFORE],
-                                      v->tester.sides[TP_AFTER], &v->stuck_at);
+  v->is_proved = tp_prove_replacement(&v->prover);
 }
 
 static void follow_leads(void *argument) {
@@ -101,7 +97,7 @@ static void shrink(void *argument) {
 
 /* Returns why the stage was cut short, or NULL. */
 static const char *run_stage(verification *v, void (*stage)(void *), double share) {
-  tp_core *core = v->prover.core;
+  tp_core *core = v->solver.core;
   const double now = tp_now();
   core->deadline = now + share * (v->start + v->options.timeout_seconds - now);
   core->memory_limit = v->scratch.reserved + STAGE_MEMORY;
@@ -119,7 +115,7 @@ static const char *run_stage(verification *v, void (*stage)(void *), double shar
 
 static void report_undecided(verification *v, const char *reason) {
   const tp_requirement *violated = v->tester.violated_before;
-  const tp_loc loc = violated && !reason ? violated->loc : v->prover.core->loc;
+  const tp_loc loc = violated && !reason ? violated->loc : v->solver.core->loc;
   if (!reason)
     reason = violated ? "no input was found for which this is defined"
                       : "every result overflows, depends on rounding, or takes too long";
@@ -134,14 +130,13 @@ static void verify(void *argument) {
   verification *v = argument;
   tp_context *ctx = v->scratch.ctx;
   tp_read_options(ctx, &v->options, sizeof v->options, v->given);
-  if (!(v->options.timeout_seconds > 0) || v->options.flags & ~TP_VERIFY_NON_FINITE)
+  if (!(v->options.timeout_seconds > 0) ||
+      v->options.flags & ~(TP_VERIFY_NON_FINITE | TP_VERIFY_EXPLAIN))
     tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "the time-out must be positive, and the flags known");
   v->solver = (tp_solver){.core = tp_core_create(&v->scratch),
                           .on_unsat = v->options.on_obligation,
                           .user = v->options.user};
-  tp_prover_init(&v->prover, v->solver.core, &v->solver,
-                 !(v->options.flags & TP_VERIFY_NON_FINITE));
   tp_tester *tester = &v->tester;
 
   const char *cut_short = run_stage(v, prepare, SEARCH_SHARE), *obstacle = NULL;
@@ -168,9 +163,9 @@ static void verify(void *argument) {
     run_stage(v, shrink, 1);
     tp_report_finding(report, &v->storage, tester);
   } else if (v->is_proved) {
-    tp_report_proof(report, &v->storage, tester);
+    tp_report_proof(report, &v->storage, &v->prover, v->options.flags & TP_VERIFY_EXPLAIN);
   } else {
-    tp_report_trials(report, &v->storage, tester, v->stuck_at, obstacle);
+    tp_report_trials(report, &v->storage, tester, v->prover.stuck_at, obstacle);
   }
 }
 

@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "base/stack.h"
 #include "eval/evaluator.h"
-#include "prove/search/prover.h"
+#include "smt/solver.h"
 #include "support/test.h"
 
 #include <math.h>
@@ -158,9 +158,7 @@ static void compare_encodings(void *argument) {
   static const int64_t values[] = {-128, -7, -1, 0, 3, 9};
   fixture *f = argument;
   tp_core *core = f->core;
-  tp_prover prover;
   f->solver.core = core;
-  tp_prover_init(&prover, core, &f->solver, true);
   const tp_expr *x = tp_read(core, tp_argument(core, 0, "x", TP_I8, 0, NULL), NULL);
   const tp_expr *y = tp_read(core, tp_argument(core, 1, "y", TP_I8, 0, NULL), NULL);
   for (size_t pair = 0; pair < TEST_COUNT(values) * TEST_COUNT(values); pair++) {
@@ -170,7 +168,9 @@ static void compare_encodings(void *argument) {
     for (tp_op op = TP_OP_ADD; op <= TP_OP_MULHIU; op++)
       all = tp_and(core, all, tp_eq(core, tp_binary(core, op, x, y), tp_binary(core, op, a, b)));
     f->checked++;
-    f->wrong += !tp_proves(&prover, tp_and(core, tp_eq(core, x, a), tp_eq(core, y, b)), all, "ops");
+    const tp_expr *here = tp_and(core, tp_eq(core, x, a), tp_eq(core, y, b));
+    f->wrong += tp_solver_check(&f->solver, tp_and(core, here, tp_not(core, all)), TP_FLOATS_OPAQUE,
+                                "ops") != TP_UNSAT;
   }
 }
 

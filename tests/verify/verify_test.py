@@ -58,7 +58,7 @@ class VerifyTest(CommandTest):
         exact = self.json(0, "verify", *pair("layout/vnni-mm4d-i8"))["functions"][0]
         self.assertEqual(exact["assumptions"], [])
         padded = self.json(0, "verify", *pair("layout/mmt4d-matmul-f32-dynamic"))["functions"][0]
-        self.assertIn("reordered", " ".join(padded["assumptions"]))
+        self.assertIn("in any order", " ".join(padded["assumptions"]))
         self.assertIn("sign of a zero", " ".join(padded["assumptions"]))
 
     def test_statuses_take_precedence_in_order(self) -> None:

@@ -36,6 +36,8 @@ typedef struct tp_verify_options {
 
 /* Inputs may be NaN, infinite or negative zero, and no law that fails for those is used. */
 #define TP_VERIFY_NON_FINITE ((uint64_t)1)
+/* The details of a proof also show its steps, as a tree of rules with their places. */
+#define TP_VERIFY_EXPLAIN ((uint64_t)8)
 
 #define TP_VERIFY_OPTIONS_INIT                                                                     \
   { sizeof(tp_verify_options), TP_DEFAULT_SEED, 20.0, NULL, NULL, 0 }

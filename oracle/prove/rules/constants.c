@@ -1,15 +1,8 @@
-#include "prove/rules/constants.h"
+/* The constant factors of products. */
+#include "prove/rules/normal_form.h"
+#include "prove/rules/pieces.h"
 
 #include <math.h>
-
-static const tp_expr *log_of_two(tp_core *core, tp_dtype type) {
-  return tp_unary(core, TP_OP_LOG, tp_real(core, type, 2));
-}
-
-const tp_expr *tp_in_base_e(tp_core *core, const tp_expr *expr) {
-  if (!tp_is_op(expr, TP_OP_EXP2)) return expr;
-  return tp_unary(core, TP_OP_EXP, tp_mul(core, expr->args[0], log_of_two(core, expr->type)));
-}
 
 typedef struct {
   double value;
@@ -20,7 +13,7 @@ typedef struct {
 static bool is_constant_factor(tp_core *core, const tp_piece *piece) {
   const tp_expr *term = piece->term;
   return tp_is_true(piece->guard) && piece->variables.count == 0 && tp_is_float(term->type) &&
-         (tp_is_constant(term) || term == log_of_two(core, term->type));
+         (tp_is_constant(term) || term == tp_log_of_two(core, term->type));
 }
 
 static product constant_product(tp_core *core, const tp_pieces *pieces) {
@@ -43,19 +36,18 @@ static void strike_out_constants(tp_core *core, tp_pieces *pieces) {
     if (is_constant_factor(core, &pieces->items[i])) pieces->items[i].guard = tp_bool(core, false);
 }
 
-void tp_cancel_constant_factors(tp_prover *prover, tp_pieces *before, tp_pieces *after) {
-  const product a = constant_product(prover->core, before),
-                b = constant_product(prover->core, after);
-  if (!prover->is_finite || !isnormal(a.value) || !isnormal(b.value) || !(a.type || b.type)) return;
+void tp_cancel_constant_factors(tp_step *step, tp_pieces *before, tp_pieces *after) {
+  const product a = constant_product(step->core, before), b = constant_product(step->core, after);
+  if (!isnormal(a.value) || !isnormal(b.value) || !(a.type || b.type)) return;
   if (a.has_log_of_two != b.has_log_of_two) {
     /* log2(e) is rounded once, and once more if it was folded into the scale. */
     const int precision = tp_float_format_of(a.type ? a.type : b.type)->precision;
     if (fabs(a.value - b.value) > ldexp(fabs(a.value), 1 - precision)) return;
-    prover->laws |= TP_LAW_LOG2E;
+    tp_use_laws(step, TP_LAW_LOG2E);
   } else if (!a.is_exact || !b.is_exact || a.value != b.value) {
     return;
   }
-  prover->laws |= TP_LAW_ALGEBRA;
-  strike_out_constants(prover->core, before);
-  strike_out_constants(prover->core, after);
+  tp_use_laws(step, TP_LAW_FINITE | TP_LAW_ALGEBRA);
+  strike_out_constants(step->core, before);
+  strike_out_constants(step->core, after);
 }

@@ -1,6 +1,7 @@
-#include "prove/rules/enumerate.h"
-
+/* Constants that a compiler has folded or packed are compared element by element. */
 #include "eval/evaluator.h"
+#include "prove/rules/kernel.h"
+#include "prove/rules/scalar.h"
 
 /* A table is no smaller than its indices; a formula may be, and then Z3 does better. */
 static const int64_t MAX_TABLE_POINTS = (int64_t)1 << 27, MAX_FORMULA_POINTS = 1 << 12;
@@ -16,12 +17,12 @@ static tp_exprs variables_of(tp_core *core, const tp_expr *before, const tp_expr
   return variables;
 }
 
-static bool can_enumerate(tp_prover *prover, const tp_expr *before, const tp_expr *after) {
+static bool can_enumerate(tp_core *core, const tp_expr *before, const tp_expr *after) {
   const unsigned flags = before->flags | after->flags;
   if (flags & NEEDS_INPUTS || (before->type == TP_INDEX && !(flags & TP_HAS_INPUT_READ)))
     return false;
   const int64_t limit = flags & TP_HAS_INPUT_READ ? MAX_TABLE_POINTS : MAX_FORMULA_POINTS;
-  const tp_exprs variables = variables_of(prover->core, before, after);
+  const tp_exprs variables = variables_of(core, before, after);
   int64_t points = 1;
   for (size_t i = 0; i < variables.count; i++) {
     if (variables.items[i]->high >= limit / points) return false;
@@ -53,9 +54,8 @@ static tp_walk_step stop_at_rounding(void *user, const tp_expr *expr) {
   return computes && tp_is_float(expr->type) ? TP_WALK_STOP : TP_WALK_INTO;
 }
 
-static bool agree_here(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
+static bool agree_here(tp_evaluator *evaluator, const tp_expr *facts, const tp_expr *before,
                        const tp_expr *after) {
-  tp_evaluator *evaluator = prover->evaluator;
   const tp_value applies = tp_evaluate(evaluator, facts);
   if (!applies.state && !applies.number.integer) return true;
   const tp_value old = tp_evaluate(evaluator, before), new = tp_evaluate(evaluator, after);
@@ -63,29 +63,34 @@ static bool agree_here(tp_prover *prover, const tp_expr *facts, const tp_expr *b
          (!old.state && !new.state && !tp_values_differ(before->type, &old, &new, true));
 }
 
-bool tp_agree_everywhere(tp_prover *prover, const tp_expr *facts, const tp_expr *before,
-                         const tp_expr *after) {
-  tp_core *core = prover->core;
-  if (!can_enumerate(prover, before, after)) return false;
-  if (!prover->evaluator) {
-    prover->evaluator = TP_NEW(core->arena, tp_evaluator);
-    *prover->evaluator = (tp_evaluator){.core = core, .arithmetic = {.executes = true}};
+/* Enumeration. Two expressions that are made of constants and tables of them agree if they evaluate
+ * alike at every value of their variables that the facts allow. */
+const tp_theorem *tp_rule_enumeration(tp_rules *rules, tp_goal goal) {
+  tp_step step = tp_begin(rules, TP_RULE_ENUMERATION);
+  tp_core *core = step.core;
+  const tp_expr *before = goal.before, *after = goal.after;
+  if (!can_enumerate(core, before, after)) return NULL;
+  if (!rules->evaluator) {
+    rules->evaluator = TP_NEW(core->arena, tp_evaluator);
+    *rules->evaluator = (tp_evaluator){.core = core, .arithmetic = {.executes = true}};
   }
-  tp_evaluator_restart(prover->evaluator, INT64_MAX);
+  tp_evaluator_restart(rules->evaluator, INT64_MAX);
   const tp_exprs variables = variables_of(core, before, after);
-  const tp_expr *applies = facts_about(core, facts, &variables);
+  const tp_expr *applies = facts_about(core, goal.facts, &variables);
   int64_t *point = TP_NEW_ARRAY(core->arena, int64_t, variables.count);
   int64_t *extents = TP_NEW_ARRAY(core->arena, int64_t, variables.count);
   for (size_t i = 0; i < variables.count; i++) extents[i] = variables.items[i]->high + 1;
   do {
     for (size_t i = 0; i < variables.count; i++)
-      tp_bind_variable(prover->evaluator, variables.items[i], point[i]);
-    if (agree_here(prover, applies, before, after)) continue;
+      tp_bind_variable(rules->evaluator, variables.items[i], point[i]);
+    if (agree_here(rules->evaluator, applies, before, after)) continue;
+    const tp_expr *here = goal.facts;
     for (size_t i = 0; i < variables.count; i++)
-      facts = tp_and(core, facts, tp_eq(core, variables.items[i], tp_index(core, point[i])));
-    return tp_give_up(prover, facts, NULL, "two constants differ");
+      here = tp_and(core, here, tp_eq(core, variables.items[i], tp_index(core, point[i])));
+    tp_obstacle(&step, here, NULL, "two constants differ");
+    return NULL;
   } while (tp_next_index(point, extents, variables.count));
   if (tp_walk(core, before, stop_at_rounding, NULL) || tp_walk(core, after, stop_at_rounding, NULL))
-    prover->laws |= TP_LAW_FOLDED;
-  return true;
+    tp_use_laws(&step, TP_LAW_FOLDED);
+  return tp_conclude_step(&step, goal);
 }

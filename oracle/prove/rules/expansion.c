@@ -1,105 +1,136 @@
-#include "prove/rules/expand.h"
-
-#include "core/loop.h"
+/* Expansion. A read equals the body of its tensor at those indices, a loop that has not run its
+ * initial value, and one that has its last iteration or its summary. The lowering sees to it that,
+ * where the requirements hold, every read is in bounds and within its tensor's scope. */
+#include "base/stack.h"
 #include "core/sum.h"
-#include "prove/rules/summary.h"
+#include "prove/rules/expanding.h"
 
 enum { MAX_UNROLLED = 16 };
 
 typedef struct {
-  bool is_open; /* Its steps are being expanded. */
-  const tp_expr **steps;
-  const tp_summary *summaries;
+  const tp_expr *value;
+  const tp_theorem *grounds; /* NULL if it rests on the definitions alone. */
+} expanded;
+
+typedef struct {
+  const tp_summary *summaries; /* NULL while they are being found. */
 } loop_state;
 
-static loop_state *state_of(tp_prover *prover, const tp_loop *loop) {
-  tp_table_entry *entry = tp_table_entry_at(&prover->summaries, loop);
-  if (entry->value) return (loop_state *)entry->value;
-  loop_state *state = TP_NEW(prover->core->arena, loop_state);
-  entry->value = state;
-  state->is_open = true;
-  state->steps = TP_NEW_ARRAY(prover->core->arena, const tp_expr *, loop->count);
-  for (size_t i = 0; i < loop->count; i++)
-    state->steps[i] = tp_expand(prover, loop->carried[i]->body);
-  state->summaries = tp_summarize(prover, loop, state->steps);
-  state->is_open = false;
-  return state;
+tp_expansion *tp_expansion_create(tp_rules *rules, tp_expansion_plan plan) {
+  const tp_table empty = {.arena = rules->core->arena};
+  const tp_expansion expansion = {rules, plan, empty, empty, empty, {0}};
+  return TP_COPY_ARRAY(rules->core->arena, tp_expansion, &expansion, 1);
 }
 
-const tp_expr *tp_step_of(tp_prover *prover, const tp_tensor *carried) {
-  return state_of(prover, carried->loop)->steps[carried->position];
+static const tp_summary *summaries_of(tp_expansion *x, const tp_loop *loop) {
+  tp_table_entry *entry = tp_table_entry_at(&x->loops, loop);
+  if (!entry->value) {
+    loop_state *state = TP_NEW(x->rules->core->arena, loop_state);
+    entry->value = state;
+    state->summaries = tp_summarize(x, loop);
+  }
+  return ((const loop_state *)entry->value)->summaries;
+}
+
+const tp_expr *tp_update_in(tp_step *step, tp_expansion *x, const tp_tensor *carried) {
+  summaries_of(x, carried->loop);
+  return tp_expand_in(step, x, carried->body);
 }
 
 static const tp_expr *at_args(tp_core *core, const tp_expr *expr, const tp_expr *read) {
   return tp_substitute(core, expr, read->tensor->params, read->args, read->arg_count);
 }
 
-static const tp_expr *unroll_once(tp_prover *prover, const tp_expr *read) {
-  tp_core *core = prover->core;
+/* The value that iteration number `counter` leaves. */
+static const tp_expr *unroll(tp_step *step, tp_expansion *x, const tp_expr *read,
+                             const tp_expr *counter) {
   const tp_tensor *carried = read->tensor;
-  const tp_expr **args = TP_COPY_ARRAY(core->arena, const tp_expr *, read->args, read->arg_count);
-  args[carried->capture_count - 1] = tp_offset(core, args[carried->capture_count - 1], -1);
-  return tp_expand(prover,
-                   tp_substitute(core, carried->body, carried->params, args, read->arg_count));
+  const tp_expr *earlier = tp_read_with(step->core, read, carried->capture_count - 1, counter);
+  return tp_expand_in(step, x, at_args(step->core, carried->body, earlier));
 }
 
-static const tp_expr *expand_carried(tp_prover *prover, const tp_expr *read) {
-  tp_core *core = prover->core;
+static const tp_expr *expand_carried(tp_step *step, tp_expansion *x, const tp_expr *read) {
+  tp_core *core = step->core;
   const tp_tensor *carried = read->tensor;
-  const tp_expr *iterations = read->args[carried->capture_count - 1];
-  const tp_expr *initial = at_args(core, carried->initial, read);
-  if (iterations->high <= 0) return tp_expand(prover, initial);
+  const tp_expr *iterations = read->args[carried->capture_count - 1], *zero = tp_index(core, 0);
+  if (iterations->high <= 0) return tp_expand_in(step, x, at_args(core, carried->initial, read));
   if (carried->loop->trip_count->high == 1) {
-    const tp_expr *once = tp_read_with(core, read, carried->capture_count - 1, tp_index(core, 1));
-    const tp_expr *stepped = unroll_once(prover, once);
-    return tp_select(core, tp_lt(core, tp_index(core, 0), iterations), stepped,
-                     tp_expand(prover, initial));
+    const tp_expr *stepped = unroll(step, x, read, zero);
+    return tp_select(core, tp_lt(core, zero, iterations), stepped,
+                     tp_expand_in(step, x, at_args(core, carried->initial, read)));
   }
-  const loop_state *state = state_of(prover, carried->loop);
-  if (state->is_open) return read;
-  const tp_expr *summarized = tp_apply_summary(core, &state->summaries[carried->position], read);
+  const tp_summary *summaries = summaries_of(x, carried->loop);
+  if (!summaries) return read;
+  const tp_expr *summarized = tp_apply_summary(step, &summaries[carried->position], read);
   if (summarized)
-    return summarized->flags & TP_HAS_CARRIED_READ ? tp_expand(prover, summarized) : summarized;
-  return tp_is_constant(iterations) && iterations->high <= MAX_UNROLLED && prover->unrolls
-             ? unroll_once(prover, read)
-             : read;
+    return summarized->flags & TP_HAS_CARRIED_READ ? tp_expand_in(step, x, summarized) : summarized;
+  const bool is_short = tp_is_constant(iterations) && iterations->high <= MAX_UNROLLED;
+  return is_short && x->plan.unrolls ? unroll(step, x, read, tp_offset(core, iterations, -1))
+                                     : read;
 }
 
-static const tp_expr *visit_expanding(tp_rewriter *rewriter, const tp_expr *expr) {
-  tp_prover *prover = rewriter->user;
-  tp_core *core = prover->core;
-  if (tp_is_pure(expr)) return expr;
-  const tp_expr *result = tp_rewrite_args(rewriter, expr);
-  if (result->kind == TP_EXPR_READ && result->tensor->body && expr->kind == TP_EXPR_READ) {
-    if (result != expr) return tp_rewrite(rewriter, result);
-    return expr->tensor->kind == TP_TENSOR_CARRIED
-               ? expand_carried(prover, expr)
-               : tp_rewrite(rewriter, at_args(core, expr->tensor->body, expr));
+static const tp_expr *expand_read(tp_step *step, tp_expansion *x, const tp_expr *read) {
+  const tp_tensor *tensor = read->tensor;
+  const tp_expr *value = x->plan.cut ? tp_cut_read(step, x, read) : NULL;
+  if (value || !tensor->body) return value ? value : read;
+  value = tensor->kind == TP_TENSOR_CARRIED
+              ? expand_carried(step, x, read)
+              : tp_expand_in(step, x, at_args(step->core, tensor->body, read));
+  tp_table_entry *origin = tp_table_entry_at(&step->rules->origins, value);
+  if (!origin->value) origin->value = tensor;
+  return value;
+}
+
+static const tp_expr *expand_operands(tp_step *step, tp_expansion *x, const tp_expr *expr) {
+  const tp_expr **args = TP_NEW_ARRAY(step->core->arena, const tp_expr *, expr->arg_count);
+  bool has_changed = false;
+  for (size_t i = 0; i < expr->arg_count; i++) {
+    args[i] = tp_expand_in(step, x, expr->args[i]);
+    has_changed |= args[i] != expr->args[i];
+    if (expr->kind == TP_EXPR_SELECT && tp_is_constant(args[0]))
+      return tp_expand_in(step, x, expr->args[tp_is_true(args[0]) ? 1 : 2]);
   }
+  return has_changed ? tp_rebuild(step->core, expr, args) : expr;
+}
+
+static const tp_expr *expand_node(tp_step *step, tp_expansion *x, const tp_expr *expr) {
+  tp_core *core = step->core;
+  const tp_expr *result = expand_operands(step, x, expr);
+  if (expr->kind == TP_EXPR_READ && result->kind == TP_EXPR_READ && result->tensor == expr->tensor)
+    return expand_read(step, x, result);
   if (tp_is_op(result, TP_OP_SUB))
     return tp_add(core, result->args[0], tp_unary(core, TP_OP_NEG, result->args[1]));
-  if (tp_is_op(result, TP_OP_FMA) && prover->is_finite) {
-    prover->laws |= TP_LAW_REORDER;
+  if (tp_is_op(result, TP_OP_FMA) && tp_takes_floats_as_finite(step->rules)) {
+    tp_use_laws(step, TP_LAW_FUSE);
     return tp_add(core, tp_mul(core, result->args[0], result->args[1]), result->args[2]);
   }
   return result;
 }
 
-const tp_expr *tp_expand(tp_prover *prover, const tp_expr *expr) {
-  if (!prover->expansion.core)
-    prover->expansion =
-        (tp_rewriter){.core = prover->core, .visit = visit_expanding, .user = prover};
-  return tp_rewrite(&prover->expansion, expr);
+const tp_expr *tp_expand_in(tp_step *step, tp_expansion *x, const tp_expr *expr) {
+  if (tp_is_pure(expr)) return expr;
+  const expanded *known = tp_table_get_at(&x->done, expr);
+  if (!known) {
+    tp_check_stack(step->core->ctx);
+    tp_spend(step->core, 1);
+    tp_step own = tp_begin(x->rules, TP_RULE_NONE);
+    expanded found = {expand_node(&own, x, expr), NULL};
+    const tp_derivation *used = &own.draft.derivation;
+    if (used->own_laws || used->premises.count > 1)
+      found.grounds = tp_conclude_step(&own, (tp_goal){0});
+    else if (used->premises.count)
+      found.grounds = used->premises.items[0];
+    TP_ASSERT(found.grounds || !used->laws);
+    known = tp_table_entry_at(&x->done, expr)->value =
+        TP_COPY_ARRAY(step->core->arena, expanded, &found, 1);
+  }
+  const tp_derivation *used = &step->draft.derivation;
+  if (!used->premises.count || used->premises.items[used->premises.count - 1] != known->grounds)
+    tp_use(step, known->grounds);
+  return known->value;
 }
 
-void tp_forget_expansions(tp_prover *prover) {
-  prover->expansion = (tp_rewriter){0};
-  prover->summaries = (tp_table){.arena = prover->core->arena};
-  prover->inductions.count = 0;
-}
-
-bool tp_begin_unrolling(tp_prover *prover) {
-  if (prover->unrolls) return false;
-  tp_forget_expansions(prover);
-  return prover->unrolls = true;
+const tp_expr *tp_expanded(tp_expansion *x, const tp_expr *expr) {
+  tp_step unused = tp_begin(x->rules, TP_RULE_NONE);
+  return tp_expand_in(&unused, x, expr);
 }

@@ -1,20 +1,76 @@
-#ifndef TP_PROVE_RULES_EXPAND_H
-#define TP_PROVE_RULES_EXPAND_H
+/* Expressions in terms of inputs alone, and the rules about whole tensors, which speak of those. */
+#ifndef TP_PROVE_RULES_EXPANSION_H
+#define TP_PROVE_RULES_EXPANSION_H
 
-#include "prove/search/prover.h"
+#include "prove/rules/conditions.h"
 
-/* `expr` in terms of the inputs alone: reads of computed tensors become their bodies, and reads of
- * carried ones their summaries. A loop without a summary stays a read. Subtraction becomes the
- * addition of a negation. */
-const tp_expr *tp_expand(tp_prover *prover, const tp_expr *expr);
+/* One way to expand. A read of a computed tensor becomes its body, and a read of a loop its
+ * summary; a loop without one stays a read. Subtraction becomes the addition of a negation. */
+typedef struct tp_expansion tp_expansion;
 
-/* The expanded body of a carried tensor, in its own parameters. What its loop carries stays a
- * read. */
-const tp_expr *tp_step_of(tp_prover *prover, const tp_tensor *carried);
+/* Proved: wherever `guard` holds, the element of `after` at `index` refines that of `before` at
+ * `map`, which is in bounds. A tensor that a loop carries stands for its last value. */
+typedef struct tp_lemma tp_lemma;
+typedef struct tp_correspondence {
+  const tp_tensor *before, *after;
+  const tp_expr *const *index; /* Variables, one for each dimension of `after`. */
+  const tp_expr *const *map;   /* In those, one for each dimension of `before`. */
+  const tp_expr *guard;
+} tp_correspondence;
 
-/* Drops all that tp_expand() remembers, which a raise may have left half made. */
-void tp_forget_expansions(tp_prover *prover);
-/* From now on, short loops without a summary are unrolled. False if that was so already. */
-bool tp_begin_unrolling(tp_prover *prover);
+typedef struct tp_expansion_plan {
+  bool unrolls; /* Short loops without a summary are unrolled. */
+  /* If set, proposes a lemma about a tensor, or NULL. Both of its tensors then become one new
+   * input, which is numbered after the function's own. So do the arguments that are tensors of
+   * floats. */
+  const tp_lemma *(*cut)(void *user, const tp_tensor *tensor);
+  void *user;
+} tp_expansion_plan;
+
+/* After a raise, an expansion must not be used again. */
+tp_expansion *tp_expansion_create(tp_rules *rules, tp_expansion_plan plan);
+const tp_expr *tp_expanded(tp_expansion *expansion, const tp_expr *expr);
+
+/* induction.c: goals about reads of two loops that have no summary. */
+const tp_theorem *tp_rule_induction(tp_expansion *expansion, tp_goal goal);
+const tp_theorem *tp_rule_hypothesis(tp_expansion *expansion, tp_goal goal);
+
+/* lemma.c */
+
+/* Whether a lemma can be about it: it is computed, or carried by a loop, outside all loops. */
+bool tp_can_cut(const tp_tensor *tensor);
+/* The variables that stand for such a tensor's dimensions, and its element at an index. */
+static inline const tp_expr *const *tp_dimensions_of(const tp_tensor *tensor) {
+  return tensor->params + tensor->capture_count;
+}
+const tp_expr *tp_element_of(tp_core *core, const tp_tensor *tensor, const tp_expr *const *index);
+
+/* `map` is in tp_dimensions_of(after). */
+const tp_lemma *tp_rule_lemma(tp_expansion *expansion, const tp_tensor *before,
+                              const tp_tensor *after, const tp_expr *const *map);
+/* Lets the search look past a lemma that it cannot prove. No function is proved with it. */
+const tp_lemma *tp_suppose_lemma(tp_rules *rules, const tp_tensor *before, const tp_tensor *after,
+                                 const tp_expr *const *map);
+const tp_correspondence *tp_lemma_statement(const tp_lemma *lemma);
+const tp_theorem *tp_lemma_theorem(const tp_lemma *lemma);
+
+/* function.c */
+
+/* The requirement of `before` that has this number, at these values of tp_piece_of_requirement().
+ */
+typedef struct tp_instance {
+  size_t requirement;
+  const tp_expr *const *values;
+} tp_instance;
+
+/* For the requirement of `after` that has this number. */
+const tp_theorem *tp_rule_requirement(tp_expansion *expansion, size_t requirement,
+                                      const tp_instance *instances, size_t count);
+/* `index` is told which variables stand for the result's element, before any is asked about. */
+const tp_theorem *tp_rule_result(tp_expansion *expansion, size_t result,
+                                 const tp_expr *const **out_index);
+/* One theorem for each requirement of `after`, and one for each result. */
+const tp_theorem *tp_rule_function(tp_rules *rules, const tp_theorem *const *requirements,
+                                   const tp_theorem *const *results);
 
 #endif

@@ -1,4 +1,8 @@
-#include "prove/rules/algebra.h"
+/* One spelling for what is equal on finite numbers. */
+#include "prove/rules/normal_form.h"
+
+#include "prove/rules/kernel.h"
+#include "prove/rules/scalar.h"
 
 #include <math.h>
 
@@ -40,7 +44,7 @@ static const tp_expr *without_nan(tp_core *core, const tp_expr *expr, tp_op leni
 static const tp_expr *visit_normalizing(tp_rewriter *rewriter, const tp_expr *expr) {
   enum { DEPTH = 10 };
   tp_core *core = rewriter->core;
-  if (!(expr->flags & TP_HAS_FLOAT)) return expr;
+  if (!(expr->flags & TP_HAS_FLOAT) || tp_is_step(expr)) return expr;
   expr = tp_rewrite_args(rewriter, expr);
   if (tp_is_op(expr, TP_OP_DIVF))
     return tp_mul(core, expr->args[0],
@@ -57,6 +61,33 @@ static const tp_expr *visit_normalizing(tp_rewriter *rewriter, const tp_expr *ex
   return strict ? strict : expr;
 }
 
-const tp_expr *tp_normalize(tp_prover *prover, const tp_expr *expr) {
-  return tp_rewrite(&(tp_rewriter){.core = prover->core, .visit = visit_normalizing}, expr);
+const tp_expr *tp_normalize(tp_core *core, const tp_expr *expr) {
+  return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_normalizing}, expr);
+}
+
+/* Normal form. Over finite numbers, a goal holds if it holds of the two sides' normal forms. */
+const tp_theorem *tp_rule_normal_form(tp_rules *rules, tp_goal goal) {
+  tp_step step = tp_begin(rules, TP_RULE_NORMAL_FORM);
+  const tp_expr *before = tp_normalize(step.core, goal.before);
+  const tp_expr *after = tp_normalize(step.core, goal.after);
+  tp_use_laws(&step, TP_LAW_FINITE | TP_LAW_ALGEBRA);
+  return tp_demand(&step, goal.facts, before, after) ? tp_conclude_step(&step, goal) : NULL;
+}
+
+const tp_expr *tp_log_of_two(tp_core *core, tp_dtype type) {
+  return tp_unary(core, TP_OP_LOG, tp_real(core, type, 2));
+}
+
+static const tp_expr *in_base_e(tp_core *core, const tp_expr *expr) {
+  if (!tp_is_op(expr, TP_OP_EXP2)) return expr;
+  return tp_unary(core, TP_OP_EXP, tp_mul(core, expr->args[0], tp_log_of_two(core, expr->type)));
+}
+
+/* Change of base. exp2(x) is exp(x * log(2)). */
+const tp_theorem *tp_rule_base_e(tp_rules *rules, tp_goal goal) {
+  tp_step step = tp_begin(rules, TP_RULE_BASE);
+  const tp_expr *before = in_base_e(step.core, goal.before),
+                *after = in_base_e(step.core, goal.after);
+  tp_use_laws(&step, TP_LAW_FINITE | TP_LAW_ALGEBRA);
+  return tp_demand(&step, goal.facts, before, after) ? tp_conclude_step(&step, goal) : NULL;
 }

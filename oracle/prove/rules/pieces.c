@@ -1,58 +1,28 @@
 #include "prove/rules/pieces.h"
 
 #include "base/stack.h"
-#include "prove/rules/safety.h"
 
 enum { MAX_PIECES = 1024, MAX_STEPS = 1 << 14 };
 
 typedef struct {
-  tp_prover *prover;
+  tp_step *step;
   tp_core *core;
   const tp_expr *facts;
   tp_op op;
+  bool distributes;
   tp_pieces *pieces;
   size_t steps;
 } flattening;
-
-static bool reduces_under(const tp_expr *expr, tp_op op, unsigned depth) {
-  if (expr->kind == TP_EXPR_REDUCE) return expr->op == op;
-  if (depth == 0 || !(expr->flags & TP_HAS_REDUCE)) return false;
-  const size_t first = expr->kind == TP_EXPR_SELECT;
-  return (first || tp_is_op(expr, op)) && (reduces_under(expr->args[first], op, depth - 1) ||
-                                           reduces_under(expr->args[first + 1], op, depth - 1));
-}
-
-bool tp_reduces_at_top(const tp_expr *expr) {
-  return expr->kind == TP_EXPR_REDUCE || (expr->kind == TP_EXPR_OP && tp_op_can_reduce(expr->op) &&
-                                          reduces_under(expr, expr->op, 6));
-}
-
-typedef struct {
-  tp_prover *prover;
-  const tp_expr *condition;
-} branch_search;
-
-static tp_walk_step stop_at_branch(void *user, const tp_expr *expr) {
-  branch_search *search = user;
-  if (!(expr->flags & TP_HAS_SELECT) || expr->kind == TP_EXPR_REDUCE) return TP_WALK_PAST;
-  if (expr->kind != TP_EXPR_SELECT || !tp_is_index_condition(search->prover, expr->args[0]))
-    return TP_WALK_INTO;
-  search->condition = expr->args[0];
-  return TP_WALK_STOP;
-}
-
-const tp_expr *tp_inner_branch(tp_prover *prover, const tp_expr *expr) {
-  branch_search search = {prover, NULL};
-  tp_walk(prover->core, expr, stop_at_branch, &search);
-  return search.condition;
-}
 
 static const tp_expr *facts_in(const flattening *f, const tp_piece *piece) {
   return tp_and(f->core, f->facts, piece->guard);
 }
 
 static bool is_finite_in(const flattening *f, const tp_piece *piece, const tp_expr *expr) {
-  return tp_proves(f->prover, facts_in(f, piece), tp_surely_finite(f->prover, expr), "finite");
+  if (!tp_shows(f->step, facts_in(f, piece), tp_surely_finite(f->step->rules, expr), "finite"))
+    return false;
+  if (expr->flags & TP_HAS_ARGUMENT_READ) tp_use_laws(f->step, TP_LAW_FINITE);
+  return true;
 }
 
 /* A float zero of either sign. Zero times an undefined or infinite value is not one. */
@@ -70,10 +40,10 @@ static bool is_zero(const flattening *f, const tp_piece *piece, const tp_expr *e
 static bool is_identity(const flattening *f, const tp_piece *piece) {
   const tp_expr *term = piece->term;
   if (term == tp_identity(f->core, f->op, term->type)) return true;
-  if (f->op != TP_OP_ADD || !tp_is_float(term->type) || !f->prover->is_finite ||
-      !is_zero(f, piece, term, 6))
+  if (f->op != TP_OP_ADD || !tp_is_float(term->type) ||
+      !tp_takes_floats_as_finite(f->step->rules) || !is_zero(f, piece, term, 6))
     return false;
-  f->prover->laws |= TP_LAW_ZERO_SIGN;
+  tp_use_laws(f->step, TP_LAW_ZERO_SIGN);
   return true;
 }
 
@@ -100,8 +70,8 @@ static bool flatten_cases(flattening *f, tp_piece piece, const tp_expr *conditio
   otherwise.guard = tp_and(core, piece.guard, opposite);
   /* Padding usually drops out at once, and then Z3 need not say whether there is any. */
   if (is_identity(f, &otherwise)) return flatten(f, then);
-  const bool is_always = tp_proves(f->prover, facts, condition, "branch");
-  const bool is_never = !is_always && tp_proves(f->prover, facts, opposite, "branch");
+  const bool is_always = tp_shows(f->step, facts, condition, "branch");
+  const bool is_never = !is_always && tp_shows(f->step, facts, opposite, "branch");
   if (is_always || is_never) {
     piece.term = is_always ? then.term : otherwise.term;
     return flatten(f, piece);
@@ -118,13 +88,10 @@ static bool is_reciprocal(const tp_expr *expr) {
 static bool has_a_term(const flattening *f, const tp_piece *outer, const tp_pieces *sum) {
   tp_core *core = f->core;
   const tp_expr *some = tp_bool(core, false);
-  for (size_t i = 0; i < sum->count; i++) {
-    const tp_expr **zeros =
-        TP_NEW_ARRAY(core->arena, const tp_expr *, sum->items[i].variables.count);
-    for (size_t v = 0; v < sum->items[i].variables.count; v++) zeros[v] = tp_index(core, 0);
-    some = tp_or(core, some, tp_piece_contains(core, &sum->items[i], zeros));
-  }
-  return tp_proves(f->prover, facts_in(f, outer), some, "not-empty");
+  for (size_t i = 0; i < sum->count; i++)
+    some = tp_or(core, some,
+                 tp_piece_contains(core, &sum->items[i], tp_origin_of(core, &sum->items[i])));
+  return tp_shows(f->step, facts_in(f, outer), some, "not-empty");
 }
 
 static bool is_sum(const tp_expr *expr, unsigned depth) {
@@ -139,13 +106,13 @@ static bool distribute(flattening *f, tp_piece piece, const tp_expr *sum, const 
                        bool *out_is_done) {
   tp_core *core = f->core;
   tp_pieces terms = {0};
-  if (!tp_flatten(f->prover, facts_in(f, &piece), TP_OP_ADD, sum, &terms)) return false;
+  if (!tp_flatten(f->step, facts_in(f, &piece), TP_OP_ADD, true, sum, &terms)) return false;
   if (tp_is_float(sum->type)) {
     *out_is_done =
         is_finite_in(f, &piece, factor) || (is_reciprocal(factor) && has_a_term(f, &piece, &terms));
-    f->prover->laws |= TP_LAW_ALGEBRA;
+    if (*out_is_done) tp_use_laws(f->step, TP_LAW_FINITE | TP_LAW_ALGEBRA);
   } else {
-    *out_is_done = !((sum->flags | factor->flags) & (TP_HAS_UNDEFINED | TP_HAS_CARRIED_READ));
+    *out_is_done = !((sum->flags | factor->flags) & TP_MAY_BE_UNDEFINED);
   }
   for (size_t i = 0; *out_is_done && i < terms.count; i++) {
     tp_piece part = piece;
@@ -165,17 +132,15 @@ static bool flatten(flattening *f, tp_piece piece) {
   tp_check_stack(core->ctx);
   if (++f->steps > MAX_STEPS || f->pieces->count >= MAX_PIECES) return false;
   if (tp_is_false(piece.guard) || is_identity(f, &piece)) return true;
-  if (term->kind == TP_EXPR_REDUCE && term->op == f->op &&
-      tp_is_index_condition(f->prover, term->args[1]))
+  if (term->kind == TP_EXPR_REDUCE && term->op == f->op && tp_is_on_indices(core, term->args[1]))
     return flatten_reduction(f, piece);
   if (tp_is_op(term, f->op))
     return flatten(f, (tp_piece){piece.variables, piece.guard, term->args[0]}) &&
            flatten(f, (tp_piece){piece.variables, piece.guard, term->args[1]});
-  const tp_expr *condition = tp_inner_branch(f->prover, term);
+  const tp_expr *condition = tp_inner_branch(core, term);
   if (condition) return flatten_cases(f, piece, condition);
 
-  if (f->op == TP_OP_ADD && f->prover->uses_algebra && is_sum(term, 4) &&
-      term->kind == TP_EXPR_OP) {
+  if (f->op == TP_OP_ADD && f->distributes && is_sum(term, 4) && term->kind == TP_EXPR_OP) {
     const bool at = term->op == TP_OP_MUL && !is_sum(term->args[0], 3);
     const tp_expr *factor =
         term->op == TP_OP_NEG ? tp_integer(core, term->type, -1) : term->args[!at];
@@ -187,8 +152,8 @@ static bool flatten(flattening *f, tp_piece piece) {
   return true;
 }
 
-bool tp_flatten(tp_prover *prover, const tp_expr *facts, tp_op op, const tp_expr *expr,
-                tp_pieces *out_pieces) {
-  flattening f = {prover, prover->core, facts, op, out_pieces, 0};
-  return flatten(&f, (tp_piece){.guard = tp_bool(prover->core, true), .term = expr});
+bool tp_flatten(tp_step *step, const tp_expr *facts, tp_op op, bool distributes,
+                const tp_expr *expr, tp_pieces *out_pieces) {
+  flattening f = {step, step->core, facts, op, distributes, out_pieces, 0};
+  return flatten(&f, (tp_piece){.guard = tp_bool(step->core, true), .term = expr});
 }

@@ -1,11 +1,9 @@
 #include "prove/rules/shift.h"
 
 #include "base/stack.h"
-#include "prove/rules/algebra.h"
-#include "prove/rules/safety.h"
-#include "prove/search/refine.h"
-
-#include <math.h>
+#include "prove/rules/conditions.h"
+#include "prove/rules/normal_form.h"
+#include "prove/rules/scalar.h"
 
 enum { MAX_SHIFTS = 4 };
 
@@ -20,68 +18,18 @@ typedef struct {
 } scaled;
 
 typedef struct {
-  tp_prover *prover;
+  tp_step *step;
   tp_core *core;
   const tp_expr *known_shift; /* If set, the only shift, which the caller shows to be finite. */
   tp_table done;
   tp_exprs shifts;
-  bool must_be_safe, has_bare_exponential;
+  size_t bare_count; /* Of exponentials without a shift. */
+  bool must_be_safe;
 } factoring;
 
 static bool is_maximum(const tp_expr *expr) {
   return (expr->kind == TP_EXPR_OP || expr->kind == TP_EXPR_REDUCE) &&
          (expr->op == TP_OP_MAX || expr->op == TP_OP_MAXNUM);
-}
-
-/* Goals for the leaves of a tree of maxima: each is harmless, and some is finite. */
-typedef struct {
-  const tp_expr *each, *some;
-} leaves;
-
-static leaves inspect(tp_prover *prover, const tp_expr *expr, bool ignores_nan) {
-  tp_core *core = prover->core;
-  tp_check_stack(core->ctx);
-  tp_check_deadline(core);
-  const tp_expr *yes = tp_bool(core, true), *no = tp_bool(core, false);
-  if (tp_is_constant(expr) && !isfinite(expr->number.real))
-    return (leaves){isnan(expr->number.real) ? tp_bool(core, ignores_nan)
-                                             : tp_bool(core, expr->number.real < 0),
-                    no};
-  if (expr->kind == TP_EXPR_SELECT && tp_is_index_condition(prover, expr->args[0])) {
-    const tp_expr *condition = expr->args[0];
-    const leaves a = inspect(prover, expr->args[1], ignores_nan),
-                 b = inspect(prover, expr->args[2], ignores_nan);
-    return (leaves){tp_select(core, condition, a.each, b.each),
-                    tp_select(core, condition, a.some, b.some)};
-  }
-  if (!is_maximum(expr)) return (leaves){tp_surely_finite(prover, expr), yes};
-
-  const bool is_maxnum = expr->op == TP_OP_MAXNUM;
-  leaves found;
-  if (expr->kind == TP_EXPR_OP) {
-    const leaves a = inspect(prover, expr->args[0], is_maxnum),
-                 b = inspect(prover, expr->args[1], is_maxnum);
-    found = (leaves){tp_and(core, a.each, b.each), tp_or(core, a.some, b.some)};
-  } else {
-    const tp_expr *variable = expr->args[0], *extent = expr->args[1], *zero = tp_index(core, 0);
-    const leaves body = inspect(prover, expr->args[2], is_maxnum);
-    found = (leaves){tp_and(core, tp_surely_defined(prover, extent),
-                            tp_implies(core, tp_lt(core, variable, extent), body.each)),
-                     tp_and(core, tp_lt(core, zero, extent),
-                            tp_substitute(core, body.some, &variable, &zero, 1))};
-  }
-  if (is_maxnum && !ignores_nan) found.each = tp_and(core, found.each, found.some);
-  return found;
-}
-
-const tp_expr *tp_finite_maximum(tp_prover *prover, const tp_expr *maximum) {
-  const leaves found = inspect(prover, maximum, false);
-  return tp_and(prover->core, found.each, found.some);
-}
-
-bool tp_is_below_infinity(tp_prover *prover, const tp_expr *expr) {
-  return tp_proves(prover, tp_bool(prover->core, true), inspect(prover, expr, false).each,
-                   "finite-start");
 }
 
 /* A maximum over a row, not one of two scalars, which may be part of the score. */
@@ -97,12 +45,11 @@ static const tp_expr *larger(tp_core *core, const tp_expr *a, const tp_expr *b) 
   return a && b ? tp_binary(core, TP_OP_MAXNUM, a, b) : a ? a : b;
 }
 
-bool tp_is_peak(tp_prover *prover, const tp_expr *facts, const tp_expr *shift,
-                const tp_expr *peak) {
-  tp_core *core = prover->core;
+bool tp_is_peak(tp_step *step, const tp_expr *facts, const tp_expr *shift, const tp_expr *peak) {
+  tp_core *core = step->core;
   const tp_expr *lowest = tp_real(core, shift->type, -tp_float_format_of(shift->type)->largest);
-  return tp_refines(prover, facts, tp_normalize(prover, larger(core, lowest, peak)),
-                    tp_normalize(prover, larger(core, lowest, shift)));
+  return tp_demand(step, facts, tp_normalize(core, larger(core, lowest, peak)),
+                   tp_normalize(core, larger(core, lowest, shift)));
 }
 
 static size_t place_of(const scaled *part, const tp_expr *shift) {
@@ -132,7 +79,7 @@ static bool include(tp_core *core, scaled *into, const scaled *other, int sign) 
 static bool drop_cancelled(const factoring *f, const tp_expr *facts, scaled *part) {
   for (size_t i = part->count; i-- > 0;) {
     if (part->powers[i] != 0) continue;
-    if (f->must_be_safe && !tp_is_peak(f->prover, facts, part->shifts[i], part->peaks[i]))
+    if (f->must_be_safe && !tp_is_peak(f->step, facts, part->shifts[i], part->peaks[i]))
       return false;
     part->count--;
     part->shifts[i] = part->shifts[part->count];
@@ -152,16 +99,27 @@ static const tp_expr *representative(factoring *f, const tp_expr *facts, const t
     bool is_alike = known->type == shift->type && known->free_count == shift->free_count;
     for (size_t v = 0; is_alike && v < known->free_count; v++)
       is_alike = known->free[v] == shift->free[v];
-    if (is_alike && tp_refines(f->prover, facts, shift, known)) return known;
+    if (is_alike && tp_demand(f->step, facts, shift, known)) return known;
   }
   TP_PUSH(f->core->arena, f->shifts, shift);
   return shift;
 }
 
-static bool is_shift(const factoring *f, const tp_expr *facts, const tp_expr *expr) {
+static bool is_finite_shift(const factoring *f, const tp_expr *facts, const tp_expr *expr) {
   if (f->known_shift) return expr == f->known_shift;
   return is_row_maximum(expr, 8) &&
-         tp_proves(f->prover, facts, tp_finite_maximum(f->prover, expr), "finite-maximum");
+         tp_shows(f->step, facts, tp_surely_finite(f->step->rules, expr), "finite-maximum");
+}
+
+/* A maximum that may be minus infinity cancels only in a division, whose divisor is then a sum over
+ * a row that is masked whole. */
+static bool is_shift(const factoring *f, const tp_expr *facts, const tp_expr *expr) {
+  if (is_finite_shift(f, facts, expr)) return true;
+  if (f->known_shift || !is_row_maximum(expr, 8) ||
+      !tp_shows(f->step, facts, tp_surely_score(f->step->rules, expr), "finite-maximum"))
+    return false;
+  tp_use_laws(f->step, TP_LAW_MASK);
+  return true;
 }
 
 /* E(minuend - shift), where the minuend may be an earlier shift. */
@@ -177,12 +135,12 @@ static scaled factor_exponential(factoring *f, const tp_expr *facts, const tp_ex
                      {-1},
                      {minuend},
                      expr->op};
-    if (!is_shift(f, facts, minuend)) return result;
+    if (!is_finite_shift(f, facts, minuend)) return result;
     const scaled earlier = {NULL, 1, {representative(f, facts, minuend)}, {1}, {NULL}, expr->op};
     result.value = tp_real(core, expr->type, 1);
     if (include(core, &result, &earlier, 1) && drop_cancelled(f, facts, &result)) return result;
   }
-  f->has_bare_exponential = true;
+  f->bare_count++;
   return (scaled){.value = expr};
 }
 
@@ -218,7 +176,7 @@ static const tp_expr *unscaled(factoring *f, const tp_expr *facts, const tp_expr
 static bool factor_pair(factoring *f, const tp_expr *facts, const tp_expr *expr, scaled *out) {
   tp_core *core = f->core;
   const bool is_select = expr->kind == TP_EXPR_SELECT;
-  const bool is_branch = is_select && tp_is_index_condition(f->prover, expr->args[0]);
+  const bool is_branch = tp_branch_of(core, expr);
   scaled a =
       factor(f, is_branch ? tp_and(core, facts, expr->args[0]) : facts, expr->args[is_select]);
   scaled b = factor(f, is_branch ? tp_and(core, facts, tp_not(core, expr->args[0])) : facts,
@@ -230,7 +188,7 @@ static bool factor_pair(factoring *f, const tp_expr *facts, const tp_expr *expr,
   for (size_t i = 0; tp_is_op(expr, TP_OP_MUL) && i < 2; i++) {
     *out = (scaled){.value = (i ? b : a).value};
     if (is_zero(out) &&
-        tp_proves(f->prover, facts, tp_surely_finite(f->prover, (i ? a : b).value), "finite"))
+        tp_shows(f->step, facts, tp_surely_finite(f->step->rules, (i ? a : b).value), "finite"))
       return true;
   }
   *out = a;
@@ -256,6 +214,15 @@ static bool factor_sum(factoring *f, const tp_expr *facts, const tp_expr *expr, 
   return true;
 }
 
+/* A rounding is relative, so a scale passes through it, short of overflow and underflow. */
+static scaled factor_conversion(factoring *f, const tp_expr *facts, const tp_expr *expr) {
+  scaled result = factor(f, facts, expr->args[0]);
+  if (result.count && !tp_float_holds(expr->type, expr->args[0]->type))
+    tp_use_laws(f->step, TP_LAW_NARROWING);
+  result.value = tp_convert(f->core, TP_OP_CAST, expr->type, result.value);
+  return result;
+}
+
 static scaled factor_node(factoring *f, const tp_expr *facts, const tp_expr *expr) {
   scaled result;
   if (tp_is_op(expr, TP_OP_EXP) || tp_is_op(expr, TP_OP_EXP2))
@@ -264,6 +231,9 @@ static scaled factor_node(factoring *f, const tp_expr *facts, const tp_expr *exp
       tp_is_float(expr->type) && (expr->kind == TP_EXPR_SELECT || tp_is_op(expr, TP_OP_ADD) ||
                                   tp_is_op(expr, TP_OP_MUL) || tp_is_op(expr, TP_OP_DIVF));
   if (is_pair && factor_pair(f, facts, expr, &result)) return result;
+  if (tp_is_step(expr)) return (scaled){.value = expr};
+  if (tp_is_op(expr, TP_OP_CAST) && tp_is_float(expr->args[0]->type))
+    return factor_conversion(f, facts, expr);
   if (expr->kind == TP_EXPR_REDUCE)
     return expr->op == TP_OP_ADD && factor_sum(f, facts, expr, &result) ? result
                                                                         : (scaled){.value = expr};
@@ -278,32 +248,40 @@ static scaled factor(factoring *f, const tp_expr *facts, const tp_expr *expr) {
   tp_table_entry *entry = tp_table_entry_for(&f->done, key, sizeof key);
   if (!entry->value) {
     tp_check_stack(f->core->ctx);
-    tp_check_deadline(f->core);
+    tp_spend(f->core, 1);
     const scaled result = factor_node(f, facts, expr);
     entry->value = TP_COPY_ARRAY(f->core->arena, scaled, &result, 1);
   }
   return *(const scaled *)entry->value;
 }
 
-bool tp_cancel_shifts(tp_prover *prover, const tp_expr *facts, const tp_expr **before,
-                      const tp_expr **after) {
-  factoring old = {.prover = prover, .core = prover->core, .done = {.arena = prover->core->arena}},
+/* Shifts. A goal holds if it holds once the shifts that cancel are taken out of both sides. Over
+ * the reals a softmax needs no shift, but in floats it does. So each shift of `after` must be the
+ * largest of the scores that it is subtracted from, and `after` may lack one only if `before` does.
+ */
+const tp_theorem *tp_rule_shift(tp_rules *rules, tp_goal goal) {
+  tp_step step = tp_begin(rules, TP_RULE_SHIFT);
+  factoring old = {.step = &step, .core = step.core, .done = {.arena = step.core->arena}},
             new = old;
   new.must_be_safe = true;
-  const tp_expr *shifted = *after;
-  *after = unscaled(&new, facts, shifted);
-  if (*after == shifted) return false;
-  *before = unscaled(&old, facts, *before);
-  return !new.has_bare_exponential || old.has_bare_exponential;
+  const tp_expr *after = unscaled(&new, goal.facts, goal.after);
+  if (after == goal.after) return NULL;
+  const tp_expr *before = unscaled(&old, goal.facts, goal.before);
+  if (new.bare_count > old.bare_count) return NULL;
+  tp_use_laws(&step, TP_LAW_FINITE | TP_LAW_SHIFT | TP_LAW_ALGEBRA);
+  return tp_demand(&step, goal.facts, tp_normalize(step.core, before),
+                   tp_normalize(step.core, after))
+             ? tp_conclude_step(&step, goal)
+             : NULL;
 }
 
-bool tp_find_rescaling(tp_prover *prover, const tp_expr *facts, const tp_expr *step,
+bool tp_find_rescaling(tp_step *step, const tp_expr *facts, const tp_expr *update,
                        const tp_expr *old, const tp_expr *shift, tp_rescaling *out) {
-  tp_core *core = prover->core;
-  /* The step is rescaled + added, and `old` occurs only in the product old * E(shift - next). */
+  tp_core *core = step->core;
+  /* The update is rescaled + added, and `old` occurs only in the product old * E(shift - next). */
   tp_exprs addends = {0};
-  tp_collect_operands(core, step, TP_OP_ADD, &addends);
-  const tp_expr *added = tp_identity(core, TP_OP_ADD, step->type), *rescale = NULL;
+  tp_collect_operands(core, update, TP_OP_ADD, &addends);
+  const tp_expr *added = tp_identity(core, TP_OP_ADD, update->type), *rescale = NULL;
   for (size_t i = 0; i < addends.count; i++) {
     const tp_expr *addend = addends.items[i];
     if (!rescale && tp_is_op(addend, TP_OP_MUL) &&
@@ -318,7 +296,7 @@ bool tp_find_rescaling(tp_prover *prover, const tp_expr *facts, const tp_expr *s
   const bool at = difference->args[0] == shift;
   if (difference->args[!at] != shift || !tp_is_op(difference->args[at], TP_OP_NEG)) return false;
 
-  factoring f = {.prover = prover,
+  factoring f = {.step = step,
                  .core = core,
                  .known_shift = difference->args[at]->args[0],
                  .done = {.arena = core->arena}};

@@ -2,19 +2,23 @@
 #ifndef TP_PROVE_RULES_SUMMARY_H
 #define TP_PROVE_RULES_SUMMARY_H
 
-#include "core/loop.h"
-#include "prove/search/prover.h"
+#include "prove/rules/theorem.h"
 
-/* `value` is the element after `iterations`, a variable that stands in for the counter among the
- * tensor's parameters. It is NULL if no closed form was found. */
-typedef struct tp_summary {
-  const tp_expr *iterations, *value;
-} tp_summary;
+/* One element of one carried tensor, as a function of its old value. */
+typedef struct tp_recurrence tp_recurrence;
 
-/* One summary for each carried tensor, from their expanded bodies. */
-const tp_summary *tp_summarize(tp_prover *prover, const tp_loop *loop, const tp_expr *const *steps);
+/* The loop's counter. */
+const tp_expr *tp_recurrence_counter(const tp_recurrence *recurrence);
+/* The counter's last value among the iterations that have run. */
+const tp_expr *tp_recurrence_latest(const tp_recurrence *recurrence);
+/* False where the iteration leaves the element as it is. NULL if the update reads other state of
+ * the loop, and only tp_rule_rescaling() can hold. */
+const tp_expr *tp_recurrence_touches(const tp_recurrence *recurrence);
 
-/* The value of a read of the summarized tensor, or NULL. */
-const tp_expr *tp_apply_summary(tp_core *core, const tp_summary *summary, const tp_expr *read);
+/* Each gives the tensor its summary, or returns false. They state themselves in their files. */
+bool tp_rule_owner(tp_recurrence *recurrence, const tp_expr *owner);
+bool tp_rule_last_writer(tp_recurrence *recurrence, const tp_expr *writer);
+bool tp_rule_accumulation(tp_recurrence *recurrence);
+bool tp_rule_rescaling(tp_recurrence *recurrence);
 
 #endif

@@ -1,130 +1,91 @@
 #include "prove/search/prover.h"
 
-#include "base/stack.h"
+#include "prove/search/tactics.h"
 
 enum { MAX_LEADS = 64 };
 
-void tp_prover_init(tp_prover *prover, tp_core *core, tp_solver *solver, bool is_finite) {
-  const tp_table empty = {.arena = core->arena};
+static const tp_theorem *on_goal(void *user, tp_goal goal) {
+  return tp_prove_goal(user, goal);
+}
+
+static void on_recurrence(void *user, tp_recurrence *recurrence) {
+  tp_find_summary(user, recurrence);
+}
+
+static void on_obstacle(void *user, const tp_expr *formula, const tp_expr *term, const char *why) {
+  tp_give_up(user, formula, term, why);
+}
+
+void tp_prover_init(tp_prover *prover, const tp_function *before, const tp_function *after,
+                    tp_solver *solver, tp_float_inputs inputs) {
+  tp_core *core = before->core;
+  tp_rules *rules = tp_rules_create(before, after, solver, inputs,
+                                    (tp_tactics){on_goal, on_recurrence, on_obstacle, prover});
   *prover = (tp_prover){.core = core,
                         .solver = solver,
-                        .is_finite = is_finite,
-                        .assumed = tp_bool(core, true),
-                        .answers = empty,
-                        .refinements = empty,
-                        .summaries = empty,
-                        .safe_conditions = empty,
-                        .inputs_read = empty};
+                        .rules = rules,
+                        .before = before,
+                        .after = after,
+                        .is_finite = inputs != TP_INPUTS_ANY,
+                        .assumed = tp_rules_assumed(rules),
+                        .stuck_at = after->loc,
+                        .proofs = {.arena = core->arena},
+                        .inputs_read = {.arena = core->arena}};
+  tp_forget_expansions(prover);
 }
 
-static tp_float_theory floats_of(const tp_prover *prover) {
-  return prover->is_finite ? TP_FLOATS_REAL : TP_FLOATS_OPAQUE;
+void tp_use_expansion(tp_prover *prover, tp_expansion_plan plan) {
+  prover->expansion = tp_expansion_create(prover->rules, plan);
+  prover->is_cut = plan.cut;
+  prover->uses_algebra = prover->has_rescaled = false;
+  prover->depth = 0;
 }
 
-/* Whether `goal` is one of the conjuncts of `facts`. */
-static bool is_stated(const tp_expr *facts, const tp_expr *goal, size_t *budget) {
-  if (facts == goal) return true;
-  if (!tp_is_op(facts, TP_OP_AND) || facts->id < goal->id || *budget == 0) return false;
-  --*budget;
-  return is_stated(facts->args[0], goal, budget) || is_stated(facts->args[1], goal, budget);
+void tp_forget_expansions(tp_prover *prover) {
+  tp_use_expansion(prover, (tp_expansion_plan){0});
 }
 
-bool tp_proves(tp_prover *prover, const tp_expr *facts, const tp_expr *goal, const char *purpose) {
-  tp_core *core = prover->core;
-  size_t budget = 256;
-  if (is_stated(facts, goal, &budget)) return true;
-  const tp_expr *formula = tp_and(core, prover->assumed, tp_and(core, facts, tp_not(core, goal)));
-  if (tp_is_constant(formula)) return tp_is_false(formula);
-  tp_table_entry *entry = tp_table_entry_at(&prover->answers, formula);
-  if (!entry->value) {
-    tp_check_deadline(core);
-    entry->value = tp_bool(
-        core, tp_solver_check(prover->solver, formula, floats_of(prover), purpose) != TP_UNSAT);
-  }
-  if (tp_is_true(entry->value)) return false;
-  if (formula->flags & TP_HAS_FLOAT && prover->is_finite) prover->laws |= TP_LAW_ALGEBRA;
-  return true;
+const tp_expr *tp_expand(tp_prover *prover, const tp_expr *expr) {
+  if (prover->is_cut) tp_forget_expansions(prover);
+  return tp_expanded(prover->expansion, expr);
 }
 
 tp_answer tp_find_model(tp_prover *prover, const tp_expr *formula) {
   formula = tp_and(prover->core, prover->assumed, formula);
   if (tp_is_false(formula)) return TP_UNSAT;
-  return tp_solver_search(prover->solver, formula, floats_of(prover));
+  return tp_solver_search(prover->solver, formula,
+                          prover->is_finite ? TP_FLOATS_REAL : TP_FLOATS_OPAQUE);
 }
 
 bool tp_model_value(tp_prover *prover, const tp_expr *expr, int64_t *out_value) {
   return tp_solver_integer(prover->solver, expr, out_value);
 }
 
-bool tp_give_up(tp_prover *prover, const tp_expr *formula, const tp_expr *term,
+void tp_give_up(tp_prover *prover, const tp_expr *formula, const tp_expr *term,
                 const char *obstacle) {
+  prover->obstacle = obstacle;
+  /* Beyond a cut, only what a lead says of sizes is of use. */
+  if (!formula || (prover->is_cut && (!tp_is_pure(formula) || !(formula->flags & TP_HAS_SIZE))))
+    return;
   tp_lead lead = prover->goal;
   lead.formula = formula;
-  lead.term = term;
+  lead.term = prover->is_cut ? NULL : term;
   bool is_new = prover->leads.count < MAX_LEADS;
   for (size_t i = 0; is_new && i < prover->leads.count; i++)
     is_new = prover->leads.items[i].formula != formula;
   if (is_new) TP_PUSH(prover->core->arena, prover->leads, lead);
-  prover->obstacle = obstacle;
-  return false;
 }
 
-static tp_walk_step stop_at_data(void *user, const tp_expr *expr) {
-  (void)user;
-  if (expr->kind == TP_EXPR_READ && expr->arg_count && expr->type != TP_INDEX) return TP_WALK_STOP;
-  return expr->flags & TP_HAS_INPUT_READ ? TP_WALK_INTO : TP_WALK_PAST;
-}
-
-bool tp_is_index_condition(tp_prover *prover, const tp_expr *condition) {
-  return tp_is_pure(condition) ||
-         (!(condition->flags &
-            ~(unsigned)(TP_HAS_INPUT_READ | TP_HAS_ARGUMENT_READ | TP_HAS_SELECT | TP_HAS_SIZE)) &&
-          !tp_walk(prover->core, condition, stop_at_data, NULL));
-}
-
-typedef struct {
-  tp_prover *prover;
-  const tp_expr *facts;
-} pruning;
-
-static const tp_expr *visit_pruning(tp_rewriter *rewriter, const tp_expr *expr) {
-  const pruning *state = rewriter->user;
-  tp_prover *prover = state->prover;
+bool tp_within_steps(tp_prover *prover, int64_t steps, void (*body)(void *), void *argument) {
   tp_core *core = prover->core;
-  if (!(expr->flags & TP_HAS_SELECT) || expr->kind == TP_EXPR_REDUCE) return expr;
-  if (expr->kind != TP_EXPR_SELECT || !tp_is_index_condition(prover, expr->args[0])) return NULL;
-  const tp_expr *condition = expr->args[0], *opposite = tp_not(core, condition);
-  if (tp_proves(prover, state->facts, condition, "branch"))
-    return tp_rewrite(rewriter, expr->args[1]);
-  if (tp_proves(prover, state->facts, opposite, "branch"))
-    return tp_rewrite(rewriter, expr->args[2]);
-  const tp_expr *then = tp_prune(prover, tp_and(core, state->facts, condition), expr->args[1]);
-  return tp_select(core, condition, then,
-                   tp_prune(prover, tp_and(core, state->facts, opposite), expr->args[2]));
-}
-
-const tp_expr *tp_prune(tp_prover *prover, const tp_expr *facts, const tp_expr *expr) {
-  tp_check_deadline(prover->core);
-  pruning state = {prover, facts};
-  return tp_rewrite(&(tp_rewriter){.core = prover->core, .visit = visit_pruning, .user = &state},
-                    expr);
-}
-
-typedef struct {
-  const tp_expr *condition;
-  bool holds;
-} assumption;
-
-/* Reductions keep their identity, so that equal ones stay the same pointer. */
-static const tp_expr *visit_assuming(tp_rewriter *rewriter, const tp_expr *expr) {
-  const assumption *given = rewriter->user;
-  if (!(expr->flags & TP_HAS_SELECT) || expr->kind == TP_EXPR_REDUCE) return expr;
-  return expr->kind == TP_EXPR_SELECT && expr->args[0] == given->condition
-             ? tp_rewrite(rewriter, expr->args[given->holds ? 1 : 2])
-             : NULL;
-}
-
-const tp_expr *tp_assume(tp_core *core, const tp_expr *expr, const tp_expr *condition, bool holds) {
-  assumption given = {condition, holds};
-  return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_assuming, .user = &given}, expr);
+  const int64_t limit = core->step_limit;
+  if (steps < limit - core->steps) core->step_limit = core->steps + steps;
+  const tp_status status = tp_protect(core->ctx, body, argument);
+  core->step_limit = limit;
+  if (status == TP_OK) return true;
+  if (status != TP_TIMED_OUT && status != TP_UNSUPPORTED) tp_propagate(core->ctx, status);
+  tp_check_deadline(core);
+  tp_spend(core, 0);
+  prover->obstacle = "the formulas grow too large";
+  return false;
 }

@@ -1,28 +1,9 @@
-/* The state of one proof attempt, and the questions that it puts to Z3.
- *
- * Throughout, `facts` is an i1 expression that is known to be true, and free variables are
- * universally quantified within their bounds. Every step may fail to prove what is true, and none
- * relies on a guess that Z3 has not checked. */
+/* The search for a proof. It only proposes: whatever it gets wrong, the rules refuse. */
 #ifndef TP_PROVE_SEARCH_PROVER_H
 #define TP_PROVE_SEARCH_PROVER_H
 
-#include "core/function.h"
 #include "core/rewrite.h"
-#include "smt/solver.h"
-
-/* Laws that IEEE arithmetic does not have, which a proof must list if it uses them. */
-typedef enum tp_law {
-  TP_LAW_FINITE = 1 << 0,
-  TP_LAW_REORDER = 1 << 1,
-  TP_LAW_ZERO_SIGN = 1 << 2,
-  TP_LAW_ALGEBRA = 1 << 3,
-  TP_LAW_SHIFT = 1 << 4,
-  TP_LAW_LOG2E = 1 << 5,
-  TP_LAW_FOLDED = 1 << 6,
-  TP_LAW_INDEX = 1 << 7,
-  TP_LAW_FASTMATH = 1 << 8,
-  TP_LAW_NO_RACE = 1 << 9,
-} tp_law;
+#include "prove/rules/expansion.h"
 
 /* Where a proof got stuck. Its models are worth a trial. */
 typedef struct tp_lead {
@@ -33,48 +14,71 @@ typedef struct tp_lead {
   const tp_requirement *requirement; /* Of `after`. May be NULL. */
 } tp_lead;
 
+/* An inner tensor of `after` and its counterpart. One that is open was not proved, but supposed, so
+ * that the rest of the function could be checked. */
+typedef struct tp_cut_point {
+  tp_correspondence statement;
+  bool is_open;
+  unsigned laws;                /* Of this lemma, without those of the lemmas that it uses. */
+  tp_loc before_loc, after_loc; /* The ops that make the two tensors. */
+  /* If it is open: both elements, at statement.index, in terms of the cut points before it. */
+  const tp_expr *before_formula, *after_formula;
+} tp_cut_point;
+
 typedef struct tp_prover {
   tp_core *core;
   tp_solver *solver;
-  bool is_finite;         /* Inputs are finite, and the sign of a zero does not matter. */
-  bool uses_algebra;      /* Products may be distributed over sums. */
-  bool unrolls;           /* Short loops without a summary are unrolled. */
+  tp_rules *rules;
+  const tp_function *before, *after;
+  bool is_finite;         /* The laws of finite floats may be used. */
   const tp_expr *assumed; /* What the requirements of `before` say about sizes. */
-  unsigned laws;
-  const char *obstacle; /* Why the latest step failed. */
 
-  tp_lead goal; /* What is being proved, for new leads. */
+  /* What tp_prove_replacement() found. All but the theorem stay valid if it raises. */
+  const tp_theorem *theorem;
+  const char *obstacle; /* Why there is none, or NULL. */
+  tp_loc stuck_at;
   TP_LIST(tp_lead) leads;
-  TP_LIST(struct tp_induction *) inductions;
-  struct tp_evaluator *evaluator; /* For expressions without arguments. */
-  tp_rewriter expansion;
-  tp_table answers, refinements, summaries, safe_conditions, inputs_read;
+  TP_LIST(tp_cut_point) cut_points; /* In the order of `after`. Empty if none was needed. */
+  size_t proved_count;              /* Of after->definitions. */
+  void (*on_progress)(void *user, size_t done, size_t total); /* May be set. */
+  void *user;
+
+  /* The state of the search. */
+  tp_expansion *expansion;
+  bool is_cut;       /* The expansion has cuts, so that leads are not about the arguments. */
+  bool uses_algebra; /* Products may be distributed over sums. */
+  bool has_rescaled; /* A loop was an online softmax. */
+  unsigned depth;    /* Of goals within goals. */
+  tp_lead goal;      /* What is being proved, for new leads. */
+  tp_table proofs, inputs_read;
 } tp_prover;
 
-void tp_prover_init(tp_prover *prover, tp_core *core, tp_solver *solver, bool is_finite);
+/* The functions have one signature, and the solver has their core. `prover` must not move. */
+void tp_prover_init(tp_prover *prover, const tp_function *before, const tp_function *after,
+                    tp_solver *solver, tp_float_inputs inputs);
 
-/* Whether Z3 shows that `goal` follows from `facts`. `purpose` names the obligation. */
-bool tp_proves(tp_prover *prover, const tp_expr *facts, const tp_expr *goal, const char *purpose);
-static inline bool tp_excludes(tp_prover *prover, const tp_expr *facts, const char *purpose) {
-  return tp_proves(prover, facts, tp_bool(prover->core, false), purpose);
-}
+/* Whether `after` is proved to refine `before`. Raises TP_TIMED_OUT if the core's budget runs out.
+ */
+bool tp_prove_replacement(tp_prover *prover);
+
+/* `expr` in terms of the arguments alone, as far as its loops have summaries. */
+const tp_expr *tp_expand(tp_prover *prover, const tp_expr *expr);
+/* Starts a new expansion, without cuts. Call it after a raise, which may leave the old one half
+ * made. */
+void tp_forget_expansions(tp_prover *prover);
+void tp_use_expansion(tp_prover *prover, tp_expansion_plan plan);
 
 /* Finds values for which `formula` and the assumptions hold, for tp_model_value(). */
 tp_answer tp_find_model(tp_prover *prover, const tp_expr *formula);
 /* For an index or an integer. */
 TP_MUST_USE bool tp_model_value(tp_prover *prover, const tp_expr *expr, int64_t *out_value);
 
-/* Records why a step failed where `formula` holds. Returns false. */
-bool tp_give_up(tp_prover *prover, const tp_expr *formula, const tp_expr *term,
+/* Records why a step failed where `formula`, which may be NULL, holds. */
+void tp_give_up(tp_prover *prover, const tp_expr *formula, const tp_expr *term,
                 const char *obstacle);
 
-/* A condition on indices alone: always defined, and cheap for Z3 to split on. */
-bool tp_is_index_condition(tp_prover *prover, const tp_expr *condition);
-
-/* Resolves the index selects outside reductions that `facts` decide. */
-const tp_expr *tp_prune(tp_prover *prover, const tp_expr *facts, const tp_expr *expr);
-
-/* Assumes that `condition` is true or false wherever `expr` selects on it. */
-const tp_expr *tp_assume(tp_core *core, const tp_expr *expr, const tp_expr *condition, bool holds);
+/* Runs `body` with at most `steps` of the budget. False if those, or a limit on size, did not
+ * suffice; the expansion is then to be replaced. */
+bool tp_within_steps(tp_prover *prover, int64_t steps, void (*body)(void *), void *argument);
 
 #endif

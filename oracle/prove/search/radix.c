@@ -101,12 +101,12 @@ static void read_off_digits(tp_radix_system *system, places found, const tp_expr
   tp_core *core = system->core;
   /* A digit that counts down is its complement counting up. */
   for (size_t i = 0; found.count > 1 && i < found.count; i++)
-    if (found.items[i].weight->high < 0 && found.items[i].digit->high != INT64_MAX)
+    if (found.items[i].weight->high < 0 && tp_is_small_bound(found.items[i].digit->high))
       rest = tp_sub(core, rest, tp_scale(core, found.items[i].weight, found.items[i].digit->high));
   for (size_t i = 0; i < found.count; i++) {
     const place at = found.items[i];
     const bool is_complement =
-        found.count > 1 && at.weight->high < 0 && at.digit->high != INT64_MAX;
+        found.count > 1 && at.weight->high < 0 && tp_is_small_bound(at.digit->high);
     const tp_expr *weight = is_complement ? tp_scale(core, at.weight, -1) : at.weight;
     const tp_expr *value = tp_floordiv(core, rest, weight);
     assign(system, at.digit,
@@ -160,7 +160,7 @@ static bool has_whole_number(const tp_radix_system *system) {
 /* The equation with the fewest unknowns goes first: a filter's index before a window's. */
 void tp_radix_solve(tp_radix_system *system) {
   while (system->equations.count || system->digits.count) {
-    tp_check_deadline(system->core);
+    tp_spend(system->core, 1);
     if (system->equations.count == 0) join_digits(system);
     size_t best = 0;
     tp_equation chosen = system->equations.items[0];

@@ -145,26 +145,12 @@ const tp_expr *const *tp_guess_witness(tp_prover *prover, const tp_piece *from, 
                : NULL;
   tp_radix_solve(&system);
   guess_the_rest(prover, &system, from, to);
-  /* Z3 must be able to rely on a witness being defined, and on one side's variables alone. */
+  /* The rules take only a map that is defined, and in one side's variables alone. */
   for (size_t i = 0; i < to->variables.count; i++)
-    if (system.values[i]->flags & (TP_HAS_UNDEFINED | TP_HAS_CARRIED_READ) ||
+    if (system.values[i]->flags & TP_MAY_BE_UNDEFINED ||
         tp_uses_any(system.values[i], to->variables.items, to->variables.count))
       system.values[i] = tp_index(core, 0);
   return system.values;
-}
-
-const tp_expr *tp_piece_contains(tp_core *core, const tp_piece *piece,
-                                 const tp_expr *const *values) {
-  const tp_exprs variables = piece->variables;
-  const tp_expr *inside = tp_bool(core, true);
-  for (size_t i = 0; i < variables.count; i++) {
-    inside = tp_and(core, inside, tp_le(core, tp_index(core, 0), values[i]));
-    if (variables.items[i]->high != INT64_MAX)
-      inside =
-          tp_and(core, inside, tp_le(core, values[i], tp_index(core, variables.items[i]->high)));
-  }
-  return tp_and(core, inside,
-                tp_substitute(core, piece->guard, variables.items, values, variables.count));
 }
 
 typedef struct {

@@ -1,0 +1,68 @@
+/* What the rules are written with. Only this folder may include it. */
+#ifndef TP_PROVE_RULES_KERNEL_H
+#define TP_PROVE_RULES_KERNEL_H
+
+#include "core/rewrite.h"
+#include "prove/rules/theorem.h"
+
+struct tp_rules {
+  tp_core *core;
+  tp_solver *solver;
+  const tp_function *before, *after;
+  tp_float_inputs inputs;
+  tp_tactics tactics;
+  const tp_expr *assumed;
+  struct tp_evaluator *evaluator; /* For expressions without arguments. */
+  tp_table answers, conditions, origins, stand_ins, lemma_proofs, tensors_of_before;
+};
+
+struct tp_theorem {
+  tp_derivation derivation;
+  const void *subject; /* The requirement or the result that it is about, if it is. */
+  /* It holds only within these: inductions that are still open, and expansions. */
+  TP_LIST(const void *) contexts;
+  bool is_conditional; /* It rests on a lemma that was only supposed. */
+};
+
+/* One application of a rule, which gathers premises and laws until it is concluded. */
+typedef struct tp_step {
+  tp_rules *rules;
+  tp_core *core;
+  tp_theorem draft;
+} tp_step;
+
+static inline tp_step tp_begin(tp_rules *rules, tp_rule rule) {
+  return (tp_step){rules, rules->core, {.derivation.rule = rule}};
+}
+
+static inline bool tp_takes_floats_as_finite(const tp_rules *rules) {
+  return rules->inputs != TP_INPUTS_ANY;
+}
+
+void tp_use_laws(tp_step *step, unsigned laws);
+/* `premise` may be NULL. */
+void tp_use(tp_step *step, const tp_theorem *premise);
+void tp_enter_context(tp_step *step, const void *context);
+void tp_leave_context(tp_step *step, const void *context);
+
+/* A side condition: whether `claim` follows from `facts`, as by tp_follows(). */
+bool tp_shows(tp_step *step, const tp_expr *facts, const tp_expr *claim, const char *purpose);
+/* The same, taking floats as `floats` says. The caller accounts for that. */
+bool tp_shows_in(tp_step *step, tp_float_theory floats, const tp_expr *facts, const tp_expr *claim,
+                 const char *purpose);
+/* A premise: whether the search returns a theorem of just this goal. */
+bool tp_demand(tp_step *step, const tp_expr *facts, const tp_expr *before, const tp_expr *after);
+
+/* NULL if the step used a law that the inputs do not allow. */
+const tp_theorem *tp_conclude_step(tp_step *step, tp_goal goal);
+
+/* An integer zero times uninitialised memory is zero, and times poison it is poison. So operands of
+ * `op` that refine give a result that refines only if this holds too. */
+bool tp_keeps_absorption(tp_step *step, tp_goal goal, tp_op op);
+/* False only if `expr` is poison wherever it is undefined. */
+bool tp_may_be_uninitialised(tp_core *core, const tp_expr *expr);
+
+/* Tells the search why a step failed. Returns false. */
+bool tp_obstacle(tp_step *step, const tp_expr *formula, const tp_expr *term, const char *why);
+
+#endif

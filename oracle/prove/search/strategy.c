@@ -1,0 +1,101 @@
+/* The order of work for a whole function. A shallow one is expanded down to its arguments, where
+ * every failure is a lead for a counterexample. A deep one is cut into lemmas. */
+#include "prove/search/sweep.h"
+#include "prove/search/tactics.h"
+
+enum { SHALLOW_DEPTH = 6, SHALLOW_COUNT = 48, DIRECT_STEPS = 30000000 };
+
+typedef struct {
+  tp_prover *prover;
+  tp_pairing pairing;
+  const tp_theorem **requirements, **results;
+} obligations;
+
+static const tp_theorem *prove_result(tp_prover *prover, size_t result) {
+  prover->goal = (tp_lead){.result = result};
+  return tp_rule_result(prover->expansion, result, &prover->goal.index);
+}
+
+static bool has_loop(const tp_graph *graph) {
+  for (size_t i = 0; i < graph->vertices.count; i++)
+    if (graph->vertices.items[i]->tensor->loop) return true;
+  return false;
+}
+
+static void prove_what_is_left(void *argument) {
+  obligations *o = argument;
+  tp_prover *prover = o->prover;
+  const tp_function *after = prover->after;
+  for (size_t i = 0; i < after->requirements.count; i++) {
+    prover->stuck_at = after->requirements.items[i].loc;
+    if (!o->requirements[i]) o->requirements[i] = tp_prove_requirement(prover, i);
+    if (!o->requirements[i]) return;
+  }
+  for (size_t i = 0; i < after->results.count; i++) {
+    prover->stuck_at = after->result_locs.items[i];
+    if (!o->results[i]) o->results[i] = prove_result(prover, i);
+    if (!o->results[i]) return;
+  }
+  prover->theorem = tp_rule_function(prover->rules, o->requirements, o->results);
+}
+
+static void prove_directly(obligations *o) {
+  tp_prover *prover = o->prover;
+  tp_forget_expansions(prover);
+  if (!tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o) || prover->theorem) return;
+  if (!has_loop(&o->pairing.before) && !has_loop(&o->pairing.after)) return;
+  tp_use_expansion(prover, (tp_expansion_plan){.unrolls = true});
+  tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o);
+}
+
+static bool are_results_proved(const obligations *o) {
+  for (size_t i = 0; i < o->prover->after->results.count; i++)
+    if (!o->results[i]) return false;
+  return true;
+}
+
+static void prove_by_lemmas(obligations *o) {
+  tp_prover *prover = o->prover;
+  tp_sweep_state *sweep = tp_sweep_lemmas(&o->pairing);
+  do {
+    if (!tp_report_lemmas(sweep)) continue;
+    tp_cut_at_all_lemmas(&o->pairing);
+    tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o);
+    tp_forget_expansions(prover);
+  } while (!are_results_proved(o) && tp_open_first_suspect(sweep));
+}
+
+static bool is_shallow(const tp_graph *graph) {
+  return graph->depth <= SHALLOW_DEPTH && graph->computing_count <= SHALLOW_COUNT;
+}
+
+static bool has_same_results(const tp_function *before, const tp_function *after) {
+  for (size_t i = 0; i < after->results.count; i++)
+    if (before->results.items[i] != after->results.items[i]) return false;
+  return true;
+}
+
+bool tp_prove_replacement(tp_prover *prover) {
+  tp_arena *arena = prover->core->arena;
+  const tp_function *before = prover->before, *after = prover->after;
+  TP_ASSERT(before->results.count == after->results.count);
+  obligations o = {.prover = prover,
+                   .pairing = {prover, tp_graph_of(before), tp_graph_of(after), {.arena = arena}},
+                   .requirements =
+                       TP_NEW_ARRAY(arena, const tp_theorem *, after->requirements.count),
+                   .results = TP_NEW_ARRAY(arena, const tp_theorem *, after->results.count)};
+  const bool is_small = is_shallow(&o.pairing.before) && is_shallow(&o.pairing.after);
+  if (is_small || has_same_results(before, after)) prove_directly(&o);
+  if (!prover->theorem && o.pairing.after.computing_count > 1) {
+    const char *obstacle = prover->obstacle;
+    const tp_loc stuck_at = prover->stuck_at;
+    prove_by_lemmas(&o);
+    if (!prover->theorem && !prover->obstacle) {
+      prover->obstacle = obstacle;
+      prover->stuck_at = stuck_at;
+    }
+  }
+  tp_forget_expansions(prover);
+  if (prover->theorem) prover->proved_count = after->definitions.count;
+  return prover->theorem;
+}

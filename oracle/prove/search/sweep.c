@@ -1,0 +1,209 @@
+#include "prove/search/sweep.h"
+
+#include "prove/search/candidates.h"
+#include "prove/search/derivations.h"
+#include "prove/search/fingerprint.h"
+
+/* How far a cut may move back, for a candidate that has the vertex's fingerprint or that looks
+ * alike. */
+enum { RETREATS_IF_EQUAL = 3, RETREATS_IF_ALIKE = 2, MAX_OPEN = 16 };
+
+/* What is known of a vertex of `after`. */
+typedef struct {
+  tp_vertex *suspect; /* The likeliest counterpart, with which the proof failed. */
+  tp_lemma_attempt failure;
+  bool is_open; /* That lemma has been supposed. */
+} record;
+
+struct tp_sweep_state {
+  tp_pairing *pairing;
+  tp_fingerprints prints;
+  tp_table by_print; /* The vertices of `before` that have each. */
+  record *records;
+  size_t open_count, reported;
+  const tp_vertex *lost; /* Where the sweep had to stop. */
+};
+
+static tp_vertices *bucket_of(tp_sweep_state *s, const tp_tensor *tensor) {
+  const uint64_t print = tp_fingerprint(&s->prints, tensor);
+  tp_table_entry *entry = tp_table_entry_for(&s->by_print, &print, sizeof print);
+  if (!entry->value) entry->value = TP_NEW(s->by_print.arena, tp_vertices);
+  return (tp_vertices *)entry->value;
+}
+
+static void accept(tp_sweep_state *s, tp_vertex *old, tp_vertex *new, const tp_lemma *lemma) {
+  new->lemma = lemma;
+  new->counterpart = old;
+  if (!old->lemma) old->lemma = lemma;
+  tp_set_fingerprint(&s->prints, new->tensor, tp_fingerprint(&s->prints, old->tensor));
+}
+
+static bool try_candidates(tp_sweep_state *s, tp_vertex *new, tp_vertices candidates,
+                           unsigned retreats) {
+  record *known = &s->records[new->place];
+  for (size_t i = 0; i < candidates.count; i++) {
+    tp_vertex *old = candidates.items[i];
+    const tp_lemma_attempt outcome = tp_attempt_lemma(s->pairing, old, new, i ? 0 : retreats);
+    if (outcome.lemma) {
+      accept(s, old, new, outcome.lemma);
+      return true;
+    }
+    if (!known->suspect && outcome.map) *known = (record){old, outcome, false};
+  }
+  return false;
+}
+
+static void pair(tp_sweep_state *s, tp_vertex *new) {
+  tp_pairing *pairing = s->pairing;
+  tp_vertex *same = tp_vertex_of(&pairing->before, new->tensor);
+  if (same) {
+    try_candidates(s, new, (tp_vertices){&same, 1, 1}, 0);
+    return;
+  }
+  const tp_vertices equal = tp_closest_in_size(pairing, new, bucket_of(s, new->tensor));
+  if (try_candidates(s, new, equal, RETREATS_IF_EQUAL)) return;
+  try_candidates(s, new, tp_lookalikes(pairing, new, &equal), RETREATS_IF_ALIKE);
+}
+
+static tp_vertex *first_suspect(const tp_sweep_state *s, const tp_cone *cone, tp_vertex *first) {
+  for (size_t i = 0; i < cone->inside.count; i++) {
+    tp_vertex *vertex = cone->inside.items[i];
+    const bool is_suspect = !vertex->lemma && s->records[vertex->place].suspect;
+    if (is_suspect && (!first || vertex->place < first->place)) first = vertex;
+  }
+  return first;
+}
+
+/* Supposes its lemma, and forgets what failed after it. */
+static bool open_lemma(tp_sweep_state *s, tp_vertex *new) {
+  if (!new || s->open_count == MAX_OPEN) return false;
+  const tp_vertices *all = &s->pairing->after.vertices;
+  record *known = &s->records[new->place];
+  const tp_lemma *lemma = tp_suppose_lemma(s->pairing->prover->rules, known->suspect->tensor,
+                                           new->tensor, known->failure.map);
+  if (!lemma) return false;
+  accept(s, known->suspect, new, lemma);
+  known->is_open = true;
+  s->open_count++;
+  for (size_t i = new->place + 1; i < all->count; i++) {
+    if (all->items[i]->lemma || tp_vertex_of(&s->pairing->before, all->items[i]->tensor)) continue;
+    s->records[i] = (record){0};
+    tp_forget_fingerprint(&s->prints, all->items[i]->tensor);
+  }
+  return true;
+}
+
+static void sweep_from(tp_sweep_state *s, size_t place) {
+  const tp_prover *prover = s->pairing->prover;
+  const tp_vertices *all = &s->pairing->after.vertices;
+  s->lost = NULL;
+  for (; place < all->count; place++) {
+    tp_vertex *vertex = all->items[place];
+    if (!vertex->computes || vertex->lemma) continue;
+    if (prover->on_progress && place > s->reported)
+      prover->on_progress(prover->user, s->reported = place, all->count);
+    const tp_cone cone = tp_open_cone(s->pairing, vertex);
+    if (!cone.is_too_large) {
+      pair(s, vertex);
+      continue;
+    }
+    /* So much has no counterpart that one of the failures must have been real. */
+    tp_vertex *suspect = first_suspect(s, &cone, NULL);
+    if (!open_lemma(s, suspect)) {
+      s->lost = vertex;
+      for (size_t i = 0; i < cone.inside.count; i++)
+        if (cone.inside.items[i]->place < s->lost->place) s->lost = cone.inside.items[i];
+      return;
+    }
+    place = suspect->place;
+  }
+}
+
+tp_sweep_state *tp_sweep_lemmas(tp_pairing *pairing) {
+  tp_core *core = pairing->prover->core;
+  tp_sweep_state *s = TP_NEW(core->arena, tp_sweep_state);
+  *s =
+      (tp_sweep_state){.pairing = pairing,
+                       .prints = {.core = core},
+                       .by_print = {.arena = core->arena},
+                       .records = TP_NEW_ARRAY(core->arena, record, pairing->after.vertices.count)};
+  for (size_t i = 0; i < pairing->before.vertices.count; i++) {
+    tp_vertex *vertex = pairing->before.vertices.items[i];
+    tp_vertices *bucket = bucket_of(s, vertex->tensor);
+    if (vertex->computes) TP_PUSH(core->arena, *bucket, vertex);
+  }
+  sweep_from(s, 0);
+  return s;
+}
+
+bool tp_open_first_suspect(tp_sweep_state *s) {
+  const tp_vertices *outputs = &s->pairing->after.outputs;
+  tp_vertex *suspect = NULL;
+  for (size_t i = 0; i < outputs->count && !s->lost; i++) {
+    if (outputs->items[i]->lemma) continue;
+    const tp_cone cone = tp_open_cone(s->pairing, outputs->items[i]);
+    suspect = first_suspect(s, &cone, suspect);
+  }
+  if (!open_lemma(s, suspect)) return false;
+  sweep_from(s, suspect->place + 1);
+  return true;
+}
+
+/* An op is covered if each vertex behind it has a proved lemma, or only feeds such vertices. */
+static size_t count_covered(const tp_sweep_state *s) {
+  tp_graph *graph = &s->pairing->after;
+  const tp_function *after = s->pairing->prover->after;
+  bool *is_covered = TP_NEW_ARRAY(graph->core->arena, bool, graph->vertices.count);
+  for (size_t i = graph->vertices.count; i-- > 0;) {
+    const tp_vertex *vertex = graph->vertices.items[i];
+    is_covered[i] = vertex->readers.count > 0;
+    for (size_t k = 0; k < vertex->readers.count; k++)
+      is_covered[i] &= is_covered[vertex->readers.items[k]->place];
+    if (vertex->lemma) is_covered[i] = !s->records[i].is_open;
+    if (!vertex->tensor->body) is_covered[i] = true;
+  }
+  size_t count = 0;
+  for (size_t i = 0; i < after->definitions.count; i++) {
+    const tp_vertices behind = tp_vertices_behind(graph, after->definitions.items[i].tensor);
+    bool all = true;
+    for (size_t k = 0; k < behind.count; k++) all &= is_covered[behind.items[k]->place];
+    count += all;
+  }
+  return count;
+}
+
+bool tp_report_lemmas(tp_sweep_state *s) {
+  tp_prover *prover = s->pairing->prover;
+  const tp_vertices *all = &s->pairing->after.vertices;
+  bool is_closed = !s->lost;
+  if (s->lost) {
+    prover->stuck_at = s->lost->loc;
+    prover->obstacle = "no counterpart was found for this tensor";
+  }
+  prover->cut_points.count = 0;
+  for (size_t i = 0, open = 0; i < all->count; i++) {
+    const tp_vertex *vertex = all->items[i];
+    const record *known = &s->records[i];
+    if (!vertex->lemma) continue;
+    tp_cut_point point = {*tp_lemma_statement(vertex->lemma),
+                          known->is_open,
+                          tp_laws_short_of_lemmas(prover->core, tp_lemma_theorem(vertex->lemma)),
+                          vertex->counterpart->loc,
+                          vertex->loc,
+                          NULL,
+                          NULL};
+    if (known->is_open) {
+      point.before_formula = known->failure.before_formula;
+      point.after_formula = known->failure.after_formula;
+    }
+    TP_PUSH(prover->core->arena, prover->cut_points, point);
+    if (!known->is_open || open++) continue;
+    is_closed = false;
+    prover->stuck_at = vertex->loc;
+    prover->obstacle = known->failure.obstacle
+                           ? known->failure.obstacle
+                           : "this tensor was not shown equal to its counterpart";
+  }
+  prover->proved_count = count_covered(s);
+  return is_closed;
+}
