@@ -1,5 +1,12 @@
-# Programs, schedules and their reduction. Internal: it is not installed.
-add_library(tileproof_generator STATIC
+# Programs, schedules, their reduction and campaigns are part of tileproof::harness.
+target_sources(tileproof_harness PRIVATE
+  campaign/campaign.c
+  campaign/cause.c
+  campaign/finding.c
+  campaign/fuzz.c
+  campaign/reduce.c
+  campaign/shrink.c
+  campaign/target.c
   generator/body.c
   generator/builder.c
   generator/choices.c
@@ -14,25 +21,17 @@ add_library(tileproof_generator STATIC
   generator/slice.c
   generator/twins.c
   generator/vector.c
-  reducer/echo.c
   reducer/outline.c
   reducer/plan.c
   reducer/search.c
   reducer/text.c
 )
-tileproof_configure(tileproof_generator)
-target_include_directories(tileproof_generator PUBLIC . ${PROJECT_SOURCE_DIR}/oracle)
-target_link_libraries(tileproof_generator PUBLIC tileproof::oracle)
+target_include_directories(tileproof_harness PRIVATE .)
 
-# What `tileproof fuzz` and `tileproof reduce` do with them.
-target_sources(tileproof PRIVATE
-  campaign/campaign.c
-  campaign/cause.c
-  campaign/finding.c
-  campaign/shrink.c
-  campaign/target.c
-)
-target_link_libraries(tileproof PRIVATE tileproof_generator)
+# For tests and fuzz targets that call the generator itself.
+add_library(tileproof_generator INTERFACE)
+target_include_directories(tileproof_generator INTERFACE . ${PROJECT_SOURCE_DIR}/oracle)
+target_link_libraries(tileproof_generator INTERFACE tileproof::harness)
 
 # tileproof_fuzzer(NAME [SOURCES more.c ...] LIBRARIES ...): targets/NAME.c as build/fuzz/NAME.
 # Its seeds are in corpus/seeds/NAME.

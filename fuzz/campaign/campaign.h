@@ -19,22 +19,21 @@ typedef struct campaign {
 
 typedef struct campaign_finding {
   const char *folder, *cause, *pass;
-  outcome_kind kind;
+  tp_verdict verdict;
 } campaign_finding;
 
 typedef TP_LIST(campaign_finding) campaign_findings;
 
 /* Those in the campaign's folder that were made with its command. */
-campaign_findings campaign_read_findings(tp_arena *arena, const campaign *settings);
+campaign_findings tp_campaign_read_findings(tp_arena *arena, const campaign *settings);
 
-/* Counted beside the outcomes: the functions that the compiler printed back as they were. */
-extern const char campaign_unchanged[];
+json_t *tp_finding_json(const campaign_finding *finding);
 
 /* Checks the shard's functions from `first` on, and saves what it finds. It may spend
  * `spare_seconds` on shrinking failures that look like known ones. Gives an object with "done",
  * which is below `count` if the time ran out, "counts" by outcome, "spare_seconds" spent, the
- * folders of new "findings", and "reasons" for what was not compared. */
-json_t *campaign_run_batch(tp_arena *arena, const campaign *settings, uint64_t first, size_t count,
-                           double spare_seconds);
+ * new "findings" as tp_finding_json() gives them, and "reasons" for what was not compared. */
+json_t *tp_campaign_run_batch(tp_arena *arena, const campaign *settings, uint64_t first,
+                              size_t count, double spare_seconds);
 
 #endif

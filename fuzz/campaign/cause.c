@@ -1,7 +1,6 @@
 #include "campaign/cause.h"
 
 #include "base/path.h"
-#include "verify/json.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -131,9 +130,9 @@ static void add_map_traits(tp_text *traits, const char *program) {
   }
 }
 
-const char *traits_of(tp_arena *arena, gen_case subject, outcome_kind kind) {
+const char *tp_traits_of(tp_arena *arena, gen_case subject, tp_verdict kind) {
   tp_text traits = {.arena = arena};
-  add(&traits, outcome_name(kind));
+  add(&traits, tp_verdict_name(kind));
   for (const char *at = subject.schedule; at && (at = next_step(at));)
     add_word(&traits, at, strcspn(at, " \r\n"));
   add_markers(&traits, subject.program, program_markers, TP_COUNT(program_markers));
@@ -141,15 +140,15 @@ const char *traits_of(tp_arena *arena, gen_case subject, outcome_kind kind) {
   return traits.chars;
 }
 
-const char *cause_of(tp_arena *arena, gen_case shrunk, outcome_kind kind) {
+const char *tp_cause_of(tp_arena *arena, gen_case shrunk, tp_verdict kind) {
   /* The earlier steps only prepare for the last, or it would have been dropped. */
   for (const char *at = shrunk.schedule; at && (at = next_step(at));) {
     for (shrunk.schedule = at; !tp_starts_with(shrunk.schedule, "transform.");) shrunk.schedule--;
   }
-  return traits_of(arena, shrunk, kind);
+  return tp_traits_of(arena, shrunk, kind);
 }
 
-bool cause_explains(const char *cause, const char *traits) {
+bool tp_cause_explains(const char *cause, const char *traits) {
   for (const char *at = cause; *at; at += strspn(at, " ")) {
     const size_t length = strcspn(at, " ");
     if (!has_word(traits, at, length)) return false;

@@ -7,11 +7,11 @@
 
 /* Words with spaces between them: the kind of failure, the schedule's steps, the tensor ops, and
  * what is special about their types, maps and bodies. */
-const char *traits_of(tp_arena *arena, gen_case subject, outcome_kind kind);
+const char *tp_traits_of(tp_arena *arena, gen_case subject, tp_verdict kind);
 /* The same, with only the last step of the schedule. */
-const char *cause_of(tp_arena *arena, gen_case shrunk, outcome_kind kind);
+const char *tp_cause_of(tp_arena *arena, gen_case shrunk, tp_verdict kind);
 
 /* Whether a case with `traits` has all those of `cause`, and so may well shrink to it. */
-bool cause_explains(const char *cause, const char *traits);
+bool tp_cause_explains(const char *cause, const char *traits);
 
 #endif

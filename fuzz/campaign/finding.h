@@ -5,12 +5,8 @@
 #include "campaign/shrink.h"
 #include "harness/pair.h"
 
-/* The first pass that the compiler's dumps show to be at fault, or NULL. Call it while the files of
- * the case's own run are still in the scratch folder. */
-const char *finding_blame(tp_arena *arena, const target *compiler, const failing_case *failing);
-
-/* `pass` may be NULL. */
-pair_record finding_record(tp_arena *arena, const target *compiler, const failing_case *failing,
-                           const char *pass);
+pair_record tp_finding_record(tp_arena *arena, const target *compiler, const failing_case *failing);
+/* The same, after compiling the case again to find the pass at fault. */
+pair_record tp_blamed_record(tp_arena *arena, const target *compiler, const failing_case *failing);
 
 #endif

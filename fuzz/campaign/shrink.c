@@ -21,8 +21,9 @@ typedef struct {
   void *user;
 } shrinking;
 
-bool fails_alike(const outcome *a, const outcome *b) {
-  return a->kind == b->kind && (a->kind != OUTCOME_CRASH || strcmp(a->message, b->message) == 0);
+bool tp_fails_alike(const outcome *a, const outcome *b) {
+  return a->verdict == b->verdict &&
+         (a->verdict != TP_COMPILER_CRASH || strcmp(a->message, b->message) == 0);
 }
 
 typedef struct {
@@ -45,7 +46,7 @@ static bool has_spare_tiles(tp_context *ctx, const tp_func *func) {
 
 static program_form form_of(tp_context *ctx, const char *program) {
   tp_module *module;
-  const tp_status status = tp_module_parse(ctx, input_name, program, strlen(program), &module);
+  const tp_status status = tp_module_parse(ctx, "input", program, strlen(program), &module);
   const size_t count = status == TP_OK ? tp_module_func_count(module) : 0;
   program_form found = count ? WELL_FORMED : UNREADABLE;
   const bool may_pack = strstr(program, "inner_dims_pos");
@@ -62,7 +63,7 @@ static bool is_worse_formed(const shrinking *s, const char *program) {
 static size_t first_failing_in_batch(void *user, const gen_case *cases, size_t count) {
   const shrinking *s = user;
   tp_arena arena = {.ctx = s->ctx};
-  module_set modules = {.arena = &arena};
+  tp_module_set modules = {.arena = &arena};
   batch_entry entries[REDUCER_MAX_BATCH] = {0};
   size_t positions[REDUCER_MAX_BATCH], entry_count = 0, found = count;
   for (size_t i = 0; i < count; i++) {
@@ -70,12 +71,12 @@ static size_t first_failing_in_batch(void *user, const gen_case *cases, size_t c
     positions[entry_count] = i;
     entries[entry_count++].subject = cases[i];
   }
-  target_compile(&modules, &s->compiler, entries, entry_count);
+  tp_target_compile(&modules, &s->compiler, entries, entry_count);
   for (size_t i = 0; i < entry_count && found == count && tp_now() < s->compiler.deadline; i++) {
-    const outcome result = target_verify(&modules, &s->compiler, &entries[i]);
-    if (fails_alike(&result, s->failure)) found = positions[i];
+    const outcome result = tp_target_verify(&modules, &s->compiler, &entries[i]);
+    if (tp_fails_alike(&result, s->failure)) found = positions[i];
   }
-  module_set_release(&modules);
+  tp_module_set_release(&modules);
   tp_arena_release(&arena);
   return found;
 }
@@ -84,8 +85,8 @@ static size_t first_failing_alone(void *user, const gen_case *cases, size_t coun
   const shrinking *s = user;
   if (is_worse_formed(s, cases[0].program)) return count;
   tp_arena arena = {.ctx = s->ctx};
-  const failing_case tried = {cases[0], target_check(&arena, &s->compiler, cases[0])};
-  const bool fails = fails_alike(&tried.result.outcome, s->failure);
+  const failing_case tried = {cases[0], tp_target_check(&arena, &s->compiler, cases[0])};
+  const bool fails = tp_fails_alike(&tried.result.outcome, s->failure);
   if (fails && s->on_smaller) s->on_smaller(s->user, &tried);
   tp_arena_release(&arena);
   return fails ? 0 : count;
@@ -101,46 +102,50 @@ static shrinking begin(tp_arena *arena, const target *compiler, const failing_ca
 
 /* Whether the case also fails as the second function of a run. */
 static bool fails_in_company(tp_arena *arena, const shrinking *s, gen_case subject) {
-  module_set modules = {.arena = arena};
+  tp_module_set modules = {.arena = arena};
   batch_entry entries[2] = {{.subject = subject}, {.subject = subject}};
-  target_compile(&modules, &s->compiler, entries, 2);
-  const outcome result = target_verify(&modules, &s->compiler, &entries[1]);
-  module_set_release(&modules);
-  return fails_alike(&result, s->failure);
+  tp_target_compile(&modules, &s->compiler, entries, 2);
+  const outcome result = tp_target_verify(&modules, &s->compiler, &entries[1]);
+  tp_module_set_release(&modules);
+  return tp_fails_alike(&result, s->failure);
 }
 
 static failing_case confirm(tp_arena *arena, const target *compiler, gen_case smaller,
                             const failing_case *otherwise) {
-  const failing_case checked = {smaller, target_check(arena, compiler, smaller)};
-  return fails_alike(&checked.result.outcome, &otherwise->result.outcome) ? checked : *otherwise;
+  const failing_case checked = {smaller, tp_target_check(arena, compiler, smaller)};
+  return tp_fails_alike(&checked.result.outcome, &otherwise->result.outcome) ? checked : *otherwise;
 }
 
-failing_case shrink_generated(tp_arena *arena, const target *compiler, const failing_case *failing,
-                              gen_plan *plan, const gen_dialect *dialect) {
+failing_case tp_shrink_generated(tp_arena *arena, const target *compiler,
+                                 const failing_case *failing, gen_plan *plan,
+                                 const gen_dialect *dialect) {
   shrinking s = begin(arena, compiler, failing);
   /* A refutation comes early, and the time for a proof is wasted on the edits that pass. */
   s.compiler.options.timeout_seconds = compiler->options.timeout_seconds / 2;
-  if (s.failure->kind == OUTCOME_REFUTED && fails_in_company(arena, &s, failing->subject)) {
+  if (s.failure->verdict == TP_REFUTED && fails_in_company(arena, &s, failing->subject)) {
     const reducer_test test = {first_failing_in_batch, &s, REDUCER_MAX_BATCH, compiler->deadline};
     gen_plan copy = *plan;
-    const gen_case smaller = reduce_text(arena, reduce_plan(arena, &copy, dialect, &test), &test);
+    const gen_case smaller =
+        tp_reduce_text(arena, tp_reduce_plan(arena, &copy, dialect, &test), &test);
     const failing_case confirmed = confirm(arena, compiler, smaller, failing);
     if (confirmed.subject.program == smaller.program) return confirmed;
   }
   /* One at a time, as the functions of a run affect each other. A batch of one has the short limit
    * on time that a hang needs. */
-  const reducer_test test = {s.failure->kind == OUTCOME_HANG ? first_failing_in_batch
-                                                             : first_failing_alone,
+  const reducer_test test = {s.failure->verdict == TP_COMPILER_HANG ? first_failing_in_batch
+                                                                    : first_failing_alone,
                              &s, 1, compiler->deadline};
   return confirm(arena, compiler,
-                 reduce_text(arena, reduce_plan(arena, plan, dialect, &test), &test), failing);
+                 tp_reduce_text(arena, tp_reduce_plan(arena, plan, dialect, &test), &test),
+                 failing);
 }
 
-failing_case shrink_text(tp_arena *arena, const target *compiler, const failing_case *failing,
-                         void (*on_smaller)(void *user, const failing_case *smaller), void *user) {
+failing_case tp_shrink_text(tp_arena *arena, const target *compiler, const failing_case *failing,
+                            void (*on_smaller)(void *user, const failing_case *smaller),
+                            void *user) {
   shrinking s = begin(arena, compiler, failing);
   s.on_smaller = on_smaller;
   s.user = user;
   const reducer_test test = {first_failing_alone, &s, 1, compiler->deadline};
-  return confirm(arena, compiler, reduce_text(arena, failing->subject, &test), failing);
+  return confirm(arena, compiler, tp_reduce_text(arena, failing->subject, &test), failing);
 }

@@ -11,14 +11,16 @@ typedef struct failing_case {
 } failing_case;
 
 /* Whether two outcomes are the same kind of failure. */
-bool fails_alike(const outcome *a, const outcome *b);
+bool tp_fails_alike(const outcome *a, const outcome *b);
 
 /* Both give the smallest case found by the compiler's deadline, which may be the one given. */
 
-failing_case shrink_generated(tp_arena *arena, const target *compiler, const failing_case *failing,
-                              gen_plan *plan, const gen_dialect *dialect);
+failing_case tp_shrink_generated(tp_arena *arena, const target *compiler,
+                                 const failing_case *failing, gen_plan *plan,
+                                 const gen_dialect *dialect);
 /* on_smaller(), unless it is NULL, receives each improvement. */
-failing_case shrink_text(tp_arena *arena, const target *compiler, const failing_case *failing,
-                         void (*on_smaller)(void *user, const failing_case *smaller), void *user);
+failing_case tp_shrink_text(tp_arena *arena, const target *compiler, const failing_case *failing,
+                            void (*on_smaller)(void *user, const failing_case *smaller),
+                            void *user);
 
 #endif

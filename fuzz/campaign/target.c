@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "harness/passes.h"
-#include "reducer/echo.h"
-#include "verify/json.h"
+#include "harness/echo.h"
+#include "mlir/syntax/ir.h"
+#include "verify/callers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ static const char program_file[] = "before.mlir", schedule_file[] = "schedule.ml
   "{\n"
 #define SCHEDULE_CLOSING "    transform.yield\n  }\n}\n"
 
-command_line target_command(tp_arena *arena, const target *compiler, const char *schedule_path) {
+command_line tp_target_command(tp_arena *arena, const target *compiler, const char *schedule_path) {
   static const char interpreter[] = "transform-interpreter";
   if (!schedule_path) return compiler->command;
   const char *load =
@@ -42,54 +42,117 @@ command_line target_command(tp_arena *arena, const target *compiler, const char 
   return command;
 }
 
-const char *target_schedule_file(tp_arena *arena, const char *schedule) {
+const char *tp_target_schedule_file(tp_arena *arena, const char *schedule) {
   if (strstr(schedule, "named_sequence")) return schedule;
   return tp_format(arena, "%s%s%s", SCHEDULE_OPENING, schedule, SCHEDULE_CLOSING);
 }
 
-static command_line prepare(tp_arena *arena, const target *compiler, gen_case files) {
-  const char *schedule =
-      files.schedule ? tp_path_join(arena, compiler->scratch, schedule_file) : NULL;
+bool tp_may_be_verifiers(const char *message) {
+  /* Most verifiers name their op. Those of returns, packs, slices and pads often do not. */
+  static const char *const unnamed[] = {"doesn't match function result type",
+                                        "does not dominate",
+                                        "for the packed domain value",
+                                        "not large enough to hold the packed data",
+                                        "mismatch in inner tile sizes",
+                                        "packed rank != ",
+                                        "packed rank must equal",
+                                        "invalid inner_dims_pos vector",
+                                        "invalid outer_dims_perm vector",
+                                        "invalid zero tile factor",
+                                        "or a rank-reduced version",
+                                        "out-of-bounds: ",
+                                        "expected rank to be smaller or equal",
+                                        "expected element type to be",
+                                        "to be non-negative, but got",
+                                        "does not match the inferred type"};
+  for (size_t i = 0; i < TP_COUNT(unnamed); i++)
+    if (strstr(message, unnamed[i])) return true;
+  return strstr(message, "' op ") && !strstr(message, "'transform.");
+}
+
+void tp_target_enter(target *compiler, const char *scratch) {
+  compiler->limits.scratch = scratch;
+  /* Naming the frames of a crash takes LLVM longer than a hundred compilations. */
+  (void)setenv("LLVM_DISABLE_SYMBOLIZATION", "1", false);
+}
+
+/* Writes the files, and gives the command, which lacks only the program's path. */
+static command_line prepare(tp_arena *arena, const target *compiler, gen_case files,
+                            const char **out_path) {
+  const char *scratch = compiler->limits.scratch;
+  const char *schedule = files.schedule ? tp_path_join(arena, scratch, schedule_file) : NULL;
   if (schedule) tp_write_text(arena, schedule, files.schedule);
-  const command_line command = target_command(arena, compiler, schedule);
-  return command_on_file(
-      arena, &command,
-      tp_write_text(arena, tp_path_join(arena, compiler->scratch, program_file), files.program));
+  *out_path = tp_write_text(arena, tp_path_join(arena, scratch, program_file), files.program);
+  return tp_target_command(arena, compiler, schedule);
 }
 
-static void compare_all(module_set *modules, const target *compiler, const char *program,
-                        lone_result *result) {
-  const tp_module *before = module_set_parse(modules, input_name, program, &result->outcome);
-  const tp_module *after =
-      before ? module_set_parse(modules, output_name, result->process.output, &result->outcome)
-             : NULL;
-  for (size_t i = 0; after && i < tp_module_func_count(before); i++) {
-    const tp_func *function = tp_module_func(before, i);
-    const outcome found = outcome_compare(
-        modules->arena, function, tp_module_counterpart(after, function), &compiler->options);
-    if (found.kind <= result->outcome.kind) continue;
-    result->outcome = found;
-    result->function = tp_strdup(modules->arena, tp_func_name(function));
-    if (found.kind == OUTCOME_REFUTED) break;
+static command_line prepare_run(tp_arena *arena, const target *compiler, gen_case files) {
+  const char *path;
+  const command_line command = prepare(arena, compiler, files, &path);
+  return tp_command_on_file(arena, &command, path);
+}
+
+static judgement worst_of(compilation *c, const judging *terms) {
+  const tp_module *input = tp_compilation_input(c);
+  judgement worst = {.outcome = input ? tp_outcome_of(TP_SKIPPED, "there is no function to compare")
+                                      : c->written.failure};
+  const bool *is_called = input ? tp_find_called_privates(c->arena, input) : NULL;
+  for (size_t i = 0; input && i < tp_module_func_count(input); i++) {
+    if (is_called[i] || worst.outcome.verdict == TP_REFUTED) continue;
+    const judgement found = tp_compilation_judge(c, tp_module_func(input, i), terms);
+    if (tp_is_worse(found.outcome.verdict, worst.outcome.verdict)) worst = found;
   }
+  return worst;
 }
 
-lone_result target_check(tp_arena *arena, const target *compiler, gen_case subject) {
-  if (subject.schedule) subject.schedule = target_schedule_file(arena, subject.schedule);
-  lone_result result = {.outcome = outcome_of(OUTCOME_SKIPPED, "there is no function to compare"),
-                        .command = prepare(arena, compiler, subject)};
-  result.process =
-      process_run(arena, &result.command, compiler->scratch, compiler->timeout_seconds);
-  module_set modules = {.arena = arena};
-  if (result.process.ending == PROCESS_SUCCEEDED)
-    compare_all(&modules, compiler, subject.program, &result);
-  else
-    result.outcome = outcome_of_process(&result.process);
-  module_set_release(&modules);
-  if (result.outcome.kind == OUTCOME_REJECTED && is_verifier_error(result.outcome.message) &&
-      pass_that_fails(arena, &result.command, compiler->scratch, compiler->timeout_seconds))
-    result.outcome.kind = OUTCOME_INVALID_OUTPUT;
+typedef struct {
+  const char *function;
+  const judging *terms;
+} suspect;
+
+static const judging *terms_for(void *user, const char *name, bool is_born) {
+  const suspect *wanted = user;
+  return !is_born && strcmp(name, wanted->function) == 0 ? wanted->terms : NULL;
+}
+
+static const char *first_wrong_pass(compilation *c, suspect wanted) {
+  const pass_trails trails = tp_compilation_follow(c, true, (pass_followers){terms_for, &wanted});
+  for (size_t i = 0; i < trails.count; i++)
+    if (trails.items[i].worst.verdict == TP_REFUTED) return trails.items[i].pass;
+  return NULL;
+}
+
+static lone_result check_alone(tp_arena *arena, const target *compiler, gen_case subject,
+                               bool blames) {
+  if (subject.schedule) subject.schedule = tp_target_schedule_file(arena, subject.schedule);
+  const char *path;
+  command_line command = prepare(arena, compiler, subject, &path);
+  tp_module_set modules = {.arena = arena};
+  compilation c = {
+      .arena = arena, .modules = &modules, .limits = compiler->limits, .ignores_echoes = true};
+  tp_compilation_open(&c, subject.program);
+  tp_compilation_run(&c, &(command_lines){&command, 1, 1}, path);
+  lone_result result = {tp_outcome_of_process(&c.last), c.last.output, c.last.errors, NULL};
+  if (c.last.ending == PROCESS_SUCCEEDED) {
+    const judging terms = {.options = &compiler->options};
+    const judgement worst = worst_of(&c, &terms);
+    result.outcome = worst.outcome;
+    if (worst.after) result.output = tp_strdup(arena, tp_file_text_of(worst.after));
+    if (blames && worst.outcome.verdict == TP_REFUTED)
+      result.pass = first_wrong_pass(&c, (suspect){tp_func_name(worst.before), &terms});
+  } else if (c.last.ending != PROCESS_HUNG && (blames || tp_may_be_verifiers(c.last.summary))) {
+    result.outcome = tp_compilation_failure(&c, &result.pass);
+  }
+  tp_module_set_release(&modules);
   return result;
+}
+
+lone_result tp_target_check(tp_arena *arena, const target *compiler, gen_case subject) {
+  return check_alone(arena, compiler, subject, false);
+}
+
+lone_result tp_target_blame(tp_arena *arena, const target *compiler, gen_case subject) {
+  return check_alone(arena, compiler, subject, true);
 }
 
 /* The cases of one run. In its files, case i is @fi and ends before the lines noted here. */
@@ -145,45 +208,66 @@ static bool reject_named(tp_arena *arena, run *cases, const char *errors) {
     const char *error = tp_find_in_line(line, ": error: ");
     batch_entry *entry = error ? entry_at(cases, line, program_file, cases->program_ends) : NULL;
     if (error && !entry) entry = entry_at(cases, line, schedule_file, cases->schedule_ends);
-    if (entry && entry->outcome.kind == OUTCOME_SKIPPED)
+    if (entry && entry->outcome.verdict == TP_SKIPPED)
       entry->outcome =
-          outcome_of(OUTCOME_REJECTED, tp_strndup(arena, error + 2, strcspn(error + 2, "\n")));
+          tp_outcome_of(TP_REJECTED, tp_strndup(arena, error + 2, strcspn(error + 2, "\n")));
   }
   const size_t count = cases->count;
   cases->count = 0;
   for (size_t i = 0; i < count; i++)
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no entry is NULL. */
-    if (cases->entries[i]->outcome.kind == OUTCOME_SKIPPED)
+    if (cases->entries[i]->outcome.verdict == TP_SKIPPED)
       cases->entries[cases->count++] = cases->entries[i];
   return cases->count < count;
 }
 
-static void compile_run(module_set *modules, const target *compiler, run cases) {
+static bool has_unknown_syntax(const tp_module *output) {
+  for (size_t i = 0; output && i < tp_module_func_count(output); i++)
+    if (tp_module_func(output, i)->unsupported) return true;
+  return !output;
+}
+
+/* The output in generic form, or NULL. */
+static const tp_module *read_generic(tp_module_set *modules, const command_line *command,
+                                     process_limits limits) {
+  const command_line generic = tp_command_with(
+      modules->arena, command, (const char *const[]){"--mlir-print-op-generic", NULL});
+  const process_result process = tp_process_run(modules->arena, &generic, limits);
+  outcome failure;
+  return process.ending == PROCESS_SUCCEEDED
+             ? tp_read_side(modules, TP_AFTER, process.output, &failure)
+             : NULL;
+}
+
+static void compile_run(tp_module_set *modules, const target *compiler, run cases) {
   tp_arena *arena = modules->arena;
   if (!cases.count || tp_now() > compiler->deadline) return;
   const gen_case files = write_run(arena, &cases);
-  const command_line command = prepare(arena, compiler, files);
+  const command_line command = prepare_run(arena, compiler, files);
   /* Short, because a hang is met once at each level of the split. A lone run confirms it. */
-  const double timeout = 0.5 + (10 + (double)cases.count / 4) * compiler->startup_seconds;
-  const process_result process =
-      process_run(arena, &command, compiler->scratch, fmin(timeout, compiler->timeout_seconds));
-  outcome failure = outcome_of_process(&process);
-  const tp_module *output = process.ending == PROCESS_SUCCEEDED
-                                ? module_set_parse(modules, output_name, process.output, &failure)
-                                : NULL;
+  process_limits limits = compiler->limits;
+  limits.seconds =
+      fmin(limits.seconds, 0.5 + (10 + (double)cases.count / 4) * compiler->startup_seconds);
+  const process_result process = tp_process_run(arena, &command, limits);
+  outcome failure = tp_outcome_of_process(&process);
+  const tp_module *output = NULL, *generic = NULL;
+  if (process.ending == PROCESS_SUCCEEDED) {
+    output = tp_read_side(modules, TP_AFTER, process.output, &failure);
+    if (has_unknown_syntax(output)) generic = read_generic(modules, &command, limits);
+    if (!output) output = generic;
+  }
   if (output) {
     for (size_t i = 0; i < cases.count; i++) {
       batch_entry *entry = cases.entries[i];
-      entry->after = tp_module_find(output, tp_format(arena, "f%zu", i));
+      entry->name = tp_format(arena, "f%zu", i);
+      entry->after = tp_module_find(output, entry->name);
+      if (entry->after && entry->after->unsupported && generic)
+        entry->after = tp_module_find(generic, entry->name);
       entry->input = files.program;
-      const char *printed = strstr(process.output, tp_format(arena, "func.func @f%zu(", i));
-      entry->is_unchanged = entry->after && printed && !compiler->verifies_unchanged &&
-                            is_echo(arena, entry->subject.program, process.output, printed);
-      entry->outcome =
-          outcome_of(OUTCOME_INVALID_OUTPUT, "the compiler's output lacks the function");
+      entry->outcome = tp_outcome_of(TP_INVALID_OUTPUT, "the compiler's output lacks the function");
     }
     if (tp_module_func_count(output) || cases.count == 1) return;
-    for (size_t i = 0; i < cases.count; i++) cases.entries[i]->outcome.kind = OUTCOME_SKIPPED;
+    for (size_t i = 0; i < cases.count; i++) cases.entries[i]->outcome.verdict = TP_SKIPPED;
   }
   if (cases.count == 1) {
     cases.entries[0]->outcome = failure;
@@ -199,24 +283,28 @@ static void compile_run(module_set *modules, const target *compiler, run cases) 
   }
 }
 
-void target_compile(module_set *modules, const target *compiler, batch_entry *entries,
-                    size_t count) {
+void tp_target_compile(tp_module_set *modules, const target *compiler, batch_entry *entries,
+                       size_t count) {
   run cases = {.entries = TP_NEW_ARRAY(modules->arena, batch_entry *, count), .count = count};
   for (size_t i = 0; i < count; i++) {
-    entries[i].outcome = outcome_of(OUTCOME_SKIPPED, "the time ran out");
+    entries[i].outcome = tp_outcome_of(TP_SKIPPED, "the time ran out");
     cases.entries[i] = &entries[i];
   }
   compile_run(modules, compiler, cases);
 }
 
-outcome target_verify(module_set *modules, const target *compiler, const batch_entry *entry) {
-  if (entry->is_unchanged) return outcome_of(OUTCOME_SKIPPED, "the compiler left it as it was");
+outcome tp_target_verify(tp_module_set *modules, const target *compiler, const batch_entry *entry) {
+  tp_arena *arena = modules->arena;
   outcome failure = entry->outcome;
-  const tp_module *before =
-      entry->after ? module_set_parse(modules, input_name, entry->subject.program, &failure) : NULL;
-  if (!before) return failure;
-  return outcome_compare(modules->arena, tp_module_func(before, 0), entry->after,
-                         &compiler->options);
+  if (!entry->after) return failure;
+  const char *program =
+      tp_replace_all(arena, entry->subject.program, "@f(", tp_format(arena, "@%s(", entry->name));
+  const tp_module *input = tp_read_side(modules, TP_BEFORE, program, &failure);
+  if (!input) return failure;
+  const tp_func *before = tp_module_func(input, 0);
+  if (!compiler->verifies_unchanged && tp_is_echo(arena->ctx, before, entry->after))
+    return tp_outcome_of(TP_UNCHANGED, "the compiler left it as it was");
+  return tp_outcome_compare(arena, before, entry->after, &(judging){.options = &compiler->options});
 }
 
 static void probe_features(tp_arena *arena, const target *compiler, gen_dialect *dialect, int first,
@@ -226,20 +314,19 @@ static void probe_features(tp_arena *arena, const target *compiler, gen_dialect 
   while (first + count < limit &&
          (entries[count].subject = gen_probe(arena, first + count, dialect)).program)
     count++;
-  module_set modules = {.arena = arena};
-  target_compile(&modules, compiler, entries, (size_t)count);
-  module_set_release(&modules);
+  tp_module_set modules = {.arena = arena};
+  tp_target_compile(&modules, compiler, entries, (size_t)count);
+  tp_module_set_release(&modules);
   /* A compiler that crashes on an op has read it. */
   for (int i = 0; i < count; i++)
-    dialect->has[first + i] = entries[i].outcome.kind != OUTCOME_REJECTED;
+    dialect->has[first + i] = entries[i].outcome.verdict != TP_REJECTED;
 }
 
-void target_probe(tp_arena *arena, target *compiler, gen_dialect *dialect) {
+void tp_target_probe(tp_arena *arena, target *compiler, gen_dialect *dialect) {
   const gen_case empty = {"func.func @f() {\n  return\n}\n",
-                          dialect->wants_schedules ? target_schedule_file(arena, "") : NULL};
-  const command_line command = prepare(arena, compiler, empty);
-  const process_result result =
-      process_run(arena, &command, compiler->scratch, compiler->timeout_seconds);
+                          dialect->wants_schedules ? tp_target_schedule_file(arena, "") : NULL};
+  const command_line command = prepare_run(arena, compiler, empty);
+  const process_result result = tp_process_run(arena, &command, compiler->limits);
   if (result.ending != PROCESS_SUCCEEDED || !*result.output)
     tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE, "on an empty function, %s",
              *result.summary ? result.summary : "the compiler printed nothing to standard output");

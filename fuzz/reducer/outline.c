@@ -7,27 +7,27 @@ static bool is_name_character(char c) {
   return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '$';
 }
 
-int span_length(span of) {
+int tp_span_length(span of) {
   return (int)(of.end - of.start);
 }
 
-span span_of_name(const char *at) {
+span tp_span_of_name(const char *at) {
   span name = {at, at + 1};
   while (is_name_character(*name.end) || (*name.end == '-' && is_name_character(name.end[1])))
     name.end++;
   return name;
 }
 
-const char *span_find_name(span within, span name) {
-  const size_t length = (size_t)span_length(name);
+const char *tp_span_find_name(span within, span name) {
+  const size_t length = (size_t)tp_span_length(name);
   for (const char *at = within.start; at < within.end; at++)
     if (*at == *name.start && strncmp(at, name.start, length) == 0 &&
-        span_of_name(at).end == at + length)
+        tp_span_of_name(at).end == at + length)
       return at;
   return NULL;
 }
 
-const char *skip_brackets_to(const char *at, const char *end, const char *stops) {
+const char *tp_skip_brackets_to(const char *at, const char *end, const char *stops) {
   for (int depth = 0; at < end; at++) {
     if (at[0] == '-' && at[1] == '>')
       at++;
@@ -39,7 +39,7 @@ const char *skip_brackets_to(const char *at, const char *end, const char *stops)
   return end;
 }
 
-const char *splice(tp_arena *arena, const char *text, span part, const char *replacement) {
+const char *tp_splice(tp_arena *arena, const char *text, span part, const char *replacement) {
   return tp_format(arena, "%.*s%s%s", (int)(part.start - text), text, replacement, part.end);
 }
 
@@ -50,15 +50,15 @@ static bool starts_op(const char *at, outline_op *op) {
   if (*at == '%' || *at == '#' || *at == '!') {
     const char *sign = at + strcspn(at, "=([<\n");
     if (*sign != '=') return false;
-    if (!memchr(at, ',', (size_t)(sign - at))) op->result = span_of_name(at);
+    if (!memchr(at, ',', (size_t)(sign - at))) op->result = tp_span_of_name(at);
     op->name = sign + 1 + strspn(sign + 1, " ");
     return true;
   }
   const char *name = at + (*at == '"');
   if (!isalpha((unsigned char)*name)) return false;
-  const span word = span_of_name(name);
-  return memchr(name, '.', (size_t)span_length(word)) || outline_op_is(op, "return") ||
-         outline_op_is(op, "module");
+  const span word = tp_span_of_name(name);
+  return memchr(name, '.', (size_t)tp_span_length(word)) || tp_outline_op_is(op, "return") ||
+         tp_outline_op_is(op, "module");
 }
 
 /* Moves past one line, counting its braces. */
@@ -84,7 +84,7 @@ static size_t close_ops(outline *ops, size_t open, int depth, const char *line) 
   return open;
 }
 
-outline outline_read(tp_arena *arena, const char *text) {
+outline tp_outline_read(tp_arena *arena, const char *text) {
   outline ops = {0};
   size_t open = OUTLINE_TOP;
   int depth = 0;
@@ -108,21 +108,22 @@ outline outline_read(tp_arena *arena, const char *text) {
   return ops;
 }
 
-bool outline_op_is(const outline_op *op, const char *name) {
+bool tp_outline_op_is(const outline_op *op, const char *name) {
   return strncmp(op->name, name, strlen(name)) == 0 && !is_name_character(op->name[strlen(name)]);
 }
 
 static span type_at(const char *at, const char *end) {
   at += strspn(at, " (");
-  return (span){at, skip_brackets_to(at, end, " ,){\r\n")};
+  return (span){at, tp_skip_brackets_to(at, end, " ,){\r\n")};
 }
 
-span outline_result_type(const outline_op *op) {
+span tp_outline_result_type(const outline_op *op) {
   span type = {0};
-  if (*op->result.start != '%' || *op->result.end == ':' || !span_length(op->result)) return type;
+  if (*op->result.start != '%' || *op->result.end == ':' || !tp_span_length(op->result))
+    return type;
   /* The last type after `:`, `->`, `to` or `into`; or that of `outs`, for an op that has none. */
   const char *end = op->text.end;
-  for (const char *at = op->name; (at = skip_brackets_to(at, end, " \n")) < end; at++) {
+  for (const char *at = op->name; (at = tp_skip_brackets_to(at, end, " \n")) < end; at++) {
     static const char *const marks[] = {" : ", " -> ", " to ", " into "};
     for (size_t i = 0; i < TP_COUNT(marks); i++)
       if (strncmp(at, marks[i], strlen(marks[i])) == 0 && at[strlen(marks[i])] != '%')

@@ -23,21 +23,21 @@ typedef struct outline_op {
 typedef TP_LIST(outline_op) outline;
 
 /* In the order of the text. */
-outline outline_read(tp_arena *arena, const char *text);
+outline tp_outline_read(tp_arena *arena, const char *text);
 
-bool outline_op_is(const outline_op *op, const char *name);
+bool tp_outline_op_is(const outline_op *op, const char *name);
 /* The type of its one result, or an empty span. */
-span outline_result_type(const outline_op *op);
+span tp_outline_result_type(const outline_op *op);
 
-int span_length(span of);
+int tp_span_length(span of);
 /* The "%name" or "#name" that starts at `at`. */
-span span_of_name(const char *at);
+span tp_span_of_name(const char *at);
 /* The first use of `name` in `within`, or NULL. */
-const char *span_find_name(span within, span name);
+const char *tp_span_find_name(span within, span name);
 /* The first of `stops` that is outside any bracket opened from `at` on, or `end`. */
-const char *skip_brackets_to(const char *at, const char *end, const char *stops);
+const char *tp_skip_brackets_to(const char *at, const char *end, const char *stops);
 
 /* `text` with `part`, which lies in it, replaced. */
-const char *splice(tp_arena *arena, const char *text, span part, const char *replacement);
+const char *tp_splice(tp_arena *arena, const char *text, span part, const char *replacement);
 
 #endif

@@ -29,30 +29,31 @@ static gen_case make_edit(void *user, tp_arena *arena, size_t edit) {
   gen_plan edited = *search->plan;
   if (!lower(&edited, edit)) return (gen_case){0};
   const gen_case written = gen_write(arena, &edited, search->dialect);
-  if (reducer_hash(written) == search->hash) return (gen_case){0};
+  if (tp_reducer_hash(written) == search->hash) return (gen_case){0};
   /* A little growth lets a simpler answer have a longer spelling, as f32 has over i8. */
-  return reducer_size(written) <= search->size + search->size / 10 ? written : (gen_case){0};
+  return tp_reducer_size(written) <= search->size + search->size / 10 ? written : (gen_case){0};
 }
 
 static void keep_edit(void *user, size_t edit, gen_case edited) {
   plan_search *search = user;
   lower(search->plan, edit);
-  search->hash = reducer_hash(edited);
-  search->size = reducer_size(edited);
+  search->hash = tp_reducer_hash(edited);
+  search->size = tp_reducer_size(edited);
 }
 
-gen_case reduce_plan(tp_arena *arena, gen_plan *plan, const gen_dialect *dialect,
-                     const reducer_test *test) {
+gen_case tp_reduce_plan(tp_arena *arena, gen_plan *plan, const gen_dialect *dialect,
+                        const reducer_test *test) {
   const gen_case original = gen_write(arena, plan, dialect);
-  plan_search search = {plan, dialect, reducer_hash(original), reducer_size(original)};
+  plan_search search = {plan, dialect, tp_reducer_hash(original), tp_reducer_size(original)};
   /* Most answers are to questions that were not asked. */
   for (size_t edit = 0; edit < PLAN_SIZE; edit++) {
     tp_arena scratch = {.ctx = arena->ctx};
     gen_plan edited = *plan;
-    if (lower(&edited, edit) && reducer_hash(gen_write(&scratch, &edited, dialect)) == search.hash)
+    if (lower(&edited, edit) &&
+        tp_reducer_hash(gen_write(&scratch, &edited, dialect)) == search.hash)
       *plan = edited;
     tp_arena_release(&scratch);
   }
-  reducer_search(arena, &(reducer_edits){&search, count_edits, make_edit, keep_edit}, test);
+  tp_reducer_search(arena, &(reducer_edits){&search, count_edits, make_edit, keep_edit}, test);
   return gen_write(arena, plan, dialect);
 }

@@ -15,10 +15,10 @@ typedef struct reducer_test {
 } reducer_test;
 
 /* Lowers the plan's answers, which keeps shapes, maps and the schedule consistent. */
-gen_case reduce_plan(tp_arena *arena, gen_plan *plan, const gen_dialect *dialect,
-                     const reducer_test *test);
+gen_case tp_reduce_plan(tp_arena *arena, gen_plan *plan, const gen_dialect *dialect,
+                        const reducer_test *test);
 
 /* Edits any MLIR text that has an op on each line. An edit may be malformed: the test tells. */
-gen_case reduce_text(tp_arena *arena, gen_case failing, const reducer_test *test);
+gen_case tp_reduce_text(tp_arena *arena, gen_case failing, const reducer_test *test);
 
 #endif

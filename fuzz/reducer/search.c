@@ -6,16 +6,16 @@
 
 #include <string.h>
 
-uint64_t reducer_hash(gen_case of) {
+uint64_t tp_reducer_hash(gen_case of) {
   return tp_mix(tp_hash_bytes(of.program, strlen(of.program)),
                 of.schedule ? tp_hash_bytes(of.schedule, strlen(of.schedule)) : 0);
 }
 
-size_t reducer_size(gen_case of) {
+size_t tp_reducer_size(gen_case of) {
   return strlen(of.program) + (of.schedule ? strlen(of.schedule) : 0);
 }
 
-void reducer_search(tp_arena *arena, const reducer_edits *edits, const reducer_test *test) {
+void tp_reducer_search(tp_arena *arena, const reducer_edits *edits, const reducer_test *test) {
   tp_table tried = {.arena = arena};
   size_t next = 0, idle = 0;
   while (idle < edits->count(edits->user) && tp_now() < test->deadline) {
@@ -28,7 +28,7 @@ void reducer_search(tp_arena *arena, const reducer_edits *edits, const reducer_t
       numbers[count] = next %= total;
       cases[count] = edits->make(edits->user, &scratch, next);
       if (!cases[count].program) continue;
-      hashes[count] = reducer_hash(cases[count]);
+      hashes[count] = tp_reducer_hash(cases[count]);
       bool is_new = !tp_table_get(&tried, &hashes[count], sizeof *hashes);
       for (size_t i = 0; i < count; i++) is_new &= hashes[i] != hashes[count];
       count += is_new;

@@ -15,9 +15,9 @@ typedef struct reducer_edits {
 } reducer_edits;
 
 /* Tries the edits in a circle until none of them fails. */
-void reducer_search(tp_arena *arena, const reducer_edits *edits, const reducer_test *test);
+void tp_reducer_search(tp_arena *arena, const reducer_edits *edits, const reducer_test *test);
 
-uint64_t reducer_hash(gen_case of);
-size_t reducer_size(gen_case of);
+uint64_t tp_reducer_hash(gen_case of);
+size_t tp_reducer_size(gen_case of);
 
 #endif

@@ -15,27 +15,27 @@ typedef struct {
 } edit_site;
 
 static const outline_op *function_of(const outline *ops, const outline_op *op) {
-  while (op && !outline_op_is(op, "func.func"))
+  while (op && !tp_outline_op_is(op, "func.func"))
     op = op->parent == OUTLINE_TOP ? NULL : &ops->items[op->parent];
   return op;
 }
 
 static span arguments_of(const outline_op *function) {
-  const char *end = function->text.end, *open = skip_brackets_to(function->name, end, "(");
-  return open < end ? (span){open + 1, skip_brackets_to(open + 1, end, ")")} : (span){end, end};
+  const char *end = function->text.end, *open = tp_skip_brackets_to(function->name, end, "(");
+  return open < end ? (span){open + 1, tp_skip_brackets_to(open + 1, end, ")")} : (span){end, end};
 }
 
 static bool is_used(const char *text, const outline_op *op) {
   if (*op->result.start == '%')
-    return span_find_name((span){op->text.end, op->scope_end}, op->result);
-  return span_find_name((span){text, op->text.start}, op->result) ||
-         span_find_name((span){op->text.end, op->scope_end}, op->result);
+    return tp_span_find_name((span){op->text.end, op->scope_end}, op->result);
+  return tp_span_find_name((span){text, op->text.start}, op->result) ||
+         tp_span_find_name((span){op->text.end, op->scope_end}, op->result);
 }
 
 static bool is_terminator(const outline_op *op) {
-  const span name = span_of_name(op->name);
-  return outline_op_is(op, "return") || outline_op_is(op, "func.return") ||
-         (span_length(name) > 6 && strncmp(name.end - 6, ".yield", 6) == 0);
+  const span name = tp_span_of_name(op->name);
+  return tp_outline_op_is(op, "return") || tp_outline_op_is(op, "func.return") ||
+         (tp_span_length(name) > 6 && strncmp(name.end - 6, ".yield", 6) == 0);
 }
 
 /* Removes the op, and with each higher variant twice as many of those that follow it. */
@@ -43,21 +43,22 @@ static const char *remove_ops(const edit_site *site) {
   const size_t count = (size_t)1 << site->variant;
   const outline_op *last = site->op, *end = site->ops->items + site->ops->count;
   size_t taken = 0;
-  if (count > 1 && !outline_op_is(last, "func.func") && !outline_op_is(last, "module")) return NULL;
+  if (count > 1 && !tp_outline_op_is(last, "func.func") && !tp_outline_op_is(last, "module"))
+    return NULL;
   for (const outline_op *op = last; op < end && taken < count; op++) {
-    if (op->parent != site->op->parent || (taken && span_length(op->result))) continue;
+    if (op->parent != site->op->parent || (taken && tp_span_length(op->result))) continue;
     last = op;
     taken++;
   }
   if (taken <= count / 2 || is_terminator(last) ||
-      (span_length(site->op->result) && is_used(site->text, site->op)))
+      (tp_span_length(site->op->result) && is_used(site->text, site->op)))
     return NULL;
   tp_text aliases = {.arena = site->arena};
   for (const outline_op *op = site->op + 1; op < last; op++)
-    if (op->parent == last->parent && span_length(op->result))
-      tp_append(&aliases, "%.*s", span_length(op->text), op->text.start);
-  return splice(site->arena, site->text, (span){site->op->text.start, last->text.end},
-                tp_text_string(&aliases));
+    if (op->parent == last->parent && tp_span_length(op->result))
+      tp_append(&aliases, "%.*s", tp_span_length(op->text), op->text.start);
+  return tp_splice(site->arena, site->text, (span){site->op->text.start, last->text.end},
+                   tp_text_string(&aliases));
 }
 
 /* Without it the last element would win, which depends on an order that a compiler may change. */
@@ -66,8 +67,8 @@ static bool combines_reduction(const edit_site *site) {
   if (op->parent == OUTLINE_TOP || op + 1 == end || !is_terminator(op + 1)) return false;
   const outline_op *parent = &site->ops->items[op->parent];
   const char *mark = strstr(parent->name, "\"reduction\"");
-  return outline_op_is(parent, "linalg.reduce") ||
-         (outline_op_is(parent, "linalg.generic") && mark && mark < op->text.start);
+  return tp_outline_op_is(parent, "linalg.reduce") ||
+         (tp_outline_op_is(parent, "linalg.generic") && mark && mark < op->text.start);
 }
 
 /* Uses the op's operand number `variant` in place of its result. */
@@ -76,49 +77,50 @@ static const char *bypass(const edit_site *site) {
   const char *operand = op->name;
   for (int i = 0; operand && i <= site->variant; i++)
     operand = memchr(operand + 1, '%', (size_t)(op->text.end - operand - 1));
-  if (!operand || !span_length(outline_result_type(op)) || combines_reduction(site)) return NULL;
-  const span name = span_of_name(operand);
+  if (!operand || !tp_span_length(tp_outline_result_type(op)) || combines_reduction(site))
+    return NULL;
+  const span name = tp_span_of_name(operand);
   tp_text text = {.arena = site->arena};
   tp_append(&text, "%.*s", (int)(op->text.start - site->text), site->text);
   const char *rest = op->text.end;
-  for (const char *use; (use = span_find_name((span){rest, op->scope_end}, op->result));
-       rest = use + span_length(op->result))
-    tp_append(&text, "%.*s%.*s", (int)(use - rest), rest, span_length(name), name.start);
+  for (const char *use; (use = tp_span_find_name((span){rest, op->scope_end}, op->result));
+       rest = use + tp_span_length(op->result))
+    tp_append(&text, "%.*s%.*s", (int)(use - rest), rest, tp_span_length(name), name.start);
   tp_append(&text, "%s", rest);
   return text.chars;
 }
 
 static const char *make_argument(const edit_site *site) {
   const outline_op *op = site->op, *function = function_of(site->ops, op);
-  const span type = outline_result_type(op);
+  const span type = tp_outline_result_type(op);
   /* A size or a constant made free would need a precondition that the op gave for nothing. */
-  if (!function || op->parent != (size_t)(function - site->ops->items) || !span_length(type) ||
-      strncmp(type.start, "index", 5) == 0 || outline_op_is(op, "tensor.empty"))
+  if (!function || op->parent != (size_t)(function - site->ops->items) || !tp_span_length(type) ||
+      strncmp(type.start, "index", 5) == 0 || tp_outline_op_is(op, "tensor.empty"))
     return NULL;
   const span arguments = arguments_of(function);
   if (arguments.end > op->text.start) return NULL;
   return tp_format(site->arena, "%.*s%s%.*s: %.*s%.*s%s", (int)(arguments.end - site->text),
-                   site->text, span_length(arguments) ? ", " : "", span_length(op->result),
-                   op->result.start, span_length(type), type.start,
+                   site->text, tp_span_length(arguments) ? ", " : "", tp_span_length(op->result),
+                   op->result.start, tp_span_length(type), type.start,
                    (int)(op->text.start - arguments.end), arguments.end, op->text.end);
 }
 
 static const char *return_early(const edit_site *site) {
   const outline_op *op = site->op, *function = function_of(site->ops, op);
-  const span type = outline_result_type(op);
-  if (!function || op->parent != (size_t)(function - site->ops->items) || !span_length(type))
+  const span type = tp_outline_result_type(op);
+  if (!function || op->parent != (size_t)(function - site->ops->items) || !tp_span_length(type))
     return NULL;
   const outline_op *last = op;
   for (const outline_op *later = op; later < site->ops->items + site->ops->count; later++)
     if (later->parent == op->parent) last = later;
   const char *signature_end = arguments_of(function).end;
   if (signature_end > op->text.start) return NULL;
-  const char *body = skip_brackets_to(signature_end + 1, op->text.start, "{");
+  const char *body = tp_skip_brackets_to(signature_end + 1, op->text.start, "{");
   const char *edited = tp_format(
       site->arena, "%.*s) -> %.*s %.*s%*sreturn %.*s : %.*s\n%s", (int)(signature_end - site->text),
-      site->text, span_length(type), type.start, (int)(op->text.end - body), body,
-      (int)(op->result.start - op->text.start), "", span_length(op->result), op->result.start,
-      span_length(type), type.start, last->text.end);
+      site->text, tp_span_length(type), type.start, (int)(op->text.end - body), body,
+      (int)(op->result.start - op->text.start), "", tp_span_length(op->result), op->result.start,
+      tp_span_length(type), type.start, last->text.end);
   return strlen(edited) < strlen(site->text) ? edited : NULL;
 }
 
@@ -128,7 +130,7 @@ static span list_item(span within, const char *opening, const char *stops, int p
   if (!start || start >= within.end) return (span){0};
   start += strlen(opening);
   for (int i = 0;; i++) {
-    const char *end = skip_brackets_to(start, within.end, stops);
+    const char *end = tp_skip_brackets_to(start, within.end, stops);
     if (i == position && *end == ',')
       return (span){start, end + 1 + (i ? 0 : strspn(end + 1, " "))};
     if (i == position && i) return (span){start - 1, end - (end[-1] == ' ')};
@@ -141,7 +143,7 @@ static span list_item(span within, const char *opening, const char *stops, int p
 static const char *drop_input(const edit_site *site) {
   const span text = site->op->text;
   const char *inputs =
-      outline_op_is(site->op, "linalg.generic") ? strstr(text.start, "ins(") : NULL;
+      tp_outline_op_is(site->op, "linalg.generic") ? strstr(text.start, "ins(") : NULL;
   if (!inputs) return NULL;
   const span parts[] = {list_item(text, "indexing_maps = [", ",]", site->variant),
                         list_item(text, "ins(", ",:", site->variant),
@@ -154,7 +156,7 @@ static const char *drop_input(const edit_site *site) {
     tp_append(&edited, "%.*s", (int)(parts[i].start - rest), rest);
   }
   const char *name = parts[3].start + strspn(parts[3].start, ", \r\n");
-  if (span_find_name((span){rest, text.end}, span_of_name(name))) return NULL;
+  if (tp_span_find_name((span){rest, text.end}, tp_span_of_name(name))) return NULL;
   tp_append(&edited, "%s", rest);
   return edited.chars;
 }
@@ -175,7 +177,7 @@ enum { SIZES_TRIED = 8, WAYS_TO_SHRINK = 4 };
 
 /* Lowers one of the function's sizes, wherever that number appears. */
 static const char *shrink_size(const edit_site *site) {
-  if (!outline_op_is(site->op, "func.func")) return NULL;
+  if (!tp_outline_op_is(site->op, "func.func")) return NULL;
   const char *start = site->op->name, *end = site->op->text.end;
   long size = INT32_MAX;
   for (int rank = 0; rank <= site->variant / WAYS_TO_SHRINK; rank++) {
@@ -209,18 +211,18 @@ static const char *drop_unused_arguments(tp_arena *arena, const char *text,
   bool has_dropped = false;
   for (const char *at = arguments.start; at < arguments.end; at++) {
     at += strspn(at, " \r\n");
-    const char *end = skip_brackets_to(at, arguments.end, ",");
-    if (*at != '%' || span_find_name((span){end, function->text.end}, span_of_name(at)))
+    const char *end = tp_skip_brackets_to(at, arguments.end, ",");
+    if (*at != '%' || tp_span_find_name((span){end, function->text.end}, tp_span_of_name(at)))
       tp_append(&kept, "%s%.*s", kept.length ? ", " : "", (int)(end - at), at);
     else
       has_dropped = true;
     at = end;
   }
-  return has_dropped ? splice(arena, text, arguments, tp_text_string(&kept)) : NULL;
+  return has_dropped ? tp_splice(arena, text, arguments, tp_text_string(&kept)) : NULL;
 }
 
 static const char *drop_arguments(const edit_site *site) {
-  return outline_op_is(site->op, "func.func")
+  return tp_outline_op_is(site->op, "func.func")
              ? drop_unused_arguments(site->arena, site->text, site->op)
              : NULL;
 }
@@ -228,12 +230,13 @@ static const char *drop_arguments(const edit_site *site) {
 /* Removes the ops and aliases that nothing uses. A transform op acts whether it is used or not. */
 static const char *remove_dead_ops(tp_arena *arena, const char *original) {
   char *text = tp_strdup(arena, original);
-  const outline ops = outline_read(arena, text);
+  const outline ops = tp_outline_read(arena, text);
   enum { GONE = '\x01' };
   for (size_t i = ops.count; i-- > 0;) {
     const outline_op *op = &ops.items[i];
-    if (span_length(op->result) && strncmp(op->name, "transform.", 10) != 0 && !is_used(text, op))
-      memset(text + (op->text.start - text), GONE, (size_t)span_length(op->text));
+    if (tp_span_length(op->result) && strncmp(op->name, "transform.", 10) != 0 &&
+        !is_used(text, op))
+      memset(text + (op->text.start - text), GONE, (size_t)tp_span_length(op->text));
   }
   size_t length = 0;
   for (const char *at = text; *at; at++)
@@ -323,7 +326,7 @@ static gen_case make_edit(void *user, tp_arena *arena, size_t edit) {
     edited.schedule = remove_ops(&(edit_site){arena, edited.schedule, &search->schedule, op, 0});
     if (!edited.schedule) return (gen_case){0};
   }
-  if (edited.program && reducer_hash(edited) == reducer_hash(search->current))
+  if (edited.program && tp_reducer_hash(edited) == tp_reducer_hash(search->current))
     edited.program = NULL;
   return edited;
 }
@@ -339,15 +342,16 @@ static void keep_edit(void *user, size_t edit, gen_case edited) {
   tp_arena previous = search->arena;
   search->arena = (tp_arena){.ctx = previous.ctx};
   search->current = copy_case(&search->arena, edited);
-  search->program = outline_read(&search->arena, search->current.program);
-  search->schedule = outline_read(&search->arena, edited.schedule ? search->current.schedule : "");
+  search->program = tp_outline_read(&search->arena, search->current.program);
+  search->schedule =
+      tp_outline_read(&search->arena, edited.schedule ? search->current.schedule : "");
   tp_arena_release(&previous);
 }
 
-gen_case reduce_text(tp_arena *arena, gen_case failing, const reducer_test *test) {
+gen_case tp_reduce_text(tp_arena *arena, gen_case failing, const reducer_test *test) {
   text_search search = {.arena = {.ctx = arena->ctx}};
   keep_edit(&search, 0, failing);
-  reducer_search(arena, &(reducer_edits){&search, count_edits, make_edit, keep_edit}, test);
+  tp_reducer_search(arena, &(reducer_edits){&search, count_edits, make_edit, keep_edit}, test);
   const gen_case reduced = copy_case(arena, search.current);
   tp_arena_release(&search.arena);
   return reduced;

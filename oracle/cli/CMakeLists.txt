@@ -7,7 +7,6 @@ add_executable(tileproof
   layout.c
   layout_einsum.c
   layout_report.c
-  dump.c
   fuzz.c
   gate.c
   inputs.c
@@ -20,6 +19,7 @@ add_executable(tileproof
   test.c
   shapes.c
   reduce.c
+  stand_in.c
   verify.c
 )
 tileproof_configure(tileproof)

@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 
 /* argv[0] is the command's name. main() applies --accept to the status returned. */
-#define COMMAND(name, job) cli_exit cli_##name(cli *run, int argc, char **argv);
+#define COMMAND(file, name, job) cli_exit cli_##file(cli *run, int argc, char **argv);
 #include "cli/commands.def"
 #undef COMMAND
 

@@ -24,6 +24,13 @@ void cli_catch_interruptions(cli *run) {
   }
 }
 
+void cli_end_if_interrupted(void) {
+  if (!interruption) return;
+  (void)fflush(NULL);
+  (void)signal(interruption, SIG_DFL);
+  (void)raise(interruption);
+}
+
 static void show_progress(void *user, double fraction, const char *label) {
   enum { WIDTH = 24 };
   (void)user;
@@ -76,10 +83,6 @@ cli_exit cli_finish_job(const cli *run, tp_status status, tp_results *results) {
     ending = cli_library_error(run, status);
   }
   tp_results_destroy(results);
-  if (interruption) {
-    (void)fflush(NULL);
-    (void)signal(interruption, SIG_DFL);
-    (void)raise(interruption);
-  }
+  cli_end_if_interrupted();
   return ending;
 }

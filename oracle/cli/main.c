@@ -9,7 +9,7 @@ static const struct {
   const char *name, *job;
   cli_exit (*run)(cli *run, int argc, char **argv);
 } commands[] = {
-#define COMMAND(name, job) {#name, job, cli_##name},
+#define COMMAND(file, name, job) {name, job, cli_##file},
 #include "cli/commands.def"
 #undef COMMAND
 };

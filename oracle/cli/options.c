@@ -118,6 +118,9 @@ bool cli_parse(cli *run, const cli_syntax *syntax, int argc, char **argv, cli_ex
   else
     while (optind < argc) run->operands[run->operand_count++] = argv[optind++];
 
+  if (!wants_help && syntax->takes_program && !*run->program)
+    return cli_error(run, "name the compiler after --; see tileproof %s --help", run->command),
+           false;
   if (!wants_help) return check_operands(run, syntax);
   print_help(run, syntax, options, count);
   *out_exit = CLI_PASSED;

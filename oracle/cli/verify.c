@@ -1,5 +1,4 @@
 #include "cli/commands.h"
-#include "cli/dump.h"
 #include "cli/job.h"
 
 #include <tileproof/compare.h>
@@ -37,10 +36,7 @@ cli_exit cli_verify(cli *run, int argc, char **argv) {
   request.before = run->operand_count ? run->operands[0] : NULL;
   request.after = log ? log : run->operands[1];
   const tp_job_options job = cli_job_options(run, &options);
-  if (log)
-    return cli_verify_dump(run, &(cli_dump_request){log, request.before, request.function,
-                                                    request.save_folder, &options});
   tp_results *results;
-  const tp_status ending = tp_compare(run->ctx, &request, &job, &results);
+  const tp_status ending = (log ? tp_compare_dump : tp_compare)(run->ctx, &request, &job, &results);
   return cli_finish_job(run, ending, results);
 }

@@ -1,9 +1,19 @@
-target_sources(tileproof PRIVATE
+target_sources(tileproof_harness PRIVATE
+  compare_dump.c
+  compilation.c
+  dumps.c
+  echo.c
+  gate/baseline.c
+  gate/directives.c
+  gate/file.c
+  gate/gate.c
+  gate/lit.c
+  gate/report.c
   outcome.c
   pair.c
   passes.c
   pool.c
   process.c
+  questions.c
   tally.c
 )
-add_subdirectory(gate)

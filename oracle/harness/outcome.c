@@ -1,36 +1,39 @@
 #include "harness/outcome.h"
 
-#include "base/dtype.h"
-#include "base/path.h"
-#include "verify/json.h"
+#include "mlir/syntax/ir.h"
 
 #include <math.h>
 #include <string.h>
 
-const char input_name[] = "input", output_name[] = "output";
-
-static const char *const names[OUTCOME_KIND_COUNT] = {
-    "skipped",  "proved",         "tested", "unsupported", "bad-input",
-    "rejected", "invalid-output", "hang",   "crash",       "refuted"};
-
-const char *outcome_name(outcome_kind kind) {
-  return names[kind];
+outcome tp_outcome_of(tp_verdict verdict, const char *message) {
+  return (outcome){.verdict = verdict, .message = message, .details = ""};
 }
 
-outcome_kind outcome_named(const char *name) {
-  outcome_kind kind = OUTCOME_SKIPPED;
-  while (kind < OUTCOME_KIND_COUNT && (!name || strcmp(names[kind], name) != 0)) kind++;
-  return kind;
+outcome tp_outcome_of_process(const process_result *result) {
+  if (result->ending == PROCESS_CRASHED) return tp_outcome_of(TP_COMPILER_CRASH, result->summary);
+  if (result->ending == PROCESS_HUNG) return tp_outcome_of(TP_COMPILER_HANG, result->summary);
+  return tp_outcome_of(TP_REJECTED, result->summary);
 }
 
-bool outcome_is_finding(outcome_kind kind) {
-  return kind >= OUTCOME_INVALID_OUTPUT;
+bool tp_is_worse(tp_verdict a, tp_verdict than) {
+  return tp_verdict_worse(than, a) != than;
 }
 
-cli_exit outcome_status(outcome_kind kind) {
-  if (kind <= OUTCOME_PROVED) return CLI_PASSED;
-  if (kind <= OUTCOME_UNSUPPORTED) return kind == OUTCOME_TESTED ? CLI_TESTED : CLI_UNSUPPORTED;
-  return outcome_is_finding(kind) ? CLI_FAULT : CLI_BAD_INPUT;
+bool tp_is_finding(tp_verdict verdict) {
+  return tp_verdict_status(verdict) == TP_REFUTED;
+}
+
+bool tp_is_open(tp_verdict verdict) {
+  return verdict == TP_TESTED || verdict == TP_NOT_MODELLED || verdict == TP_UNDECIDED;
+}
+
+tp_verdict tp_verdict_named(const char *name) {
+  tp_verdict verdict;
+  return tp_verdict_from_name(name, &verdict) ? verdict : TP_BAD_INPUT;
+}
+
+const char *tp_file_text_of(const tp_func *func) {
+  return func->text.source->text;
 }
 
 /* A type without its parameters, or the first word of the form dialect.op, or NULL. */
@@ -47,68 +50,33 @@ static const char *op_named_in(tp_arena *arena, const char *message) {
   return NULL;
 }
 
-outcome outcome_of(outcome_kind kind, const char *message) {
-  return (outcome){.kind = kind, .message = message, .details = ""};
-}
-
-bool is_verifier_error(const char *message) {
-  /* Most verifiers name their op. Those of returns, packs, slices and pads often do not. */
-  static const char *const unnamed[] = {"doesn't match function result type",
-                                        "does not dominate",
-                                        "for the packed domain value",
-                                        "not large enough to hold the packed data",
-                                        "mismatch in inner tile sizes",
-                                        "packed rank != ",
-                                        "packed rank must equal",
-                                        "invalid inner_dims_pos vector",
-                                        "invalid outer_dims_perm vector",
-                                        "invalid zero tile factor",
-                                        "or a rank-reduced version",
-                                        "out-of-bounds: ",
-                                        "expected rank to be smaller or equal",
-                                        "expected element type to be",
-                                        "to be non-negative, but got",
-                                        "does not match the inferred type"};
-  for (size_t i = 0; i < TP_COUNT(unnamed); i++)
-    if (strstr(message, unnamed[i])) return true;
-  return strstr(message, "' op ") && !strstr(message, "'transform.");
-}
-
-outcome outcome_of_process(const process_result *result) {
-  return outcome_of(result->ending == PROCESS_CRASHED ? OUTCOME_CRASH
-                    : result->ending == PROCESS_HUNG  ? OUTCOME_HANG
-                                                      : OUTCOME_REJECTED,
-                    result->summary);
-}
-
-static outcome outcome_of_failure(tp_arena *arena, tp_status status) {
+/* The compiler has accepted its input and verified its output. So what tileproof takes for
+ * malformed is its own limit, unless the complaint is about a whole @function of the input,
+ * as when that is never defined. */
+static outcome outcome_of_failure(tp_arena *arena, tp_status status, bool is_in_input) {
+  tp_check_cancelled(arena->ctx);
   const tp_diagnostic *failure = tp_context_diagnostic(arena->ctx);
-  const bool is_in_output = strcmp(tp_diagnostic_file(failure), output_name) == 0;
-  outcome result = outcome_of(status != TP_INVALID_INPUT ? OUTCOME_UNSUPPORTED
-                              : is_in_output             ? OUTCOME_INVALID_OUTPUT
-                                                         : OUTCOME_BAD_INPUT,
-                              tp_strdup(arena, tp_diagnostic_message(failure)));
-  result.is_in_input = strcmp(tp_diagnostic_file(failure), input_name) == 0;
+  outcome result = tp_outcome_of(TP_NOT_MODELLED, tp_strdup(arena, tp_diagnostic_message(failure)));
+  result.is_in_input = is_in_input;
   if (status == TP_UNSUPPORTED) result.op = op_named_in(arena, result.message);
+  if (status == TP_NO_MEMORY || status == TP_TIMED_OUT) result.verdict = TP_UNDECIDED;
+  if (status == TP_INVALID_INPUT && is_in_input && *result.message == '@')
+    result.verdict = TP_BAD_INPUT;
+  else
+    result.is_unreadable = status == TP_INVALID_INPUT;
   if (tp_diagnostic_line(failure))
-    result.details = tp_format(arena, "  in the compiler's %s:\n%s", tp_diagnostic_file(failure),
-                               tp_diagnostic_excerpt(failure));
+    result.details = tp_format(arena, "  in the compiler's %s:\n%s",
+                               is_in_input ? "input" : "output", tp_diagnostic_excerpt(failure));
   return result;
 }
 
-const tp_module *module_set_parse(module_set *set, const char *name, const char *text,
-                                  outcome *out_failure) {
-  tp_module *module;
-  const tp_status status = tp_module_parse(set->arena->ctx, name, text, strlen(text), &module);
-  if (status == TP_OK)
-    TP_PUSH(set->arena, set->modules, module);
-  else
-    *out_failure = outcome_of_failure(set->arena, status);
+const tp_module *tp_read_side(tp_module_set *set, tp_side side, const char *text,
+                              outcome *out_failure) {
+  const tp_module *module;
+  const char *name = side == TP_BEFORE ? "input" : "output";
+  const tp_status status = tp_module_set_add(set, name, text, &module);
+  if (status != TP_OK) *out_failure = outcome_of_failure(set->arena, status, side == TP_BEFORE);
   return module;
-}
-
-void module_set_release(module_set *set) {
-  while (set->modules.count) tp_module_destroy(set->modules.items[--set->modules.count]);
 }
 
 static json_t *nested_list(const tp_array *array, size_t dim, size_t *position) {
@@ -143,31 +111,39 @@ static const char *inputs_text(tp_arena *arena, const tp_report *report) {
   return text;
 }
 
-outcome outcome_compare(tp_arena *arena, const tp_func *before, const tp_func *after,
-                        const tp_verify_options *options) {
-  if (!after && tp_func_is_private(before))
-    return outcome_of(OUTCOME_SKIPPED, "the compiler removed this private function");
-  if (!after) return outcome_of(OUTCOME_INVALID_OUTPUT, "the compiler's output lacks the function");
-  tp_report *report;
-  const tp_status status = tp_verify(arena->ctx, before, after, options, &report);
-  if (status != TP_OK) {
-    outcome failure = outcome_of_failure(arena, status);
-    /* A compiler may change a private function's signature, together with its callers. */
-    if (failure.kind == OUTCOME_INVALID_OUTPUT && tp_func_is_private(before))
-      failure.kind = OUTCOME_UNSUPPORTED;
-    return failure;
-  }
-  const tp_verdict verdict = tp_report_verdict(report);
-  outcome result = outcome_of(verdict == TP_PROVED    ? OUTCOME_PROVED
-                              : verdict == TP_REFUTED ? OUTCOME_REFUTED
-                              : verdict == TP_TESTED  ? OUTCOME_TESTED
-                                                      : OUTCOME_UNSUPPORTED,
-                              tp_strdup(arena, tp_diagnostic_message(tp_report_summary(report))));
-
-  if (verdict == TP_REFUTED) {
+static outcome outcome_of_report(tp_arena *arena, const tp_report *report) {
+  outcome result =
+      tp_outcome_of(tp_report_verdict(report),
+                    tp_strdup(arena, tp_diagnostic_message(tp_report_summary(report))));
+  if (result.verdict == TP_REFUTED) {
     result.details = tp_strdup(arena, tp_report_details(report));
     result.inputs = inputs_text(arena, report);
   }
-  tp_report_destroy(report);
   return result;
+}
+
+typedef struct {
+  tp_arena *arena;
+  tp_report *report;
+  outcome result;
+} copying;
+
+static void copy_report(void *argument) {
+  copying *copy = argument;
+  copy->result = outcome_of_report(copy->arena, copy->report);
+}
+
+outcome tp_outcome_compare(tp_arena *arena, const tp_func *before, const tp_func *after,
+                           const judging *terms) {
+  tp_context *ctx = arena->ctx;
+  copying copy = {.arena = arena};
+  const tp_status status = tp_verify(ctx, before, after, terms->options, &copy.report);
+  if (status != TP_OK)
+    return outcome_of_failure(
+        arena, status,
+        strcmp(tp_diagnostic_file(&ctx->diagnostic), before->text.source->name) == 0);
+  const tp_status copied = tp_protect(ctx, copy_report, &copy);
+  tp_report_destroy(copy.report);
+  tp_propagate(ctx, copied);
+  return copy.result;
 }

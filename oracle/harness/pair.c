@@ -1,7 +1,6 @@
 #include "harness/pair.h"
 
 #include "base/path.h"
-#include "verify/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +29,7 @@ static void add_block(tp_text *report, const char *heading, const char *language
 
 static const char *report_text(tp_arena *arena, const pair_record *record, const char *input,
                                const char *compile) {
-  const bool is_refuted = record->outcome.kind == OUTCOME_REFUTED;
+  const bool is_refuted = record->outcome.verdict == TP_REFUTED;
   tp_text report = {.arena = arena};
   tp_append(&report, "# %s%s%s\n", record->pass ? record->pass : "", record->pass ? ": " : "",
             is_refuted ? "the compiled function differs from its source" : record->outcome.message);
@@ -46,13 +45,13 @@ static const char *report_text(tp_arena *arena, const pair_record *record, const
   return report.chars;
 }
 
-void pair_write(tp_arena *arena, const char *folder, const pair_record *record) {
-  const outcome_kind kind = record->outcome.kind;
-  const bool is_pair = kind == OUTCOME_REFUTED || kind <= OUTCOME_BAD_INPUT;
+void tp_pair_write(tp_arena *arena, const char *folder, const pair_record *record) {
+  const tp_verdict kind = record->outcome.verdict;
+  const bool is_pair = kind == TP_REFUTED || !tp_is_worse(kind, TP_BAD_INPUT);
   const char *input = is_pair ? "before.mlir" : "input.mlir", *compile = NULL;
   if (record->command.count) {
-    const command_line command = command_on_file(arena, &record->command, input);
-    compile = command_text(arena, &command, 0);
+    const command_line command = tp_command_on_file(arena, &record->command, input);
+    compile = tp_command_text(arena, &command, 0);
   }
   tp_make_folder(arena, folder);
   tp_write_text(arena, tp_path_join(arena, folder, input), record->before);
@@ -63,18 +62,18 @@ void pair_write(tp_arena *arena, const char *folder, const pair_record *record) 
     tp_write_text(arena, tp_path_join(arena, folder, "inputs.json"), record->outcome.inputs);
   if (record->schedule)
     tp_write_text(arena, tp_path_join(arena, folder, "schedule.mlir"), record->schedule);
-  if (outcome_is_finding(kind))
+  if (tp_is_finding(kind))
     tp_write_text(arena, tp_path_join(arena, folder, "report.md"),
                   report_text(arena, record, input, compile));
 
   static const char verify[] = "tileproof verify before.mlir after.mlir";
   tp_text about = {.arena = arena};
-  add_field(&about, "expect", kind == OUTCOME_REFUTED ? "differ" : NULL);
+  add_field(&about, "expect", kind == TP_REFUTED ? "differ" : NULL);
   tp_append(&about, "format: %d\n", PAIR_FORMAT);
-  add_field(&about, "outcome", outcome_name(kind));
+  add_field(&about, "outcome", tp_verdict_name(kind));
   add_field(&about, "compiler", compile ? tp_shell_quote(arena, record->command.items[0]) : NULL);
   add_field(&about, "version", record->version);
-  add_field(&about, "command", command_text(arena, &record->command, 1));
+  add_field(&about, "command", tp_command_text(arena, &record->command, 1));
   add_field(&about, "pass", record->pass);
   add_field(&about, "wrong", record->outcome.message);
   add_field(&about, "cause", record->cause);
@@ -87,33 +86,20 @@ void pair_write(tp_arena *arena, const char *folder, const pair_record *record) 
   tp_write_text(arena, tp_path_join(arena, folder, "about.txt"), about.chars);
 }
 
-const char *pair_read_about(tp_arena *arena, const char *folder) {
+const char *tp_pair_read_about(tp_arena *arena, const char *folder) {
   const char *path = tp_path_join(arena, folder, "about.txt");
   if (!tp_path_exists(path)) return NULL;
-  const char *about = tp_read_text(arena, path), *format = pair_field(arena, about, "format");
+  const char *about = tp_read_text(arena, path), *format = tp_pair_field(arena, about, "format");
   if (strtol(format, NULL, 10) > PAIR_FORMAT)
     tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "%s is a finding of format %s, which needs a later tileproof", folder, format);
   return about;
 }
 
-const char *pair_field(tp_arena *arena, const char *about, const char *name) {
+const char *tp_pair_field(tp_arena *arena, const char *about, const char *name) {
   const char *label = tp_format(arena, "%s: ", name);
   for (const char *line = about; *line; line = tp_next_line(line))
     if (tp_starts_with(line, label))
       return tp_strndup(arena, line + strlen(label), strcspn(line + strlen(label), "\r\n"));
   return "";
-}
-
-const char *compiler_version(tp_arena *arena, const command_line *command, const char *scratch) {
-  command_line asking = {0};
-  TP_PUSH(arena, asking, command->items[0]);
-  TP_PUSH(arena, asking, "--version");
-  const process_result result = process_run(arena, &asking, scratch, 2);
-  for (const char *line = result.output; *line; line = tp_next_line(line)) {
-    line += strspn(line, " ");
-    if (tp_find_in_line(line, "LLVM version"))
-      return tp_strndup(arena, line, strcspn(line, "\r\n"));
-  }
-  return NULL;
 }

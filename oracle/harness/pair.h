@@ -18,14 +18,11 @@ typedef struct pair_record {
 } pair_record;
 
 /* Writes the files into a folder, which it makes. about.txt comes last. */
-void pair_write(tp_arena *arena, const char *folder, const pair_record *record);
+void tp_pair_write(tp_arena *arena, const char *folder, const pair_record *record);
 
 /* The text of a folder's about.txt, or NULL. Raises TP_INVALID_INPUT for a later format. */
-const char *pair_read_about(tp_arena *arena, const char *folder);
+const char *tp_pair_read_about(tp_arena *arena, const char *folder);
 /* The value of a "name: value" line, or "". */
-const char *pair_field(tp_arena *arena, const char *about, const char *name);
-
-/* The line of `COMPILER --version` that names it, or NULL. */
-const char *compiler_version(tp_arena *arena, const command_line *command, const char *scratch);
+const char *tp_pair_field(tp_arena *arena, const char *about, const char *name);
 
 #endif

@@ -1,235 +1,315 @@
 #include "harness/passes.h"
 
-#include "base/path.h"
-#include "base/table.h"
-#include "verify/json.h"
+#include "harness/echo.h"
+#include "mlir/syntax/ir.h"
+#include "verify/callers.h"
 
 #include <string.h>
 
-/* heading ::= `// -----// IR Dump ` (`After` | `Before`) name [`Failed`] [`(` flag `)`] ... */
-static const char *pass_of_heading(tp_arena *arena, const char *name) {
-  const char *flag = tp_find_in_line(name, " (");
-  if (flag && flag[2] != '\'' && flag[2] != ')')
-    return tp_strndup(arena, flag + 2, strcspn(flag + 2, "){\r\n"));
-  return tp_strndup(arena, name, strcspn(name, " \r\n"));
-}
-
-/* A dump is aliases, one op, and maybe more aliases and resources. Only the op's first and last
- * lines start at the margin. */
-static const char *end_of_dump(const char *line) {
-  bool has_op = false;
-  for (; *line && !tp_starts_with(line, "// -----"); line = tp_next_line(line)) {
-    if (strchr(" \r\n#!}^", *line) || tp_starts_with(line, "{-#")) continue;
-    if (has_op) break;
-    has_op = true;
-  }
-  return line;
-}
-
-void pass_log_read(tp_arena *arena, const char *text, pass_log *log) {
-  size_t number = 1;
-  bool starts_input = false;
-  for (const char *line = text; *line; line = tp_next_line(line), number++) {
-    if (!tp_starts_with(line, "// ")) continue;
-    const char *heading = tp_find_in_line(line, "IR Dump ");
-    starts_input |= !heading && tp_starts_with(line, "// -----");
-    if (!heading || tp_find_in_line(heading, " Failed ")) continue;
-    const char *start = tp_next_line(line), *after = tp_find_in_line(heading, "Dump After ");
-    const pass_dump dump = {after ? pass_of_heading(arena, after + strlen("Dump After ")) : NULL,
-                            tp_strndup(arena, start, (size_t)(end_of_dump(start) - start)), number,
-                            starts_input};
-    TP_PUSH(arena, *log, dump);
-    starts_input = false;
-  }
-}
-
-static void add_flag(tp_arena *arena, command_line *command, const char *flag) {
-  for (size_t i = 1; i < command->count; i++)
-    if (strstr(command->items[i], flag + 1)) return;
-  TP_PUSH(arena, *command, flag);
-}
-
-static command_line with_dumps(tp_arena *arena, const command_line *command, const char *flag) {
-  command_line dumping = {0};
-  for (size_t i = 0; i < command->count; i++) TP_PUSH(arena, dumping, command->items[i]);
-  add_flag(arena, &dumping, flag);
-  add_flag(arena, &dumping, "--mlir-disable-threading");
-  return dumping;
-}
-
-const char *pass_that_fails(tp_arena *arena, const command_line *command, const char *scratch,
-                            double timeout_seconds) {
-  static const char heading[] = "IR Dump Before ";
-  const command_line dumping = with_dumps(arena, command, "--mlir-print-ir-before-all");
-  const process_result result = process_run(arena, &dumping, scratch, timeout_seconds);
-  const char *last = NULL;
-  for (const char *at = result.errors; (at = strstr(at, heading)); at++) last = at;
-  if (!last || result.ending == PROCESS_SUCCEEDED) return NULL;
-  return pass_of_heading(arena, last + strlen(heading));
-}
-
-pass_log pass_log_record(tp_arena *arena, const command_line *command, const char *scratch,
-                         double timeout_seconds, const char *input, const char *output) {
-  command_line dumping = with_dumps(arena, command, "--mlir-print-ir-after-all");
-  /* A function's own dump lacks its callees, and does not say which module it is in. */
-  const char *module = strstr(input, "module ");
-  if (strstr(input, "call") || (module && strstr(module + 1, "module ")))
-    add_flag(arena, &dumping, "--mlir-print-ir-module-scope");
-  const process_result result = process_run(arena, &dumping, scratch, timeout_seconds);
-
-  pass_log log = {0};
-  TP_PUSH(arena, log, (pass_dump){.text = input});
-  pass_log_read(arena, result.errors, &log);
-  if (log.count == 1 || result.ending != PROCESS_SUCCEEDED) return (pass_log){0};
-  /* Dumps from before a pass would replace states, and leave gaps in a chain of proofs. */
-  size_t kept = 1;
-  for (size_t i = 1; i < log.count; i++) {
-    log.items[i].starts_input = false;
-    if (log.items[i].pass) log.items[kept++] = log.items[i];
-  }
-  log.count = kept;
-  TP_PUSH(arena, log, (pass_dump){.pass = "after the last pass", .text = output});
-  return log;
-}
-
-/* A dump, read as both sides of a comparison. It lives while a function's latest state is in it. */
+/* A dump that has been read. It lives while a function's state is in it. */
 typedef struct {
   const pass_dump *dump;
-  module_set modules;
-  const tp_module *as_input, *as_output;
+  tp_module *module;
   size_t users;
-} parsed_dump;
+} snapshot;
 
 typedef struct {
-  size_t trail, position;
-  parsed_dump *state;  /* The latest one that could be compared. */
-  const char *skipped; /* Passes since then. */
+  snapshot *in; /* NULL for none. */
+  const tp_func *func;
+} func_state;
+
+typedef struct {
+  pass_trail trail;
+  const judging *terms;
+  func_state latest;
+  /* While states cannot be compared: the last that could, and the passes since. */
+  func_state anchor;
+  tp_strings skipped;
   outcome why_skipped;
+  size_t skipped_line;
+  bool extends_stretch; /* The pass before was open too. */
 } follower;
 
 typedef struct {
   tp_arena *arena;
-  const tp_verify_options *options;
+  tp_arena scratch; /* Of one dump. */
+  const pass_log *log;
+  pass_followers choice;
   tp_table by_name;
   TP_LIST(follower *) followers;
-  pass_trails trails;
-  size_t input;
+  TP_LIST(snapshot *) snapshots;
+  /* The latest state of the whole file, and whether its functions depend on what is around them. */
+  snapshot *whole;
+  bool is_entangled;
+  size_t input, dumps_of_input;
+  pass_trails unread;
 } walk;
 
-static void leave(parsed_dump *parsed) {
-  if (parsed && !--parsed->users) module_set_release(&parsed->modules);
+static void leave(snapshot *old) {
+  if (!old || --old->users) return;
+  tp_module_destroy(old->module);
+  old->module = NULL;
 }
 
-static void move_to(follower *function, parsed_dump *parsed, size_t position) {
-  parsed->users++;
-  leave(function->state);
-  function->state = parsed;
-  function->position = position;
-  function->skipped = NULL;
+static void move(func_state *state, func_state to) {
+  if (to.in) to.in->users++;
+  leave(state->in);
+  *state = to;
 }
 
-static follower *follower_of(walk *w, const char *name, size_t occurrence) {
-  const char *key = tp_format(w->arena, "%zu %zu %s", w->input, occurrence, name);
-  tp_table_entry *entry = tp_table_entry_for(&w->by_name, key, strlen(key));
-  if (!entry->value) {
-    follower *function = TP_NEW(w->arena, follower);
-    function->trail = w->trails.count;
-    TP_PUSH(w->arena, w->followers, function);
-    TP_PUSH(w->arena, w->trails,
-            (pass_trail){.function = tp_strdup(w->arena, name),
-                         .occurrence = occurrence,
-                         .worst = outcome_of(OUTCOME_SKIPPED, "it is in one dump only")});
-    entry->value = function;
+static outcome copy_outcome(tp_arena *arena, outcome from) {
+  const char **strings[] = {&from.message, &from.details, &from.inputs, &from.op};
+  for (size_t i = 0; i < TP_COUNT(strings); i++)
+    if (*strings[i]) *strings[i] = tp_strdup(arena, *strings[i]);
+  return from;
+}
+
+static const char *join(tp_arena *arena, const tp_strings *passes) {
+  tp_text text = {.arena = arena};
+  for (size_t i = 0; i < passes->count; i++)
+    tp_append(&text, "%s%s", i ? ", " : "", passes->items[i]);
+  return text.chars;
+}
+
+/* Settles the passes that wait in `skipped` by one outcome. */
+static void settle(walk *w, follower *f, outcome step, size_t line) {
+  pass_trail *trail = &f->trail;
+  const tp_strings *passes = &f->skipped;
+  const bool is_decided = step.verdict == TP_PROVED || step.verdict == TP_REFUTED;
+  trail->changed_count += passes->count;
+  if (step.verdict == TP_PROVED) trail->proved_count += passes->count;
+  if (!is_decided) {
+    if (!f->extends_stretch)
+      TP_PUSH(w->arena, trail->open,
+              (pass_stretch){.first = passes->items[0], .why = copy_outcome(w->arena, step)});
+    pass_stretch *stretch = &trail->open.items[trail->open.count - 1];
+    stretch->last = passes->items[passes->count - 1];
+    stretch->count += passes->count;
   }
-  return (follower *)entry->value;
+  f->extends_stretch = !is_decided;
+  if (tp_is_worse(step.verdict, trail->worst.verdict)) {
+    trail->worst = copy_outcome(w->arena, step);
+    trail->pass = step.verdict == TP_NOT_MODELLED ? passes->items[0] : join(w->arena, passes);
+    trail->line = line;
+  }
+  f->skipped.count = 0;
+  move(&f->anchor, (func_state){0});
 }
 
-static void record(walk *w, const follower *function, outcome step, const char *pass,
-                   const pass_dump *after) {
-  pass_trail *trail = &w->trails.items[function->trail];
-  trail->step_count++;
-  if (step.kind <= trail->worst.kind) return;
-  trail->worst = step;
-  trail->pass = pass;
-  trail->before = function->state->dump->text;
-  trail->after = after->text;
-  trail->line = after->line;
-}
-
-static const char *passes_since(const walk *w, const follower *function, const char *pass) {
-  return function->skipped ? tp_format(w->arena, "%s, %s", function->skipped, pass) : pass;
+static void settle_step(walk *w, follower *f, outcome step, const tp_func *before,
+                        func_state after) {
+  if (step.verdict == TP_REFUTED) {
+    if (!f->trail.before) {
+      f->trail.before = tp_strdup(w->arena, tp_file_text_of(before));
+      f->trail.after = tp_strdup(w->arena, tp_file_text_of(after.func));
+    }
+    f->trail.last_wrong = tp_strdup(w->arena, tp_canonical_text(&w->scratch, after.func));
+  }
+  settle(w, f, step, after.in->dump->line);
 }
 
 /* A later state may be readable again. */
-static void skip_pass(const walk *w, follower *function, const char *pass, outcome why) {
-  if (!function->skipped) function->why_skipped = why;
-  function->skipped = passes_since(w, function, pass);
+static void skip_pass(walk *w, follower *f, const pass_dump *dump, outcome why) {
+  if (!f->skipped.count) {
+    f->why_skipped = copy_outcome(w->arena, why);
+    f->skipped_line = dump->line;
+    if (!why.is_in_input) move(&f->anchor, f->latest);
+  }
+  TP_PUSH(w->arena, f->skipped, dump->pass);
 }
 
-static void take_step(walk *w, follower *function, parsed_dump *parsed, size_t position) {
-  const pass_dump *dump = parsed->dump;
-  if (w->trails.items[function->trail].worst.kind == OUTCOME_REFUTED) return;
-  if (!function->state || !dump->pass) {
-    move_to(function, parsed, position);
+/* Compares a changed state with the latest one. Where passes have been skipped, it first tries to
+ * reach back over them, to check them as one. */
+static void check_change(walk *w, follower *f, func_state now) {
+  const pass_dump *dump = now.in->dump;
+  if (f->anchor.in) {
+    const outcome leap = tp_outcome_compare(&w->scratch, f->anchor.func, now.func, f->terms);
+    if (leap.verdict != TP_NOT_MODELLED) {
+      TP_PUSH(w->arena, f->skipped, dump->pass);
+      settle_step(w, f, leap, f->anchor.func, now);
+      return;
+    }
+  }
+  const outcome step = tp_outcome_compare(&w->scratch, f->latest.func, now.func, f->terms);
+  if (step.verdict == TP_NOT_MODELLED) {
+    skip_pass(w, f, dump, step);
     return;
   }
-  const tp_func *before = tp_module_func(function->state->as_input, function->position);
-  const outcome step =
-      outcome_compare(w->arena, before, tp_module_func(parsed->as_output, position), w->options);
-  if (step.kind == OUTCOME_UNSUPPORTED && !step.is_in_input) {
-    skip_pass(w, function, dump->pass, step);
-    return;
-  }
-  record(w, function, step, passes_since(w, function, dump->pass), dump);
-  move_to(function, parsed, position);
+  if (f->skipped.count) settle(w, f, f->why_skipped, f->skipped_line);
+  TP_PUSH(w->arena, f->skipped, dump->pass);
+  settle_step(w, f, step, f->latest.func, now);
 }
 
-/* A dump that cannot be read may have held any function. */
-static void skip_dump(walk *w, const pass_dump *dump, outcome failure) {
-  if (failure.kind == OUTCOME_INVALID_OUTPUT) failure.kind = OUTCOME_BAD_INPUT;
-  TP_PUSH(w->arena, w->trails,
+static void take_step(walk *w, follower *f, func_state now, bool is_judged) {
+  const bool is_step = f->latest.in && now.in->dump->pass;
+  f->trail.step_count += is_step && is_judged;
+  if (is_step && is_judged && !tp_is_echo(w->arena->ctx, f->latest.func, now.func))
+    check_change(w, f, now);
+  else if (is_step && f->trail.worst.verdict == TP_SKIPPED)
+    f->trail.worst = is_judged ? tp_outcome_of(TP_UNCHANGED, "no pass changed it")
+                               : tp_outcome_of(TP_SKIPPED, "it is judged through its callers");
+  move(&f->latest, now);
+}
+
+/* NULL if the function is not followed. */
+static follower *follower_of(walk *w, const char *name, size_t occurrence) {
+  const char *key = tp_format(&w->scratch, "%zu %zu %s", w->input, occurrence, name);
+  tp_table_entry *entry = tp_table_entry_for(&w->by_name, key, strlen(key));
+  if (!entry->value) {
+    follower *f = TP_NEW(w->arena, follower);
+    f->trail = (pass_trail){.function = tp_strdup(w->arena, name),
+                            .occurrence = occurrence,
+                            .is_born = w->dumps_of_input > 0,
+                            .worst = tp_outcome_of(TP_SKIPPED, "it is in one dump only")};
+    f->terms = w->choice.terms_for(w->choice.user, name, f->trail.is_born);
+    if (f->terms) TP_PUSH(w->arena, w->followers, f);
+    entry->value = f;
+  }
+  return ((follower *)entry->value)->terms ? (follower *)entry->value : NULL;
+}
+
+/* Each has a name of its own, which tells in which of two a diagnostic is. */
+static snapshot *read_snapshot(walk *w, const pass_dump *dump, const char *text, size_t length) {
+  snapshot *read = TP_NEW(w->arena, snapshot);
+  *read = (snapshot){.dump = dump, .users = 1};
+  TP_PUSH(w->arena, w->snapshots, read);
+  const char *name = tp_format(&w->scratch, "dump %zu", w->snapshots.count);
+  const tp_status status = tp_module_parse(w->arena->ctx, name, text, length, &read->module);
+  if (status == TP_NO_MEMORY) tp_propagate(w->arena->ctx, status);
+  return status == TP_OK ? read : NULL;
+}
+
+/* The function of the whole file that `func` of another dump is a state of, or NULL. */
+static const tp_func *find_in_whole(const walk *w, const tp_func *func) {
+  const tp_func *found = w->whole ? tp_module_counterpart(w->whole->module, func) : NULL;
+  return found && !found->is_nested && !func->is_nested ? found : NULL;
+}
+
+/* The dump of a lone function lacks its callees, globals and resources. Those are as they were, so
+ * the function is put in its place in the latest state of the whole file. */
+static snapshot *in_context(walk *w, snapshot *lone) {
+  const tp_func *func = tp_module_func(lone->module, 0);
+  const tp_func *old = w->is_entangled ? find_in_whole(w, func) : NULL;
+  if (!old) return lone;
+  const char *around = tp_file_text_of(old);
+  const char *text = tp_format(&w->scratch, "%.*s%.*s%s", (int)old->text.offset, around,
+                               (int)func->text.length, tp_file_text_of(func) + func->text.offset,
+                               around + old->text.offset + old->text.length);
+  snapshot *spliced = read_snapshot(w, lone->dump, text, strlen(text));
+  if (spliced) leave(lone);
+  return spliced ? spliced : lone;
+}
+
+static bool is_lone_function(const snapshot *read) {
+  const tp_func *func = tp_module_func(read->module, 0);
+  return tp_module_func_count(read->module) == 1 && func->text.offset == 0;
+}
+
+static void note_if_whole(walk *w, snapshot *read) {
+  bool is_whole = !w->whole, is_entangled = false;
+  for (size_t i = 0; i < tp_module_func_count(read->module); i++) {
+    const tp_func *func = tp_module_func(read->module, i);
+    is_whole |= find_in_whole(w, func) != NULL;
+    is_entangled |= !func->is_nested && !func->unsupported && tp_refers_to_others(func);
+  }
+  if (!is_whole || (w->whole && is_lone_function(read))) return;
+  read->users++;
+  leave(w->whole);
+  w->whole = read;
+  w->is_entangled = is_entangled;
+}
+
+/* It may have held any function. */
+static void skip_dump(walk *w, const pass_dump *dump) {
+  const outcome failure =
+      tp_outcome_of(TP_NOT_MODELLED, tp_strdup(w->arena, w->arena->ctx->message));
+  TP_PUSH(w->arena, w->unread,
           (pass_trail){.function = "", .worst = failure, .pass = dump->pass, .line = dump->line});
   for (size_t i = 0; dump->pass && i < w->followers.count; i++)
-    skip_pass(w, w->followers.items[i], dump->pass, failure);
+    skip_pass(w, w->followers.items[i], dump, failure);
 }
 
-static void follow_dump(walk *w, const pass_dump *dump, const char *only) {
-  parsed_dump *parsed = TP_NEW(w->arena, parsed_dump);
-  *parsed = (parsed_dump){.dump = dump, .modules = {.arena = w->arena}, .users = 1};
-  outcome failure = outcome_of(OUTCOME_SKIPPED, "");
-  parsed->as_output = module_set_parse(&parsed->modules, output_name, dump->text, &failure);
-  parsed->as_input = module_set_parse(&parsed->modules, input_name, dump->text, &failure);
-  const size_t count =
-      parsed->as_input && parsed->as_output ? tp_module_func_count(parsed->as_input) : 0;
-  if (failure.kind != OUTCOME_SKIPPED) skip_dump(w, dump, failure);
-
-  tp_table seen = {.arena = w->arena};
-  for (size_t i = 0; i < count; i++) {
-    const char *name = tp_func_name(tp_module_func(parsed->as_input, i));
-    if (only && strcmp(name, only) != 0) continue;
-    tp_table_entry *entry = tp_table_entry_for(&seen, name, strlen(name));
-    if (!entry->value) entry->value = TP_NEW(w->arena, size_t);
-    take_step(w, follower_of(w, name, (*(size_t *)entry->value)++), parsed, i);
+static void follow_dump(walk *w, const pass_dump *dump) {
+  snapshot *read = read_snapshot(w, dump, dump->text, dump->length);
+  if (!read) {
+    skip_dump(w, dump);
+    return;
   }
-  leave(parsed);
+  if (is_lone_function(read)) read = in_context(w, read);
+  note_if_whole(w, read);
+  const bool *is_called = tp_find_called_privates(&w->scratch, read->module);
+  tp_table seen = {.arena = &w->scratch};
+  for (size_t i = 0; i < tp_module_func_count(read->module); i++) {
+    const tp_func *func = tp_module_func(read->module, i);
+    tp_table_entry *entry = tp_table_entry_for(&seen, func->name, strlen(func->name));
+    if (!entry->value) entry->value = TP_NEW(&w->scratch, size_t);
+    follower *f = follower_of(w, func->name, (*(size_t *)entry->value)++);
+    if (f) take_step(w, f, (func_state){read, func}, !is_called[i]);
+  }
+  leave(read);
 }
 
-pass_trails pass_log_follow(tp_arena *arena, const pass_log *log, const char *only,
-                            const tp_verify_options *options) {
-  walk w = {.arena = arena, .options = options, .by_name = {.arena = arena}};
-  for (size_t i = 0; i < log->count; i++) {
-    w.input += log->items[i].starts_input;
-    follow_dump(&w, &log->items[i], only);
+static void follow_log(void *argument) {
+  walk *w = argument;
+  for (size_t i = 0; i < w->log->count; i++, w->dumps_of_input++) {
+    tp_check_cancelled(w->arena->ctx);
+    if (w->log->items[i].starts_input) {
+      w->input++;
+      w->dumps_of_input = 0;
+      leave(w->whole);
+      w->whole = NULL;
+    }
+    follow_dump(w, &w->log->items[i]);
+    tp_arena_release(&w->scratch);
   }
-  for (size_t i = 0; i < w.followers.count; i++) {
-    const follower *function = w.followers.items[i];
-    if (function->skipped)
-      record(&w, function, function->why_skipped,
-             tp_strndup(arena, function->skipped, strcspn(function->skipped, ",")),
-             function->state->dump);
-    w.trails.items[function->trail].is_complete =
-        function->state->dump == &log->items[log->count - 1];
-    leave(function->state);
+  for (size_t i = 0; i < w->followers.count; i++) {
+    follower *f = w->followers.items[i];
+    if (f->skipped.count) settle(w, f, f->why_skipped, f->skipped_line);
+    f->trail.is_complete = f->latest.in->dump == &w->log->items[w->log->count - 1];
   }
-  return w.trails;
+}
+
+pass_trails tp_pass_log_follow(tp_arena *arena, const pass_log *log, pass_followers followers) {
+  walk w = {.arena = arena,
+            .scratch = {.ctx = arena->ctx},
+            .log = log,
+            .choice = followers,
+            .by_name = {.arena = arena}};
+  const tp_status status = tp_protect(arena->ctx, follow_log, &w);
+  for (size_t i = 0; i < w.snapshots.count; i++) tp_module_destroy(w.snapshots.items[i]->module);
+  tp_arena_release(&w.scratch);
+  tp_propagate(arena->ctx, status);
+  pass_trails trails = {0};
+  for (size_t i = 0; i < w.followers.count; i++)
+    TP_PUSH(arena, trails, w.followers.items[i]->trail);
+  for (size_t i = 0; i < w.unread.count; i++) TP_PUSH(arena, trails, w.unread.items[i]);
+  return trails;
+}
+
+const char *tp_trail_stretches_text(tp_arena *arena, const pass_trail *trail) {
+  tp_text text = {.arena = arena};
+  tp_append(&text, "  proved: %zu of the %zu passes that change it\n", trail->proved_count,
+            trail->changed_count);
+  for (size_t i = 0; i < trail->open.count; i++) {
+    const pass_stretch *stretch = &trail->open.items[i];
+    tp_append(&text, "  %s: %s", stretch->why.verdict == TP_TESTED ? "only tested" : "not checked",
+              stretch->first);
+    if (stretch->count > 1) tp_append(&text, " to %s, %zu passes", stretch->last, stretch->count);
+    tp_append(&text, " (%s)\n", stretch->why.message);
+  }
+  return text.chars;
+}
+
+json_t *tp_trail_stretches_json(const pass_trail *trail) {
+  json_t *open = json_array();
+  for (size_t i = 0; i < trail->open.count; i++) {
+    const pass_stretch *stretch = &trail->open.items[i];
+    json_array_append_new(
+        open, json_pack("{s:o, s:o, s:I, s:s, s:o}", "first", tp_json_text(stretch->first), "last",
+                        tp_json_text(stretch->last), "passes", (json_int_t)stretch->count,
+                        "outcome", tp_verdict_name(stretch->why.verdict), "message",
+                        tp_json_text(stretch->why.message)));
+  }
+  return json_pack("{s:I, s:I, s:o}", "changed", (json_int_t)trail->changed_count, "proved",
+                   (json_int_t)trail->proved_count, "open", open);
 }

@@ -1,46 +1,46 @@
-/* Following functions through the dumps that MLIR's pass manager prints after each pass. */
+/* Following functions through a log of dumps, and checking each pass. */
 #ifndef TP_HARNESS_PASSES_H
 #define TP_HARNESS_PASSES_H
 
+#include "harness/dumps.h"
 #include "harness/outcome.h"
 
-typedef struct pass_dump {
-  const char *pass; /* As on a command line: "cse". NULL for a state that no pass made. */
-  const char *text;
-  size_t line;       /* Of its heading in the log. */
-  bool starts_input; /* What came before it belongs to another input. */
-} pass_dump;
-
-typedef TP_LIST(pass_dump) pass_log;
-
-/* Appends the dumps in `text`, leaving out what lies between them. */
-void pass_log_read(tp_arena *arena, const char *text, pass_log *log);
-
-/* Runs `command`, which names its input, again with dumps. The log goes from `input` to `output`,
- * and is empty if the compiler prints no dumps. */
-pass_log pass_log_record(tp_arena *arena, const command_line *command, const char *scratch,
-                         double timeout_seconds, const char *input, const char *output);
-
-/* Runs a command that fails again, and gives the last pass that it began, or NULL. */
-const char *pass_that_fails(tp_arena *arena, const command_line *command, const char *scratch,
-                            double timeout_seconds);
+/* Passes in a row that changed a function, and were neither proved nor refuted. */
+typedef struct pass_stretch {
+  const char *first, *last;
+  size_t count;
+  outcome why; /* For the first. */
+} pass_stretch;
 
 /* What the passes did to one function. */
 typedef struct pass_trail {
   const char *function;
   size_t occurrence; /* Among the functions of that name in one dump. */
-  size_t step_count; /* Comparisons made. */
+  bool is_born;      /* A pass made it. */
   bool is_complete;  /* The steps reach the last dump. */
-  outcome worst;     /* Proved only if every step is. */
-  const char *pass;  /* Of the worst step; "a, b" where the state between them is unsupported. */
-  const char *before, *after; /* The dumps around it. */
+  size_t step_count, changed_count, proved_count;
+  TP_LIST(pass_stretch) open;
+  outcome worst;    /* Proved only if every step is. Of equals, the first. */
+  const char *pass; /* Of the worst step; "a, b" where the state between them is unsupported. */
   size_t line;
+  const char *before, *after; /* The dumps around the first step that is refuted. */
+  const char *last_wrong;     /* The canonical text after the last. */
 } pass_trail;
 
 typedef TP_LIST(pass_trail) pass_trails;
 
-/* Compares each state of each function, or just of those named `only`, with the one before. */
-pass_trails pass_log_follow(tp_arena *arena, const pass_log *log, const char *only,
-                            const tp_verify_options *options);
+typedef struct pass_followers {
+  /* The terms for a function, or NULL if it is not to be followed. */
+  const judging *(*terms_for)(void *user, const char *name, bool is_born);
+  void *user;
+} pass_followers;
+
+/* Compares each state of each function with the one before. A dump that cannot be read gives a
+ * trail whose function is "". */
+pass_trails tp_pass_log_follow(tp_arena *arena, const pass_log *log, pass_followers followers);
+
+/* Indented lines that name the open stretches, and the same for a JSON report. */
+const char *tp_trail_stretches_text(tp_arena *arena, const pass_trail *trail);
+json_t *tp_trail_stretches_json(const pass_trail *trail);
 
 #endif

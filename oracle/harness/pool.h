@@ -1,30 +1,26 @@
 /* Tasks that run side by side, each in a process of its own. A task that crashes or leaks costs
- * that task alone, and Ctrl-C stops them all at once. */
+ * that task alone. No signal handler is set in the caller's process, and no child but these is
+ * waited for. */
 #ifndef TP_HARNESS_POOL_H
 #define TP_HARNESS_POOL_H
 
-#include "base/arena.h"
-#include "cli/cli.h"
+#include "verify/json.h"
 
 typedef struct pool {
   void *user;
   uint64_t jobs; /* 0 for one per processor. */
   /* Asked for 0, 1, 2, ... until it says no. NULL for just one task. */
   bool (*has_task)(void *user, size_t task);
-  /* In the task's process, with an empty folder. What it raises, pool_run() raises. */
+  /* In the task's process, with an empty folder. What it raises, tp_pool_run() raises. */
   json_t *(*work)(void *user, size_t task, const char *scratch);
   /* In the order of the tasks. `result` is borrowed, and NULL if the task's process died. */
   void (*collect)(void *user, size_t task, json_t *result);
+  /* If set, called several times a second while a task runs, with that task's folder. */
+  void (*watch)(void *user, const char *scratch);
 } pool;
 
-/* Returns early if pool_is_interrupted(). */
-void pool_run(tp_arena *arena, const pool *tasks);
-bool pool_is_interrupted(void);
-
-/* Calls body() with an arena, and reports what it raises. If a signal stopped a pool, ends the
- * process by that signal afterwards. */
-cli_exit pool_command(cli *run, cli_exit (*body)(cli *run, tp_arena *arena, void *user),
-                      void *user);
+/* If the context is cancelled, ends the tasks and raises TP_CANCELLED. */
+void tp_pool_run(tp_arena *arena, const pool *tasks);
 
 /* One of `count` parts, counted from 0. */
 typedef struct shard {
@@ -32,10 +28,6 @@ typedef struct shard {
 } shard;
 
 /* Reads "I/N", where I is from 1 to N. NULL is the whole. */
-shard shard_parse(tp_context *ctx, const char *text);
-
-/* A bar on standard error, if that is a terminal. Clear it before printing anything else. */
-void progress_show(double fraction, const char *label);
-void progress_clear(void);
+shard tp_shard_parse(tp_context *ctx, const char *text);
 
 #endif

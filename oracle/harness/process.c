@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "verify/json.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -18,15 +17,16 @@
 
 extern char **environ;
 
-static volatile sig_atomic_t running_group;
+enum { MAX_ERRORS = 1 << 28 };
 
-command_line command_from(tp_arena *arena, char *const *argv) {
+command_line tp_command_from(tp_arena *arena, const char *const *words) {
   command_line command = {0};
-  for (; *argv; argv++) TP_PUSH(arena, command, *argv);
+  for (; words && *words; words++) TP_PUSH(arena, command, *words);
+  if (!command.count) tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE, "no compiler is named");
   return command;
 }
 
-command_line command_on_file(tp_arena *arena, const command_line *command, const char *path) {
+command_line tp_command_on_file(tp_arena *arena, const command_line *command, const char *path) {
   command_line copy = {0};
   bool has_place = false;
   for (size_t i = 0; i < command->count; i++) {
@@ -43,15 +43,24 @@ command_line command_on_file(tp_arena *arena, const command_line *command, const
   return copy;
 }
 
-const char *command_text(tp_arena *arena, const command_line *command, size_t first) {
+const char *tp_command_text(tp_arena *arena, const command_line *command, size_t first) {
   tp_text text = {.arena = arena};
   for (size_t i = first; i < command->count; i++)
     tp_append(&text, "%s%s", i > first ? " " : "", tp_shell_quote(arena, command->items[i]));
   return tp_text_string(&text);
 }
 
-void process_abandon(void) {
-  if (running_group) (void)kill(-running_group, SIGKILL);
+command_line tp_command_with(tp_arena *arena, const command_line *command,
+                             const char *const *flags) {
+  command_line copy = {0};
+  for (size_t i = 0; i < command->count; i++) TP_PUSH(arena, copy, command->items[i]);
+  for (; *flags; flags++) {
+    bool has_it = false;
+    for (size_t i = 1; i < command->count; i++)
+      has_it |= strstr(command->items[i], *flags + 1) != NULL;
+    if (!has_it) TP_PUSH(arena, copy, *flags);
+  }
+  return copy;
 }
 
 static pid_t spawn(tp_arena *arena, const command_line *command, const char *output_path,
@@ -60,8 +69,9 @@ static pid_t spawn(tp_arena *arena, const command_line *command, const char *out
   memcpy(argv, command->items, command->count * sizeof *argv);
   posix_spawn_file_actions_t files;
   posix_spawnattr_t attributes;
-  sigset_t all;
+  sigset_t all, none;
   sigfillset(&all);
+  sigemptyset(&none);
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output_path, O_WRONLY | O_CREAT | O_TRUNC,
@@ -70,7 +80,9 @@ static pid_t spawn(tp_arena *arena, const command_line *command, const char *out
                                    0600);
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &all);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
   const int error = posix_spawnp(&child, argv[0], &files, &attributes, argv, environ);
   posix_spawn_file_actions_destroy(&files);
@@ -79,9 +91,9 @@ static pid_t spawn(tp_arena *arena, const command_line *command, const char *out
   return child;
 }
 
-static bool is_too_large(const char *path) {
+static size_t size_of(const char *path) {
   struct stat about;
-  return stat(path, &about) == 0 && about.st_size >= TP_MAX_TEXT;
+  return stat(path, &about) == 0 ? (size_t)about.st_size : 0;
 }
 
 /* Leaves the child unreaped, so that its number cannot be reused before its group is ended. */
@@ -113,32 +125,34 @@ static void describe_ending(tp_arena *arena, int status, process_result *result)
   }
 }
 
-process_result process_run(tp_arena *arena, const command_line *command, const char *scratch,
-                           double timeout_seconds) {
-  const char *output_path = tp_path_join(arena, scratch, "stdout");
-  const char *errors_path = tp_path_join(arena, scratch, "stderr");
+process_result tp_process_run(tp_arena *arena, const command_line *command, process_limits limits) {
+  const char *output_path = tp_path_join(arena, limits.scratch, "stdout");
+  const char *errors_path = tp_path_join(arena, limits.scratch, "stderr");
   process_result result = {.output = "", .errors = "", .summary = ""};
+  tp_check_cancelled(arena->ctx);
   const double start = tp_now();
   const pid_t child = spawn(arena, command, output_path, errors_path);
-  running_group = child;
-  bool is_flooded = false, is_running = true;
-  while (is_running && !is_flooded && result.seconds < timeout_seconds) {
+  bool is_flooded = false, has_said_enough = false, is_running = true;
+  while (is_running && !is_flooded && !has_said_enough && result.seconds < limits.seconds &&
+         !tp_is_cancelled(arena->ctx)) {
     const double pause = fmin(0.0005 + result.seconds / 32, 0.02);
     (void)nanosleep(&(struct timespec){.tv_nsec = (long)(pause * 1e9)}, NULL);
     result.seconds = tp_now() - start;
     is_running = !has_ended(child);
-    is_flooded = is_too_large(output_path) || is_too_large(errors_path);
+    const size_t errors = size_of(errors_path);
+    is_flooded = size_of(output_path) >= TP_MAX_TEXT || (!limits.errors && errors >= MAX_ERRORS);
+    has_said_enough = limits.errors && errors >= limits.errors;
   }
-  process_abandon();
-  running_group = 0;
+  (void)kill(-child, SIGKILL);
   int status = 0;
   (void)waitpid(child, &status, 0);
+  tp_check_cancelled(arena->ctx);
 
   if (is_running || is_flooded) {
     result.ending = PROCESS_HUNG;
     result.summary = is_flooded
-                         ? "the compiler printed more than 256 MiB"
-                         : tp_format(arena, "the compiler did not finish in %g s", timeout_seconds);
+                         ? "the compiler printed without end"
+                         : tp_format(arena, "the compiler did not finish in %g s", limits.seconds);
     if (is_flooded) return result;
   }
   size_t size;

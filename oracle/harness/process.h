@@ -2,15 +2,31 @@
 #ifndef TP_HARNESS_PROCESS_H
 #define TP_HARNESS_PROCESS_H
 
-#include "base/text.h"
+#include "base/lines.h"
 
-typedef TP_LIST(const char *) command_line;
+typedef tp_strings command_line;
+
+/* `words` ends in NULL. Raises TP_INVALID_INPUT if there are none. */
+command_line tp_command_from(tp_arena *arena, const char *const *words);
+/* A copy, with `path` in place of each `{}`, or added at the end if there is none. */
+command_line tp_command_on_file(tp_arena *arena, const command_line *command, const char *path);
+/* A copy, with those of `flags` added that it lacks. They end in NULL. */
+command_line tp_command_with(tp_arena *arena, const command_line *command,
+                             const char *const *flags);
+/* The words from `first` on, quoted for a POSIX shell. */
+const char *tp_command_text(tp_arena *arena, const command_line *command, size_t first);
+
+typedef struct process_limits {
+  const char *scratch; /* A folder, through which the output passes. */
+  double seconds;
+  size_t errors; /* If not 0, the process is stopped once it has printed so many bytes of them. */
+} process_limits;
 
 typedef enum process_ending {
   PROCESS_SUCCEEDED,
   PROCESS_FAILED,  /* It gave up in good order. */
   PROCESS_CRASHED, /* A signal ended it, or the program that it wraps. */
-  PROCESS_HUNG,    /* It passed the limit on time or on output. */
+  PROCESS_HUNG,    /* It passed a limit. */
 } process_ending;
 
 typedef struct process_result {
@@ -21,17 +37,8 @@ typedef struct process_result {
   double seconds;
 } process_result;
 
-command_line command_from(tp_arena *arena, char *const *argv);
-/* A copy, with `path` in place of each `{}`, or added at the end if there is none. */
-command_line command_on_file(tp_arena *arena, const command_line *command, const char *path);
-/* The words from `first` on, quoted for a POSIX shell. */
-const char *command_text(tp_arena *arena, const command_line *command, size_t first);
-
-/* Runs the command in a process group of its own, which it then ends. Its output passes through
- * files in `scratch`. Raises TP_IO_ERROR if it cannot be started. */
-process_result process_run(tp_arena *arena, const command_line *command, const char *scratch,
-                           double timeout_seconds);
-/* Ends the group that process_run() is waiting for, if any. Safe in a signal handler. */
-void process_abandon(void);
+/* Runs the command in a process group of its own, which it then ends. Raises TP_IO_ERROR if it
+ * cannot be started, or TP_CANCELLED. */
+process_result tp_process_run(tp_arena *arena, const command_line *command, process_limits limits);
 
 #endif

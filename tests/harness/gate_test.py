@@ -22,7 +22,7 @@ class Gate(CommandTest):
         done = self.tileproof(0, "gate", "tests", "--", *MOCK, "{}", "--commute")
         self.assertEqual(
             done.stdout,
-            "2 files, seed 1: 2 proved, 0 tested, 0 refuted, 0 unsupported\n",
+            "2 files, seed 1: 1 proved, 0 tested, 0 refuted, 0 unsupported, 1 unchanged\n",
         )
         self.assertFalse((self.folder / "findings").exists())
 
@@ -31,7 +31,7 @@ class Gate(CommandTest):
         command = ["gate", ".", "--", *MOCK, "--commute", "--subtract", "--keep"]
         self.assertIn("first pass at fault: subtract", self.tileproof(1, *command).stdout)
         good, bad = self.json(1, *command)["results"]  # The saved pair is not taken for a test.
-        self.assertEqual(good["outcome"], "proved")
+        self.assertEqual(good["outcome"], "unchanged")
         self.assertEqual((bad["outcome"], bad["line"], bad["pass"]), ("refuted", 6, "subtract"))
         self.assertIn("addi %y, %x", (self.folder / bad["saved"] / "before.mlir").read_text())
         self.assert_refuted_pair(bad["saved"])
@@ -79,28 +79,60 @@ class Gate(CommandTest):
                 if outcome == "crash":
                     self.assertEqual(result["pass"], "crash-on")
 
-    def test_knows_verifier_errors_that_name_no_op(self) -> None:
+    def test_a_pass_that_declines_is_no_fault(self) -> None:
         self.write("a.mlir", adding())
-        for error in [  # As MLIR 19 and 22 word them.
-            "expected 'tensor<4x2xf32>' for the packed domain value, got 'tensor<2x2xf32>'",
-            "the shape of output is not large enough to hold the packed data.",
-            "mismatch in inner tile sizes specified and shaped of tiled dimension",
-            "packed rank != (unpacked rank + num tiling factors), got 3 != 2",
-            "packed rank must equal unpacked rank + tiling factors",
-            "invalid inner_dims_pos vector",
-            "invalid outer_dims_perm vector",
-            "invalid zero tile factor",
-            "expected type to be 'tensor<2xf32>' or a rank-reduced version. (size mismatch)",
-            "slice along dimension 0 runs out-of-bounds: 9 >= 8",
-            "offset 0 is out-of-bounds: 9 >= 8",
-            "expected rank to be smaller or equal to the other rank.",
-            "expected element type to be 'f32'",
-            "expected offsets to be non-negative, but got -1",
-            "specified type 'tensor<3xf32>' does not match the inferred type 'tensor<4xf32>'",
-        ]:
-            with self.subTest(error):
-                report = self.json(1, "gate", "a.mlir", "--", *MOCK, f"--say={error}")
-                self.assertEqual(report["results"][0]["outcome"], "invalid-output")
+        report = self.json(2, "gate", "a.mlir", "--", *MOCK, "--say='func.func' op has no range")
+        self.assertEqual(outcomes(report), {"@add": "rejected"})
+        self.write("a.mlir", "// expected-warning @+1 {{no}}\n" + adding() + "// -----\n")
+        self.write("b.mlir", adding())
+        report = self.json(2, "gate", ".", "--", *MOCK, "--silence")
+        self.assertEqual(report["results"][0]["outcome"], "skipped")
+        self.assertEqual(report["results"][-1]["outcome"], "rejected")
+
+    def test_a_changed_signature_is_no_fault(self) -> None:
+        self.write("a.mlir", adding())
+        report = self.json(4, "gate", "a.mlir", "--", *MOCK, "--narrow")
+        self.assertEqual(outcomes(report), {"@add": "unsupported"})
+
+    def test_asks_for_generic_form_where_it_cannot_read(self) -> None:
+        self.write("a.mlir", "\n" + adding())
+        report = self.json(0, "gate", "a.mlir", "--", *MOCK, "--commute", "--respell")
+        self.assertEqual(outcomes(report), {"@add": "proved"})
+        self.write("a.mlir", "\n" + widening() + adding())
+        bad, _ = self.json(1, "gate", "a.mlir", "--", *MOCK, "--unsign", "--respell")["results"]
+        self.assertEqual((bad["outcome"], bad["line"], bad["pass"]), ("refuted", 2, "unsign"))
+        self.assert_refuted_pair(bad["saved"])
+
+    def test_checks_or_counts_every_function(self) -> None:
+        nested = f"flow.executable private @e {{\nbuiltin.module {{\n{adding('inner')}}}\n}}\n"
+        self.write("a.mlir", nested + adding("foreign").replace("func.func", "llvm.func"))
+        report = self.json(1, "gate", "a.mlir", "--", *MOCK, "--subtract")
+        self.assertEqual(outcomes(report), {"@inner": "refuted", "@foreign": "unsupported"})
+
+    def test_judges_a_private_function_through_its_callers(self) -> None:
+        caller = """func.func @main(%x: tensor<4xi32>) -> tensor<4xi32> {
+  %y = arith.constant dense<NUMBER> : tensor<4xi32>
+  %r = call @add(%x, %y) : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+"""
+        private = adding().replace("@add", "private @add")
+        for number, status, outcome in [("0", 0, "proved"), ("1", 1, "refuted")]:
+            self.write("a.mlir", private + caller.replace("NUMBER", number))
+            report = self.json(status, "gate", "a.mlir", "--", *MOCK, "--subtract")
+            self.assertEqual(outcomes(report), {"@add": "skipped", "@main": outcome})
+            self.write("b.mlir", (self.folder / "a.mlir").read_text().replace("addi", "subi"))
+            self.assertEqual(self.json(status, "verify", "a.mlir", "b.mlir")["verdict"], outcome)
+        self.write("a.mlir", private)
+        self.tileproof(1, "gate", "a.mlir", "--", *MOCK, "--subtract")
+
+    def test_a_comment_skips_one_function(self) -> None:
+        self.write("a.mlir", "// tileproof: skip known to be wrong\n" + adding() + adding("next"))
+        report = self.json(1, "gate", "a.mlir", "--", *MOCK, "--subtract")
+        self.assertEqual(outcomes(report), {"@add": "skipped", "@next": "refuted"})
+        self.assertEqual(report["skipped"], [{"reason": "known to be wrong", "count": 1}])
+        self.write("a.mlir", "// tileproof: skip\n" + adding())
+        self.assertIn("skip REASON", self.tileproof(2, "gate", "a.mlir", "--", *MOCK).stdout)
 
     def test_follows_run_lines(self) -> None:
         header = """// DEFINE: %{pass} = --keep
@@ -110,6 +142,8 @@ class Gate(CommandTest):
 // RUN: my-opt < %s -split-input-file --keep | my-opt '--subtract' > %t && cat %t
 // RUN: not my-opt %s --garble
 // RUN: my-opt %s --library=%configured
+// RUN: %other %s
+// RUN: my-translate %s
 """
         failing = "// expected-error @+1 {{no}}\nnonsense\n"
         self.write(
@@ -134,7 +168,9 @@ class Gate(CommandTest):
                 f"chunk {second}": "skipped",
                 f"@add {second} #2": "refuted",
                 "chunk [--garble]": "skipped",
-                "chunk [--library=%configured]": "skipped",
+                "chunk [--library=%configured]": "unsupported",
+                "chunk [%other]": "unsupported",
+                "chunk [my-translate]": "skipped",
                 "chunk [--subtract]": "skipped",
                 "@c [--debug]": "skipped",
             },
@@ -171,7 +207,7 @@ class Gate(CommandTest):
         self.write("a.mlir", adding())
         self.write("empty/no-function.mlir", "")
         self.write("binary.mlir", "\0")
-        self.write("later.json", '{"format": 2}')
+        self.write("later.json", '{"format": 3}')
         self.write("broken.json", "{")
         for words, message in [
             (["a.mlir"], "name the compiler"),
@@ -226,16 +262,72 @@ class Baseline(CommandTest):
         self.tileproof(0, "gate", "a.mlir", gone, *update)
         gone.unlink()
         self.tileproof(0, "gate", "b.mlir", *update)
-        self.assertEqual(
-            json.loads((self.folder / "known.json").read_text()),
-            {
-                "format": 1,
-                "files": {
-                    "a.mlir": {"@widen": "refuted"},
-                    "b.mlir": {"@add": "proved"},
-                },
-            },
-        )
+        stored = json.loads((self.folder / "known.json").read_text())
+        self.assertEqual((stored["format"], list(stored["files"])), (2, ["a.mlir", "b.mlir"]))
+        self.assertEqual(stored["files"]["a.mlir"]["@widen"]["outcome"], "refuted")
+        self.assertEqual(stored["files"]["b.mlir"], {"@add": "unchanged"})
+
+    def record(self, *words: str) -> None:
+        (self.folder / "ci").mkdir(exist_ok=True)
+        self.tileproof(0, "gate", "t", "--baseline", "ci/known.json", "--update-baseline", *words)
+
+    def test_one_failure_does_not_hide_another(self) -> None:
+        self.write("t/a.mlir", adding())
+        self.record("--", *MOCK, "--subtract")
+        self.assertEqual(self.gate(0, "--subtract"), {"@add": "known"})
+        self.assertEqual(self.gate(1, "--commute", "--subtract"), {"@add": "new"})
+
+        # Other code that is wrong in the same way is the same failure.
+        unused = "%unused = arith.constant 1 : i32\n  return"
+        self.write("t/a.mlir", adding().replace("return", unused))
+        self.assertEqual(self.gate(0, "--subtract"), {"@add": "known"})
+
+        self.record("--", *MOCK, "--crash-on=addi")
+        self.assertEqual(self.gate(0, "--keep", "--crash-on=addi"), {"@add": "known"})
+        self.record("--", *MOCK, "--say=no range at line 3")
+        self.assertEqual(self.gate(0, "--say=no range at line 14"), {"@add": "known"})
+        self.assertEqual(self.gate(2, "--say=no target"), {"@add": "new"})
+
+    def test_migrates_format_1(self) -> None:
+        self.write("t/a.mlir", adding())
+        self.write("ci/known.json", '{"format": 1, "files": {"../t/a.mlir": {"@add": "refuted"}}}')
+        done = self.tileproof(0, "gate", "t", "--baseline", "ci/known.json", "--", *MOCK, "--subtract")
+        self.assertIn("--update-baseline records that", done.stderr)
+        self.record("--", *MOCK, "--subtract")
+        self.assertEqual(self.gate(1, "--commute", "--subtract"), {"@add": "new"})
+
+    def test_survives_edits_of_run_lines(self) -> None:
+        def standings(status: int, *runs: str) -> list[str]:
+            self.write("t/a.mlir", "".join(f"// RUN: my-opt %s {r}\n" for r in runs) + adding())
+            words = ["--lit", "t", "--baseline", "ci/known.json", "--", *MOCK]
+            return [r["baseline"] for r in self.json(status, "gate", *words)["results"]]
+
+        self.write("t/a.mlir", "// RUN: my-opt %s --commute\n// RUN: my-opt %s --subtract\n" + adding())
+        self.record("--lit", "--", *MOCK)
+        self.assertEqual(standings(0, "--subtract --keep", "--keep --commute"), ["known", "known"])
+        self.assertEqual(standings(0, "--keep", "--commute", "--keep --subtract")[1:], ["known"] * 2)
+        self.assertEqual(standings(1, "--commute --hide", "--subtract"), ["lost-proof", "known"])
+
+
+class StandIn(CommandTest):
+    def test_is_the_compiler_unless_a_function_fails(self) -> None:
+        self.write("a.mlir", adding())
+        done = self.tileproof(0, "stand-in", "--log", "log", "--", *MOCK, "a.mlir", "--commute")
+        self.assertEqual((done.stdout, done.stderr), (adding().replace("%x, %y :", "%y, %x :"), ""))
+        done = self.tileproof(1, "stand-in", "--log", "log", "--", *MOCK, "--subtract", "a.mlir")
+        self.assertEqual(done.stdout, adding().replace("addi", "subi"))
+        self.assertIn("a.mlir:1: refuted: @add [--subtract]", done.stderr)
+        reports = [json.loads(line) for line in (self.folder / "log").read_text().splitlines()]
+        self.assertEqual([r["results"][0]["outcome"] for r in reports], ["proved", "refuted"])
+
+        done = self.tileproof(1, "stand-in", "--", *MOCK, "a.mlir", "--reject=addi")
+        self.assertEqual(done.stderr, "a.mlir:2:1: error: cannot compile this\n")
+        self.tileproof(-9, "stand-in", "--", *MOCK, "a.mlir", "--crash-on=addi")
+
+    def test_checks_what_is_piped_in(self) -> None:
+        done = self.tileproof(1, "stand-in", "--", *MOCK, "--subtract", piped=adding())
+        self.assertEqual(done.stdout, adding().replace("addi", "subi"))
+        self.assertIn("refuted: @add", done.stderr)
 
 
 class Dump(CommandTest):
@@ -255,8 +347,29 @@ class Dump(CommandTest):
             self.tileproof(1, "verify", "--dump", "log").stdout,
         )
         bad, good = self.json(1, "verify", "--dump", "log", "--save", "out")["results"]
-        self.assertEqual((bad["pass"], good["outcome"], good["passes"]), ("subtract", "proved", 3))
+        self.assertEqual((bad["pass"], good["outcome"], good["passes"]), ("subtract", "unchanged", 3))
         self.assert_refuted_pair(bad["saved"])
+
+    def test_a_lone_function_keeps_its_weights_and_callees(self) -> None:
+        main = """func.func @main(%x: tensor<4xi32>) -> tensor<4xi32> {
+  %w = arith.constant dense_resource<w> : tensor<4xi32>
+  %r = call @add(%x, %w) : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+"""
+        add = adding().replace("@add", "private @add")
+        weights = '{-# dialect_resources: {builtin: {w: "0x04000000' + "01000000" * 4 + '"}} #-}\n'
+        self.write("a.mlir", add + main + weights)
+        dumps = [
+            ("swap", main.replace("@add(%x, %w)", "@add(%w, %x)")),
+            ("break", add.replace("addi", "subi")),
+            ("last", main),
+        ]
+        heading = "// -----// IR Dump After SomePass: {}{{a=1 b=2}} //----- //\n"
+        self.write("log", "".join(heading.format(name) + text for name, text in dumps))
+        _, result = self.json(1, "verify", "--dump", "log", "a.mlir", "--save", "out")["results"]
+        self.assertEqual((result["pass"], result["steps"]["proved"]), ("break", 1))
+        self.assert_refuted_pair(result["saved"])
 
     def test_checks_the_first_pass_only_with_the_input(self) -> None:
         self.record("--unsign", "--commute")

@@ -108,7 +108,8 @@ static void reduction_leaves_only_what_a_failure_needs(void **state) {
     const gen_case original = gen_write(arena, &plan, &dialect);
     if (first_with_padded_pack(NULL, &original, 1) || count_of(original.program, "\n") < 12)
       continue;
-    const gen_case small = reduce_text(arena, reduce_plan(arena, &plan, &dialect, &test), &test);
+    const gen_case small =
+        tp_reduce_text(arena, tp_reduce_plan(arena, &plan, &dialect, &test), &test);
     assert_int_equal(first_with_padded_pack(NULL, &small, 1), 0);
     assert_in_range(count_of(small.program, "\n"), 4, 5);
     assert_int_equal(count_of(small.schedule, "\n"), 2);

@@ -50,11 +50,12 @@ class CommandTest(unittest.TestCase):
         path.write_bytes(text.encode())
         return path
 
-    def tileproof(self, status: int, *words: str | Path) -> subprocess.CompletedProcess[str]:
+    def tileproof(self, status: int, *words: str | Path, piped: str = "") -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             [TILEPROOF, *words],
             cwd=self.folder,
             env=self.environment,
+            input=piped,
             capture_output=True,
             text=True,
             check=False,

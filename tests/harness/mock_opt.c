@@ -1,6 +1,7 @@
 /* A stand-in for mlir-opt whose passes are text substitutions, some of them wrong on purpose.
  * --crash-on=TEXT, --hang-on=TEXT, --reject=TEXT and --break-on=TEXT fail where TEXT occurs.
- * --say=TEXT always fails, with that error. */
+ * --break-on fails in the verifier. --say=TEXT always fails, with that error. --respell prints a
+ * syntax that nothing reads, unless generic form is asked for. */
 #include <regex.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -24,12 +25,16 @@ static const struct {
     {"lower", "func\\.func", "llvm.func"},
     {"rename", "func @", "func @renamed_"},
     {"garble", "return", "return ]"},
+    {"respell", "arith\\.addi " NAME ", " NAME, "arith.addi \1 plus \2"},
+    {"narrow", "tensor<4xi32>", "tensor<2xi32>"},
+    {"silence", ".+", ""},
 };
 
 static char text[1 << 20], other[sizeof text];
+static bool is_generic, verifies = true;
 
 static void read_into(char *buffer, const char *path) {
-  FILE *file = path ? fopen(path, "r") : NULL;
+  FILE *file = path ? fopen(path, "r") : stdin;
   if (!file) exit(2);
   buffer[fread(buffer, 1, sizeof text - 1, file)] = '\0';
   (void)fclose(file);
@@ -57,9 +62,9 @@ static void substitute(const char *pattern, const char *replacement) {
 
 static void fail_on(const char *name, const char *trigger, const char *path) {
   const char *found = strstr(text, trigger);
-  if (!found) return;
+  if (!found || (!verifies && strcmp(name, "break-on") == 0)) return;
   if (strcmp(name, "crash-on") == 0) (void)raise(SIGKILL);
-  if (strcmp(name, "hang-on") == 0) (void)sleep(60);
+  if (strcmp(name, "hang-on") == 0) (void)sleep(6000);
   int line = 1;
   for (const char *at = text; at < found; at++) line += *at == '\n';
   (void)fprintf(stderr, "%s:%d:1: error: %s\n", path, line,
@@ -71,6 +76,7 @@ static void fail_on(const char *name, const char *trigger, const char *path) {
 static void run_pass(const char *name, const char *value, const char *path) {
   for (size_t i = 0; i < sizeof passes / sizeof *passes; i++) {
     if (strcmp(name, passes[i].name) != 0) continue;
+    if (is_generic && strcmp(name, "respell") == 0) return;
     substitute(passes[i].pattern, passes[i].replacement);
     return;
   }
@@ -108,6 +114,8 @@ int main(int argc, char **argv) {
   bool dumps_before = false, dumps_after = false;
   for (int i = 1; i < argc; i++) {
     if (argv[i][0] != '-') path = argv[i];
+    is_generic |= strcmp(argv[i], "--mlir-print-op-generic") == 0;
+    verifies &= strcmp(argv[i], "--verify-each=false") != 0;
     dumps_before |= strcmp(argv[i], "--mlir-print-ir-before-all") == 0;
     dumps_after |= strcmp(argv[i], "--mlir-print-ir-after-all") == 0;
   }
@@ -121,5 +129,6 @@ int main(int argc, char **argv) {
     run_pass(name, value, path);
     if (dumps_after) dump("After", name);
   }
-  return fputs(text, stdout) < 0;
+  if (!is_generic || *text == '#') return fputs(text, stdout) < 0;
+  return printf("\"builtin.module\"() ({\n%s}) : () -> ()\n", text) < 0;
 }

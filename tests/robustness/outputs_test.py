@@ -18,6 +18,14 @@ WIDEN = """func.func @widen(%x: tensor<4xi8>) -> tensor<4xi32> {
   return %r : tensor<4xi32>
 }
 """
+# It takes the solver to show that this is the same.
+SHIFTED = WIDEN.replace(
+    "%r = arith.extsi %x : tensor<4xi8> to tensor<4xi32>",
+    """%wide = arith.extui %x : tensor<4xi8> to tensor<4xi32>
+  %by = arith.constant dense<24> : tensor<4xi32>
+  %high = arith.shli %wide, %by : tensor<4xi32>
+  %r = arith.shrsi %high, %by : tensor<4xi32>""",
+)
 RUN = "run right.mlir --input data/input0.npy"
 PRINTERS = [
     "--help",
@@ -34,7 +42,7 @@ PRINTERS = [
 # Each of these writes into the folder `out`.
 WRITERS = [
     "verify right.mlir wrong.mlir --save out",
-    "verify right.mlir right.mlir --dump-smt out",
+    "verify right.mlir shifted.mlir --dump-smt out",
     f"{RUN} --output out/old",
     "inputs right.mlir --out out",
     "gate right.mlir --junit out/old -- ./mock-opt",
@@ -56,6 +64,7 @@ class Outputs(unittest.TestCase):
         shutil.copy(os.environ["TILEPROOF"], self.folder)
         shutil.copy(os.environ["MOCK_OPT"], self.folder)
         (self.folder / "right.mlir").write_text(WIDEN)
+        (self.folder / "shifted.mlir").write_text(SHIFTED)
         (self.folder / "wrong.mlir").write_text(WIDEN.replace("extsi", "extui"))
         (self.folder / "out").mkdir()
         (self.folder / "out/old").write_text("old")

@@ -1,7 +1,7 @@
 #include "harness/gate/lit.h"
 
 #include "base/path.h"
-#include "verify/json.h"
+#include "mlir/syntax/ir.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -22,9 +22,10 @@ typedef struct {
   lit_runs runs;
 } lit_reader;
 
-static const char *base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
+static void refuse(lit_run *run, tp_verdict verdict, const char *why) {
+  if (run->why_not) return;
+  run->verdict = verdict;
+  run->why_not = why;
 }
 
 /* What follows `keyword` in a comment on this line, or NULL. */
@@ -90,9 +91,9 @@ static command_line split_words(tp_arena *arena, const char *at) {
 }
 
 static bool is_compiler(const lit_reader *reader, const char *word) {
-  const char *name = base_name(word), *suffix = strstr(name, "-opt");
+  const char *name = tp_path_name(word), *suffix = strstr(name, "-opt");
   return (suffix && (!suffix[4] || suffix[4] == '-')) ||
-         strcmp(name, base_name(reader->compiler->items[0])) == 0;
+         strcmp(name, tp_path_name(reader->compiler->items[0])) == 0;
 }
 
 /* NULL if the word has a substitution that only the suite's configuration knows. */
@@ -133,10 +134,13 @@ static size_t read_stage(lit_reader *reader, const command_line *words, size_t a
       if (!run->stages.count)
         run->marker = strchr(option, '=') ? strchr(option, '=') + 1 : default_marker;
     } else if (*word != '\n' && *option && !tp_starts_with(option, "o=") &&
-               !tp_starts_with(option, "emit-bytecode")) {
+               !tp_starts_with(option, "emit-bytecode") &&
+               !tp_starts_with(option, "output-split-marker")) {
       const char *value = substitute(reader, word);
       if (!value)
-        run->why_skipped = tp_format(reader->arena, "lit's configuration defines %s", word);
+        refuse(run, TP_NOT_MODELLED,
+               tp_format(reader->arena,
+                         "only lit's configuration knows %s; use `tileproof stand-in`", word));
       TP_PUSH(reader->arena, stage, value ? value : word);
       tp_append(label, "%s%s", label->length ? " " : "", word);
     }
@@ -145,21 +149,57 @@ static size_t read_stage(lit_reader *reader, const command_line *words, size_t a
   return at;
 }
 
+/* The words that may stand before a program's name. Returns the position of that name. */
+static size_t read_prefixes(const command_line *words, size_t at, lit_run *run) {
+  for (; at + 1 < words->count; at++) {
+    const char *word = words->items[at];
+    const bool sets_variable = strchr(word, '=') && *word != '-';
+    if (strcmp(word, "not") == 0)
+      refuse(run, TP_SKIPPED, "the RUN line is meant to fail");
+    else if (strcmp(word, "env") == 0 || sets_variable)
+      refuse(run, TP_NOT_MODELLED, "the RUN line sets the environment; use `tileproof stand-in`");
+    else if (strcmp(word, "--crash") != 0)
+      break;
+  }
+  return at;
+}
+
+/* A command of another program counts if it reads the test, and is no tool for checking text. */
+static void note_other_command(lit_reader *reader, const command_line *words, size_t at,
+                               lit_run run) {
+  const char *program = words->items[at];
+  bool reads_test = false;
+  for (; at < words->count && !(*words->items[at] == '\n' && !strchr(words->items[at], '<')); at++)
+    reads_test |= strcmp(words->items[at], "%s") == 0;
+  if (!reads_test || strstr(program, "FileCheck") || strstr(program, "filecheck") ||
+      tp_lists_word("cat cp diff echo grep sed split-file", program))
+    return;
+  const bool may_be_compiler = *program == '%';
+  run.label = program;
+  refuse(&run, may_be_compiler ? TP_NOT_MODELLED : TP_SKIPPED,
+         tp_format(reader->arena,
+                   may_be_compiler ? "only lit's configuration knows %s; use `tileproof stand-in`"
+                                   : "the RUN line calls %s, which is not the compiler",
+                   program));
+  TP_PUSH(reader->arena, reader->runs, run);
+}
+
 static void read_run(lit_reader *reader, const char *text) {
   /* A definition may use the earlier ones, so the latest is expanded first. */
   for (size_t i = reader->definitions.count; i-- > 0 && strlen(text) < MAX_LINE;)
     text = tp_replace_all(reader->arena, text, reader->definitions.items[i].name,
                           reader->definitions.items[i].value);
   const command_line words = split_words(reader->arena, text);
-  for (size_t at = 0; at < words.count; at++) {
-    if (at && *words.items[at - 1] != '\n') continue;
+  for (size_t at = 0; at < words.count;) {
+    const bool starts_command = *words.items[at] != '\n' && (!at || *words.items[at - 1] == '\n');
+    if (!starts_command) {
+      at++;
+      continue;
+    }
     lit_run run = {0};
     tp_text label = {.arena = reader->arena};
     bool reads_test = false;
-    if (strcmp(words.items[at], "not") == 0) {
-      run.why_skipped = "the RUN line is meant to fail";
-      at += at + 1 < words.count && strcmp(words.items[at + 1], "--crash") == 0 ? 2 : 1;
-    }
+    at = read_prefixes(&words, at, &run);
     for (bool is_piped = true;
          is_piped && at < words.count && is_compiler(reader, words.items[at]);) {
       if (run.stages.count) tp_append(&label, "%s|", label.length ? " " : "");
@@ -167,23 +207,46 @@ static void read_run(lit_reader *reader, const char *text) {
       is_piped = at < words.count && strcmp(words.items[at], "\n|") == 0;
       at += is_piped;
     }
-    if (!run.stages.count) continue;
-    if (!reads_test && !run.why_skipped)
-      run.why_skipped = "the RUN line does not read the test itself";
+    if (!run.stages.count) {
+      note_other_command(reader, &words, at++, run);
+      continue;
+    }
+    if (!reads_test)
+      refuse(&run, TP_NOT_MODELLED,
+             "the compiler does not read the test itself; use `tileproof stand-in`");
     run.label = tp_text_string(&label);
     TP_PUSH(reader->arena, reader->runs, run);
   }
 }
 
-lit_runs lit_read_runs(tp_arena *arena, const char *path, const char *text,
-                       const command_line *compiler, const char *scratch) {
-  const size_t folder_length = (size_t)(base_name(path) - path);
-  lit_reader reader = {.arena = arena,
-                       .compiler = compiler,
-                       .folder = folder_length ? tp_strndup(arena, path, folder_length - 1) : ".",
-                       .scratch = scratch};
+static lit_reader reader_of(tp_arena *arena, const lit_test *test) {
+  const size_t length = (size_t)(tp_path_name(test->path) - test->path);
+  return (lit_reader){.arena = arena,
+                      .compiler = test->compiler,
+                      .folder = length ? tp_strndup(arena, test->path, length - 1) : ".",
+                      .scratch = test->scratch};
+}
+
+lit_runs tp_lit_given_run(tp_arena *arena, const lit_test *test, const char *const *arguments) {
+  lit_reader reader = reader_of(arena, test);
+  command_line words = {0};
+  for (; *arguments; arguments++)
+    TP_PUSH(arena, words,
+            strcmp(*arguments, test->path) == 0 ? "%s"
+                                                : tp_replace_all(arena, *arguments, "%", "%%"));
+  lit_run run = {0};
+  tp_text label = {.arena = arena};
+  bool reads_test;
+  read_stage(&reader, &words, 0, &run, &label, &reads_test);
+  run.label = tp_text_string(&label);
+  TP_PUSH(arena, reader.runs, run);
+  return reader.runs;
+}
+
+lit_runs tp_lit_read_runs(tp_arena *arena, const lit_test *test) {
+  lit_reader reader = reader_of(arena, test);
   bool is_conditional = false, always_fails = false;
-  for (const char *line = text; *line; line = tp_next_line(line)) {
+  for (const char *line = test->text; *line; line = tp_next_line(line)) {
     if (directive(line, "RUN:"))
       read_run(&reader, read_directive(arena, &line, "RUN:"));
     else if (directive(line, "DEFINE:"))
@@ -195,16 +258,19 @@ lit_runs lit_read_runs(tp_arena *arena, const char *path, const char *text,
                       directive(line, "XFAIL:");
   }
   if (!reader.runs.count)
-    TP_PUSH(arena, reader.runs,
-            (lit_run){.label = "", .why_skipped = "no RUN line calls the compiler"});
+    TP_PUSH(
+        arena, reader.runs,
+        (lit_run){.label = "", .verdict = TP_SKIPPED, .why_not = "no RUN line calls the compiler"});
   for (size_t i = 0; i < reader.runs.count; i++) {
     reader.runs.items[i].is_conditional = is_conditional;
-    if (always_fails) reader.runs.items[i].why_skipped = "the test is marked XFAIL";
+    if (!always_fails) continue;
+    reader.runs.items[i].verdict = TP_SKIPPED;
+    reader.runs.items[i].why_not = "the test is marked XFAIL";
   }
   return reader.runs;
 }
 
-lit_runs lit_plain_run(tp_arena *arena, const command_line *compiler) {
+lit_runs tp_lit_plain_run(tp_arena *arena, const command_line *compiler) {
   lit_run run = {.label = "", .marker = default_marker};
   lit_runs runs = {0};
   TP_PUSH(arena, run.stages, *compiler);
@@ -219,12 +285,13 @@ static bool is_marker(const char *line, const char *marker) {
   return strchr("\n", line[strspn(line, " \t\r")]);
 }
 
-lit_chunks lit_split(tp_arena *arena, const char *text, const char *marker) {
+lit_chunks tp_lit_split(tp_arena *arena, const char *text, const char *marker) {
   lit_chunks chunks = {0};
   lit_chunk chunk = {.first_line = 1};
   size_t number = 1;
   for (const char *line = text, *start = text;; line = tp_next_line(line), number++) {
     chunk.is_meant_to_fail |= directive(line, "expected-error") != NULL;
+    chunk.expects_diagnostics |= directive(line, "expected-") != NULL;
     if (*line && !is_marker(line, marker)) continue;
     /* The reader would split at a marker that the compiler does not. */
     chunk.text = tp_replace_all(arena, tp_strndup(arena, start, (size_t)(line - start)),

@@ -1,14 +1,15 @@
 #include "harness/gate/report.h"
 
 #include "base/path.h"
-#include "harness/gate/baseline.h"
-#include "harness/tally.h"
-#include "verify/json.h"
+#include "harness/outcome.h"
 
 #include <string.h>
 
-static bool fails(const cli *run, const json_t *result) {
-  return cli_accept(run, gate_status(result)) != CLI_PASSED;
+tp_verdict tp_gate_status(const tp_job *job, const json_t *result) {
+  const char *against = tp_json_field(result, "baseline");
+  if (strcmp(against, "known") == 0 || strcmp(against, "improved") == 0) return TP_PROVED;
+  if (strcmp(against, "lost-proof") == 0) return TP_REFUTED;
+  return tp_job_status_of(job, tp_verdict_named(tp_json_field(result, "outcome")));
 }
 
 /* Replaces each of `special` by its entry in `escapes`, and other control characters by `?`. */
@@ -26,42 +27,44 @@ static const char *escape(tp_arena *arena, const char *text, const char *special
 }
 
 static const char *headline(tp_arena *arena, const json_t *result) {
-  const bool is_lost = strcmp(gate_field(result, "baseline"), "lost-proof") == 0;
-  const char *name = gate_field(result, "name"), *message = gate_field(result, "message");
-  const char *subject = tp_format(arena, "@%s ", gate_field(result, "function"));
+  const bool is_lost = strcmp(tp_json_field(result, "baseline"), "lost-proof") == 0;
+  const char *name = tp_json_field(result, "name"), *message = tp_json_field(result, "message");
+  const char *subject = tp_format(arena, "@%s ", tp_json_field(result, "function"));
   const bool has_subject = tp_starts_with(message, subject);
   return tp_format(arena, "%s%s: %s%s %s", is_lost ? "lost proof, now " : "",
-                   gate_field(result, "outcome"), name, has_subject ? "" : ":",
+                   tp_json_field(result, "outcome"), name, has_subject ? "" : ":",
                    message + (has_subject ? strlen(subject) : 0));
 }
 
 static const char *explanation(tp_arena *arena, const json_t *result) {
-  const char *pass = gate_field(result, "pass"), *saved = gate_field(result, "saved");
+  const char *pass = tp_json_field(result, "pass"), *saved = tp_json_field(result, "saved");
   tp_text text = {.arena = arena};
-  tp_append(&text, "%s", gate_field(result, "details"));
+  tp_append(&text, "%s", tp_json_field(result, "details"));
   if (*pass) tp_append(&text, "  first pass at fault: %s\n", pass);
   if (*saved) tp_append(&text, "  saved in %s\n", saved);
-  return text.chars;
+  return tp_text_string(&text);
 }
 
-void gate_print_result(tp_arena *arena, const cli *run, const json_t *result) {
+tp_result tp_gate_result(tp_arena *arena, const tp_job *job, const json_t *result) {
   static const char *const newline[] = {"\n"};
-  if (!fails(run, result)) return;
-  const char *line = tp_format(arena, "%s:%lld: %s", gate_field(result, "file"),
-                               tally_get(result, "line"), headline(arena, result));
-  printf("%s\n%s", escape(arena, line, "", newline),
-         escape(arena, explanation(arena, result), "\n", newline));
-}
-
-void gate_print_annotation(tp_arena *arena, const cli *run, const json_t *result) {
   static const char *const escapes[] = {"%25", "%0D", "%0A", "%3A", "%2C"};
-  if (!fails(run, result)) return;
-  const char *message =
-      tp_format(arena, "%s\n%s", headline(arena, result), explanation(arena, result));
-  /* The runner reads both streams, and with --json standard output is taken. */
-  (void)fprintf(run->json ? stderr : stdout, "::error file=%s,line=%lld,title=tileproof::%s\n",
-                escape(arena, gate_field(result, "file"), "%\r\n:,", escapes),
-                tally_get(result, "line"), escape(arena, message, "%\r\n", escapes));
+  tp_result made = {.verdict = tp_verdict_named(tp_json_field(result, "outcome")),
+                    .file = tp_json_field(result, "file"),
+                    .line = (size_t)tp_json_count(result, "line"),
+                    .name = tp_json_field(result, "name"),
+                    .message = tp_json_field(result, "message"),
+                    .pass = tp_json_field(result, "pass"),
+                    .saved = tp_json_field(result, "saved")};
+  if (tp_gate_status(job, result) == TP_PROVED) return made;
+  const char *head = headline(arena, result), *rest = explanation(arena, result);
+  const char *line = tp_format(arena, "%s:%zu: %s", made.file, made.line, head);
+  made.text = tp_format(arena, "%s\n%s", escape(arena, line, "", newline),
+                        escape(arena, rest, "\n", newline));
+  made.annotation =
+      tp_format(arena, "::error file=%s,line=%zu,title=tileproof::%s\n",
+                escape(arena, made.file, "%\r\n:,", escapes), made.line,
+                escape(arena, tp_format(arena, "%s\n%s", head, rest), "%\r\n", escapes));
+  return made;
 }
 
 static const char *xml(tp_arena *arena, const char *text) {
@@ -72,21 +75,23 @@ static const char *xml(tp_arena *arena, const char *text) {
   return escape(arena, text, "&<>\"\n", escapes);
 }
 
-void gate_write_junit(tp_arena *arena, const cli *run, const char *path, const json_t *results) {
+void tp_gate_write_junit(const tp_job *job, const char *path, const json_t *results) {
+  tp_arena *arena = job->arena;
   static const char *const elements[] = {"failure", "error", "skipped"};
   size_t counts[3] = {0};
   tp_text cases = {.arena = arena};
   for (size_t i = 0; i < json_array_size(results); i++) {
     const json_t *result = json_array_get(results, i);
-    const outcome_kind kind = outcome_named(gate_field(result, "outcome"));
-    const char *file = xml(arena, gate_field(result, "file"));
+    const tp_verdict kind = tp_verdict_named(tp_json_field(result, "outcome"));
+    const char *file = xml(arena, tp_json_field(result, "file"));
     tp_append(&cases, "    <testcase classname=\"%s\" name=\"%s\" file=\"%s\" line=\"%lld\"", file,
-              xml(arena, gate_field(result, "name")), file, tally_get(result, "line"));
-    if (!fails(run, result) && (kind == OUTCOME_PROVED || kind == OUTCOME_TESTED)) {
+              xml(arena, tp_json_field(result, "name")), file, tp_json_count(result, "line"));
+    const tp_verdict status = tp_gate_status(job, result);
+    if (status == TP_PROVED && (kind == TP_PROVED || kind == TP_TESTED || kind == TP_UNCHANGED)) {
       tp_append(&cases, "/>\n");
       continue;
     }
-    const size_t element = !fails(run, result) ? 2 : gate_status(result) == CLI_BAD_INPUT;
+    const size_t element = status == TP_PROVED ? 2 : status == TP_BAD_INPUT;
     counts[element]++;
     tp_append(&cases, ">\n      <%s message=\"%s\">%s</%s>\n    </testcase>\n", elements[element],
               xml(arena, headline(arena, result)), xml(arena, explanation(arena, result)),

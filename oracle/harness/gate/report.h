@@ -2,14 +2,16 @@
 #ifndef TP_HARNESS_GATE_REPORT_H
 #define TP_HARNESS_GATE_REPORT_H
 
-#include "harness/gate/file.h"
+#include "verify/job.h"
 
-/* Each prints nothing for a result that passes. */
-void gate_print_result(tp_arena *arena, const cli *run, const json_t *result);
-void gate_print_annotation(tp_arena *arena, const cli *run, const json_t *result);
+/* What one result adds to the job's status. */
+tp_verdict tp_gate_status(const tp_job *job, const json_t *result);
 
-/* A test case fails exactly if it makes the command fail. One that passes with no proof and no
- * trials is skipped. */
-void gate_write_junit(tp_arena *arena, const cli *run, const char *path, const json_t *results);
+/* Its strings are in the arena or in `result`. */
+tp_result tp_gate_result(tp_arena *arena, const tp_job *job, const json_t *result);
+
+/* A test case fails exactly if it makes the job fail. One that passes with no proof and no trials
+ * is skipped. */
+void tp_gate_write_junit(const tp_job *job, const char *path, const json_t *results);
 
 #endif

@@ -1,0 +1,57 @@
+#include "harness/gate/directives.h"
+
+#include <string.h>
+#include <tileproof/number.h>
+
+static const char *argument_of(const char *text, const char *keyword) {
+  const size_t length = strlen(keyword);
+  if (!tp_starts_with(text, keyword) || (text[length] && text[length] != ' ')) return NULL;
+  return text + length + strspn(text + length, " ");
+}
+
+static void read_directive(tp_arena *arena, directives *found, char *text) {
+  for (size_t length = strlen(text); length && strchr(" \t", text[length - 1]);)
+    text[--length] = '\0';
+  const char *reason = argument_of(text, "skip"), *condition = argument_of(text, "assume"),
+             *type = argument_of(text, "precision");
+  if (reason && *reason)
+    found->why_skipped = reason;
+  else if (condition && *condition)
+    TP_PUSH(arena, found->terms.assumptions, condition);
+  else if (type && tp_dtype_from_name(type, strlen(type)) != TP_DTYPE_NONE)
+    found->terms.precision = tp_dtype_from_name(type, strlen(type));
+  else
+    found->error = tp_format(arena,
+                             "the comment `tileproof: %s` is none of `skip REASON`, `assume "
+                             "CONDITION` and `precision TYPE`",
+                             text);
+}
+
+static void read_lines(tp_arena *arena, directives *found, const char *label, const char *line,
+                       const char *end) {
+  for (; line < end && *line; line = tp_next_line(line)) {
+    const char *comment = tp_find_in_line(line, "//");
+    if (!comment) continue;
+    comment += strspn(comment, "/ \t");
+    if (!tp_starts_with(comment, label)) continue;
+    comment += strlen(label);
+    comment += strspn(comment, " \t");
+    read_directive(arena, found, tp_strndup(arena, comment, strcspn(comment, "\r\n")));
+  }
+}
+
+directives tp_file_directives(tp_arena *arena, const char *text, const tp_verify_options *options) {
+  directives found = {.terms = {.options = options}};
+  read_lines(arena, &found, "tileproof-file:", text, text + strlen(text));
+  return found;
+}
+
+directives tp_function_directives(tp_arena *arena, const directives *file, const char *start,
+                                  const char *end) {
+  directives found = *file;
+  found.terms.assumptions = (tp_strings){0};
+  for (size_t i = 0; i < file->terms.assumptions.count; i++)
+    TP_PUSH(arena, found.terms.assumptions, file->terms.assumptions.items[i]);
+  read_lines(arena, &found, "tileproof:", start, end);
+  return found;
+}
