@@ -1,5 +1,6 @@
 target_sources(tileproof_oracle PRIVATE
   choose.c
+  emit.c
   emit_layout.c
   emit_packing.c
   encoding.c
@@ -7,5 +8,4 @@ target_sources(tileproof_oracle PRIVATE
   layout.c
   pack.c
   tile_table.c
-  writer.c
 )

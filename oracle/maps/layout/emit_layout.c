@@ -3,7 +3,7 @@
 #include "base/object.h"
 #include "maps/classify/body.h"
 #include "maps/layout/layout.h"
-#include "maps/layout/writer.h"
+#include "maps/layout/emit.h"
 
 typedef struct request {
   const tp_layout *layout;

@@ -3,7 +3,7 @@
 #include "base/object.h"
 #include "maps/classify/body.h"
 #include "maps/classify/packing.h"
-#include "maps/layout/writer.h"
+#include "maps/layout/emit.h"
 
 #include <inttypes.h>
 #include <string.h>

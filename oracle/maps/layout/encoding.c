@@ -2,7 +2,7 @@
 #include "maps/layout/encoding.h"
 
 #include "base/object.h"
-#include "maps/layout/writer.h"
+#include "maps/layout/emit.h"
 
 #include <inttypes.h>
 #include <string.h>

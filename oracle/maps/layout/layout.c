@@ -3,7 +3,7 @@
 
 #include "base/object.h"
 #include "maps/classify/classification.h"
-#include "maps/layout/writer.h"
+#include "maps/layout/emit.h"
 
 /* Finds the batch, M, N and K loops. Returns why IREE drops the encoding instead, or NULL. */
 static const char *find_loops(tp_arena *arena, tp_layout *layout) {

@@ -1,6 +1,6 @@
 /* Writing one MLIR function on tensors, an op at a time. */
-#ifndef TP_MAPS_LAYOUT_WRITER_H
-#define TP_MAPS_LAYOUT_WRITER_H
+#ifndef TP_MAPS_LAYOUT_EMIT_H
+#define TP_MAPS_LAYOUT_EMIT_H
 
 #include "maps/classify/nest.h"
 

@@ -1,4 +1,4 @@
-#include "maps/layout/writer.h"
+#include "maps/layout/emit.h"
 
 #include "base/dtype.h"
 #include "maps/classify/body.h"

@@ -1,7 +1,0 @@
-module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
-    %0 = transform.structured.match ops{["linalg.matmul"]} in %root : (!transform.any_op) -> !transform.any_op
-    %1 = transform.structured.transpose_matmul %0 : (!transform.any_op) -> !transform.any_op
-    transform.yield
-  }
-}
