@@ -142,7 +142,7 @@ static const char *reduction(gen_builder *b, const gen_body *body, bool *out_is_
   const bool has_other_product = gen_chance(b, 12), has_extra_operand = gen_chance(b, 18);
   const bool is_swapped = gen_chance(b, 30);
   const tp_dtype term_type = gen_chance(b, 10) ? body->inputs[0] : type;
-  const int first_name = b->name_count;
+  const int first_name = b->writer.name_count;
   const char *common_op =
       gen_chance(b, 14) && tp_is_float(term_type) ? GEN_PICK(b, float_functions) : NULL;
   const char *value = factor_of(b, body, 0, term_type, common_op);
@@ -155,7 +155,7 @@ static const char *reduction(gen_builder *b, const gen_body *body, bool *out_is_
   value = gen_convert(b, value, term_type, type);
   if (has_extra_operand) value = binary(b, body, value, stray_value(b, body, type), type);
   *out_is_plain = !has_other_sum && !has_other_product && value[1] != 'a' &&
-                  body->input_count == 1 && b->name_count == first_name;
+                  body->input_count == 1 && b->writer.name_count == first_name;
 
   const char *sum = has_other_sum ? gen_binary_op(b, type) : tp_is_float(type) ? "addf" : "addi";
   /* x - %out depends on the order of the loops, which a compiler may change. */
@@ -166,10 +166,10 @@ static const char *reduction(gen_builder *b, const gen_body *body, bool *out_is_
 bool gen_write_body(gen_builder *b, const gen_body *body) {
   const gen_topic topic = gen_switch_topic(b, GEN_BODY);
   bool is_plain = false;
-  b->depth++;
+  b->writer.depth++;
   const char *value = body->reduction_count ? reduction(b, body, &is_plain) : elementwise(b, body);
   GEN_LINE(b, "linalg.yield %s : %s", value, tp_dtype_name(body->output));
-  b->depth--;
+  b->writer.depth--;
   gen_switch_topic(b, topic);
   return is_plain;
 }

@@ -23,11 +23,11 @@ static bool same_type(const gen_type *a, const gen_type *b) {
 }
 
 const char *gen_shape_text(gen_builder *b, const gen_type *type) {
-  tp_text text = {.arena = b->arena};
-  for (int i = 0; i < type->rank; i++)
-    tp_append(&text, type->dims[i].is_dynamic ? "?x" : "%dx", type->dims[i].size);
-  tp_append(&text, "%s", tp_dtype_name(type->element));
-  return text.chars;
+  int64_t shape[GEN_MAX_RANK];
+  size_t rank = 0;
+  for (; (int)rank < type->rank; rank++)
+    shape[rank] = type->dims[rank].is_dynamic ? TP_DYNAMIC : type->dims[rank].size;
+  return tp_shape_spelling(b->arena, rank, shape, tp_dtype_name(type->element));
 }
 
 const char *gen_type_text(gen_builder *b, const gen_type *type) {
@@ -44,24 +44,10 @@ const char *gen_list(gen_builder *b, const int *values, int count) {
   return tp_format(b->arena, "[%s]", tp_text_string(&text));
 }
 
-const char *gen_new_name(gen_builder *b) {
-  return tp_format(b->arena, "%%%d", b->name_count++);
-}
-
-void gen_line(gen_builder *b, const char *line) {
-  tp_append(&b->lines, "%*s%s\n", 2 * b->depth, "", line);
-}
-
-const char *gen_op(gen_builder *b, const char *text) {
-  const char *name = gen_new_name(b);
-  GEN_LINE(b, "%s = %s", name, text);
-  return name;
-}
-
 static const char *add_argument(gen_builder *b, const gen_type *type) {
   const char *name = tp_format(b->arena, "%%arg%zu", b->argument_types.count);
-  tp_append(&b->arguments, "%s%s: %s", b->arguments.length ? ", " : "", name,
-            type->rank < 0 ? tp_dtype_name(type->element) : gen_type_text(b, type));
+  tp_write_argument(&b->writer, name,
+                    type->rank < 0 ? tp_dtype_name(type->element) : gen_type_text(b, type));
   TP_PUSH(b->arena, b->argument_types, *type);
   return name;
 }
@@ -84,12 +70,11 @@ const char *gen_scalar(gen_builder *b, tp_dtype element) {
 }
 
 const char *gen_index(gen_builder *b, int value) {
-  return GEN_OP(b, "arith.constant %d : index", value);
+  return tp_write_index(&b->writer, value);
 }
 
 const char *gen_dim_of(gen_builder *b, const gen_value *value, int dim) {
-  const char *position = gen_index(b, dim);
-  return GEN_OP(b, "tensor.dim %s, %s : %s", value->name, position, gen_type_text(b, &value->type));
+  return tp_write_dim(&b->writer, value->name, gen_type_text(b, &value->type), (size_t)dim);
 }
 
 gen_value gen_argument(gen_builder *b, const gen_type *type) {
@@ -141,16 +126,14 @@ static const gen_value *find_dynamic_size(const gen_builder *b, int size, int *o
 }
 
 static gen_value empty(gen_builder *b, const gen_type *type) {
-  tp_text sizes = {.arena = b->arena};
+  tp_strings sizes = {0};
   for (int i = 0, dim; i < type->rank; i++) {
     if (!type->dims[i].is_dynamic) continue;
     const gen_value *like = find_dynamic_size(b, type->dims[i].size, &dim);
     if (!like) return gen_argument(b, type);
-    tp_append(&sizes, "%s%s", sizes.length ? ", " : "", gen_dim_of(b, like, dim));
+    TP_PUSH(b->arena, sizes, gen_dim_of(b, like, dim));
   }
-  return (gen_value){
-      GEN_OP(b, "tensor.empty(%s) : %s", tp_text_string(&sizes), gen_type_text(b, type)), *type,
-      NULL};
+  return (gen_value){tp_write_empty(&b->writer, gen_type_text(b, type), &sizes), *type, NULL};
 }
 
 static gen_value fill(gen_builder *b, const gen_type *type) {

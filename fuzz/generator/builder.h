@@ -6,6 +6,7 @@
 #include "base/dtype.h"
 #include "base/text.h"
 #include "generator/generator.h"
+#include "mlir/syntax/writer.h"
 
 enum { GEN_MAX_RANK = 8, GEN_MAX_INPUTS = 3 };
 
@@ -52,8 +53,7 @@ typedef struct gen_builder {
   gen_sizes sizes;
   int square_size, dynamic_percent;
 
-  tp_text arguments, lines;
-  int name_count, depth;
+  tp_writer writer;
   bool has_computed;         /* Some tensor holds more than elements of the arguments. */
   TP_LIST(gen_value) values; /* Tensors whose elements are all defined. */
   TP_LIST(gen_subject) subjects;
@@ -93,12 +93,9 @@ const char *gen_type_text(gen_builder *b, const gen_type *type);
 const char *gen_typed(gen_builder *b, const gen_value *value);
 /* "[1, 2]" */
 const char *gen_list(gen_builder *b, const int *values, int count);
-const char *gen_new_name(gen_builder *b);
-#define GEN_LINE(b, ...) gen_line(b, tp_format((b)->arena, __VA_ARGS__))
-void gen_line(gen_builder *b, const char *line);
+#define GEN_LINE(b, ...) tp_write_line(&(b)->writer, tp_format((b)->arena, __VA_ARGS__))
 /* Writes "%new = ..." and gives the name. */
-#define GEN_OP(b, ...) gen_op(b, tp_format((b)->arena, __VA_ARGS__))
-const char *gen_op(gen_builder *b, const char *text);
+#define GEN_OP(b, ...) TP_WRITE_OP(&(b)->writer, __VA_ARGS__)
 
 /* Values. */
 

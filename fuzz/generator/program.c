@@ -42,11 +42,7 @@ void gen_random_plan(uint64_t seed, uint64_t number, gen_plan *out_plan) {
 }
 
 gen_builder gen_begin(tp_arena *arena, const gen_dialect *dialect) {
-  return (gen_builder){.arena = arena,
-                       .dialect = dialect,
-                       .arguments = {.arena = arena},
-                       .lines = {.arena = arena},
-                       .depth = 1};
+  return (gen_builder){.arena = arena, .dialect = dialect, .writer = tp_writer_create(arena)};
 }
 
 void gen_choose_style(gen_builder *b, const gen_step *style) {
@@ -72,14 +68,10 @@ static gen_value write_step(gen_builder *b, theme chosen, const gen_value *from)
 }
 
 const char *gen_function_text(gen_builder *b, const gen_value *result, const gen_value *second) {
-  const char *names = result->name, *types = gen_type_text(b, &result->type), *results = types;
-  if (second) {
-    names = tp_format(b->arena, "%s, %s", names, second->name);
-    types = tp_format(b->arena, "%s, %s", types, gen_type_text(b, &second->type));
-    results = tp_format(b->arena, "(%s)", types);
-  }
-  return tp_format(b->arena, "func.func @f(%s) -> %s {\n%s  return %s : %s\n}\n",
-                   tp_text_string(&b->arguments), results, b->lines.chars, names, types);
+  const char *names[] = {result->name, second ? second->name : NULL};
+  const char *types[] = {gen_type_text(b, &result->type),
+                         second ? gen_type_text(b, &second->type) : NULL};
+  return tp_function_text(&b->writer, "f", names, types, second ? 2 : 1);
 }
 
 const char *gen_write_function(gen_builder *b, const gen_plan *plan) {

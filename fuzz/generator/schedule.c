@@ -31,7 +31,7 @@ static const char *handles(schedule *s, int count) {
 
 /* Writes a transform op of one operand, and gives its result number `kept`. */
 static const char *apply(schedule *s, const char *text, int result_count, int kept) {
-  const char *name = gen_new_name(s->b);
+  const char *name = tp_new_value_name(&(s->b)->writer);
   const char *count = result_count > 1 ? tp_format(s->b->arena, ":%d", result_count) : "";
   GEN_LINE(s->b, "%s%s = transform.%s : (" HANDLE ") -> %s", name, count, text,
            handles(s, result_count));
@@ -146,7 +146,7 @@ static void split(schedule *s) {
   const int point = gen_between(s->b, 1, 4), loop = gen_below(s->b, s->subject.loop_count);
   const char *op = subject_handle(s);
   GEN_LINE(s->b, "%s%s = transform.structured.split %s after %d {dimension = %d} : " HANDLE,
-           gen_new_name(s->b), s->detail, op, point, loop);
+           tp_new_value_name(&(s->b)->writer), s->detail, op, point, loop);
   s->is_lost = true;
 }
 
@@ -179,8 +179,8 @@ static void lower_packs(schedule *s) {
                               "!transform.op<\"tensor.extract_slice\"";
   const char *packs = match(s, op ? op : "", type);
   GEN_LINE(s->b, "%s:%d = transform.structured.lower_%s %s : (%s) -> (!transform.op<%s>)",
-           gen_new_name(s->b), strcmp(s->detail, "pack") == 0 ? 3 : 4, s->detail, packs, type,
-           results);
+           tp_new_value_name(&(s->b)->writer), strcmp(s->detail, "pack") == 0 ? 3 : 4, s->detail,
+           packs, type, results);
   s->is_lost = true;
 }
 
@@ -281,8 +281,8 @@ static void peel(schedule *s) {
   const char *loop =
       GEN_OP(s->b, "transform.cast %s : " HANDLE " to !transform.op<\"scf.for\">", s->loop);
   GEN_LINE(s->b, "%s:2 = transform.loop.peel %s%s : (!transform.op<\"scf.for\">) -> %s",
-           gen_new_name(s->b), loop, gen_chance(s->b, 30) ? " {peel_front = true}" : "",
-           handles(s, 2));
+           tp_new_value_name(&(s->b)->writer), loop,
+           gen_chance(s->b, 30) ? " {peel_front = true}" : "", handles(s, 2));
   s->loop = NULL;
   s->is_lost = true;
 }
@@ -406,9 +406,8 @@ static bool applies(const schedule *s, int kind) {
 }
 
 static schedule begin_schedule(gen_builder *b) {
-  b->lines = (tp_text){.arena = b->arena};
-  b->name_count = 0;
-  b->depth = 2;
+  b->writer = tp_writer_create(b->arena);
+  b->writer.depth = 2;
   return (schedule){.b = b, .root = "%root"};
 }
 
@@ -427,7 +426,7 @@ const char *gen_write_schedule(gen_builder *b, const gen_step *steps) {
 
   for (int i = 0; i < GEN_SCHEDULE_STEPS; i++) {
     gen_begin_step(b, &steps[i]);
-    if (!gen_chance(b, 45) && (b->lines.length || i + 1 < GEN_SCHEDULE_STEPS)) continue;
+    if (!gen_chance(b, 45) && (b->writer.lines.length || i + 1 < GEN_SCHEDULE_STEPS)) continue;
     int weights[KIND_COUNT], total = 0;
     for (int kind = 0; kind < KIND_COUNT; kind++) {
       const bool is_open = b->dialect->has[GEN_FIRST_TRANSFORM + kind] && applies(&s, kind);
@@ -438,7 +437,7 @@ const char *gen_write_schedule(gen_builder *b, const gen_step *steps) {
     s.detail = kinds[kind].detail;
     kinds[kind].write(&s);
   }
-  return tp_text_string(&b->lines);
+  return tp_text_string(&b->writer.lines);
 }
 
 const char *gen_probe_schedule(gen_builder *b, int kind) {
@@ -460,5 +459,5 @@ const char *gen_probe_schedule(gen_builder *b, int kind) {
   GEN_LINE(b, "^bb0(%%op: " HANDLE "):");
   kinds[kind].write(&s);
   GEN_LINE(b, "}");
-  return b->lines.chars;
+  return b->writer.lines.chars;
 }

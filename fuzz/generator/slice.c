@@ -31,10 +31,10 @@ gen_value gen_pad(gen_builder *b, const gen_value *from) {
   const char *name = GEN_OP(b, "tensor.pad %s %slow[%s] high[%s] {", source.name,
                             is_kept ? "nofold " : "", lows.chars, highs.chars);
   GEN_LINE(b, "^bb0(%s):", indices.chars);
-  b->depth++;
+  b->writer.depth++;
   if (!padding) padding = GEN_OP(b, "arith.index_cast %%i%d : index to %s", surely, element);
   GEN_LINE(b, "tensor.yield %s : %s", padding, element);
-  b->depth--;
+  b->writer.depth--;
   GEN_LINE(b, "} : %s to %s", gen_type_text(b, &source.type), gen_type_text(b, &type));
   gen_add_subject(b, "tensor.pad", &type);
   return (gen_value){name, type, source.packing};

@@ -66,12 +66,13 @@ static gen_value tile(rewriting r, const gen_nest *nest, int loop, int step) {
   const char *type = gen_type_text(b, &nest->operands[output].type);
   const char *zero = gen_index(b, 0), *stride = gen_index(b, step);
   const char *limit = gen_dim_of(b, &nest->operands[0], position_of(nest, 0, loop));
-  const char *counter = gen_new_name(b);
+  const char *counter = tp_new_value_name(&b->writer);
   gen_nest inner = *nest;
-  gen_value carried = {gen_new_name(b), nest->operands[output].type, NULL}, result = carried;
+  gen_value carried = {tp_new_value_name(&b->writer), nest->operands[output].type, NULL},
+            result = carried;
   result.name = GEN_OP(b, "scf.for %s = %s to %s step %s iter_args(%s = %s) -> (%s) {", counter,
                        zero, limit, stride, carried.name, nest->operands[output].name, type);
-  b->depth++;
+  b->writer.depth++;
   const char *size =
       GEN_OP(b, "affine.min affine_map<(d0)[s0] -> (%d, s0 - d0)>(%s)[%s]", step, counter, limit);
   inner.operands[output] = carried;
@@ -85,7 +86,7 @@ static gen_value tile(rewriting r, const gen_nest *nest, int loop, int step) {
                         carried.name, range, gen_type_text(b, &value.type), type);
   }
   GEN_LINE(b, "scf.yield %s : %s", value.name, type);
-  b->depth--;
+  b->writer.depth--;
   GEN_LINE(b, "}");
   return result;
 }

@@ -51,4 +51,5 @@ target_sources(tileproof_oracle PRIVATE
   syntax/scanner.c
   syntax/signature.c
   syntax/tokens.c
+  syntax/writer.c
 )

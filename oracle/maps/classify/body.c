@@ -151,20 +151,18 @@ static void print_op(tp_text *text, const tp_nest *nest, size_t value) {
     tp_append(text, " : %s to %s\n", from, type);
 }
 
-bool tp_print_body(tp_text *text, const tp_nest *nest, const char *terminator) {
+const char *tp_print_body(tp_text *text, const tp_nest *nest) {
   const size_t yield = nest->operand_count + nest->body.count - 1;
   const size_t result = producer(nest, yield)->operands[0];
   bool *is_live = TP_NEW_ARRAY(text->arena, bool, yield);
   is_live[result] = true;
   for (size_t value = result + 1; value-- > 0;) {
     if (!is_live[value]) continue;
-    if (!tp_signless_name(type_of(nest, value))) return false;
+    if (!tp_signless_name(type_of(nest, value))) return NULL;
     const tp_body_op *op = producer(nest, value);
     for (size_t i = 0; op && i < op->operand_count; i++) is_live[op->operands[i]] = true;
   }
   for (size_t value = nest->operand_count; value <= result; value++)
     if (is_live[value]) print_op(text, nest, value);
-  tp_append(text, "    %s %%v%zu : %s\n", terminator, result,
-            tp_signless_name(type_of(nest, result)));
-  return true;
+  return tp_format(text->arena, "%%v%zu", result);
 }

@@ -20,9 +20,8 @@ typedef struct tp_body_match {
 
 tp_body_match tp_match_body(tp_arena *arena, const tp_nest *nest);
 
-/* For a body that upstream matches: writes the ops that the yield depends on, then the yield as
- * `terminator`. Value i is `%vi`.
- * Returns false, having written part, if a value has no type. */
-TP_MUST_USE bool tp_print_body(tp_text *text, const tp_nest *nest, const char *terminator);
+/* For a body that upstream matches: writes the ops that the yield depends on, and gives the
+ * name of the value yielded. Value i is `%vi`. Gives NULL if a value has no type. */
+const char *tp_print_body(tp_text *text, const tp_nest *nest);
 
 #endif

@@ -25,63 +25,36 @@ tp_operand_type tp_type_under(tp_arena *arena, const tp_affine_map *map, const i
 }
 
 const char *tp_type_text(tp_arena *arena, tp_operand_type type) {
-  tp_text text = {.arena = arena};
-  tp_append(&text, "tensor<");
-  for (size_t axis = 0; axis < type.rank; axis++) {
-    if (type.shape[axis] == TP_DYNAMIC)
-      tp_append(&text, "?x");
-    else
-      tp_append(&text, "%" PRId64 "x", type.shape[axis]);
-  }
-  tp_append(&text, "%s>", tp_signless_name(type.element));
-  return text.chars;
+  return tp_tensor_spelling(arena, type.rank, type.shape, tp_signless_name(type.element));
 }
 
 tp_writer tp_begin_function(tp_arena *arena, const tp_nest *nest, const char *more_arguments,
                             tp_written out_operands[TP_ABC]) {
   static const char *const names[] = {"%lhs", "%rhs", "%acc"};
-  tp_writer writer = {.arena = arena, .text = {.arena = arena}};
+  tp_writer writer = tp_writer_create(arena);
   for (size_t i = 0; i < TP_ABC; i++) {
     out_operands[i] = (tp_written){names[i], tp_type_text(arena, nest->types[i]), nest->types[i]};
-    tp_append(&writer.text, "%s%s: %s", i ? ", " : "func.func @matmul(", names[i],
-              out_operands[i].type_text);
+    tp_write_argument(&writer, names[i], out_operands[i].type_text);
   }
-  tp_append(&writer.text, "%s) -> %s {\n", more_arguments, out_operands[TP_C].type_text);
+  tp_append(&writer.arguments, "%s", more_arguments);
   return writer;
 }
 
 const char *tp_end_function(tp_writer *writer, tp_written result) {
-  tp_append(&writer->text, "  return %s : %s\n}\n", result.name, result.type_text);
-  return writer->text.chars;
-}
-
-static const char *begin_line(tp_writer *writer) {
-  const char *name = tp_format(writer->arena, "%%%zu", writer->value_count++);
-  tp_append(&writer->text, "  %s = ", name);
-  return name;
+  return tp_function_text(writer, "matmul", &result.name, &result.type_text, 1);
 }
 
 tp_written tp_begin_op(tp_writer *writer, tp_operand_type type) {
-  return (tp_written){begin_line(writer), tp_type_text(writer->arena, type), type};
+  return (tp_written){tp_begin_value(writer), tp_type_text(writer->arena, type), type};
 }
 
-const char *tp_write_scalar(tp_writer *writer, const char *op) {
-  const char *name = begin_line(writer);
-  tp_append(&writer->text, "%s\n", op);
-  return name;
+const char *tp_emit_zero(tp_writer *writer, tp_dtype type) {
+  return tp_write_op(writer, tp_format(writer->arena, "arith.constant %s : %s",
+                                       tp_is_float(type) ? "0.0" : "0", tp_signless_name(type)));
 }
 
-const char *tp_write_zero(tp_writer *writer, tp_dtype type) {
-  return tp_write_scalar(writer,
-                         tp_format(writer->arena, "arith.constant %s : %s",
-                                   tp_is_float(type) ? "0.0" : "0", tp_signless_name(type)));
-}
-
-const char *tp_write_dim(tp_writer *writer, tp_written tensor, size_t axis) {
-  const char *position =
-      tp_write_scalar(writer, tp_format(writer->arena, "arith.constant %zu : index", axis));
-  return tp_write_scalar(writer, tp_format(writer->arena, "tensor.dim %s, %s : %s", tensor.name,
-                                           position, tensor.type_text));
+const char *tp_emit_dim(tp_writer *writer, tp_written tensor, size_t axis) {
+  return tp_write_dim(writer, tensor.name, tensor.type_text, axis);
 }
 
 const char *tp_sizes_text(tp_arena *arena, const int64_t *sizes, const char *const *names,
@@ -98,14 +71,12 @@ const char *tp_sizes_text(tp_arena *arena, const int64_t *sizes, const char *con
   return text.chars;
 }
 
-tp_written tp_write_empty(tp_writer *writer, tp_operand_type type, const char *const *names) {
-  const tp_written empty = tp_begin_op(writer, type);
-  tp_append(&writer->text, "tensor.empty(");
-  for (size_t axis = 0, written = 0; axis < type.rank; axis++)
-    if (type.shape[axis] == TP_DYNAMIC)
-      tp_append(&writer->text, "%s%s", written++ ? ", " : "", names[axis]);
-  tp_append(&writer->text, ") : %s\n", empty.type_text);
-  return empty;
+tp_written tp_emit_empty(tp_writer *writer, tp_operand_type type, const char *const *names) {
+  tp_strings sizes = {0};
+  for (size_t axis = 0; axis < type.rank; axis++)
+    if (type.shape[axis] == TP_DYNAMIC) TP_PUSH(writer->arena, sizes, names[axis]);
+  const char *type_text = tp_type_text(writer->arena, type);
+  return (tp_written){tp_write_empty(writer, type_text, &sizes), type_text, type};
 }
 
 /* The named op that takes input `first` first and means the same, or NULL. */
@@ -138,9 +109,9 @@ static void write_generic_attributes(tp_text *text, const tp_nest *nest) {
   tp_append(text, "]}\n     ");
 }
 
-tp_written tp_write_contraction(tp_writer *writer, const tp_nest *nest,
-                                const tp_written operands[TP_ABC], bool may_name) {
-  tp_text *text = &writer->text;
+tp_written tp_emit_contraction(tp_writer *writer, const tp_nest *nest,
+                               const tp_written operands[TP_ABC], bool may_name) {
+  tp_text *text = &writer->lines;
   const char *direct = may_name ? named_op_of(writer->arena, nest, TP_A) : NULL;
   const char *name = may_name && !direct ? named_op_of(writer->arena, nest, TP_B) : direct;
   const size_t first = name && !direct ? TP_B : TP_A, second = TP_B - first;
@@ -157,7 +128,10 @@ tp_written tp_write_contraction(tp_writer *writer, const tp_nest *nest,
       tp_append(text, "%s%%v%zu: %s", i ? ", " : " {\n  ^bb0(", i,
                 tp_signless_name(nest->types[i].element));
     tp_append(text, "):\n");
-    if (tp_print_body(text, nest, "linalg.yield")) tp_append(text, "  }");
+    const char *value = tp_print_body(text, nest);
+    if (value)
+      tp_append(text, "    linalg.yield %s : %s\n  }", value,
+                tp_signless_name(nest->types[TP_C].element));
   }
   tp_append(text, " -> %s\n", result.type_text);
   return result;
@@ -167,5 +141,5 @@ const char *tp_contraction_function(tp_arena *arena, const tp_nest *nest,
                                     const char *more_arguments, bool may_name) {
   tp_written operands[TP_ABC];
   tp_writer writer = tp_begin_function(arena, nest, more_arguments, operands);
-  return tp_end_function(&writer, tp_write_contraction(&writer, nest, operands, may_name));
+  return tp_end_function(&writer, tp_emit_contraction(&writer, nest, operands, may_name));
 }

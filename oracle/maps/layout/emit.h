@@ -1,8 +1,9 @@
-/* Writing one MLIR function on tensors, an op at a time. */
+/* What the programs for a layout and for a packing share: typed values, and the contraction. */
 #ifndef TP_MAPS_LAYOUT_EMIT_H
 #define TP_MAPS_LAYOUT_EMIT_H
 
 #include "maps/classify/nest.h"
+#include "mlir/syntax/writer.h"
 
 #include <tileproof/program.h>
 
@@ -17,12 +18,6 @@ tp_operand_type tp_type_under(tp_arena *arena, const tp_affine_map *map, const i
 /* "tensor<3x?xf32>" */
 const char *tp_type_text(tp_arena *arena, tp_operand_type type);
 
-typedef struct tp_writer {
-  tp_arena *arena;
-  tp_text text;
-  size_t value_count;
-} tp_writer;
-
 typedef struct tp_written {
   const char *name, *type_text;
   tp_operand_type type;
@@ -36,20 +31,18 @@ const char *tp_end_function(tp_writer *writer, tp_written result);
 
 /* Starts the line of an op that gives a tensor of this type. */
 tp_written tp_begin_op(tp_writer *writer, tp_operand_type type);
-/* Writes a whole op that gives a scalar, and returns its name. */
-const char *tp_write_scalar(tp_writer *writer, const char *op);
-const char *tp_write_zero(tp_writer *writer, tp_dtype type);
-const char *tp_write_dim(tp_writer *writer, tp_written tensor, size_t axis);
+const char *tp_emit_zero(tp_writer *writer, tp_dtype type);
+const char *tp_emit_dim(tp_writer *writer, tp_written tensor, size_t axis);
 /* "[%3, 8]": each static size, and for each dynamic one its entry of `names`. */
 const char *tp_sizes_text(tp_arena *arena, const int64_t *sizes, const char *const *names,
                           size_t count);
 /* `names` has an entry for each axis, of which the dynamic ones are used. */
-tp_written tp_write_empty(tp_writer *writer, tp_operand_type type, const char *const *names);
+tp_written tp_emit_empty(tp_writer *writer, tp_operand_type type, const char *const *names);
 
 /* Writes a typed nest with a matmul's body: as a named op if one fits and `may_name` is set, and
  * otherwise as a generic. */
-tp_written tp_write_contraction(tp_writer *writer, const tp_nest *nest,
-                                const tp_written operands[TP_ABC], bool may_name);
+tp_written tp_emit_contraction(tp_writer *writer, const tp_nest *nest,
+                               const tp_written operands[TP_ABC], bool may_name);
 /* A function that holds only that. */
 const char *tp_contraction_function(tp_arena *arena, const tp_nest *nest,
                                     const char *more_arguments, bool may_name);

@@ -2,8 +2,8 @@
  * and not from the packs, so a proof of the whole checks that the packs suit that op. */
 #include "base/object.h"
 #include "maps/classify/body.h"
-#include "maps/layout/layout.h"
 #include "maps/layout/emit.h"
+#include "maps/layout/layout.h"
 
 typedef struct request {
   const tp_layout *layout;
@@ -96,11 +96,11 @@ static const char *attributes_of(tp_arena *arena, const packer *p) {
 }
 
 static const char *write_outer_size(tp_writer *writer, const packer *p, size_t axis) {
-  const char *size = tp_write_dim(writer, p->source, axis);
+  const char *size = tp_emit_dim(writer, p->source, axis);
   const size_t tile = tp_pack_tile_of(p->pack, axis);
   if (tile == p->pack->tile_count) return size;
   const int64_t divisor = p->pack->inner_tiles[tile];
-  return tp_write_scalar(
+  return tp_write_op(
       writer,
       divisor == TP_DYNAMIC
           ? tp_format(writer->arena,
@@ -117,10 +117,10 @@ static tp_written write_pack(tp_writer *writer, const packer *p, tp_operand_type
     if (pack->packed_shape[i] == TP_DYNAMIC)
       sizes[i] = write_outer_size(writer, p, tp_pack_outer_axis(pack, i));
   for (size_t i = 0; i < pack->tile_count; i++) sizes[pack->rank + i] = p->tile_names[i];
-  const tp_written empty = tp_write_empty(writer, packed_type, sizes);
-  const char *zero = tp_write_zero(writer, packed_type.element);
+  const tp_written empty = tp_emit_empty(writer, packed_type, sizes);
+  const char *zero = tp_emit_zero(writer, packed_type.element);
   const tp_written packed = tp_begin_op(writer, packed_type);
-  tp_append(&writer->text, "linalg.pack %s padding_value(%s : %s)%s into %s : %s -> %s\n",
+  tp_append(&writer->lines, "linalg.pack %s padding_value(%s : %s)%s into %s : %s -> %s\n",
             p->source.name, zero, tp_signless_name(packed_type.element), p->attributes, empty.name,
             p->source.type_text, packed.type_text);
   return packed;
@@ -135,9 +135,9 @@ static const char *packed_function(tp_arena *arena, const tp_layout *layout, con
   const char *tile_of_loop[TP_MAP_MAX_DIMS] = {0};
   for (size_t i = 0; i < TP_MNK; i++)
     if (layout->tile[i] == TP_DYNAMIC && layout->loops[i] != TP_NOT_A_DIM)
-      tile_of_loop[layout->loops[i]] = tp_write_scalar(
-          &writer,
-          tp_format(arena, "affine.max affine_map<()[s0] -> (s0, 1)>()[%s]", tile_arguments[i]));
+      tile_of_loop[layout->loops[i]] =
+          tp_write_op(&writer, tp_format(arena, "affine.max affine_map<()[s0] -> (s0, 1)>()[%s]",
+                                         tile_arguments[i]));
   packer p = {0};
   for (size_t i = 0; i < TP_ABC; i++) {
     p = (packer){.pack = packs[i], .source = operands[i]};
@@ -147,10 +147,10 @@ static const char *packed_function(tp_arena *arena, const tp_layout *layout, con
     p.attributes = attributes_of(arena, &p);
     packed[i] = p.pack->rank ? write_pack(&writer, &p, kernel->types[i]) : p.source;
   }
-  const tp_written product = tp_write_contraction(&writer, kernel, packed, true);
+  const tp_written product = tp_emit_contraction(&writer, kernel, packed, true);
   if (p.pack->rank == 0) return tp_end_function(&writer, product);
   const tp_written result = tp_begin_op(&writer, p.source.type);
-  tp_append(&writer.text, "linalg.unpack %s%s into %s : %s -> %s\n", product.name, p.attributes,
+  tp_append(&writer.lines, "linalg.unpack %s%s into %s : %s -> %s\n", product.name, p.attributes,
             p.source.name, product.type_text, result.type_text);
   return tp_end_function(&writer, result);
 }

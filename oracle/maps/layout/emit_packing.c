@@ -107,13 +107,13 @@ static tp_written write_transpose(emitter *e, tp_written value, const arrangemen
   for (size_t i = 0; i < to->count; i++)
     while (from->loops[permutation[i]] != to->loops[i]) permutation[i]++;
   const tp_written empty =
-      tp_write_empty(&e->writer, split_type(e, to, value.type.element, names), names);
+      tp_emit_empty(&e->writer, split_type(e, to, value.type.element, names), names);
   const tp_written result = tp_begin_op(&e->writer, empty.type);
-  tp_append(&e->writer.text,
+  tp_append(&e->writer.lines,
             "linalg.transpose ins(%s : %s) outs(%s : %s) permutation = ", value.name,
             value.type_text, empty.name, empty.type_text);
-  tp_append_list(&e->writer.text, permutation, to->count);
-  tp_append(&e->writer.text, "\n");
+  tp_append_list(&e->writer.lines, permutation, to->count);
+  tp_append(&e->writer.lines, "\n");
   return result;
 }
 
@@ -123,7 +123,7 @@ static tp_written rearrange(emitter *e, tp_written value, const arrangement *fro
   if (value.type.rank < from->count) {
     const char *names[TP_MAP_MAX_DIMS];
     const tp_written split = tp_begin_op(&e->writer, split_type(e, from, type.element, names));
-    tp_append(&e->writer.text, "tensor.expand_shape %s %s output_shape %s : %s into %s\n",
+    tp_append(&e->writer.lines, "tensor.expand_shape %s %s output_shape %s : %s into %s\n",
               value.name, groups_text(e->arena, from),
               tp_sizes_text(e->arena, split.type.shape, names, from->count), value.type_text,
               split.type_text);
@@ -133,7 +133,7 @@ static tp_written rearrange(emitter *e, tp_written value, const arrangement *fro
     value = write_transpose(e, value, from, to);
   if (type.rank == to->count) return value;
   const tp_written merged = tp_begin_op(&e->writer, type);
-  tp_append(&e->writer.text, "tensor.collapse_shape %s %s : %s into %s\n", value.name,
+  tp_append(&e->writer.lines, "tensor.collapse_shape %s %s : %s into %s\n", value.name,
             groups_text(e->arena, to), value.type_text, merged.type_text);
   return merged;
 }
@@ -154,26 +154,26 @@ static tp_written write_padded(emitter *e, tp_written value, const arrangement *
     const int64_t inner = e->inner_sizes[e->plain_loop[loop]];
     const char *padding = "0";
     if (e->loops[loop].size == TP_DYNAMIC)
-      e->loop_sizes[loop] = e->axis_sizes[axis] = tp_write_dim(&e->writer, value, axis);
+      e->loop_sizes[loop] = e->axis_sizes[axis] = tp_emit_dim(&e->writer, value, axis);
     if (e->loops[loop].size == TP_DYNAMIC && inner > 1) {
-      e->loop_sizes[loop] = tp_write_scalar(
+      e->loop_sizes[loop] = tp_write_op(
           &e->writer,
           tp_format(e->arena, "affine.apply affine_map<()[s0] -> (s0 ceildiv %" PRId64 ")>()[%s]",
                     inner, e->axis_sizes[axis]));
-      padding = tp_write_scalar(&e->writer,
-                                tp_format(e->arena,
-                                          "affine.apply affine_map<()[s0, s1] -> (s0 * %" PRId64
-                                          " - s1)>()[%s, %s]",
-                                          inner, e->loop_sizes[loop], e->axis_sizes[axis]));
+      padding =
+          tp_write_op(&e->writer, tp_format(e->arena,
+                                            "affine.apply affine_map<()[s0, s1] -> (s0 * %" PRId64
+                                            " - s1)>()[%s, %s]",
+                                            inner, e->loop_sizes[loop], e->axis_sizes[axis]));
       needs_padding = true;
     }
     tp_append(&high, "%s%s", axis ? ", " : "", padding);
     tp_append(&indices, "%s%%i%zu: index", axis ? ", " : "", axis);
   }
   if (!needs_padding) return value;
-  const char *zero = tp_write_zero(&e->writer, value.type.element);
+  const char *zero = tp_emit_zero(&e->writer, value.type.element);
   const tp_written padded = tp_begin_op(&e->writer, value.type);
-  tp_append(&e->writer.text,
+  tp_append(&e->writer.lines,
             "tensor.pad %s low[%s] high[%s] {\n  ^bb0(%s):\n    tensor.yield %s : %s\n"
             "  } : %s to %s\n",
             value.name, repeated(e->arena, "0", value.type.rank), high.chars, indices.chars, zero,
@@ -184,7 +184,7 @@ static tp_written write_padded(emitter *e, tp_written value, const arrangement *
 static tp_written write_unpadded(emitter *e, tp_written value) {
   const size_t rank = value.type.rank;
   const tp_written slice = tp_begin_op(&e->writer, value.type);
-  tp_append(&e->writer.text, "tensor.extract_slice %s[%s] %s [%s] : %s to %s\n", value.name,
+  tp_append(&e->writer.lines, "tensor.extract_slice %s[%s] %s [%s] : %s to %s\n", value.name,
             repeated(e->arena, "0", rank),
             tp_sizes_text(e->arena, value.type.shape, e->axis_sizes, rank),
             repeated(e->arena, "1", rank), value.type_text, slice.type_text);
@@ -201,7 +201,7 @@ static const char *packed_function(emitter *e, const tp_nest *kernel) {
     padded = write_padded(e, operands[i], &plain);
     packed[i] = rearrange(e, padded, &plain, &tiled, kernel->types[i]);
   }
-  const tp_written product = tp_write_contraction(&e->writer, kernel, packed, false);
+  const tp_written product = tp_emit_contraction(&e->writer, kernel, packed, false);
   const tp_written result = rearrange(e, product, &tiled, &plain, padded.type);
   const bool was_padded = padded.name != operands[TP_C].name;
   return tp_end_function(&e->writer, was_padded ? write_unpadded(e, result) : result);

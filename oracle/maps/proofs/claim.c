@@ -3,6 +3,7 @@
 #include "maps/classify/body.h"
 #include "maps/classify/classification.h"
 #include "maps/proofs/map_prover.h"
+#include "mlir/syntax/writer.h"
 
 #include <string.h>
 #include <tileproof/verify.h>
@@ -90,12 +91,13 @@ static void decide_maps(tp_map_prover *prover, const tp_classification *given, t
 
 /* The body as a function of three scalars. NULL if a type is missing. */
 static const char *body_function(tp_arena *arena, const tp_nest *nest) {
-  tp_text text = {.arena = arena};
+  tp_writer writer = tp_writer_create(arena);
   for (size_t i = 0; i < TP_ABC; i++)
-    tp_append(&text, "%s%%v%zu: %s", i ? ", " : "func.func @body(", i,
-              tp_signless_name(nest->types[i].element));
-  tp_append(&text, ") -> %s {\n", tp_signless_name(nest->types[TP_C].element));
-  return tp_print_body(&text, nest, "return") ? tp_format(arena, "%s}\n", text.chars) : NULL;
+    tp_write_argument(&writer, tp_format(arena, "%%v%zu", i),
+                      tp_signless_name(nest->types[i].element));
+  const char *result = tp_print_body(&writer.lines, nest);
+  const char *type = tp_signless_name(nest->types[TP_C].element);
+  return result ? tp_function_text(&writer, "body", &result, &type, 1) : NULL;
 }
 
 typedef struct body_check {
