@@ -2,20 +2,52 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+# tileproof_exports(NAME): writes NAME.map. A library exports the functions of its public headers
+# under the version TILEPROOF_0. One that another builds on also exports its internal functions,
+# under a version that names this release, so that the loader refuses a mix of releases.
+function(tileproof_exports name)
+  set(folder oracle)
+  if(name STREQUAL kernels)
+    set(folder kernels)
+  endif()
+  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/include/tileproof/*.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+  foreach(header ${headers})
+    file(READ ${header} text)
+    set(owner ${folder})
+    if(text MATCHES "In[ *\n]+tileproof::(prove|harness)")
+      set(owner ${CMAKE_MATCH_1})
+    endif()
+    if(owner STREQUAL name)
+      string(REGEX MATCHALL "\nTP_API[^(;]*\\(" declarations "${text}")
+      list(TRANSFORM declarations REPLACE "^[^(]*[ *\n](tp_[a-z0-9_]+)\\($" "\\1")
+      list(APPEND names ${declarations})
+    endif()
+  endforeach()
+  set(public_names "${names};")
+  if(name MATCHES "oracle|prove")
+    set_target_properties(tileproof_${name} PROPERTIES C_VISIBILITY_PRESET default)
+    target_compile_options(tileproof_${name} PRIVATE -fno-semantic-interposition)
+    set(private_version "TILEPROOF_PRIVATE_${PROJECT_VERSION} { global: tp_*; };")
+  endif()
+  configure_file(exports.map.in ${name}.map @ONLY)
+endfunction()
+
 # tileproof_shared(NAME LIBRARIES...): the static library's objects, linked as a shared library.
 function(tileproof_shared name)
   set(target tileproof_${name}_shared)
   add_library(${target} SHARED $<TARGET_OBJECTS:tileproof_${name}>)
   target_link_libraries(${target} PRIVATE ${ARGN} m)
-  target_link_options(${target} PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--exclude-libs,ALL)
+  tileproof_exports(${name})
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL)
   # clang leaves a sanitizer's symbols for the executable to define.
   if(NOT CMAKE_C_FLAGS MATCHES -fsanitize)
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C
     OUTPUT_NAME tileproof_${name} EXPORT_NAME ${name}
-    VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH $ORIGIN)
+    VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
   set_target_properties(tileproof_${name} PROPERTIES EXPORT_NAME ${name}_static)
   install(TARGETS ${target} tileproof_${name} EXPORT tileproof
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -27,15 +59,12 @@ endif()
 tileproof_shared(kernels $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
 tileproof_shared(oracle tileproof_kernels_shared -pthread)
 if(TARGET tileproof_prove)
-  # The prover calls internal functions of the oracle, so its shared library has a hidden copy of
-  # them. The folders that compare the addresses of their own tables must exist once; they are left
-  # out, so that calling into them fails to link.
-  add_library(tileproof_internals STATIC
-    "$<FILTER:$<TARGET_OBJECTS:tileproof_oracle>,EXCLUDE,tileproof_oracle.dir/(mlir|sweep)/>")
-  set_target_properties(tileproof_internals PROPERTIES LINKER_LANGUAGE C)
-  tileproof_shared(prove tileproof_internals tileproof_kernels_shared
-    PkgConfig::TILEPROOF_Z3 -pthread)
+  tileproof_shared(prove tileproof_kernels_shared PkgConfig::TILEPROOF_Z3 -pthread)
   target_link_libraries(tileproof_prove_shared PUBLIC tileproof_oracle_shared)
+endif()
+if(TARGET tileproof_harness)
+  tileproof_shared(harness PkgConfig::TILEPROOF_JANSSON -pthread)
+  target_link_libraries(tileproof_harness_shared PUBLIC tileproof_prove_shared)
 endif()
 
 if(TARGET tileproof)
@@ -73,6 +102,11 @@ if(TARGET tileproof_prove)
   tileproof_pkg_config(tileproof-prove prove
     "Proves or refutes that one tensor function may replace another"
     "tileproof = ${PROJECT_VERSION}" "${z3_libraries}")
+endif()
+if(TARGET tileproof_harness)
+  list(JOIN TILEPROOF_JANSSON_LDFLAGS " " jansson_libraries)
+  tileproof_pkg_config(tileproof-harness harness "Gates, fuzzes and reduces tensor compilers"
+    "tileproof-prove = ${PROJECT_VERSION}" "${jansson_libraries}")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -58,6 +58,12 @@ tileproof_add_gate(NAME gate_with_baseline FILES ${wrong}/before.mlir
   BASELINE ${CMAKE_CURRENT_BINARY_DIR}/baseline.json COMMAND faulty_compiler ${wrong}/after.mlir)
 add_executable(faulty_compiler faulty_compiler.c)
 
+add_executable(with_harness with_harness.c)
+target_link_libraries(with_harness PRIVATE tileproof::harness)
+add_test(NAME harness
+  COMMAND with_harness ${wrong}/before.mlir $<TARGET_FILE:faulty_compiler> ${wrong}/after.mlir)
+set_tests_properties(harness PROPERTIES PASS_REGULAR_EXPRESSION ": refuted")
+
 if(TARGET tileproof::prove_static)
   foreach(name prover kernels)
     add_executable(with_${name}_static with_${name}.c)

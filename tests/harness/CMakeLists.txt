@@ -11,7 +11,7 @@ add_dependencies(library_test mock-opt)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/library)
 set_tests_properties(library PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/library)
 
-foreach(name gate fuzz)
+foreach(name gate fuzz layers)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "TILEPROOF=$<TARGET_FILE:tileproof>;MOCK_OPT=$<TARGET_FILE:mock-opt>")
