@@ -1,6 +1,7 @@
 #include "smt/solver.h"
 
 #include "base/text.h"
+#include "smt/sample.h"
 #include "smt/session.h"
 
 #include <math.h>
@@ -138,6 +139,7 @@ tp_answer tp_solver_search(tp_solver *solver, const tp_expr *formula, tp_float_t
 
 tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
                           const char *purpose) {
+  if (tp_holds_at_a_sample(solver, formula)) return TP_SAT;
   tp_session *s = session_of(solver);
   const tp_query query = tp_encode_query(s, formula, floats);
   const tp_answer answer = decide(solver, query, formula->flags & TP_HAS_FLOAT, false);

@@ -26,7 +26,10 @@ typedef struct tp_solver {
   void *user;
 
   uint64_t unsat_count;
-  struct tp_session *session; /* Made by the first query. */
+  struct tp_session *session;   /* Made by the first query. */
+  struct tp_sample_slot *slots; /* By expression id. */
+  size_t slot_count;
+  uint64_t sample_count;
 } tp_solver;
 
 void tp_solver_close(tp_solver *solver);

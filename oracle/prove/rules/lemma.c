@@ -166,14 +166,16 @@ static bool demand_once(tp_step *step, const tp_correspondence *wanted, tp_goal 
                        tp_alpha_class(step->core, goal.after, wanted->index, rank)};
   if (key[1] == key[2]) return true;
   tp_table_entry *entry = tp_table_entry_for(&step->rules->lemma_proofs, key, sizeof key);
+  if (entry->value == entry) return false; /* It has failed before. */
   if (entry->value) {
     tp_use(step, entry->value);
     return true;
   }
+  entry->value = entry;
   if (!tp_demand(step, goal.facts, goal.before, goal.after)) return false;
   const tp_derivation *used = &step->draft.derivation;
   const tp_theorem *proof = used->premises.items[used->premises.count - 1];
-  if (proof->contexts.count == 0) entry->value = proof;
+  entry->value = proof->contexts.count ? NULL : proof;
   return true;
 }
 

@@ -15,6 +15,7 @@ typedef enum { ABSENT, OLD_VALUE, CONSTANT, DATA } strength;
 typedef struct {
   uint64_t number;
   strength strength;
+  bool is_extremum; /* Its number is a sum over the terms of a maximum or a minimum. */
 } print;
 
 typedef struct {
@@ -45,7 +46,6 @@ static uint64_t of_number(tp_dtype type, tp_number number) {
   int64_t whole = number.integer;
   int exponent = 0;
   if (tp_is_float(type)) {
-    if (!isfinite(number.real)) return scramble(TP_OP_ISNAN, (uint64_t)number.integer);
     whole = (int64_t)ldexp(frexp(number.real, &exponent), 53);
     exponent -= 53;
   }
@@ -74,9 +74,12 @@ static print of_select(printing *p, const tp_expr *expr) {
   const print a = of_expr(p, expr->args[1]), b = of_expr(p, expr->args[2]);
   const print condition = of_expr(p, expr->args[0]);
   if (condition.strength == DATA && a.strength != ABSENT && b.strength != ABSENT)
-    return (print){scramble(condition.number, add(multiply(a.number, 3), b.number)), DATA};
+    return (print){scramble(condition.number, add(multiply(a.number, 3), b.number)), DATA, false};
   if (a.strength != b.strength) return a.strength > b.strength ? a : b;
-  return a.number == b.number ? a : (print){add(a.number, b.number), a.strength};
+  if (a.number == b.number) return a;
+  /* A rotary embedding joins a tensor to its negation. */
+  const uint64_t sum = add(a.number, b.number);
+  return (print){sum ? sum : multiply(a.number, b.number), a.strength, false};
 }
 
 static uint64_t of_op(const tp_expr *expr, const print *args) {
@@ -90,33 +93,44 @@ static uint64_t of_op(const tp_expr *expr, const print *args) {
   case TP_OP_FMA: return add(multiply(a, b), args[2].number);
   case TP_OP_CAST:
   case TP_OP_CASTU: return a;
-  case TP_OP_MAXNUM: return scramble(TP_OP_MAX, add(a, b));
-  case TP_OP_MINNUM: return scramble(TP_OP_MIN, add(a, b));
   default:
     return scramble(expr->op, add(multiply(a, tp_op_info_of(expr->op)->is_commutative ? 1 : 3), b));
   }
 }
 
+static bool is_extremum(tp_op op) {
+  return op == TP_OP_MAX || op == TP_OP_MIN || op == TP_OP_MAXNUM || op == TP_OP_MINNUM;
+}
+
+static print as_extremum(print term) {
+  return term.is_extremum ? term : (print){scramble(TP_OP_MAX, term.number), term.strength, true};
+}
+
+/* An infinity, or a type's largest number, is where a maximum starts: it has no terms. */
+static print of_constant(const tp_expr *expr) {
+  const bool is_limit = tp_is_float(expr->type) &&
+                        !(fabs(expr->number.real) < tp_float_format_of(expr->type)->largest);
+  return (print){is_limit ? 0 : of_number(expr->type, expr->number), CONSTANT, is_limit};
+}
+
 static print of_node(printing *p, const tp_expr *expr) {
-  if (tp_is_constant(expr)) return (print){of_number(expr->type, expr->number), CONSTANT};
-  if (expr->kind == TP_EXPR_UNDEFINED) return (print){0, ABSENT};
+  if (tp_is_constant(expr)) return of_constant(expr);
+  if (expr->kind == TP_EXPR_UNDEFINED) return (print){0, ABSENT, false};
   if (expr->kind == TP_EXPR_READ) return of_tensor(p->prints, expr->tensor);
-  if (tp_is_pure(expr)) return (print){scramble(TP_OP_COUNT, 0), CONSTANT};
+  if (tp_is_pure(expr)) return (print){scramble(TP_OP_COUNT, 0), CONSTANT, false};
   if (expr->kind == TP_EXPR_SELECT) return of_select(p, expr);
-  if (expr->kind == TP_EXPR_REDUCE) {
-    const tp_expr *body = expr->args[2];
-    const print term = of_expr(p, body);
-    const bool is_plain = expr->op == TP_OP_ADD || body->kind == TP_EXPR_REDUCE;
-    return (print){is_plain ? term.number : scramble(TP_OP_COUNT + 1, term.number), term.strength};
-  }
-  print args[TP_MAX_OPERANDS] = {{0}}, result = {0, ABSENT};
+  if (expr->kind == TP_EXPR_REDUCE)
+    return is_extremum(expr->op) ? as_extremum(of_expr(p, expr->args[2]))
+                                 : of_expr(p, expr->args[2]);
+  print args[TP_MAX_OPERANDS] = {{0}};
+  print result = {0, ABSENT, expr->kind == TP_EXPR_OP && is_extremum(expr->op)};
   for (size_t i = 0; i < expr->arg_count; i++) {
     const print arg = of_expr(p, expr->args[i]);
     if (expr->kind == TP_EXPR_OP) args[i] = arg;
-    result.number = add(result.number, arg.number);
+    result.number = add(result.number, (result.is_extremum ? as_extremum(arg) : arg).number);
     if (arg.strength > result.strength) result.strength = arg.strength;
   }
-  if (expr->kind == TP_EXPR_OP) result.number = of_op(expr, args);
+  if (expr->kind == TP_EXPR_OP && !result.is_extremum) result.number = of_op(expr, args);
   return result;
 }
 
@@ -140,11 +154,14 @@ static print of_tensor(tp_fingerprints *prints, const tp_tensor *tensor) {
   const print *known = tp_table_get_at(&prints->known, tensor);
   if (known) return *known;
   printing p = {prints, {.arena = prints->core->arena}};
-  print found = {scramble(TP_OP_COUNT + 2, tensor->id), DATA};
+  print found = {scramble(TP_OP_COUNT + 2, tensor->id), DATA, false};
   if (tensor->kind == TP_TENSOR_CONSTANT) found.number = of_table(tensor);
   /* A loop counts as one iteration. */
-  if (tensor->initial)
-    remember(prints, tensor, (print){of_expr(&p, tensor->initial).number, OLD_VALUE});
+  if (tensor->initial) {
+    found = of_expr(&p, tensor->initial);
+    found.strength = OLD_VALUE;
+    remember(prints, tensor, found);
+  }
   if (tensor->body) found = of_expr(&p, tensor->body);
   remember(prints, tensor, found);
   return found;
@@ -154,8 +171,8 @@ uint64_t tp_fingerprint(tp_fingerprints *prints, const tp_tensor *tensor) {
   return of_tensor(prints, tensor).number;
 }
 
-void tp_set_fingerprint(tp_fingerprints *prints, const tp_tensor *tensor, uint64_t number) {
-  remember(prints, tensor, (print){number, DATA});
+void tp_copy_fingerprint(tp_fingerprints *prints, const tp_tensor *to, const tp_tensor *from) {
+  remember(prints, to, of_tensor(prints, from));
 }
 
 void tp_forget_fingerprint(tp_fingerprints *prints, const tp_tensor *tensor) {

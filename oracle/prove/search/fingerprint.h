@@ -16,8 +16,8 @@ typedef struct tp_fingerprints {
 } tp_fingerprints;
 
 uint64_t tp_fingerprint(tp_fingerprints *prints, const tp_tensor *tensor);
-/* From now on, `tensor` has this one. */
-void tp_set_fingerprint(tp_fingerprints *prints, const tp_tensor *tensor, uint64_t print);
+/* From now on, `to` has that of `from`. */
+void tp_copy_fingerprint(tp_fingerprints *prints, const tp_tensor *to, const tp_tensor *from);
 /* Drops that of `tensor`, which is found again when it is asked for. */
 void tp_forget_fingerprint(tp_fingerprints *prints, const tp_tensor *tensor);
 

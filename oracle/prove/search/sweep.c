@@ -35,7 +35,7 @@ static void accept(tp_sweep_state *s, tp_vertex *old, tp_vertex *new, const tp_l
   new->lemma = lemma;
   new->counterpart = old;
   if (!old->lemma) old->lemma = lemma;
-  tp_set_fingerprint(&s->prints, new->tensor, tp_fingerprint(&s->prints, old->tensor));
+  tp_copy_fingerprint(&s->prints, new->tensor, old->tensor);
 }
 
 static bool try_candidates(tp_sweep_state *s, tp_vertex *new, tp_vertices candidates,

@@ -55,6 +55,14 @@ static tp_exprs indices_like(const access_list *list, const access *like) {
     if (read->tensor == like->tensor && read->dim == like->dim)
       tp_exprs_add(list->core, varies(list, read) ? &varying : &fixed, read->index);
   }
+  /* By offset, so that the two sides list them alike however each orders its operands. */
+  for (size_t i = 1; i < varying.count; i++) {
+    const tp_expr *moved = varying.items[i];
+    size_t at = i;
+    for (; at > 0 && tp_constant_term(varying.items[at - 1]) > tp_constant_term(moved); at--)
+      varying.items[at] = varying.items[at - 1];
+    varying.items[at] = moved;
+  }
   return varying.count ? varying : fixed;
 }
 
