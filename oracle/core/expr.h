@@ -164,6 +164,13 @@ static inline bool tp_is_true(const tp_expr *expr) {
 static inline bool tp_is_false(const tp_expr *expr) {
   return tp_is_constant(expr) && expr->number.integer == 0;
 }
+/* Whether it is a product, a quotient or a remainder, and not by a constant. */
+static inline bool tp_is_nonlinear_op(const tp_expr *expr) {
+  if (expr->kind != TP_EXPR_OP || expr->arg_count != 2 || tp_is_constant(expr->args[1]))
+    return false;
+  return expr->op == TP_OP_MUL || expr->op == TP_OP_MULHIS || expr->op == TP_OP_MULHIU ||
+         (expr->op >= TP_OP_DIVS && expr->op <= TP_OP_CEILDIV);
+}
 /* Whether it is an op at which a rounding error in a float operand can become a whole unit. */
 static inline bool tp_is_step(const tp_expr *expr) {
   if (expr->kind != TP_EXPR_OP || !tp_is_float(expr->args[0]->type)) return false;

@@ -63,24 +63,50 @@ void tp_sum_add(tp_sum *sum, const tp_expr *expr, int64_t factor) {
   for (size_t i = 0; i < tp_term_count(expr); i++) add_term(sum, tp_term_at(expr, i), factor);
 }
 
-/* Replaces one c * (x % d) + c * d * (x / d) with c * x. */
-static bool recombine_digits(tp_sum *sum) {
+/* Appends the factors of a product, by id. False if there are too many. */
+static bool gather_factors(const tp_expr *product, const tp_expr **factors, size_t *count) {
+  if (tp_is_op(product, TP_OP_MUL))
+    return gather_factors(product->args[0], factors, count) &&
+           gather_factors(product->args[1], factors, count);
+  if (*count == MAX_PRODUCT_FACTORS) return false;
+  size_t at = (*count)++;
+  for (; at > 0 && factors[at - 1]->id > product->id; at--) factors[at] = factors[at - 1];
+  factors[at] = product;
+  return true;
+}
+
+/* Replaces w * (x % d) + w * d * (x / d) with w * x, where the term `low` is the first of those and
+ * `remainder` the one of its factors. */
+static bool recombine(tp_sum *sum, tp_term low, const tp_expr *const *factors, size_t count,
+                      size_t remainder) {
   tp_core *core = sum->core;
+  const tp_expr *whole = factors[remainder]->args[0], *divisor = factors[remainder]->args[1];
+  const tp_expr *weight = tp_index(core, 1);
+  for (size_t i = 0; i < count; i++)
+    if (i != remainder) weight = tp_index_product(core, weight, factors[i]);
+  const tp_expr *high = tp_index_product(core, tp_floordiv(core, whole, divisor), divisor);
+  if (tp_term_count(high) != 1) return false;
+  high = tp_index_product(core, high, weight);
+  int64_t wanted;
+  if (tp_term_count(high) != 1 ||
+      __builtin_mul_overflow(tp_term_at(high, 0).coefficient, low.coefficient, &wanted) ||
+      coefficient_in(sum, tp_term_at(high, 0).atom) != wanted)
+    return false;
+  tp_sum_add(sum, low.atom, -low.coefficient);
+  tp_sum_add(sum, high, -low.coefficient);
+  tp_sum_add(sum, tp_index_product(core, whole, weight), low.coefficient);
+  return true;
+}
+
+static bool recombine_digits(tp_sum *sum) {
   for (size_t i = 0; sum->terms.count > 1 && i < sum->terms.count; i++) {
     const tp_term low = sum->terms.items[i];
-    if (!tp_is_op(low.atom, TP_OP_FLOORMOD) || low.coefficient == INT64_MIN) continue;
-    const tp_expr *whole = low.atom->args[0], *divisor = low.atom->args[1];
-    const tp_expr *high = tp_index_product(core, tp_floordiv(core, whole, divisor), divisor);
-    if (tp_term_count(high) != 1) continue;
-    const tp_term part = tp_term_at(high, 0);
-    int64_t wanted;
-    if (__builtin_mul_overflow(part.coefficient, low.coefficient, &wanted) ||
-        coefficient_in(sum, part.atom) != wanted)
-      continue;
-    tp_sum_add(sum, low.atom, -low.coefficient);
-    tp_sum_add(sum, high, -low.coefficient);
-    tp_sum_add(sum, whole, low.coefficient);
-    return true;
+    const tp_expr *factors[MAX_PRODUCT_FACTORS];
+    size_t count = 0;
+    if (low.coefficient == INT64_MIN || !gather_factors(low.atom, factors, &count)) continue;
+    for (size_t at = 0; at < count; at++)
+      if (tp_is_op(factors[at], TP_OP_FLOORMOD) && recombine(sum, low, factors, count, at))
+        return true;
   }
   return false;
 }
@@ -127,18 +153,6 @@ const tp_expr *tp_scale(tp_core *core, const tp_expr *expr, int64_t factor) {
 
 const tp_expr *tp_offset(tp_core *core, const tp_expr *expr, int64_t amount) {
   return tp_add_scaled(core, expr, tp_index(core, amount), 1);
-}
-
-/* Appends the factors of a product, by id. False if there are too many. */
-static bool gather_factors(const tp_expr *product, const tp_expr **factors, size_t *count) {
-  if (tp_is_op(product, TP_OP_MUL))
-    return gather_factors(product->args[0], factors, count) &&
-           gather_factors(product->args[1], factors, count);
-  if (*count == MAX_PRODUCT_FACTORS) return false;
-  size_t at = (*count)++;
-  for (; at > 0 && factors[at - 1]->id > product->id; at--) factors[at] = factors[at - 1];
-  factors[at] = product;
-  return true;
 }
 
 static const tp_expr *plain_product(tp_core *core, const tp_expr *a, const tp_expr *b) {

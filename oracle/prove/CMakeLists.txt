@@ -14,6 +14,7 @@ target_sources(tileproof_prove PRIVATE
   rules/rescaling.c
   rules/scalar.c
   rules/shift.c
+  rules/side_conditions.c
   rules/summary.c
   rules/theorem.c
   search/candidates.c

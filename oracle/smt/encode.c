@@ -142,16 +142,10 @@ static size_t degree_of(tp_session *s, const tp_expr *expr) {
   return *(const size_t *)entry->value;
 }
 
-static bool is_nonlinear(const tp_expr *expr) {
-  if (expr->kind != TP_EXPR_OP || expr->arg_count != 2 || tp_is_constant(expr->args[1]))
-    return false;
-  return expr->op == TP_OP_MUL || expr->op == TP_OP_MULHIS || expr->op == TP_OP_MULHIU ||
-         (expr->op >= TP_OP_DIVS && expr->op <= TP_OP_CEILDIV);
-}
-
 static tp_z3_term encode_operation(tp_session *s, const tp_expr *expr, const tp_z3_term *args) {
-  const bool is_hidden = (s->hides_products && is_nonlinear(expr) && tp_is_integer(expr->type)) ||
-                         (expr->op == TP_OP_MUL && degree_of(s, expr) > MAX_DEGREE);
+  const bool is_hidden =
+      (s->hides_products && tp_is_nonlinear_op(expr) && tp_is_integer(expr->type)) ||
+      (expr->op == TP_OP_MUL && degree_of(s, expr) > MAX_DEGREE);
   const tp_z3_term exact = is_hidden ? (tp_z3_term){0} : tp_encode_op(s, expr, args);
   return exact.value ? exact : encode_uninterpreted_op(s, expr, args);
 }
@@ -219,8 +213,8 @@ static tp_walk_step survey_part(void *user, const tp_expr *expr) {
   found->sees_limits |= expr->type == TP_INDEX
                             ? holds_number && is_huge(expr->number.integer)
                             : tp_dtype_bits(expr->type) > 1 && !tp_is_float(expr->type);
-  found->is_plain &= (expr->type == TP_INDEX || expr->type == TP_I1) && !is_nonlinear(expr);
-  if (is_nonlinear(expr) && tp_is_integer(expr->type))
+  found->is_plain &= (expr->type == TP_INDEX || expr->type == TP_I1) && !tp_is_nonlinear_op(expr);
+  if (tp_is_nonlinear_op(expr) && tp_is_integer(expr->type))
     found->gates += (int64_t)tp_dtype_bits(expr->type) * tp_dtype_bits(expr->type);
   return TP_WALK_INTO;
 }

@@ -136,9 +136,9 @@ static const tp_expr *const *last_point(tp_core *core, const tp_scope *scope, si
 }
 
 /* Each requirement holds at the first and at the last point of its scope, if it has them. */
-const tp_expr *tp_required_of_sizes(const tp_function *function) {
+tp_exprs tp_required_of_sizes(const tp_function *function) {
   tp_core *core = function->core;
-  const tp_expr *all = tp_bool(core, true);
+  tp_exprs all = {0};
   tp_table stated = {.arena = core->arena};
   for (size_t i = 0; i < function->requirements.count; i++) {
     const tp_requirement *requirement = &function->requirements.items[i];
@@ -150,7 +150,7 @@ const tp_expr *tp_required_of_sizes(const tp_function *function) {
       const tp_expr *fact = tp_implies(core, tp_piece_contains(core, &piece, corners[at]),
                                        tp_at_values(core, piece.term, &piece, corners[at]));
       tp_table_entry *entry = tp_table_entry_at(&stated, fact);
-      if (!entry->value) all = tp_and(core, all, entry->value = fact);
+      if (!entry->value) tp_collect_operands(core, entry->value = fact, TP_OP_AND, &all);
     }
   }
   return all;

@@ -44,7 +44,7 @@ bool tp_is_index_in(const tp_expr *index, const tp_exprs *allowed);
 
 /* A requirement's condition at each point of its scope, innermost variable first. */
 tp_piece tp_piece_of_requirement(tp_core *core, const tp_requirement *requirement);
-/* Follows from the function being defined, and is on indices alone. */
-const tp_expr *tp_required_of_sizes(const tp_function *function);
+/* Conditions on indices alone that follow from the function being defined. */
+tp_exprs tp_required_of_sizes(const tp_function *function);
 
 #endif

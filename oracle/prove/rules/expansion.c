@@ -108,7 +108,7 @@ static const tp_expr *expand_node(tp_step *step, tp_expansion *x, const tp_expr 
 }
 
 const tp_expr *tp_expand_in(tp_step *step, tp_expansion *x, const tp_expr *expr) {
-  if (tp_is_pure(expr)) return expr;
+  if (tp_is_pure(expr)) return tp_with_aliases(x->rules, expr);
   const expanded *known = tp_table_get_at(&x->done, expr);
   if (!known) {
     tp_check_stack(step->core->ctx);

@@ -74,8 +74,9 @@ const tp_theorem *tp_rule_result(tp_expansion *x, size_t result, const tp_expr *
     const tp_expr *const *index = *out_index = tp_indices(core, old->rank, old->shape);
     const tp_expr *facts = tp_expand_in(&step, x, tp_in_bounds(core, old->rank, index, old->shape));
     const tp_expr *before = tp_expand_in(&step, x, tp_read(core, old, index));
-    if (!tp_demand(&step, facts, before, tp_expand_in(&step, x, tp_read(core, new, index))))
-      return NULL;
+    const tp_expr *after = tp_expand_in(&step, x, tp_read(core, new, index));
+    before = tp_simplify_given(&step, facts, before);
+    if (!tp_demand(&step, facts, before, tp_simplify_given(&step, facts, after))) return NULL;
   }
   return conclude_about(&step, x, &rules->after->results.items[result],
                         rules->after->result_locs.items[result]);

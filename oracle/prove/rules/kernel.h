@@ -11,7 +11,10 @@ struct tp_rules {
   const tp_function *before, *after;
   tp_float_inputs inputs;
   tp_tactics tactics;
-  const tp_expr *assumed;
+  /* Sizes that `before` requires to be equal have one alias, which stands for all of them. */
+  const tp_expr *assumed, *aliased_assumed, *linear_assumed;
+  tp_rewriter aliasing;
+  tp_table aliases, stated, nonlinear, simplified;
   struct tp_evaluator *evaluator; /* For expressions without arguments. */
   tp_table answers, conditions, origins, stand_ins, lemma_proofs, tensors_of_before;
 };
@@ -44,6 +47,12 @@ void tp_use_laws(tp_step *step, unsigned laws);
 void tp_use(tp_step *step, const tp_theorem *premise);
 void tp_enter_context(tp_step *step, const void *context);
 void tp_leave_context(tp_step *step, const void *context);
+
+/* Sets up what is assumed, and the aliases. */
+void tp_assume_sizes(tp_rules *rules);
+const tp_expr *tp_with_aliases(tp_rules *rules, const tp_expr *expr);
+/* As tp_simplified(), for expressions with aliases. */
+const tp_expr *tp_simplify_given(tp_step *step, const tp_expr *facts, const tp_expr *expr);
 
 /* A side condition: whether `claim` follows from `facts`, as by tp_follows(). */
 bool tp_shows(tp_step *step, const tp_expr *facts, const tp_expr *claim, const char *purpose);

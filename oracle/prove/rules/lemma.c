@@ -40,7 +40,8 @@ static const tp_expr *read_stand_in(tp_expansion *x, const tp_tensor *tensor, tp
   tp_table_entry *own = tp_table_entry_for(&x->stand_ins, own_key, sizeof own_key);
   if (!own->value) {
     size_t key[TP_MAX_RANK + 3] = {x->stand_ins.count, type, may_be_infinite};
-    for (size_t i = 0; i < tensor->rank; i++) key[3 + i] = tensor->shape[i]->id;
+    for (size_t i = 0; i < tensor->rank; i++)
+      key[3 + i] = tp_with_aliases(rules, tensor->shape[i])->id;
     tp_table_entry *shared =
         tp_table_entry_for(&rules->stand_ins, key, (3 + tensor->rank) * sizeof *key);
     if (!shared->value) {
@@ -88,8 +89,10 @@ const tp_expr *tp_cut_read(tp_step *step, tp_expansion *x, const tp_expr *read) 
   if (tensor == known->before) return read_cut(x, lemma, index);
   const tp_expr **mapped = TP_NEW_ARRAY(core->arena, const tp_expr *, known->before->rank);
   for (size_t i = 0; i < known->before->rank; i++)
-    mapped[i] = tp_substitute(core, known->map[i], known->index, index, tensor->rank);
-  return tp_select(core, tp_substitute(core, known->guard, known->index, index, tensor->rank),
+    mapped[i] = tp_substitute(core, tp_with_aliases(x->rules, known->map[i]), known->index, index,
+                              tensor->rank);
+  const tp_expr *guard = tp_with_aliases(x->rules, known->guard);
+  return tp_select(core, tp_substitute(core, guard, known->index, index, tensor->rank),
                    read_cut(x, lemma, mapped), read);
 }
 
@@ -171,11 +174,13 @@ static bool demand_once(tp_step *step, const tp_correspondence *wanted, tp_goal 
     tp_use(step, entry->value);
     return true;
   }
-  entry->value = entry;
-  if (!tp_demand(step, goal.facts, goal.before, goal.after)) return false;
+  if (!tp_demand(step, goal.facts, goal.before, goal.after)) {
+    entry->value = entry;
+    return false;
+  }
   const tp_derivation *used = &step->draft.derivation;
   const tp_theorem *proof = used->premises.items[used->premises.count - 1];
-  entry->value = proof->contexts.count ? NULL : proof;
+  if (proof->contexts.count == 0) entry->value = proof;
   return true;
 }
 
@@ -199,9 +204,12 @@ const tp_lemma *tp_rule_lemma(tp_expansion *x, const tp_tensor *before, const tp
   lemma->may_be_infinite = tp_walk(core, own, stop_at_infinity, x->rules);
 
   const tp_expr *in_bounds = tp_in_bounds(core, after->rank, wanted->index, after->shape);
-  const tp_goal goal = {tp_and(core, in_bounds, wanted->guard),
-                        tp_substitute(core, own, own_index, wanted->map, before->rank),
-                        tp_expand_in(&step, x, tp_element_of(core, after, wanted->index))};
+  const tp_expr *facts = tp_with_aliases(x->rules, tp_and(core, in_bounds, wanted->guard));
+  const tp_expr *old =
+      tp_with_aliases(x->rules, tp_substitute(core, own, own_index, wanted->map, before->rank));
+  const tp_expr *new = tp_expand_in(&step, x, tp_element_of(core, after, wanted->index));
+  const tp_goal goal = {facts, tp_simplify_given(&step, facts, old),
+                        tp_simplify_given(&step, facts, new)};
   if (!demand_once(&step, wanted, goal)) return NULL;
   tp_leave_context(&step, x);
   step.draft.derivation.loc = after->loc;

@@ -25,6 +25,10 @@ static bool is_never_nan(const tp_expr *expr, unsigned depth) {
   return holds;
 }
 
+static const tp_expr *has_terms(tp_core *core, const tp_expr *reduction) {
+  return tp_lt(core, tp_index(core, 0), reduction->args[1]);
+}
+
 /* A tree of `lenient` (maxnum) as one of `strict` (max), with the identity where it was NaN. NULL
  * if a leaf may be NaN. */
 static const tp_expr *without_nan(tp_core *core, const tp_expr *expr, tp_op lenient, tp_op strict,
@@ -36,7 +40,12 @@ static const tp_expr *without_nan(tp_core *core, const tp_expr *expr, tp_op leni
   const tp_expr *args[3] = {expr->args[0], expr->args[1]};
   for (size_t i = first_value(expr); i < expr->arg_count; i++)
     if (!(args[i] = without_nan(core, expr->args[i], lenient, strict, depth - 1))) return NULL;
-  if (expr->kind == TP_EXPR_SELECT) return tp_select(core, args[0], args[1], args[2]);
+  if (expr->kind == TP_EXPR_SELECT) {
+    const bool guards_emptiness = args[1]->kind == TP_EXPR_REDUCE && args[1]->op == strict &&
+                                  args[0] == has_terms(core, args[1]) &&
+                                  args[2] == tp_identity(core, strict, expr->type);
+    return guards_emptiness ? args[1] : tp_select(core, args[0], args[1], args[2]);
+  }
   return expr->kind == TP_EXPR_OP ? tp_apply(core, strict, args)
                                   : tp_reduce(core, strict, args[0], args[1], args[2]);
 }
@@ -50,15 +59,12 @@ static const tp_expr *visit_normalizing(tp_rewriter *rewriter, const tp_expr *ex
     return tp_mul(core, expr->args[0],
                   tp_binary(core, TP_OP_DIVF, tp_real(core, expr->type, 1), expr->args[1]));
   if (!is_extremum(expr, TP_OP_MAXNUM) && !is_extremum(expr, TP_OP_MINNUM)) return expr;
-  const bool has_a_number =
-      expr->kind == TP_EXPR_OP
-          ? is_never_nan(expr->args[0], DEPTH) || is_never_nan(expr->args[1], DEPTH)
-          : expr->args[1]->low > 0 && is_never_nan(expr->args[2], DEPTH);
-  const tp_expr *strict = has_a_number
-                              ? without_nan(core, expr, expr->op,
-                                            expr->op == TP_OP_MAXNUM ? TP_OP_MAX : TP_OP_MIN, DEPTH)
-                              : NULL;
-  return strict ? strict : expr;
+  const bool has_a_number = is_never_nan(expr->args[first_value(expr)], DEPTH) ||
+                            is_never_nan(expr->args[expr->arg_count - 1], DEPTH);
+  const tp_op op = expr->op == TP_OP_MAXNUM ? TP_OP_MAX : TP_OP_MIN;
+  const tp_expr *strict = has_a_number ? without_nan(core, expr, expr->op, op, DEPTH) : NULL;
+  if (!strict || expr->kind != TP_EXPR_REDUCE) return strict ? strict : expr;
+  return tp_select(core, has_terms(core, expr), strict, tp_identity(core, expr->op, expr->type));
 }
 
 const tp_expr *tp_normalize(tp_core *core, const tp_expr *expr) {

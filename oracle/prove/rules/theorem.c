@@ -1,5 +1,4 @@
 /* Making theorems: what travels from the premises of a step to its conclusion. */
-#include "prove/rules/conditions.h"
 #include "prove/rules/kernel.h"
 
 const tp_derivation *tp_derivation_of(const tp_theorem *theorem) {
@@ -18,56 +17,22 @@ tp_rules *tp_rules_create(const tp_function *before, const tp_function *after, t
                       .after = after,
                       .inputs = inputs,
                       .tactics = tactics,
-                      .assumed = tp_required_of_sizes(before),
+                      .aliases = empty,
+                      .stated = empty,
+                      .nonlinear = empty,
+                      .simplified = empty,
                       .answers = empty,
                       .conditions = empty,
                       .origins = empty,
                       .stand_ins = empty,
                       .lemma_proofs = empty,
                       .tensors_of_before = empty};
+  tp_assume_sizes(rules);
   return rules;
 }
 
 const tp_expr *tp_rules_assumed(const tp_rules *rules) {
   return rules->assumed;
-}
-
-/* Whether `claim` is one of the conjuncts of `facts`. */
-static bool is_stated(const tp_expr *facts, const tp_expr *claim, size_t *budget) {
-  if (facts == claim) return true;
-  if (!tp_is_op(facts, TP_OP_AND) || facts->id < claim->id || *budget == 0) return false;
-  --*budget;
-  return is_stated(facts->args[0], claim, budget) || is_stated(facts->args[1], claim, budget);
-}
-
-bool tp_shows_in(tp_step *step, tp_float_theory floats, const tp_expr *facts, const tp_expr *claim,
-                 const char *purpose) {
-  tp_rules *rules = step->rules;
-  tp_core *core = step->core;
-  size_t budget = 256;
-  if (is_stated(facts, claim, &budget) || is_stated(rules->assumed, claim, &budget)) return true;
-  const tp_expr *failure = tp_and(core, facts, tp_not(core, claim));
-  if (tp_is_false(failure)) return true;
-  /* What is assumed is about inputs, and does not bear on variables alone. */
-  if (failure->flags & (TP_HAS_SIZE | TP_HAS_INPUT_READ))
-    failure = tp_and(core, rules->assumed, failure);
-  if (tp_is_constant(failure)) return tp_is_false(failure);
-  const size_t key[] = {failure->id, floats};
-  tp_table_entry *entry = tp_table_entry_for(&rules->answers, key, sizeof key);
-  if (!entry->value)
-    entry->value =
-        tp_bool(core, tp_solver_check(rules->solver, failure, floats, purpose) == TP_UNSAT);
-  step->draft.derivation.query_count += tp_is_true(entry->value);
-  return tp_is_true(entry->value);
-}
-
-bool tp_shows(tp_step *step, const tp_expr *facts, const tp_expr *claim, const char *purpose) {
-  return tp_shows_in(step, TP_FLOATS_OPAQUE, facts, claim, purpose);
-}
-
-bool tp_follows(tp_rules *rules, const tp_expr *facts, const tp_expr *claim, const char *purpose) {
-  tp_step step = tp_begin(rules, TP_RULE_NONE);
-  return tp_shows(&step, facts, claim, purpose);
 }
 
 void tp_use_laws(tp_step *step, unsigned laws) {

@@ -108,5 +108,8 @@ const tp_expr *tp_rules_assumed(const tp_rules *rules);
 
 /* Whether Z3 shows, by no law, that `claim` follows from `facts`. `purpose` names the query. */
 bool tp_follows(tp_rules *rules, const tp_expr *facts, const tp_expr *claim, const char *purpose);
+/* Equals `expr` wherever `facts` holds, with fewer sizes and fewer quotients.
+ */
+const tp_expr *tp_simplified(tp_rules *rules, const tp_expr *facts, const tp_expr *expr);
 
 #endif

@@ -15,7 +15,7 @@ typedef enum { ABSENT, OLD_VALUE, CONSTANT, DATA } strength;
 typedef struct {
   uint64_t number;
   strength strength;
-  bool is_extremum; /* Its number is a sum over the terms of a maximum or a minimum. */
+  enum { PLAIN, LIMIT, EXTREMUM } form; /* An extremum's number is a sum over its terms. */
 } print;
 
 typedef struct {
@@ -31,9 +31,9 @@ static uint64_t multiply(uint64_t a, uint64_t b) {
   return (uint64_t)((wide)a * b % PRIME);
 }
 
-static uint64_t power(uint64_t base, uint64_t exponent) {
+static uint64_t inverse(uint64_t base) {
   uint64_t result = 1;
-  for (; exponent; exponent >>= 1, base = multiply(base, base))
+  for (uint64_t exponent = PRIME - 2; exponent; exponent >>= 1, base = multiply(base, base))
     if (exponent & 1) result = multiply(result, base);
   return result;
 }
@@ -74,12 +74,12 @@ static print of_select(printing *p, const tp_expr *expr) {
   const print a = of_expr(p, expr->args[1]), b = of_expr(p, expr->args[2]);
   const print condition = of_expr(p, expr->args[0]);
   if (condition.strength == DATA && a.strength != ABSENT && b.strength != ABSENT)
-    return (print){scramble(condition.number, add(multiply(a.number, 3), b.number)), DATA, false};
+    return (print){scramble(condition.number, add(multiply(a.number, 3), b.number)), DATA, PLAIN};
   if (a.strength != b.strength) return a.strength > b.strength ? a : b;
   if (a.number == b.number) return a;
   /* A rotary embedding joins a tensor to its negation. */
   const uint64_t sum = add(a.number, b.number);
-  return (print){sum ? sum : multiply(a.number, b.number), a.strength, false};
+  return (print){sum ? sum : multiply(a.number, b.number), a.strength, PLAIN};
 }
 
 static uint64_t of_op(const tp_expr *expr, const print *args) {
@@ -89,7 +89,9 @@ static uint64_t of_op(const tp_expr *expr, const print *args) {
   case TP_OP_SUB: return add(a, PRIME - b);
   case TP_OP_NEG: return add(0, PRIME - a);
   case TP_OP_MUL: return multiply(a, b);
-  case TP_OP_DIVF: return multiply(a, power(b, PRIME - 2));
+  /* A softmax would otherwise be 1, whatever its scores. */
+  case TP_OP_DIVF:
+    return multiply(a, args[1].strength == DATA ? scramble(TP_OP_DIVF, b) : inverse(b));
   case TP_OP_FMA: return add(multiply(a, b), args[2].number);
   case TP_OP_CAST:
   case TP_OP_CASTU: return a;
@@ -103,34 +105,38 @@ static bool is_extremum(tp_op op) {
 }
 
 static print as_extremum(print term) {
-  return term.is_extremum ? term : (print){scramble(TP_OP_MAX, term.number), term.strength, true};
+  if (term.form == EXTREMUM) return term;
+  return (print){term.form == LIMIT ? 0 : scramble(TP_OP_MAX, term.number), term.strength,
+                 EXTREMUM};
 }
 
 /* An infinity, or a type's largest number, is where a maximum starts: it has no terms. */
 static print of_constant(const tp_expr *expr) {
   const bool is_limit = tp_is_float(expr->type) &&
                         !(fabs(expr->number.real) < tp_float_format_of(expr->type)->largest);
-  return (print){is_limit ? 0 : of_number(expr->type, expr->number), CONSTANT, is_limit};
+  return (print){is_limit ? scramble(TP_OP_MIN, 0) : of_number(expr->type, expr->number), CONSTANT,
+                 is_limit ? LIMIT : PLAIN};
 }
 
 static print of_node(printing *p, const tp_expr *expr) {
   if (tp_is_constant(expr)) return of_constant(expr);
-  if (expr->kind == TP_EXPR_UNDEFINED) return (print){0, ABSENT, false};
+  if (expr->kind == TP_EXPR_UNDEFINED) return (print){0, ABSENT, PLAIN};
   if (expr->kind == TP_EXPR_READ) return of_tensor(p->prints, expr->tensor);
-  if (tp_is_pure(expr)) return (print){scramble(TP_OP_COUNT, 0), CONSTANT, false};
+  if (tp_is_pure(expr)) return (print){scramble(TP_OP_COUNT, 0), CONSTANT, PLAIN};
   if (expr->kind == TP_EXPR_SELECT) return of_select(p, expr);
   if (expr->kind == TP_EXPR_REDUCE)
     return is_extremum(expr->op) ? as_extremum(of_expr(p, expr->args[2]))
                                  : of_expr(p, expr->args[2]);
   print args[TP_MAX_OPERANDS] = {{0}};
-  print result = {0, ABSENT, expr->kind == TP_EXPR_OP && is_extremum(expr->op)};
+  const bool is_max = expr->kind == TP_EXPR_OP && is_extremum(expr->op);
+  print result = {0, ABSENT, is_max ? EXTREMUM : PLAIN};
   for (size_t i = 0; i < expr->arg_count; i++) {
     const print arg = of_expr(p, expr->args[i]);
     if (expr->kind == TP_EXPR_OP) args[i] = arg;
-    result.number = add(result.number, (result.is_extremum ? as_extremum(arg) : arg).number);
+    result.number = add(result.number, (is_max ? as_extremum(arg) : arg).number);
     if (arg.strength > result.strength) result.strength = arg.strength;
   }
-  if (expr->kind == TP_EXPR_OP && !result.is_extremum) result.number = of_op(expr, args);
+  if (expr->kind == TP_EXPR_OP && !is_max) result.number = of_op(expr, args);
   return result;
 }
 
@@ -154,7 +160,7 @@ static print of_tensor(tp_fingerprints *prints, const tp_tensor *tensor) {
   const print *known = tp_table_get_at(&prints->known, tensor);
   if (known) return *known;
   printing p = {prints, {.arena = prints->core->arena}};
-  print found = {scramble(TP_OP_COUNT + 2, tensor->id), DATA, false};
+  print found = {scramble(TP_OP_COUNT + 2, tensor->id), DATA, PLAIN};
   if (tensor->kind == TP_TENSOR_CONSTANT) found.number = of_table(tensor);
   /* A loop counts as one iteration. */
   if (tensor->initial) {

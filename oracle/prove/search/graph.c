@@ -26,8 +26,12 @@ static void count_work(tp_vertex *vertex, const tp_expr *expr) {
   switch (expr->op) {
   case TP_OP_ADD:
   case TP_OP_SUB: vertex->work[TP_WORK_ADD]++; break;
-  case TP_OP_MUL:
-  case TP_OP_DIVF: vertex->work[TP_WORK_SCALE]++; break;
+  case TP_OP_MUL: vertex->work[TP_WORK_SCALE]++; break;
+  case TP_OP_DIVF:
+    vertex->work[tp_is_constant(expr->args[1]) ? TP_WORK_SCALE : TP_WORK_DIVIDE]++;
+    break;
+  case TP_OP_EXP:
+  case TP_OP_EXP2: vertex->work[TP_WORK_EXP]++; break;
   default: vertex->work[TP_WORK_OTHER]++; break;
   }
 }
@@ -49,6 +53,7 @@ static void gather_tensor(gathering *g, const tp_tensor *tensor) {
   tp_vertex *source = NULL;
   if (tensor->kind == TP_TENSOR_ARGUMENT || (tp_can_cut(tensor) && !is_own_loop))
     source = g->may_grow ? add_vertex(g->graph, tensor) : tp_vertex_of(g->graph, tensor);
+  g->vertex->work[TP_WORK_REDUCE] += !source && tensor->loop && !is_own_loop && !tensor->position;
   if (source)
     TP_PUSH(g->graph->core->arena, g->vertex->sources, source);
   else if (g->may_grow || tensor->capture_count)

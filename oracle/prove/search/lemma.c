@@ -2,13 +2,14 @@
 
 #include "prove/search/witness.h"
 
-enum { LEMMA_STEPS = 6000000, MAX_MAPS = 4 };
+enum { MAX_MAPS = 4 };
 
 typedef struct {
   tp_pairing *pairing;
   tp_vertex *old, *new;
   tp_vertices unfolded; /* Of `before`: those that have a lemma, but are not cut at. */
   tp_vertices rim;      /* Of `after`. */
+  bool is_lopsided;     /* `before` reads more than `after`, and is cut at every lemma. */
   tp_lemma_attempt outcome;
 } attempt;
 
@@ -33,7 +34,8 @@ static const tp_lemma *lemma_on_rim(const attempt *a, const tp_tensor *tensor) {
     if (vertex->lemma && (vertex->tensor == tensor || vertex->counterpart->tensor == tensor))
       return vertex->lemma;
   }
-  return NULL;
+  const tp_vertex *old = a->is_lopsided ? tp_vertex_of(&a->pairing->before, tensor) : NULL;
+  return old && !tp_vertices_contain(&a->unfolded, old) ? old->lemma : NULL;
 }
 
 static bool stops_in_before(void *user, const tp_vertex *vertex) {
@@ -69,28 +71,37 @@ static tp_piece piece_of(tp_prover *prover, const tp_tensor *tensor, const tp_ex
   tp_core *core = prover->core;
   const tp_expr *const *index = tp_dimensions_of(tensor);
   *out_element = tp_expanded(prover->expansion, tp_element_of(core, tensor, index));
-  return (tp_piece){
-      {(const tp_expr **)index, tensor->rank, tensor->rank},
-      tp_in_bounds(core, tensor->rank, index, tensor->shape),
-      tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_first_terms}, *out_element)};
+  const tp_expr *in_bounds = tp_in_bounds(core, tensor->rank, index, tensor->shape);
+  const tp_expr *first =
+      tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_first_terms}, *out_element);
+  return (tp_piece){{(const tp_expr **)index, tensor->rank, tensor->rank},
+                    in_bounds,
+                    tp_simplified(prover->rules, in_bounds, first)};
+}
+
+static const tp_expr *size_of(tp_prover *prover, const tp_tensor *tensor, size_t dim) {
+  return tp_simplified(prover->rules, tp_bool(prover->core, true), tensor->shape[dim]);
 }
 
 /* The same place in row-major order. NULL unless the sizes multiply to the same. */
-static const tp_expr *const *row_major_map(tp_core *core, const tp_tensor *old,
+static const tp_expr *const *row_major_map(tp_prover *prover, const tp_tensor *old,
                                            const tp_tensor *new) {
+  tp_core *core = prover->core;
   const tp_expr *position = tp_index(core, 0), *counts[] = {tp_index(core, 1), tp_index(core, 1)};
   bool has_same_shape = old->rank == new->rank;
   for (size_t i = 0; i < new->rank; i++) {
-    position = tp_add(core, tp_mul(core, position, new->shape[i]), tp_dimensions_of(new)[i]);
-    counts[0] = tp_mul(core, counts[0], new->shape[i]);
-    has_same_shape = has_same_shape && old->shape[i] == new->shape[i];
+    const tp_expr *size = size_of(prover, new, i);
+    position = tp_add(core, tp_mul(core, position, size), tp_dimensions_of(new)[i]);
+    counts[0] = tp_mul(core, counts[0], size);
+    has_same_shape = has_same_shape && size_of(prover, old, i) == size;
   }
   if (has_same_shape) return tp_dimensions_of(new);
   const tp_expr **map = TP_NEW_ARRAY(core->arena, const tp_expr *, old->rank);
   for (size_t i = old->rank; i-- > 0;) {
-    map[i] = i ? tp_mod(core, position, old->shape[i]) : position;
-    position = tp_floordiv(core, position, old->shape[i]);
-    counts[1] = tp_mul(core, counts[1], old->shape[i]);
+    const tp_expr *size = size_of(prover, old, i);
+    map[i] = i ? tp_mod(core, position, size) : position;
+    position = tp_floordiv(core, position, size);
+    counts[1] = tp_mul(core, counts[1], size);
   }
   return counts[0] == counts[1] ? map : NULL;
 }
@@ -122,7 +133,7 @@ static void try_maps(void *argument) {
   const tp_expr *old_element, *new_element;
   const tp_piece to = piece_of(prover, old, &old_element),
                  from = piece_of(prover, new, &new_element);
-  const tp_expr *const *row_major = row_major_map(core, old, new);
+  const tp_expr *const *row_major = row_major_map(prover, old, new);
   maps list = {.rank = old->rank};
   if (row_major == tp_dimensions_of(new)) propose(&list, row_major);
   propose(&list, tp_guess_witness(prover, &from, &to, 0));
@@ -144,6 +155,14 @@ static void try_maps(void *argument) {
   }
 }
 
+/* Whether the cone of `before` can be made small enough. */
+static bool fit_before(attempt *a) {
+  a->is_lopsided = false;
+  if (!tp_cone_of(&a->pairing->walker, a->old, stops_in_before, a).is_too_large) return true;
+  a->is_lopsided = true;
+  return !tp_cone_of(&a->pairing->walker, a->old, stops_in_before, a).is_too_large;
+}
+
 /* Unfolds the latest lemma on the rim. False if there is none. */
 static bool retreat(attempt *a) {
   tp_vertex *latest = NULL;
@@ -157,21 +176,21 @@ static bool retreat(attempt *a) {
 }
 
 tp_lemma_attempt tp_attempt_lemma(tp_pairing *pairing, tp_vertex *old, tp_vertex *new,
-                                  unsigned retreats) {
+                                  tp_lemma_effort effort) {
   tp_prover *prover = pairing->prover;
-  attempt a = {pairing, old, new, {0}, {0}, {0}};
+  attempt a = {.pairing = pairing, .old = old, .new = new};
   do {
     const tp_cone cone = tp_cone_of(&pairing->walker, new, stops_in_after, &a);
     if (cone.is_too_large) break;
     a.rim = cone.rim;
-    if (tp_cone_of(&pairing->walker, old, stops_in_before, &a).is_too_large) continue;
+    if (!fit_before(&a)) continue;
     prover->obstacle = NULL;
     prover->goal = (tp_lead){0};
     tp_use_expansion(prover, (tp_expansion_plan){.unrolls = true, .cut = cut_on_rim, .user = &a});
-    const bool has_finished = tp_within_steps(prover, LEMMA_STEPS, try_maps, &a);
+    const bool has_finished = tp_within_steps(prover, effort.steps, try_maps, &a);
     tp_forget_expansions(prover);
     if (!has_finished) break;
-  } while (!a.outcome.lemma && retreats-- > 0 && retreat(&a));
+  } while (!a.outcome.lemma && effort.retreats-- > 0 && retreat(&a));
   if (!a.outcome.obstacle) a.outcome.obstacle = prover->obstacle;
   return a.outcome;
 }

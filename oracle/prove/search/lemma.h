@@ -22,9 +22,13 @@ typedef struct tp_lemma_attempt {
   const char *obstacle;
 } tp_lemma_attempt;
 
-/* After a failure, moves the cut back by up to `retreats` vertices. */
+typedef struct tp_lemma_effort {
+  unsigned retreats; /* How many times the cut may move back by one vertex after a failure. */
+  int64_t steps;     /* For each position of the cut. */
+} tp_lemma_effort;
+
 tp_lemma_attempt tp_attempt_lemma(tp_pairing *pairing, tp_vertex *old, tp_vertex *new,
-                                  unsigned retreats);
+                                  tp_lemma_effort effort);
 
 /* Makes the prover expand back to all lemmas so far. */
 void tp_cut_at_all_lemmas(tp_pairing *pairing);

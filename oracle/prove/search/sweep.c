@@ -4,15 +4,17 @@
 #include "prove/search/derivations.h"
 #include "prove/search/fingerprint.h"
 
-/* How far a cut may move back, for a candidate that has the vertex's fingerprint or that looks
- * alike. */
-enum { RETREATS_IF_EQUAL = 3, RETREATS_IF_ALIKE = 2, MAX_OPEN = 16 };
+enum { MAX_OPEN = 16 };
+
+/* For a candidate that has the vertex's fingerprint, and for one that only looks alike. */
+static const tp_lemma_effort IF_EQUAL = {3, 12000000}, IF_ALIKE = {1, 1500000};
 
 /* What is known of a vertex of `after`. */
 typedef struct {
   tp_vertex *suspect; /* The likeliest counterpart, with which the proof failed. */
   tp_lemma_attempt failure;
-  bool is_open; /* That lemma has been supposed. */
+  bool is_open;      /* That lemma has been supposed. */
+  bool ends_softmax; /* It was tried as the end of one. */
 } record;
 
 struct tp_sweep_state {
@@ -39,30 +41,48 @@ static void accept(tp_sweep_state *s, tp_vertex *old, tp_vertex *new, const tp_l
 }
 
 static bool try_candidates(tp_sweep_state *s, tp_vertex *new, tp_vertices candidates,
-                           unsigned retreats) {
+                           tp_lemma_effort effort) {
   record *known = &s->records[new->place];
   for (size_t i = 0; i < candidates.count; i++) {
     tp_vertex *old = candidates.items[i];
-    const tp_lemma_attempt outcome = tp_attempt_lemma(s->pairing, old, new, i ? 0 : retreats);
+    const tp_lemma_attempt outcome = tp_attempt_lemma(s->pairing, old, new, effort);
+    effort.retreats = 0;
     if (outcome.lemma) {
       accept(s, old, new, outcome.lemma);
       return true;
     }
-    if (!known->suspect && outcome.map) *known = (record){old, outcome, false};
+    if (known->suspect || !outcome.map) continue;
+    known->suspect = old;
+    known->failure = outcome;
   }
   return false;
 }
 
-static void pair(tp_sweep_state *s, tp_vertex *new) {
+/* What differs in its fingerprint and is yet equal has a constant that was rounded, or is a
+ * softmax. Past those, a failure only leads to more and dearer ones. */
+static bool is_worth_a_guess(tp_sweep_state *s, const tp_vertex *new, const tp_cone *cone) {
+  enum { MAX_FAILURES = 2, MAX_SOFTMAX_FAILURES = 3 };
+  size_t failures = 0, softmax_failures = 0;
+  for (size_t i = 0; i < cone->inside.count; i++) {
+    const record *known = &s->records[cone->inside.items[i]->place];
+    failures += known->suspect != NULL;
+    softmax_failures += known->ends_softmax;
+  }
+  const bool is_softmax = cone->work[TP_WORK_EXP] && cone->work[TP_WORK_DIVIDE];
+  s->records[new->place].ends_softmax = is_softmax;
+  return failures < MAX_FAILURES || (is_softmax && softmax_failures < MAX_SOFTMAX_FAILURES);
+}
+
+static void pair(tp_sweep_state *s, tp_vertex *new, const tp_cone *cone) {
   tp_pairing *pairing = s->pairing;
   tp_vertex *same = tp_vertex_of(&pairing->before, new->tensor);
   if (same) {
-    try_candidates(s, new, (tp_vertices){&same, 1, 1}, 0);
+    try_candidates(s, new, (tp_vertices){&same, 1, 1}, (tp_lemma_effort){0, IF_EQUAL.steps});
     return;
   }
   const tp_vertices equal = tp_closest_in_size(pairing, new, bucket_of(s, new->tensor));
-  if (try_candidates(s, new, equal, RETREATS_IF_EQUAL)) return;
-  try_candidates(s, new, tp_lookalikes(pairing, new, &equal), RETREATS_IF_ALIKE);
+  if (try_candidates(s, new, equal, IF_EQUAL) || !is_worth_a_guess(s, new, cone)) return;
+  try_candidates(s, new, tp_lookalikes(pairing, new, &equal), IF_ALIKE);
 }
 
 static tp_vertex *first_suspect(const tp_sweep_state *s, const tp_cone *cone, tp_vertex *first) {
@@ -104,7 +124,7 @@ static void sweep_from(tp_sweep_state *s, size_t place) {
       prover->on_progress(prover->user, s->reported = place, all->count);
     const tp_cone cone = tp_open_cone(s->pairing, vertex);
     if (!cone.is_too_large) {
-      pair(s, vertex);
+      pair(s, vertex, &cone);
       continue;
     }
     /* So much has no counterpart that one of the failures must have been real. */
