@@ -98,7 +98,7 @@ func.func @identity(%x: f32, %y: f32) -> f32 {
   %r = arith.mulf %x, %o : f32
   return %r : f32
 }
-func.func @identity.tested(%x: f32, %y: f32) -> f32 {
+func.func @identity.refuted.absorbed(%x: f32, %y: f32) -> f32 {
   %s = arith.addf %x, %y : f32
   %r = arith.subf %s, %y : f32
   return %r : f32
@@ -137,7 +137,7 @@ func.func @poison(%x: f32) -> f32 {
   %r = ub.poison : f32
   return %r : f32
 }
-func.func @poison.proved(%x: f32) -> f32 {
+func.func @poison.invalid(%x: f32) -> f32 {
   %r = arith.negf %x : f32
   return %r : f32
 }
@@ -146,11 +146,11 @@ func.func @maximum(%x: f32, %y: f32) -> f32 {
   %r = arith.maximumf %x, %y : f32
   return %r : f32
 }
-func.func @maximum.tested.unless_non_finite(%x: f32, %y: f32) -> f32 {
+func.func @maximum.refuted.drops_nan(%x: f32, %y: f32) -> f32 {
   %r = arith.maxnumf %x, %y : f32
   return %r : f32
 }
-func.func @maximum.tested.unless_non_finite.select(%x: f32, %y: f32) -> f32 {
+func.func @maximum.refuted.select(%x: f32, %y: f32) -> f32 {
   %c = arith.cmpf ogt, %x, %y : f32
   %r = arith.select %c, %x, %y : f32
   return %r : f32
@@ -168,7 +168,7 @@ func.func @negate(%x: f32) -> f32 {
   %r = arith.negf %x : f32
   return %r : f32
 }
-func.func @negate.proved.unless_non_finite(%x: f32) -> f32 {
+func.func @negate.refuted.sign_of_zero(%x: f32) -> f32 {
   %z = arith.constant 0.0 : f32
   %r = arith.subf %z, %x : f32
   return %r : f32

@@ -41,7 +41,7 @@ func.func @sum.refuted.twice(%x: tensor<?xf32>, %init: tensor<f32>) -> tensor<f3
   %r = linalg.reduce { arith.addf } ins(%p : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
   return %r : tensor<f32>
 }
-func.func @sum.refuted.when_empty(%x: tensor<?xf32>, %init: tensor<f32>) -> tensor<f32> {
+func.func @sum.proved.unused_read(%x: tensor<?xf32>, %init: tensor<f32>) -> tensor<f32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %n = tensor.dim %x, %c0 : tensor<?xf32>
@@ -87,7 +87,7 @@ func.func @largest.proved.twice(%x: tensor<?xf32>, %init: tensor<f32>) -> tensor
   %r = linalg.reduce { arith.maximumf } ins(%p : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
   return %r : tensor<f32>
 }
-func.func @largest.proved.unless_non_finite(%x: tensor<?xf32>, %init: tensor<f32>) -> tensor<f32> {
+func.func @largest.refuted.unless_finite(%x: tensor<?xf32>, %init: tensor<f32>) -> tensor<f32> {
   %r = linalg.reduce { arith.maxnumf } ins(%x : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
   return %r : tensor<f32>
 }

@@ -2,10 +2,8 @@
  * or nearly so. A proof must survive every small size, and a refutation must replay. */
 #include "base/array.h"
 #include "base/random.h"
-#include "base/stack.h"
 #include "generator/twins.h"
-#include "mlir/lower/lower.h"
-#include "prove/search/prover.h"
+#include "verify/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -157,32 +155,16 @@ static void check_proof(subject *pair) {
     check_proof_at(pair, (const int[]){(int)index[0], (int)index[1], (int)index[2]});
 }
 
-typedef struct {
-  const subject *pair;
-  tp_arena arena;
-  tp_solver solver;
-  bool is_proved;
-} lone_proof;
-
-static void prove(void *argument) {
-  lone_proof *proof = argument;
-  tp_core *core = tp_core_create(&proof->arena);
-  tp_prover prover = {0};
-  const tp_function *before = tp_lower(core, proof->pair->before),
-                    *after = tp_lower(core, proof->pair->after);
-  core->step_limit = core->steps + 4000000;
-  proof->solver.core = core;
-  tp_prover_init(&prover, before, after, &proof->solver, TP_INPUTS_FINITE_OR_NAN);
-  proof->is_proved = tp_prove_replacement(&prover);
-}
-
 /* In tp_verify() the trials come first, and would hide a rule that proves too much. */
 static bool is_proved_without_trials(const subject *pair) {
-  lone_proof proof = {.pair = pair, .arena = {.ctx = pair->ctx}, .solver = {.query_units = 400000}};
-  const tp_status status = tp_protect_deep(pair->ctx, prove, &proof);
-  tp_solver_close(&proof.solver);
-  tp_arena_release(&proof.arena);
-  return status == TP_OK && proof.is_proved;
+  tp_verify_options options = TP_VERIFY_OPTIONS_INIT;
+  options.timeout_seconds = 2;
+  options.flags = TP_VERIFY_PROVER_ONLY;
+  tp_report *report;
+  if (tp_verify(pair->ctx, pair->before, pair->after, &options, &report) != TP_OK) return false;
+  const bool is_proved = tp_report_verdict(report) == TP_PROVED && !report->assumptions.count;
+  tp_report_destroy(report);
+  return is_proved;
 }
 
 static void check_verdicts(subject *pair) {

@@ -7,12 +7,14 @@ cli_exit cli_verify(cli *run, int argc, char **argv) {
   tp_verify_options options = TP_VERIFY_OPTIONS_INIT;
   tp_compare_request request = TP_COMPARE_REQUEST_INIT;
   const char *log = NULL;
-  bool is_non_finite = false, explains = false;
+  bool is_finite = false, is_non_finite = false, explains = false;
   const cli_option own[] = {
       {"function", "NAME", "compare this function only", .text = &request.function},
       {"timeout", "SECONDS", "the most time for each function (default 20)",
        .seconds = &options.timeout_seconds},
-      {"non-finite", NULL, "let inputs be NaN, infinite or negative zero", .flag = &is_non_finite},
+      {"finite", NULL, "promise that no input is NaN or infinite", .flag = &is_finite},
+      {"non-finite", NULL, "prove by no law that fails for NaN or infinity",
+       .flag = &is_non_finite},
       {"explain", NULL, "show each proof as a tree of rules", .flag = &explains},
       {"save", "DIR", "write each counterexample as .npy files", .text = &request.save_folder},
       {"dump-smt", "DIR", "write each proved obligation as SMT-LIB", .text = &request.smt_folder},
@@ -33,6 +35,7 @@ cli_exit cli_verify(cli *run, int argc, char **argv) {
     return cli_error(run, "too %s arguments; usage: tileproof verify [OPTIONS] %s",
                      log ? "many" : "few", syntax.usage);
   options.flags = (is_non_finite ? TP_VERIFY_NON_FINITE : 0) | (explains ? TP_VERIFY_EXPLAIN : 0);
+  if (is_finite) options.flags |= TP_VERIFY_FINITE;
   request.before = run->operand_count ? run->operands[0] : NULL;
   request.after = log ? log : run->operands[1];
   const tp_job_options job = cli_job_options(run, &options);

@@ -1,4 +1,5 @@
 target_sources(tileproof_oracle PRIVATE
+  allowance.c
   bulk/blocks.c
   bulk/bulk.c
   bulk/contraction.c
@@ -8,9 +9,17 @@ target_sources(tileproof_oracle PRIVATE
   check/example_sizes.c
   check/leeway.c
   evaluator.c
+  forward.c
   input.c
   memo.c
   requirements.c
+  roles.c
   run.c
+  schedule.c
   value.c
+  whole/contraction.c
+  whole/lanes.c
+  whole/ops.c
+  whole/whole.c
+  whole/yardstick.c
 )

@@ -1,7 +1,10 @@
 #include "eval/evaluator.h"
 
+#include "base/random.h"
 #include "base/stack.h"
 #include "core/loop.h"
+#include "eval/allowance.h"
+#include "eval/forward.h"
 #include "eval/memo.h"
 
 #include <string.h>
@@ -27,17 +30,18 @@ static tp_value integer(int64_t value) {
 static void cover_new_expressions(tp_evaluator *ev) {
   if (ev->core->expr_count <= ev->slot_count) return;
   const size_t count = ev->core->expr_count + ev->core->expr_count / 2;
-  slot *slots = TP_NEW_ARRAY(ev->core->arena, slot, count);
+  slot *slots = TP_NEW_ARRAY(ev->arena, slot, count);
   if (ev->slot_count) memcpy(slots, ev->slots, ev->slot_count * sizeof *slots);
   ev->slots = slots;
   ev->slot_count = count;
 }
 
 void tp_evaluator_restart(tp_evaluator *ev, int64_t steps) {
-  tp_arena *arena = ev->core->arena;
+  tp_arena *arena = ev->arena = ev->arena ? ev->arena : ev->core->arena;
   if (!ev->memo) {
     ev->memo = TP_NEW(arena, tp_memo);
-    *ev->memo = (tp_memo){.arena = arena, .change_conditions = {.arena = arena}};
+    *ev->memo =
+        (tp_memo){.arena = arena, .change_conditions.arena = arena, .loop_runs.arena = arena};
   }
   ev->memo->epoch = ev->epoch = ++ev->clock;
   ev->memo->stored = 0;
@@ -149,6 +153,12 @@ static tp_value_state evaluate_wide(tp_evaluator *ev, const tp_expr *expr, wide 
   return value.state;
 }
 
+static bool are_known(const tp_value *values, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (values[i].state) return false;
+  return true;
+}
+
 static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
   if (is_unbounded_op(expr) && expr->op != TP_OP_MUL &&
       (may_pass_64_bits(expr->args[0]) || may_pass_64_bits(expr->args[expr->arg_count - 1]))) {
@@ -169,7 +179,17 @@ static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
     if (operands[i].state && !operands[!i].state && !tp_is_pure(expr->args[!i]) &&
         tp_op_absorbs(expr->op, from, operands[!i].number))
       return UNKNOWN;
+  if (ev->latitude && are_known(operands, expr->arg_count))
+    return tp_allow_op(ev->latitude, expr->op, expr->type, from, operands);
   return tp_value_apply(&ev->arithmetic, expr->op, expr->type, from, operands);
+}
+
+static tp_value fold_step(const tp_evaluator *ev, const tp_expr *reduction,
+                          const tp_value *operands) {
+  const tp_dtype type = reduction->type;
+  if (ev->latitude && tp_is_float(type) && are_known(operands, 2))
+    return tp_allow_fold(ev->latitude, reduction->op, type, operands);
+  return tp_value_apply(&ev->arithmetic, reduction->op, type, type, operands);
 }
 
 static tp_value fold(tp_evaluator *ev, const tp_expr *reduction, tp_value start) {
@@ -184,8 +204,7 @@ static tp_value fold(tp_evaluator *ev, const tp_expr *reduction, tp_value start)
     if (at % DEADLINE_PERIOD == DEADLINE_PERIOD - 1) tp_check_deadline(ev->core);
     bind(ev, variable, at);
     operands[1] = evaluate(ev, reduction->args[2]);
-    operands[0] =
-        tp_value_apply(&ev->arithmetic, reduction->op, reduction->type, reduction->type, operands);
+    operands[0] = fold_step(ev, reduction, operands);
   }
   bind(ev, variable, outer_value);
   return operands[0];
@@ -219,7 +238,18 @@ static tp_value read_input(tp_evaluator *ev, const tp_tensor *tensor, const int6
   }
   if (!input) return tp_exactly(tp_load(tensor->type, tensor->elements, (size_t)position));
   if (ev->on_input_read) ev->on_input_read(ev->user, tensor->position, position);
-  return tp_exactly(tp_input_element(input, position));
+  const tp_number number = tp_input_element(input, position);
+  if (!ev->latitude || !tp_is_float(tensor->type)) return tp_exactly(number);
+  return tp_allow_input(ev->latitude, number, tp_mix(tensor->position, (uint64_t)position));
+}
+
+static tp_value read_stored(const tp_stored *stored, const int64_t *index) {
+  int64_t position = 0;
+  for (size_t i = 0; i < stored->rank; i++) {
+    if (index[i] < 0 || index[i] >= stored->shape[i]) return UNDEFINED;
+    position = position * stored->shape[i] + index[i];
+  }
+  return tp_stored_value(stored, (size_t)position);
 }
 
 /* The stack has no storage until something is pushed. */
@@ -297,6 +327,7 @@ static tp_value read_carried(tp_evaluator *ev, const tp_tensor *carried, size_t 
     bind(ev, counter, done);
     const tp_value changes = evaluate(ev, may_change);
     if (!changes.state && !changes.number.integer) continue;
+    value.traits |= TP_TRAIT_ACCUMULATOR;
     tp_memo_store(ev->memo, tp_memo_extend(element, done), 0, value);
     value = evaluate(ev, carried->body);
   }
@@ -309,10 +340,16 @@ static tp_value read_carried(tp_evaluator *ev, const tp_tensor *carried, size_t 
 
 /* Takes the arguments, from `base` up, off the stack. */
 static tp_value read_tensor(tp_evaluator *ev, const tp_tensor *tensor, size_t base) {
-  const tp_value value = tensor->kind == TP_TENSOR_COMPUTED ? read_computed(ev, tensor, base)
-                         : tensor->kind == TP_TENSOR_CARRIED
-                             ? read_carried(ev, tensor, base)
-                             : read_input(ev, tensor, args_from(ev, base));
+  const tp_stored *stored = tp_stored_tensor(ev, tensor);
+  tp_value value;
+  if (stored && (!tensor->loop || ev->stack.items[base] == stored->trips))
+    value = read_stored(stored, args_from(ev, base + tensor->capture_count));
+  else if (tensor->kind == TP_TENSOR_COMPUTED)
+    value = read_computed(ev, tensor, base);
+  else if (tensor->kind != TP_TENSOR_CARRIED)
+    value = read_input(ev, tensor, args_from(ev, base));
+  else if (!ev->runs_forwards || !tp_read_forwards(ev, tensor, args_from(ev, base), &value))
+    value = read_carried(ev, tensor, base);
   ev->stack.count = base;
   return value;
 }
@@ -321,7 +358,7 @@ static inline void push(tp_evaluator *ev, int64_t value) {
   if (ev->stack.count < ev->stack.capacity)
     ev->stack.items[ev->stack.count++] = value;
   else
-    TP_PUSH(ev->core->arena, ev->stack, value);
+    TP_PUSH(ev->arena, ev->stack, value);
 }
 
 static tp_value evaluate_read(tp_evaluator *ev, const tp_expr *expr) {
@@ -338,6 +375,16 @@ static tp_value evaluate_read(tp_evaluator *ev, const tp_expr *expr) {
   return read_tensor(ev, expr->tensor, base);
 }
 
+static tp_value evaluate_select(tp_evaluator *ev, const tp_expr *expr) {
+  const tp_value condition = evaluate(ev, expr->args[0]);
+  if (condition.state) return condition;
+  const bool holds = condition.number.integer;
+  const tp_value taken = evaluate(ev, expr->args[holds ? 1 : 2]);
+  if (!(condition.traits & TP_TRAIT_CLOSE) || !tp_is_float(expr->type)) return taken;
+  const tp_value other = evaluate(ev, expr->args[holds ? 2 : 1]);
+  return tp_allow_close_choice(expr->type, taken, &other);
+}
+
 static tp_value compute(tp_evaluator *ev, const tp_expr *expr) {
   switch (expr->kind) {
   case TP_EXPR_SIZE: return integer(ev->inputs[expr->tensor->position].shape[expr->number.integer]);
@@ -348,10 +395,7 @@ static tp_value compute(tp_evaluator *ev, const tp_expr *expr) {
     return state ? tp_no_value(state) : integer(total);
   }
   case TP_EXPR_REDUCE: return fold(ev, expr, tp_exactly(tp_op_identity(expr->op, expr->type)));
-  case TP_EXPR_SELECT: {
-    const tp_value condition = evaluate(ev, expr->args[0]);
-    return condition.state ? condition : evaluate(ev, expr->args[condition.number.integer ? 1 : 2]);
-  }
+  case TP_EXPR_SELECT: return evaluate_select(ev, expr);
   case TP_EXPR_OP:
     for (size_t i = 0; ev->arithmetic.executes && expr->arg_count == 2 && i < 2; i++)
       if (expr->args[i]->kind == TP_EXPR_REDUCE && expr->args[i]->op == expr->op)
@@ -386,6 +430,11 @@ tp_value tp_evaluate(tp_evaluator *ev, const tp_expr *expr) {
 void tp_bind_variable(tp_evaluator *ev, const tp_expr *variable, int64_t value) {
   cover_new_expressions(ev);
   bind(ev, variable, value);
+}
+
+int64_t tp_bound_value(tp_evaluator *ev, const tp_expr *variable) {
+  cover_new_expressions(ev);
+  return bound_value(ev, variable);
 }
 
 bool tp_evaluate_shape(tp_evaluator *ev, const tp_tensor *tensor, int64_t *out_shape) {

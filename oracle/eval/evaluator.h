@@ -5,12 +5,18 @@
 
 #include "core/function.h"
 #include "eval/input.h"
-#include "eval/value.h"
+#include "eval/stored.h"
 
 /* Start from {.core = core}, set the next fields, and call tp_evaluator_restart(). */
 typedef struct tp_evaluator {
   tp_core *core;
   tp_arithmetic arithmetic;
+  /* If set, values are those of eval/allowance.h, and `arithmetic` must not execute. */
+  const struct tp_latitude *latitude;
+  bool runs_forwards; /* Loops run as in eval/forward.h, which pays if most elements are wanted. */
+  tp_arena *arena;    /* For what it remembers. NULL means the core's. */
+  const tp_stored *const *stored; /* By id: tensors that need no evaluation, or NULL. */
+  size_t stored_count;
   const tp_input *inputs; /* One for each argument. */
   /* Counts down. Once it is negative, every value is TP_VALUE_UNKNOWN until it is refilled. */
   int64_t steps_left;
@@ -30,6 +36,12 @@ void tp_evaluator_restart(tp_evaluator *evaluator, int64_t steps);
 /* Every free variable of `expr` must have been bound since the restart. */
 tp_value tp_evaluate(tp_evaluator *evaluator, const tp_expr *expr);
 void tp_bind_variable(tp_evaluator *evaluator, const tp_expr *variable, int64_t value);
+int64_t tp_bound_value(tp_evaluator *evaluator, const tp_expr *variable);
+
+static inline const tp_stored *tp_stored_tensor(const tp_evaluator *evaluator,
+                                                const tp_tensor *tensor) {
+  return tensor->id < evaluator->stored_count ? evaluator->stored[tensor->id] : NULL;
+}
 
 /* For a tensor without captures, such as a result. False if a size is not a known number that is
  * not negative. */

@@ -8,6 +8,9 @@
 const tp_input *tp_inputs_from_arrays(const tp_function *function, const tp_array *const *arrays,
                                       size_t count);
 
+/* Raises TP_INVALID_INPUT unless the array has the type and the static sizes of the argument. */
+void tp_expect_fit(const tp_function *function, const tp_tensor *argument, const tp_array *array);
+
 /* Arrays have no signless types, and index is stored as i64. */
 bool tp_has_same_bits(tp_dtype given, tp_dtype wanted);
 

@@ -20,7 +20,27 @@ typedef enum tp_pattern {
   TP_PATTERN_ALL_BITS,  /* Any integer; floats near 1 with full mantissas. */
   TP_PATTERN_EXTREMES,  /* The ends of an integer's range; floats over many binades. */
   TP_PATTERN_SPECIALS,  /* NaN, infinities and signed zeros among small integers. */
+  TP_PATTERN_UNIFORM,   /* Floats from -1 to 1 with full mantissas; any integer. */
+  TP_PATTERN_BINADES,   /* Numbers of every magnitude that the type has. */
 } tp_pattern;
+
+/* Chosen values in place of some elements: those whose index in `dim` is from `first` to below
+ * `end`, and of those one in 2 to `rarity`. */
+enum { TP_MAX_OVERLAY_VALUES = 8 };
+typedef struct tp_overlay {
+  size_t count; /* 0 for no overlay. */
+  tp_number values[TP_MAX_OVERLAY_VALUES];
+  unsigned rarity;
+  size_t dim;
+  int64_t first, end; /* Both 0 for all. */
+} tp_overlay;
+
+/* Generated numbers outside it are folded into it. */
+typedef struct tp_limits {
+  bool is_set;
+  bool binds_chosen; /* Chosen elements are folded too. */
+  double low, high;
+} tp_limits;
 
 typedef struct tp_input {
   tp_dtype type;
@@ -30,8 +50,11 @@ typedef struct tp_input {
 
   tp_pattern pattern;
   uint64_t seed;
-  unsigned sparsity; /* One element in 2 to this follows the pattern, and the rest are 0. */
-  tp_table chosen;   /* Elements set by tp_input_choose(). */
+  unsigned sparsity;    /* One element in 2 to this follows the pattern, and the rest are 0. */
+  double scale, offset; /* A float of the pattern is scaled, unless this is 0, and then moved. */
+  tp_overlay overlay;
+  tp_limits limits;
+  tp_table chosen; /* Elements set by tp_input_choose(). */
   TP_LIST(int64_t) chosen_positions;
 } tp_input;
 
@@ -41,7 +64,10 @@ tp_number tp_input_element(const tp_input *input, int64_t position);
 /* Sets one element of a generated input. The caller may change *result later. */
 tp_number *tp_input_choose(tp_arena *arena, tp_input *input, int64_t position, tp_number value);
 
-/* Writes every element to an array of the same type and shape. */
-void tp_input_store(const tp_input *input, tp_array *array);
+/* Whether every element that is not chosen follows the pattern alone. */
+bool tp_input_is_plain(const tp_input *input);
+
+/* Writes every element, as in a tp_array of `storage`, which holds the input's type. */
+void tp_input_store(const tp_input *input, tp_dtype storage, void *elements);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct tp_memo {
   tp_memo_entry *entries;
   size_t capacity, stored;
   tp_table change_conditions; /* tp_loop_may_change() of each carried tensor. */
+  tp_table loop_runs;         /* How far each loop has run forwards. */
 } tp_memo;
 
 tp_memo_key tp_memo_extend(tp_memo_key key, int64_t part);

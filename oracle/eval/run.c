@@ -3,6 +3,7 @@
 #include "eval/bulk/bulk.h"
 #include "eval/execute.h"
 #include "eval/requirements.h"
+#include "eval/whole/whole.h"
 #include "mlir/lower/lower.h"
 
 #include <math.h>
@@ -21,8 +22,7 @@ bool tp_has_same_bits(tp_dtype given, tp_dtype wanted) {
                              tp_dtype_bits(given) == tp_dtype_bits(wanted));
 }
 
-static void expect_fit(const tp_function *function, const tp_tensor *argument,
-                       const tp_array *array) {
+void tp_expect_fit(const tp_function *function, const tp_tensor *argument, const tp_array *array) {
   int64_t sizes[TP_MAX_RANK];
   bool fits = tp_has_same_bits(array->type, argument->type) && array->rank == argument->rank;
   for (size_t i = 0; i < argument->rank; i++) {
@@ -48,7 +48,7 @@ const tp_input *tp_inputs_from_arrays(const tp_function *function, const tp_arra
   tp_input *inputs = TP_NEW_ARRAY(function->core->arena, tp_input, count);
   for (size_t i = 0; i < count; i++) {
     const tp_tensor *argument = function->arguments.items[i];
-    expect_fit(function, argument, arrays[i]);
+    tp_expect_fit(function, argument, arrays[i]);
     inputs[i] =
         (tp_input){.type = argument->type, .rank = argument->rank, .elements = arrays[i]->data};
     for (size_t dim = 0; dim < argument->rank; dim++) inputs[i].shape[dim] = arrays[i]->shape[dim];
@@ -62,6 +62,7 @@ typedef struct {
   const tp_array *const *inputs;
   size_t input_count;
   tp_execution *execution;
+  tp_whole whole;
 } run_call;
 
 void tp_expect_steps_left(const tp_evaluator *evaluator, const tp_function *function) {
@@ -106,34 +107,80 @@ static void store_result(run_call *call, tp_evaluator *evaluator, const tp_funct
   call->execution->results[position] = array;
 }
 
+static void note_violation(run_call *call, tp_evaluator *evaluator,
+                           const tp_requirement *violated) {
+  call->execution->result_count = 0;
+  call->execution->undefined_behaviour = tp_diagnostic_create(
+      &call->storage, violated->loc, tp_describe_violation(evaluator, violated));
+}
+
+/* Whether following each element back would take over 2^22 steps, to judge by the last ones. */
+static bool is_large(tp_evaluator *evaluator, const tp_function *function) {
+  enum { LARGE_STEPS = 1 << 22 };
+  for (size_t i = 0; i < function->results.count; i++) {
+    const tp_tensor *result = function->results.items[i];
+    int64_t index[TP_MAX_RANK], count;
+    tp_evaluator_restart(evaluator, LARGE_STEPS);
+    if (!tp_evaluate_shape(evaluator, result, index) ||
+        !tp_count_elements(index, result->rank, &count) || !count)
+      continue;
+    for (size_t d = 0; d < result->rank; d++) index[d]--;
+    evaluator->steps_left = LARGE_STEPS / count;
+    (void)tp_evaluate_element(evaluator, result, index);
+    if (evaluator->steps_left < 0) return true;
+  }
+  return false;
+}
+
+/* False if a tensor is too large to keep. */
+static bool execute_whole(run_call *call, const tp_function *function, const tp_input *inputs) {
+  tp_whole *whole = &call->whole;
+  *whole = (tp_whole){.function = function, .inputs = inputs, .steps = TP_MAX_EXECUTION_STEPS};
+  const tp_whole_outcome outcome = tp_evaluate_whole(whole);
+  tp_expect_steps_left(&whole->evaluator, function);
+  if (outcome == TP_WHOLE_VIOLATED) note_violation(call, &whole->evaluator, whole->violated);
+  for (size_t i = 0; outcome == TP_WHOLE_DONE && i < function->results.count; i++) {
+    const tp_stored *stored = whole->results[i];
+    const tp_dtype type = function->results.items[i]->type;
+    storing target = {tp_array_new(&call->storage, type, stored->rank, stored->shape),
+                      &call->execution->undefined_counts[i]};
+    for (size_t at = 0; at < stored->count; at++) {
+      const tp_value value = tp_stored_value(stored, at);
+      (void)store_values(&target, (int64_t)at, &value, 1);
+    }
+    call->execution->results[i] = target.array;
+  }
+  tp_whole_release(whole);
+  return outcome != TP_WHOLE_TOO_LARGE;
+}
+
 static void execute(void *argument) {
   run_call *call = argument;
   tp_core *core = tp_core_create(&call->scratch);
   const tp_function *function = tp_lower(core, call->func);
-  tp_evaluator evaluator = {.core = core,
-                            .arithmetic = {.executes = true},
-                            .inputs =
-                                tp_inputs_from_arrays(function, call->inputs, call->input_count)};
-  tp_evaluator_restart(&evaluator, TP_MAX_EXECUTION_STEPS);
+  const tp_input *inputs = tp_inputs_from_arrays(function, call->inputs, call->input_count);
+  tp_evaluator evaluator = {.core = core, .arithmetic = {.executes = true}, .inputs = inputs};
   tp_execution *execution = call->execution = TP_NEW(&call->storage, tp_execution);
-
-  const tp_requirement *violated;
-  if (tp_check_requirements(&evaluator, function, &violated) == TP_VIOLATED) {
-    execution->undefined_behaviour = tp_diagnostic_create(
-        &call->storage, violated->loc, tp_describe_violation(&evaluator, violated));
-    return;
-  }
-  tp_expect_steps_left(&evaluator, function);
   execution->result_count = function->results.count;
   execution->results = TP_NEW_ARRAY(&call->storage, const tp_array *, execution->result_count);
   execution->undefined_counts = TP_NEW_ARRAY(&call->storage, size_t, execution->result_count);
+  if (is_large(&evaluator, function) && execute_whole(call, function, inputs)) return;
+
+  const tp_requirement *violated;
+  tp_evaluator_restart(&evaluator, TP_MAX_EXECUTION_STEPS);
+  if (tp_check_requirements(&evaluator, function, &violated) == TP_VIOLATED) {
+    note_violation(call, &evaluator, violated);
+    return;
+  }
+  tp_expect_steps_left(&evaluator, function);
   for (size_t i = 0; i < execution->result_count; i++) store_result(call, &evaluator, function, i);
 }
 
 tp_status tp_run(tp_context *ctx, const tp_func *func, const tp_array *const *inputs,
                  size_t input_count, tp_execution **out_execution) {
-  run_call call = {{.ctx = ctx}, {.ctx = ctx}, func, inputs, input_count, NULL};
+  run_call call = {{.ctx = ctx}, {.ctx = ctx}, func, inputs, input_count, NULL, {0}};
   const tp_status status = tp_protect_deep(ctx, execute, &call);
+  tp_whole_release(&call.whole);
   tp_arena_release(&call.scratch);
   *out_execution = status == TP_OK ? call.execution : NULL;
   if (status == TP_OK)

@@ -23,17 +23,9 @@ static double high_end(const tp_value *value) {
   return value->radius == 0 ? value->number.real : end + fabs(end) * 0x1p-52;
 }
 
-static double power_of_two(int exponent) {
-  if (exponent < -1022 || exponent > 1023) return ldexp(1, exponent);
-  const uint64_t bits = (uint64_t)(exponent + 1023) << 52;
-  double power;
-  memcpy(&power, &bits, sizeof power);
-  return power;
-}
-
 /* Half a unit in the last place, in the format and in the double that holds the centre. */
 static double unit_roundoff(const tp_float_format *format) {
-  return power_of_two(-format->precision) + 0x1p-53;
+  return tp_power_of_two(-format->precision) + 0x1p-53;
 }
 
 static tp_value within(const tp_float_format *format, double centre, double radius) {
@@ -44,7 +36,7 @@ static tp_value within(const tp_float_format *format, double centre, double radi
 /* centre ± radius, and then `roundings` roundings to the format. */
 static tp_value rounded(const tp_float_format *format, double centre, double radius,
                         double roundings) {
-  const double smallest = power_of_two(format->min_exponent - format->precision + 1);
+  const double smallest = tp_power_of_two(format->min_exponent - format->precision + 1);
   return within(format, centre,
                 radius + roundings * ((fabs(centre) + radius) * unit_roundoff(format) + smallest));
 }
@@ -84,7 +76,7 @@ static tp_value add(const tp_float_format *format, tp_value a, tp_value b) {
     return UNKNOWN;
   const uint32_t count = a.term_count + b.term_count;
   const bool is_exact =
-      term_radius == 0 && (count < 2 || mass < power_of_two(grain + format->precision));
+      term_radius == 0 && (count < 2 || mass < tp_power_of_two(grain + format->precision));
   const double drift = is_exact ? 0 : (count - 1) * unit_roundoff(format) * (mass + term_radius);
   const double centre = a.number.real + b.number.real;
   const double radius = (term_radius + drift) * (1 + count * 0x1p-52);
@@ -215,53 +207,22 @@ static tp_value bound_inexact(tp_op op, tp_dtype type, const tp_value *operands,
   return from_corners(op, type, operands, info->unary || info->binary ? TP_LIBM_ERROR : 0);
 }
 
-/* maxnum may give either of two zeros, and rounding may decide the sign of a factor. */
-static bool is_sign_of_zero_open(tp_op op, const tp_value *operands) {
-  const tp_value *a = &operands[0], *b = &operands[1];
-  if (op == TP_OP_MAXNUM || op == TP_OP_MINNUM)
-    return is_zero(a) && is_zero(b) && !signbit(a->number.real) != !signbit(b->number.real);
-  return op == TP_OP_MUL &&
-         ((is_zero(a) && straddles_zero(b)) || (is_zero(b) && straddles_zero(a)));
-}
-
-static bool underflows(tp_op op, const tp_float_format *format, const tp_value *operand) {
-  return (op == TP_OP_EXP || op == TP_OP_EXP2) &&
-         tp_op_info_of(op)->unary(high_end(operand)) <=
-             power_of_two(format->min_exponent - format->precision - 8);
-}
-
 static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype type,
                             const tp_value *operands) {
   const tp_op_info *info = tp_op_info_of(op);
   const tp_float_format *format = tp_float_format_of(type);
   tp_number numbers[TP_MAX_OPERANDS] = {{0}};
-  bool is_point = true, is_finite = true, has_sum = false;
+  bool is_point = true, is_finite = true;
   for (unsigned i = 0; i < info->arity; i++) {
     numbers[i] = operands[i].number;
     is_point &= operands[i].radius == 0;
     is_finite &= isfinite(numbers[i].real) != 0;
-    has_sum |= operands[i].term_count > 1;
   }
   const bool is_additive = op == TP_OP_ADD || op == TP_OP_SUB;
-  if (is_point && is_finite && arithmetic->rounds_in[is_additive] >> type & 1 && !info->unary &&
-      !info->binary && !(is_additive && has_sum)) {
-    const tp_number result = tp_op_compute(op, type, type, numbers);
-    if (!isfinite(result.real)) return UNKNOWN;
-    /* Two terms have one order. A third would make the rounding depend on it. */
-    if (!is_additive || numbers[0].real == 0 || numbers[1].real == 0) return tp_exactly(result);
-    tp_value sum = add(format, operands[0], op == TP_OP_ADD ? operands[1] : negated(operands[1]));
-    sum.term_radius += fabs(result.real - sum.number.real);
-    sum.number = result;
-    sum.radius = 0;
-    return sum;
-  }
   if (op == TP_OP_MUL && arithmetic->moves_narrowing && format->bits <= 16 && is_point && is_finite)
     return rounded(format, numbers[0].real * numbers[1].real, 0, 1);
   if (op == TP_OP_NEG) return negated(operands[0]);
   if (op == TP_OP_COPYSIGN && isnan(numbers[1].real)) return UNKNOWN;
-  if (arithmetic->zeros_have_signs && is_sign_of_zero_open(op, operands))
-    return rounded(format, 0, 0, 1);
-  if (arithmetic->underflows && underflows(op, format, operands)) return exactly(0);
   if (op == TP_OP_FMA) {
     const tp_value terms[] = {bound_float(arithmetic, TP_OP_MUL, type, operands), operands[2]};
     return terms[0].state ? UNKNOWN : bound_float(arithmetic, TP_OP_ADD, type, terms);
@@ -281,16 +242,6 @@ static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype 
   if (is_point && tp_op_is_exact(op, type, type, numbers))
     return tp_exactly(tp_op_compute(op, type, type, numbers));
   return bound_inexact(op, type, operands, is_point);
-}
-
-static bool leaves_finite_numbers(const tp_value *result, const tp_value *operands, unsigned arity,
-                                  tp_dtype from) {
-  if (isfinite(result->number.real)) return false;
-  for (unsigned i = 0; tp_is_float(from) && i < arity; i++)
-    if (isnan(result->number.real) ? isnan(operands[i].number.real)
-                                   : isinf(operands[i].number.real))
-      return false;
-  return true;
 }
 
 static tp_value without_operand(tp_op op, tp_dtype from, const tp_value *operands, unsigned arity) {
@@ -314,22 +265,18 @@ tp_value tp_value_apply(const tp_arithmetic *arithmetic, tp_op op, tp_dtype to, 
     if (operands[i].state) return without_operand(op, from, operands, info->arity);
     numbers[i] = operands[i].number;
   }
-  tp_value result;
-  if (arithmetic->executes || !tp_is_float(from)) {
-
-    result = tp_exactly(tp_op_compute(op, to, from, numbers));
-  } else if (op == TP_OP_CAST && arithmetic->moves_narrowing && tp_is_float(to) &&
-             !tp_float_holds(to, from) && isfinite(numbers[0].real) && !is_zero(operands)) {
-    result = rounded(tp_float_format_of(to), numbers[0].real, operands[0].radius, 1);
-  } else {
-    result = op >= TP_OP_CAST     ? convert(op, to, from, operands)
-             : info->is_predicate ? compare(op, from, operands)
-                                  : bound_float(arithmetic, op, from, operands);
+  if (arithmetic->least_format && op != TP_OP_BITCAST) {
+    to = tp_at_least(to, arithmetic->least_format);
+    from = tp_at_least(from, arithmetic->least_format);
   }
-  return arithmetic->is_finite && tp_is_float(to) &&
-                 leaves_finite_numbers(&result, operands, info->arity, from)
-             ? UNKNOWN
-             : result;
+  if (arithmetic->executes || !tp_is_float(from))
+    return tp_exactly(tp_op_compute(op, to, from, numbers));
+  if (op == TP_OP_CAST && arithmetic->moves_narrowing && tp_is_float(to) &&
+      !tp_float_holds(to, from) && isfinite(numbers[0].real) && !is_zero(operands))
+    return rounded(tp_float_format_of(to), numbers[0].real, operands[0].radius, 1);
+  if (op >= TP_OP_CAST) return convert(op, to, from, operands);
+  return info->is_predicate ? compare(op, from, operands)
+                            : bound_float(arithmetic, op, from, operands);
 }
 
 bool tp_values_differ(tp_dtype type, const tp_value *a, const tp_value *b, bool zeros_have_signs) {

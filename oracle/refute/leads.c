@@ -14,14 +14,16 @@ typedef struct {
 typedef struct {
   tp_prover *prover;
   const tp_input *inputs;
+  bool allows_nan;
   TP_LIST(element) elements;
 } element_search;
 
-static bool model_number(tp_prover *prover, const tp_expr *read, tp_number *out_value) {
+static bool model_number(tp_prover *prover, const tp_expr *read, bool allows_nan,
+                         tp_number *out_value) {
   if (!tp_is_float(read->type)) return tp_model_value(prover, read, &out_value->integer);
   if (!tp_solver_real(prover->solver, read, &out_value->real)) return false;
   out_value->real = tp_float_round(read->type, out_value->real);
-  return isfinite(out_value->real);
+  return isfinite(out_value->real) || (allows_nan && isnan(out_value->real));
 }
 
 static tp_walk_step collect_element(void *user, const tp_expr *expr) {
@@ -36,7 +38,7 @@ static tp_walk_step collect_element(void *user, const tp_expr *expr) {
       return TP_WALK_INTO;
     found.position = found.position * size + index;
   }
-  if (model_number(search->prover, expr, &found.value))
+  if (model_number(search->prover, expr, search->allows_nan, &found.value))
     TP_PUSH(search->prover->core->arena, search->elements, found);
   return TP_WALK_INTO;
 }
@@ -73,7 +75,9 @@ static void follow(const tp_sizes *sizes, const tp_lead *lead) {
   int64_t *values = TP_NEW_ARRAY(arena, int64_t, sizes->group_count);
   tp_site site;
   if (!tp_smallest_sizes(sizes, lead->formula, values) || !find_site(tester, lead, &site)) return;
-  element_search search = {.prover = tester->prover, .inputs = tp_inputs_of_sizes(sizes, values)};
+  element_search search = {.prover = tester->prover,
+                           .inputs = tp_inputs_of_sizes(sizes, values),
+                           .allows_nan = !tester->has_finite_inputs};
   if (!search.inputs) return;
   if (lead->term) tp_walk(tester->core, lead->term, collect_element, &search);
   tp_walk(tester->core, lead->formula, collect_element, &search);
@@ -92,7 +96,8 @@ static void follow(const tp_sizes *sizes, const tp_lead *lead) {
         tp_input_choose(arena, input, chosen->position,
                         tp_integer(tester->core, input->type, 1)->number);
     }
-    if (tp_run_trial(tester, inputs, &site, (tp_effort){USUAL_STEPS, MOST_STEPS}) == TP_UNFINISHED)
+    if (tp_run_trial(tester, inputs, &site,
+                     (tp_effort){.usual = USUAL_STEPS, .most = MOST_STEPS}) == TP_UNFINISHED)
       return;
   }
 }

@@ -1,28 +1,49 @@
-/* Looking for a counterexample. Each function stops once tester->finding has a fault. */
+/* Looking for a counterexample. Each function stops once tester->finding has a fault, and counts
+ * its work in steps, so that what it finds depends on the seed alone. */
 #ifndef TP_REFUTE_SEARCH_H
 #define TP_REFUTE_SEARCH_H
 
 #include "refute/sizes.h"
 
-/* A few cheap trials, and at least one whatever it costs. Raises TP_INVALID_INPUT if `before` is
- * never defined. */
-void tp_search_briefly(const tp_sizes *sizes);
+/* A few cheap trials, the user's samples first. Raises TP_INVALID_INPUT if `before` is never
+ * defined. */
+void tp_search_briefly(tp_sizes *sizes);
+/* For when those met no element that `before` defines. Raises TP_INVALID_INPUT if it has none. */
+void tp_refuse_vacuity(const tp_sizes *sizes);
+/* Whether one element of each result can be compared at a fair cost. If not, the functions are
+ * deep, and only tp_replay_whole() has a chance. */
+bool tp_are_elements_affordable(tp_sizes *sizes);
 /* Trials at the sizes and elements where a proof got stuck. */
 void tp_follow_leads(const tp_sizes *sizes);
 /* Many more sizes and kinds of input. */
-void tp_search_widely(const tp_sizes *sizes);
+void tp_search_widely(tp_sizes *sizes);
+/* Long trials on ordinary inputs, until one has reached enough of each result. */
+void tp_search_thoroughly(tp_sizes *sizes);
+
+/* Floats on which laws of real numbers fail, and integers at their limits, for about `steps`. */
+void tp_search_hostile_values(const tp_sizes *sizes, int64_t steps);
+/* Long reductions, and index arguments and sizes at which narrower integers wrap. */
+void tp_search_hostile_sizes(const tp_sizes *sizes);
 
 /* Makes the sizes of the finding small and its inputs sparse. The finding stays valid even if this
  * raises. */
 void tp_shrink_finding(const tp_sizes *sizes);
 
-/* Gives all inputs one pattern, or each its own if `is_mixed`. Chosen elements stay. */
+/* How to generate inputs: all by one pattern, each by its own, or as the function would meet them
+ * in use. */
 typedef struct tp_input_style {
   tp_pattern pattern;
   unsigned sparsity;
   bool is_mixed;
+  double natural_gain; /* If not 0, for tp_make_natural(). */
 } tp_input_style;
-void tp_apply_style(const tp_tester *tester, tp_input *inputs, tp_input_style recipe,
+
+/* Chosen elements stay. */
+void tp_apply_style(const tp_tester *tester, tp_input *inputs, tp_input_style style,
                     uint64_t variation);
+/* Puts each of the user's samples in place of its input. False if there is none. */
+bool tp_use_samples(const tp_tester *tester, tp_input *inputs);
+/* Sizes to try in one round of a search: small ones first, and then ones past likely tiles. */
+int64_t *tp_sizes_for_round(const tp_sizes *sizes, uint64_t round);
 
 #endif

@@ -28,7 +28,7 @@ static bool still_fails(shrinking *s, tp_input *inputs, bool may_move) {
   tp_tester *tester = s->tester;
   const tp_counterexample old = tester->finding;
   const uint64_t trials = tester->trial_count, elements = tester->element_count;
-  const tp_effort effort = {SEARCH_STEPS, 2 * s->replay_cost + SEARCH_STEPS};
+  const tp_effort effort = {.usual = SEARCH_STEPS, .most = 2 * s->replay_cost + SEARCH_STEPS};
   const tp_outcome outcome =
       (may_move ? tp_run_trial : tp_replay)(tester, inputs, &old.site, effort);
   tester->trial_count = trials;
@@ -47,6 +47,10 @@ static tp_input *inputs_like(const shrinking *s, const int64_t *values) {
     inputs[i].pattern = old[i].pattern;
     inputs[i].seed = old[i].seed;
     inputs[i].sparsity = old[i].sparsity;
+    inputs[i].scale = old[i].scale;
+    inputs[i].offset = old[i].offset;
+    inputs[i].overlay = old[i].overlay;
+    inputs[i].limits = old[i].limits;
     if (inputs[i].rank == 0 && inputs[i].type != TP_INDEX)
       tp_input_choose(s->tester->core->arena, &inputs[i], 0, tp_input_element(&old[i], 0));
   }
@@ -55,7 +59,8 @@ static tp_input *inputs_like(const shrinking *s, const int64_t *values) {
 
 static bool fails_at_size(shrinking *s, int64_t *values, size_t group, int64_t size) {
   const int64_t old = values[group];
-  if (size >= old || size < 1) return false;
+  const bool is_smaller = old < 0 ? size < 0 && size > old : size > 0 && size < old;
+  if (!is_smaller || s->sizes->fixed[group] != TP_DYNAMIC) return false;
   values[group] = size;
   tp_input *inputs = inputs_like(s, values);
   if (inputs && still_fails(s, inputs, true)) return true;
@@ -63,10 +68,19 @@ static bool fails_at_size(shrinking *s, int64_t *values, size_t group, int64_t s
   return false;
 }
 
+/* An index argument far below zero. */
+static bool shrink_negative(shrinking *s, int64_t *values, size_t group) {
+  const int64_t old = values[group];
+  for (int64_t size = -1; size > old / 2 && can_go_on(s); size *= 2)
+    if (fails_at_size(s, values, group, size)) return true;
+  return false;
+}
+
 static void shrink_sizes(shrinking *s, int64_t *values) {
   for (bool has_shrunk = true; has_shrunk && can_go_on(s);) {
     has_shrunk = false;
     for (size_t group = 0; group < s->sizes->group_count; group++) {
+      if (values[group] < -9) has_shrunk |= shrink_negative(s, values, group);
       for (int64_t size = 1; size <= 9 && can_go_on(s); size++)
         has_shrunk |= fails_at_size(s, values, group, size);
       for (int64_t cut = values[group] / 2; cut > 0 && values[group] > 9 && can_go_on(s); cut /= 2)
@@ -170,7 +184,11 @@ void tp_shrink_finding(const tp_sizes *sizes) {
   tp_core *core = tester->core;
   const int64_t start = tester->steps_spent;
   const tp_counterexample found = tester->finding;
-  tp_replay(tester, found.inputs, &found.site, (tp_effort){SEARCH_STEPS, INT32_MAX});
+  for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++)
+    if (found.inputs[i].elements) return; /* The user knows their own sample best. */
+  if (found.whole) return;
+  tp_replay(tester, found.inputs, &found.site,
+            (tp_effort){.usual = SEARCH_STEPS, .most = INT32_MAX});
   shrinking s = {
       sizes, tester, start + TOTAL_STEPS, tester->steps_spent - start, {.arena = core->arena}, {0}};
   int64_t *values = TP_NEW_ARRAY(core->arena, int64_t, sizes->group_count);

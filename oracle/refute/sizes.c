@@ -1,6 +1,7 @@
 #include "refute/sizes.h"
 
 #include "core/sum.h"
+#include "eval/requirements.h"
 
 static tp_exprs find_members(tp_core *core, const tp_function *function) {
   tp_exprs members = {0};
@@ -35,6 +36,24 @@ static void join_if_equal(tp_sizes *sizes, const tp_expr *condition) {
     if (sizes->groups[i] == dropped) sizes->groups[i] = kept;
 }
 
+static void fix_given_sizes(tp_sizes *sizes) {
+  const tp_tester *tester = sizes->tester;
+  sizes->fixed = TP_NEW_ARRAY(tester->core->arena, int64_t, sizes->group_count);
+  for (size_t group = 0; group < sizes->group_count; group++) sizes->fixed[group] = TP_DYNAMIC;
+  for (size_t i = 0; i < sizes->members.count; i++) {
+    const tp_expr *member = sizes->members.items[i];
+    const int64_t *shape = tester->given[member->tensor->position].shape;
+    if (member->kind != TP_EXPR_SIZE || !shape || shape[member->number.integer] == TP_DYNAMIC)
+      continue;
+    int64_t *fixed = &sizes->fixed[sizes->groups[i]];
+    if (*fixed != TP_DYNAMIC && *fixed != shape[member->number.integer])
+      tp_raise(tester->core->ctx, TP_INVALID_INPUT, tester->sides[TP_BEFORE]->loc,
+               "the size given for %s disagrees with another that must be equal to it",
+               member->tensor->name);
+    *fixed = shape[member->number.integer];
+  }
+}
+
 tp_sizes tp_find_sizes(tp_tester *tester) {
   tp_core *core = tester->core;
   const tp_function *before = tester->sides[TP_BEFORE];
@@ -53,6 +72,7 @@ tp_sizes tp_find_sizes(tp_tester *tester) {
     if (!numbers[sizes.groups[i]]) numbers[sizes.groups[i]] = ++sizes.group_count;
     sizes.groups[i] = numbers[sizes.groups[i]] - 1;
   }
+  fix_given_sizes(&sizes);
   return sizes;
 }
 
@@ -73,21 +93,25 @@ tp_input *tp_inputs_of_sizes(const tp_sizes *sizes, const int64_t *values) {
   tp_input *inputs = TP_NEW_ARRAY(arena, tp_input, before->arguments.count);
   for (size_t i = 0; i < before->arguments.count; i++) {
     const tp_tensor *argument = before->arguments.items[i];
-    inputs[i] = (tp_input){.type = argument->type, .rank = argument->rank};
+    inputs[i] = (tp_input){
+        .type = argument->type, .rank = argument->rank, .limits = sizes->tester->given[i].limits};
     for (size_t dim = 0; dim < argument->rank; dim++)
       inputs[i].shape[dim] = argument->shape[dim]->number.integer;
   }
   for (size_t i = 0; i < sizes->members.count; i++) {
     const tp_expr *member = sizes->members.items[i];
     tp_input *input = &inputs[member->tensor->position];
+    const size_t group = sizes->groups[i];
+    const int64_t value = sizes->fixed[group] == TP_DYNAMIC ? values[group] : sizes->fixed[group];
     if (member->kind == TP_EXPR_SIZE)
-      input->shape[member->number.integer] = values[sizes->groups[i]];
+      input->shape[member->number.integer] = value;
     else
-      tp_input_choose(arena, input, 0, (tp_number){.integer = values[sizes->groups[i]]});
+      tp_input_choose(arena, input, 0, (tp_number){.integer = value});
   }
   int64_t count;
   for (size_t i = 0; i < before->arguments.count; i++)
-    if (!tp_count_elements(inputs[i].shape, inputs[i].rank, &count)) return NULL;
+    if (!tp_count_elements(inputs[i].shape, inputs[i].rank, &count) || count > TP_MAX_ELEMENTS)
+      return NULL;
   return inputs;
 }
 
@@ -95,6 +119,12 @@ static const tp_expr *leader(const tp_sizes *sizes, size_t group) {
   size_t at = 0;
   while (sizes->groups[at] != group) at++;
   return sizes->members.items[at];
+}
+
+bool tp_is_index_group(const tp_sizes *sizes, size_t group) {
+  for (size_t i = 0; i < sizes->members.count; i++)
+    if (sizes->groups[i] == group && sizes->members.items[i]->kind == TP_EXPR_SIZE) return false;
+  return true;
 }
 
 static bool read_model(const tp_sizes *sizes, int64_t *out_values) {
@@ -118,12 +148,19 @@ static bool grant(tp_prover *prover, const tp_expr **formula, const tp_expr *wis
   return true;
 }
 
-tp_answer tp_adjust_sizes(const tp_sizes *sizes, int64_t *values) {
+static tp_answer adjust_sizes(const tp_sizes *sizes, int64_t *values) {
   tp_prover *prover = sizes->tester->prover;
   tp_core *core = prover->core;
   const tp_expr *formula = tp_bool(core, true);
   const tp_answer answer = tp_find_model(prover, formula);
   if (answer != TP_SAT) return answer;
+  for (size_t group = 0; group < sizes->group_count; group++) {
+    const int64_t size = sizes->fixed[group];
+    if (size != TP_DYNAMIC &&
+        !grant(prover, &formula, between(core, leader(sizes, group), size, size)))
+      tp_raise(core->ctx, TP_INVALID_INPUT, sizes->tester->violated_before->loc,
+               "@%s is undefined at the sizes given", sizes->tester->sides[TP_BEFORE]->name);
+  }
   for (size_t group = 0; group < sizes->group_count; group++) {
     const int64_t wanted = values[group];
     const int64_t ranges[][2] = {
@@ -134,6 +171,49 @@ tp_answer tp_adjust_sizes(const tp_sizes *sizes, int64_t *values) {
   }
   return tp_find_model(prover, formula) == TP_SAT && read_model(sizes, values) ? TP_SAT
                                                                                : TP_UNKNOWN;
+}
+
+static _Noreturn void refuse_undefined(tp_tester *tester) {
+  enum { STEPS = 1 << 20 };
+  const tp_requirement *violated = tester->violated_before;
+  tp_evaluator *evaluator = &tester->evaluators[TP_BEFORE];
+  evaluator->steps_left = STEPS;
+  tp_raise(tester->core->ctx, TP_INVALID_INPUT, violated->loc,
+           "@%s is undefined for every input: %s", tester->sides[TP_BEFORE]->name,
+           tp_describe_violation(evaluator, violated));
+}
+
+typedef struct {
+  tp_prover *prover;
+  tp_input *inputs;
+} scalar_choice;
+
+static tp_walk_step choose_scalar(void *user, const tp_expr *expr) {
+  const scalar_choice *choice = user;
+  int64_t value;
+  if (expr->kind == TP_EXPR_READ && expr->arg_count == 0 && !tp_is_float(expr->type) &&
+      expr->tensor->kind == TP_TENSOR_ARGUMENT && tp_model_value(choice->prover, expr, &value))
+    tp_input_choose(choice->prover->core->arena, &choice->inputs[expr->tensor->position], 0,
+                    (tp_number){.integer = value});
+  return expr->flags & TP_HAS_INPUT_READ ? TP_WALK_INTO : TP_WALK_PAST;
+}
+
+tp_input *tp_adjusted_inputs(const tp_sizes *sizes, int64_t *values) {
+  tp_tester *tester = sizes->tester;
+  tp_prover *prover = tester->prover;
+  const tp_requirement *violated = tester->violated_before;
+  const tp_expr *scope = tp_scope_condition(tester->core, violated->scope);
+  const unsigned flags =
+      tp_expand(prover, violated->condition)->flags | tp_expand(prover, scope)->flags;
+  if (!(flags & (TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_CARRIED_READ)))
+    refuse_undefined(tester);
+  if (!tp_is_on_indices(prover->core, violated->condition)) return NULL;
+  const tp_answer answer = adjust_sizes(sizes, values);
+  if (answer == TP_UNSAT) refuse_undefined(tester);
+  tp_input *inputs = answer == TP_SAT ? tp_inputs_of_sizes(sizes, values) : NULL;
+  if (inputs)
+    tp_walk(tester->core, prover->assumed, choose_scalar, &(scalar_choice){prover, inputs});
+  return inputs;
 }
 
 bool tp_smallest_sizes(const tp_sizes *sizes, const tp_expr *formula, int64_t *out_values) {

@@ -1,7 +1,10 @@
 target_sources(tileproof_prove PRIVATE
   counterexample.c
   explain.c
+  layer.c
   report.c
+  signature.c
+  speculation.c
   verify.c
 )
 

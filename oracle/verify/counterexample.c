@@ -2,14 +2,16 @@
 #include "base/clock.h"
 #include "core/print.h"
 #include "eval/requirements.h"
-#include "verify/report.h"
+#include "verify/layer.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LISTED = 12, MAX_FORMULA = 360 };
-static const double FORMULA_SECONDS = 0.25;
+enum { MAX_LISTED = 12, MAX_FORMULA = 360, FORMULA_STEPS = 500000 };
+/* A backstop, which may come after the time-out: a refutation is never lost for its formulas. */
+static const double FORMULA_SECONDS = 0.5;
 
 static int by_position(const void *a, const void *b) {
   const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
@@ -19,6 +21,9 @@ static int by_position(const void *a, const void *b) {
 /* Without the chosen elements that equal the background. */
 static tp_input copy_input(tp_arena *storage, const tp_input *input) {
   tp_input copy = *input;
+  int64_t count;
+  if (input->elements && tp_count_elements(input->shape, input->rank, &count))
+    copy.elements = tp_memdup(storage, input->elements, (size_t)count, tp_dtype_size(input->type));
   copy.chosen = (tp_table){0};
   copy.chosen_positions.items = NULL;
   copy.chosen_positions.count = copy.chosen_positions.capacity = 0;
@@ -75,9 +80,14 @@ static void append_inputs(tp_text *text, const tp_report *report) {
                        report->inputs[i].chosen_positions.items[k]);
   if (count > MAX_LISTED) tp_append(text, "%zu more, ", count - MAX_LISTED);
   bool is_uniform = report->inputs[0].pattern <= TP_PATTERN_ONES;
+  for (size_t i = 0; i < report->input_count; i++) {
+    if (!report->inputs[i].elements) continue;
+    tp_append(text, "%s as given, ", report->input_names[i]);
+    count++;
+  }
   for (size_t i = 0; i < report->input_count; i++)
-    is_uniform &=
-        report->inputs[i].pattern == report->inputs[0].pattern && !report->inputs[i].sparsity;
+    is_uniform &= report->inputs[i].pattern == report->inputs[0].pattern &&
+                  tp_input_is_plain(&report->inputs[i]);
   tp_append(text, "all %s%s\n", count ? "else " : "",
             !is_uniform                                    ? "generated from the seed"
             : report->inputs[0].pattern == TP_PATTERN_ONES ? "1"
@@ -125,8 +135,10 @@ static const char *formula_of(tp_tester *tester, const tp_tensor *result) {
   formula f = {tester, result, {.arena = core->arena}};
   tp_forget_expansions(tester->prover);
   core->deadline = tp_now() + FORMULA_SECONDS;
+  core->step_limit = core->steps + FORMULA_STEPS;
   const tp_status status = tp_protect(core->ctx, write_formula, &f);
   core->deadline = INFINITY;
+  core->step_limit = INT64_MAX;
   if (status == TP_NO_MEMORY) tp_propagate(core->ctx, status);
   return status == TP_OK ? tp_text_string(&f.text) : "";
 }
@@ -138,6 +150,7 @@ static const char *value_of(tp_arena *storage, tp_tester *tester, tp_side side) 
   tp_evaluator *evaluator = &tester->evaluators[side];
   tp_text text = {.arena = storage};
   int64_t shape[TP_MAX_RANK];
+  if (finding->whole) return tp_strdup(storage, finding->whole->values[side]);
   if (finding->fault == TP_FAULT_SHAPE && tp_evaluate_shape(evaluator, result, shape)) {
     tp_append_list(&text, shape, result->rank);
     return tp_text_string(&text);
@@ -148,7 +161,30 @@ static const char *value_of(tp_arena *storage, tp_tester *tester, tp_side side) 
   return tp_text_string(&text);
 }
 
-static void append_values(tp_text *text, tp_report *report, tp_tester *tester) {
+static void append_measure(tp_text *text, const tp_whole_evidence *whole) {
+  if (!whole || !whole->wrong_count) return;
+  tp_append(text, "  extent  %" PRIu64 " of %" PRIu64 " elements differ", whole->wrong_count,
+            whole->element_count);
+  if (whole->gap > 0)
+    tp_append(text, "; this one by %.2g, where order and precision explain %.2g", whole->gap,
+              whole->noise);
+  tp_append(text, "\n");
+}
+
+/* A user whose indices stay small may want to know that this is all that is wrong. */
+static void append_large_index(tp_text *text, const tp_report *report) {
+  for (size_t i = 0; i < report->input_count; i++) {
+    const tp_input *input = &report->inputs[i];
+    if (input->type != TP_INDEX || input->rank) continue;
+    const int64_t value = tp_input_element(input, 0).integer;
+    if (value >= -TP_MAX_ELEMENTS && value <= TP_MAX_ELEMENTS) continue;
+    tp_append(text, "  note    this needs %s beyond 2^48, the size of no tensor\n",
+              report->input_names[i]);
+    return;
+  }
+}
+
+static void append_values(tp_text *text, tp_report *report, tp_tester *tester, bool has_formulas) {
   const tp_function *before = tester->sides[TP_BEFORE];
   const bool is_element = report->fault != TP_FAULT_SHAPE;
   report->result = tester->finding.site.result;
@@ -162,8 +198,9 @@ static void append_values(tp_text *text, tp_report *report, tp_tester *tester) {
     report->values[side] = value_of(text->arena, tester, side);
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++)
     tp_append(text, "    %-8s%s%s\n", side == TP_BEFORE ? "before" : "after", report->values[side],
-              is_element ? formula_of(tester, tester->sides[side]->results.items[report->result])
-                         : "");
+              is_element && has_formulas
+                  ? formula_of(tester, tester->sides[side]->results.items[report->result])
+                  : "");
 }
 
 static const char *summary_of(tp_arena *storage, tp_tester *tester) {
@@ -174,12 +211,23 @@ static const char *summary_of(tp_arena *storage, tp_tester *tester) {
                      finding->fault == TP_FAULT_VALUE   ? "a different value"
                      : finding->fault == TP_FAULT_SHAPE ? "a different shape"
                                                         : "an undefined value");
+  if (finding->whole)
+    return tp_format(storage, "@%s has undefined behaviour: %s", name, finding->whole->violation);
   tp_bind_point(&tester->evaluators[TP_AFTER], &finding->site);
   return tp_format(storage, "@%s has undefined behaviour: %s", name,
                    tp_describe_violation(&tester->evaluators[TP_AFTER], finding->site.requirement));
 }
 
-void tp_report_finding(tp_report *report, tp_arena *storage, tp_tester *tester) {
+static tp_loc place_of_fault(const tp_tester *tester) {
+  const tp_site *site = &tester->finding.site;
+  return site->requirement ? site->requirement->loc
+                           : tester->sides[TP_AFTER]->result_locs.items[site->result];
+}
+
+void tp_report_finding(const tp_conclusion *c) {
+  tp_report *report = c->report;
+  tp_arena *storage = c->storage;
+  tp_tester *tester = c->tester;
   const tp_counterexample *finding = &tester->finding;
   const tp_function *before = tester->sides[TP_BEFORE];
   report->verdict = TP_REFUTED;
@@ -190,22 +238,24 @@ void tp_report_finding(tp_report *report, tp_arena *storage, tp_tester *tester) 
   for (size_t i = 0; i < report->input_count; i++) {
     const char *name = before->arguments.items[i]->name;
     report->inputs[i] = copy_input(storage, &finding->inputs[i]);
-    report->input_names[i] = tp_format(storage, "%s%s", name[0] == '%' ? "" : "%", name);
+    report->input_names[i] =
+        tp_format(storage, "%s%s", name[0] == '%' || name[0] == '@' ? "" : "%", name);
   }
   for (size_t side = 0; side < 2; side++) {
     tester->evaluators[side].arithmetic = (tp_arithmetic){.executes = true};
+    tester->evaluators[side].latitude = NULL;
     tester->evaluators[side].inputs = finding->inputs;
     tp_evaluator_restart(&tester->evaluators[side], INT64_MAX);
   }
-  const tp_requirement *requirement = finding->site.requirement;
-  report->summary = tp_diagnostic_create(
-      storage,
-      requirement ? requirement->loc
-                  : tester->sides[TP_AFTER]->result_locs.items[finding->site.result],
-      summary_of(storage, tester));
+  const tp_loc loc = c->parting ? tp_loc_of_parting(c, TP_AFTER) : place_of_fault(tester);
+  report->summary = tp_diagnostic_create(storage, loc, summary_of(storage, tester));
   tp_text details = {.arena = storage};
+  if (c->parting) tp_append_parting(&details, c);
   append_sizes(&details, report, before);
   append_inputs(&details, report);
-  if (!requirement) append_values(&details, report, tester);
+  append_large_index(&details, report);
+  if (!finding->site.requirement)
+    append_values(&details, report, tester, !c->parting && !finding->whole);
+  append_measure(&details, finding->whole);
   report->details = tp_text_string(&details);
 }

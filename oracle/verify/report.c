@@ -1,6 +1,7 @@
 #include "verify/report.h"
 
 #include "verify/explain.h"
+#include "verify/layer.h"
 
 #include <inttypes.h>
 
@@ -18,7 +19,17 @@ static bool has_dynamic_size(const tp_function *function) {
   return false;
 }
 
-void tp_report_proof(tp_report *report, tp_arena *storage, const tp_prover *prover, bool explains) {
+static bool is_confined(const tp_tester *tester) {
+  for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++)
+    if (tester->given[i].limits.is_set) return true;
+  return false;
+}
+
+void tp_report_proof(const tp_conclusion *c, bool explains) {
+  tp_report *report = c->report;
+  tp_arena *storage = c->storage;
+  const tp_prover *prover = c->tester->prover;
+  const bool was_searched = tp_derivation_of(prover->theorem)->laws & ~(unsigned)TP_LAW_REORDER;
   const tp_function *after = prover->after;
   const bool is_dynamic = has_dynamic_size(prover->before);
   tp_text details = {.arena = storage};
@@ -32,6 +43,7 @@ void tp_report_proof(tp_report *report, tp_arena *storage, const tp_prover *prov
   }
   const char *const others[] = {
       after->assumes_no_race ? "no iteration of an scf.forall reads what another writes" : NULL,
+      was_searched && is_confined(c->tester) ? "inputs lie in the ranges given" : NULL,
       is_dynamic ? "no tensor holds more than 2^48 elements" : NULL};
   for (size_t i = 0; i < TP_COUNT(others); i++) {
     if (!others[i]) continue;
@@ -47,15 +59,38 @@ void tp_report_proof(tp_report *report, tp_arena *storage, const tp_prover *prov
                                      is_dynamic ? " and sizes" : ""));
 }
 
-void tp_report_trials(tp_report *report, tp_arena *storage, const tp_tester *tester, tp_loc loc,
-                      const char *obstacle) {
-  report->verdict = TP_TESTED;
+static const char *why_untested(const tp_tester *tester) {
+  if (tester->has_met_undefined && !tester->has_met_defined)
+    return "no input was found for which `before` defines an element";
+  if (tester->trial_count) return "no trial reached enough of the results";
+  if (tester->violated_before) return "no input was found for which `before` is defined";
+  return "every result overflows, depends on rounding, or takes too long";
+}
+
+void tp_report_no_proof(const tp_conclusion *c, const char *obstacle) {
+  tp_report *report = c->report;
+  const tp_tester *tester = c->tester;
+  const tp_prover *prover = tester->prover;
+  const bool is_tested = tester->reach.is_enough && tester->has_met_defined;
+  report->verdict = is_tested ? TP_TESTED : TP_UNDECIDED;
   report->summary = tp_diagnostic_create(
-      storage, loc,
-      tp_format(storage, "@%s has no proof: %s", tester->sides[TP_AFTER]->name, obstacle));
-  report->details =
-      tp_format(storage, "  no difference in %" PRIu64 " elements over %" PRIu64 " trials\n",
-                tester->element_count, tester->trial_count);
+      c->storage, prover->stuck_at,
+      tp_format(c->storage, "@%s has no proof: %s", prover->after->name, obstacle));
+  tp_text details = {.arena = c->storage};
+  if (prover->cut_points.count && !prover->theorem) {
+    tp_append(&details, "  proved  %zu of %zu ops; stuck at line %zu\n", report->proved_op_count,
+              report->op_count, tp_loc_line(prover->stuck_at));
+    tp_append_open_lemma(&details, c);
+  }
+  if (tester->trial_count)
+    tp_append(&details, "  trials  no difference in %" PRIu64 " elements over %" PRIu64 " trials\n",
+              tester->element_count, tester->trial_count);
+  if (tester->reach.total)
+    tp_append(&details,
+              "  reach   the widest trial judged %" PRIu64 " of its %" PRIu64 " result elements\n",
+              tester->reach.reached, tester->reach.total);
+  if (!is_tested) tp_append(&details, "  no test %s\n", why_untested(tester));
+  report->details = tp_text_string(&details);
 }
 
 void tp_report_destroy(tp_report *report) {
@@ -80,6 +115,16 @@ uint64_t tp_report_trial_count(const tp_report *report) {
 
 uint64_t tp_report_element_count(const tp_report *report) {
   return report->element_count;
+}
+
+uint64_t tp_report_reached_count(const tp_report *report, uint64_t *out_total) {
+  *out_total = report->reach.total;
+  return report->reach.reached;
+}
+
+size_t tp_report_proved_op_count(const tp_report *report, size_t *out_total) {
+  *out_total = report->op_count;
+  return report->proved_op_count;
 }
 
 uint64_t tp_report_obligation_count(const tp_report *report) {
@@ -114,7 +159,7 @@ tp_status tp_report_input(tp_context *ctx, const tp_report *report, size_t argum
     return tp_fail(ctx, TP_INVALID_INPUT, TP_NOWHERE, "the report has no input %zu", argument);
   const tp_input *input = &report->inputs[argument];
   const tp_status status = tp_array_create(ctx, input->type, input->rank, input->shape, out_array);
-  if (status == TP_OK) tp_input_store(input, *out_array);
+  if (status == TP_OK) tp_input_store(input, input->type, (*out_array)->data);
   return status;
 }
 
@@ -129,4 +174,13 @@ const int64_t *tp_report_element(const tp_report *report, size_t *out_rank) {
 
 const char *tp_report_value(const tp_report *report, tp_side side) {
   return side <= TP_AFTER && report->values[side] ? report->values[side] : "";
+}
+
+const tp_diagnostic *tp_report_first_difference(const tp_report *report, tp_side side) {
+  return side <= TP_AFTER ? report->first_differences[side] : NULL;
+}
+
+const char *tp_report_frontend_location(const tp_report *report, tp_side side) {
+  const char *location = side <= TP_AFTER ? report->frontend_locations[side] : NULL;
+  return location ? location : "";
 }

@@ -1,7 +1,12 @@
 #ifndef TP_VERIFY_REPORT_H
 #define TP_VERIFY_REPORT_H
 
-#include "refute/trial.h"
+#include "base/text.h"
+#include "refute/replay.h"
+
+/* For tests of the prover, a flag beside TP_VERIFY_*: no trial is run, so the verdict is TP_PROVED
+ * or TP_UNDECIDED, and a proof is not searched for what it left out. */
+#define TP_VERIFY_PROVER_ONLY ((uint64_t)1 << 32)
 
 struct tp_report {
   tp_arena storage;
@@ -9,6 +14,8 @@ struct tp_report {
   const tp_diagnostic *summary;
   const char *details;
   uint64_t trial_count, element_count, obligation_count;
+  tp_reach reach;
+  size_t proved_op_count, op_count;
   TP_LIST(const char *) assumptions;
 
   tp_fault fault;
@@ -18,12 +25,23 @@ struct tp_report {
   size_t result, element_rank;
   int64_t element[TP_MAX_RANK];
   const char *values[2];
+  const tp_diagnostic *first_differences[2];
+  const char *frontend_locations[2];
 };
 
-/* Each fills in the verdict, the summary and the details, in `storage`. */
-void tp_report_proof(tp_report *report, tp_arena *storage, const tp_prover *prover, bool explains);
-void tp_report_trials(tp_report *report, tp_arena *storage, const tp_tester *tester, tp_loc loc,
-                      const char *obstacle);
-void tp_report_finding(tp_report *report, tp_arena *storage, tp_tester *tester);
+/* All that is known once the work on a pair has ended. */
+typedef struct tp_conclusion {
+  tp_report *report;
+  tp_arena *storage; /* Of the report. */
+  const tp_func *funcs[2];
+  tp_tester *tester;
+  const tp_parting *parting; /* May be NULL. */
+} tp_conclusion;
+
+/* Each fills in the verdict, the summary and the details. */
+void tp_report_proof(const tp_conclusion *c, bool explains);
+/* `obstacle` says why there is no proof. The verdict is "tested" if the trials have earned it. */
+void tp_report_no_proof(const tp_conclusion *c, const char *obstacle);
+void tp_report_finding(const tp_conclusion *c);
 
 #endif

@@ -1,189 +1,341 @@
-/* The order of work for one pair of functions: trials, a proof, and more trials if that fails. */
+/* The order of work for one pair of functions.
+ *
+ * A few cheap trials come first, since they find most faults. Then a proof is tried. One that
+ * leaned on a law of real numbers is searched for where that law fails; without one, ever longer
+ * searches follow. Each stage has a budget in steps, and the clock is only a backstop. */
 #include "base/clock.h"
 #include "base/stack.h"
-#include "base/text.h"
 #include "mlir/lower/lower.h"
 #include "refute/search.h"
 #include "verify/report.h"
+#include "verify/signature.h"
+#include "verify/speculation.h"
 
-#include <math.h>
-
-/* The share of the time left that each stage may take. */
-static const double PROOF_SHARE = 0.6, LEAD_SHARE = 0.5, SEARCH_SHARE = 0.85;
+/* In the core's steps, for the default time-out. */
+enum { PROOF_STEPS = 40000000, PROOF_STEPS_PER_OP = 100000, SOLVER_STEPS = 8000000 };
+/* In the evaluator's steps. */
+enum {
+  GLANCE_STEPS = 150000, /* After a proof whose laws cost no rounding. */
+  SCRUTINY_STEPS = 2000000,
+  HOSTILE_STEPS = 10000000,
+  SHALLOW_REPLAY_STEPS = 40000000,
+  DEEP_REPLAY_STEPS = 400000000,
+};
+/* With fewer ops, the formulas of a result show a fault best. */
+enum { LEAST_LOCATED_OPS = 32 };
+static const double DEFAULT_SECONDS = 20;
+/* The clock stops a proof in time for the trials to run. */
+static const double PROOF_SHARE = 0.7;
 /* What each stage may add to the memory in use. */
 static const size_t STAGE_MEMORY = (size_t)384 << 20;
 
 typedef struct {
   tp_arena scratch, storage;
   const tp_func *funcs[2];
-  const tp_verify_options *given;
   tp_verify_options options;
   double start;
+  bool guards_speculation;
+  const tp_report *earlier; /* Of the run without such guards. */
+
   tp_solver solver;
   tp_prover prover;
   tp_tester tester;
   tp_sizes sizes;
-  bool is_proved;
+  tp_trace traces[2];
+  const tp_parting *parting;
+  bool is_deep, has_timed_out, doubts_speculation;
   tp_report *report;
 } verification;
 
-static void append_type(tp_text *text, const tp_tensor *tensor, bool with_sizes) {
-  int64_t sizes[TP_MAX_RANK];
-  for (size_t i = 0; i < tensor->rank; i++)
-    sizes[i] = with_sizes && tp_is_constant(tensor->shape[i]) ? tensor->shape[i]->number.integer
-                                                              : TP_DYNAMIC;
-  tp_append(text, "%s", tp_dtype_name(tensor->type));
-  if (tensor->rank) tp_append_list(text, sizes, tensor->rank);
+static int64_t scaled(const verification *v, double steps) {
+  return (int64_t)fmin(steps * v->options.timeout_seconds / DEFAULT_SECONDS, 0x1p60);
 }
 
-static _Noreturn void refuse_types(const tp_function *after, const char *role, size_t position,
-                                   const tp_tensor *old, const tp_tensor *new) {
-  tp_text text = {.arena = after->core->arena};
-  append_type(&text, old, role[0] == 'a');
-  tp_append(&text, " before and ");
-  append_type(&text, new, role[0] == 'a');
-  tp_raise(after->core->ctx, TP_INVALID_INPUT, after->loc, "%s %zu of @%s is %s after", role,
-           position, after->name, tp_text_string(&text));
+/* Returns why the stage was cut short, or NULL. */
+static const char *run_stage(verification *v, void (*stage)(void *), int64_t steps, double share) {
+  tp_core *core = v->solver.core;
+  core->deadline = v->start + share * v->options.timeout_seconds;
+  core->step_limit = core->steps + steps;
+  core->memory_limit = v->scratch.reserved + STAGE_MEMORY;
+  const tp_status status = tp_protect(core->ctx, stage, v);
+  const bool is_late = status == TP_TIMED_OUT && tp_now() > core->deadline;
+  core->deadline = INFINITY;
+  core->step_limit = INT64_MAX;
+  core->memory_limit = SIZE_MAX;
+  if (status == TP_OK) return NULL;
+  if (status != TP_TIMED_OUT && (status != TP_UNSUPPORTED || !v->sizes.tester))
+    tp_propagate(core->ctx, status);
+  v->has_timed_out |= is_late;
+  const char *reason = "its budget of steps ran out";
+  if (is_late)
+    reason = tp_format(&v->scratch, "the time-out of %g s was reached", v->options.timeout_seconds);
+  if (status != TP_TIMED_OUT) reason = tp_strdup(&v->scratch, core->ctx->message);
+  if (v->sizes.tester) tp_forget_expansions(&v->prover);
+  return reason;
 }
 
-static void expect_same_signature(const tp_function *before, const tp_function *after) {
-  tp_context *ctx = after->core->ctx;
-  if (before->arguments.count != after->arguments.count ||
-      before->results.count != after->results.count)
-    tp_raise(ctx, TP_INVALID_INPUT, after->loc,
-             "@%s has %zu arguments and %zu results before, and %zu and %zu after", after->name,
-             before->arguments.count, before->results.count, after->arguments.count,
-             after->results.count);
-  if (before->results.count == 0)
-    tp_raise(ctx, TP_UNSUPPORTED, after->loc, "@%s has no result to compare", after->name);
-  for (size_t i = 0; i < before->arguments.count; i++)
-    if (before->arguments.items[i] != after->arguments.items[i])
-      refuse_types(after, "argument", i, before->arguments.items[i], after->arguments.items[i]);
-  for (size_t i = 0; i < before->results.count; i++)
-    if (before->results.items[i]->type != after->results.items[i]->type)
-      refuse_types(after, "result", i, before->results.items[i], after->results.items[i]);
+static void search(verification *v, void (*stage)(void *)) {
+  if (!v->tester.finding.fault) run_stage(v, stage, SOLVER_STEPS, 1);
+}
+
+/* Stages */
+
+static void show_proof_progress(void *user, size_t done, size_t total) {
+  const tp_verify_options *options = user;
+  options->on_progress(options->progress_user, total ? (double)done / (double)total : 1, "proving");
+}
+
+static tp_float_inputs float_inputs(uint64_t flags) {
+  if (flags & TP_VERIFY_NON_FINITE) return TP_INPUTS_ANY;
+  return flags & TP_VERIFY_FINITE ? TP_INPUTS_FINITE : TP_INPUTS_FINITE_OR_NAN;
 }
 
 static void prepare(void *argument) {
   verification *v = argument;
+  const tp_verify_options *options = &v->options;
   tp_core *core = v->solver.core;
-  const tp_lowered_pair pair = tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER], false);
-  const tp_function *before = pair.before, *after = pair.after;
-  expect_same_signature(before, after);
-  core->loc = after->loc;
-  tp_prover_init(&v->prover, before, after, &v->solver,
-                 v->options.flags & TP_VERIFY_NON_FINITE ? TP_INPUTS_ANY : TP_INPUTS_FINITE_OR_NAN);
-  tp_tester_init(&v->tester, &v->prover, before, after, v->options.seed);
+  const tp_lowered_pair pair =
+      tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER], v->guards_speculation);
+  tp_expect_same_signature(pair.before, pair.after);
+  core->loc = pair.after->loc;
+  tp_prover_init(&v->prover, pair.before, pair.after, &v->solver, float_inputs(options->flags));
+  v->prover.on_progress = options->on_progress ? show_proof_progress : NULL;
+  v->prover.user = &v->options;
+  v->tester = (tp_tester){.prover = &v->prover,
+                          .sides = {pair.before, pair.after},
+                          .seed = options->seed,
+                          .has_finite_inputs = options->flags & TP_VERIFY_FINITE,
+                          .given = tp_read_hints(pair.before, options->hints, options->hint_count),
+                          .on_progress = options->on_progress,
+                          .user = options->progress_user};
+  tp_tester_init(&v->tester);
   v->sizes = tp_find_sizes(&v->tester);
+}
+
+static void search_briefly(void *argument) {
+  verification *v = argument;
+  const tp_report *earlier = v->earlier;
+  if (earlier && earlier->input_count == v->prover.before->arguments.count && earlier->fault)
+    tp_run_trial(&v->tester, earlier->inputs, NULL,
+                 (tp_effort){.usual = SCRUTINY_STEPS, .most = HOSTILE_STEPS});
   tp_search_briefly(&v->sizes);
 }
 
 static void prove(void *argument) {
+  (void)tp_prove_replacement(&((verification *)argument)->prover);
+}
+
+static void refuse_vacuity(void *argument) {
+  tp_refuse_vacuity(&((verification *)argument)->sizes);
+}
+
+static void scrutinize_proof(void *argument) {
   verification *v = argument;
-  v->is_proved = tp_prove_replacement(&v->prover);
+  const unsigned laws = tp_derivation_of(v->prover.theorem)->laws;
+  if (laws & ~(unsigned)TP_LAW_REORDER)
+    tp_search_hostile_values(&v->sizes, laws & TP_LAWS_THAT_ROUND ? SCRUTINY_STEPS : GLANCE_STEPS);
 }
 
 static void follow_leads(void *argument) {
-  tp_follow_leads(&((verification *)argument)->sizes);
+  verification *v = argument;
+  v->is_deep = !tp_are_elements_affordable(&v->sizes);
+  if (!v->is_deep) tp_follow_leads(&v->sizes);
+}
+
+static void search_hostile_inputs(void *argument) {
+  verification *v = argument;
+  tp_search_hostile_values(&v->sizes, HOSTILE_STEPS);
+  tp_search_hostile_sizes(&v->sizes);
 }
 
 static void search_widely(void *argument) {
   tp_search_widely(&((verification *)argument)->sizes);
 }
 
+static int64_t replay_steps(const verification *v) {
+  return scaled(v, v->tester.reach.is_enough ? SHALLOW_REPLAY_STEPS : DEEP_REPLAY_STEPS);
+}
+
+static void replay_whole(void *argument) {
+  verification *v = argument;
+  tp_replay_whole(&v->sizes, replay_steps(v), v->traces);
+}
+
+static void search_thoroughly(void *argument) {
+  tp_search_thoroughly(&((verification *)argument)->sizes);
+}
+
+static void locate(void *argument) {
+  verification *v = argument;
+  if (!v->traces[TP_AFTER].count)
+    tp_trace_finding(&v->sizes, scaled(v, SHALLOW_REPLAY_STEPS), v->traces);
+  v->parting = tp_find_parting(v->tester.sides, v->traces);
+}
+
 static void shrink(void *argument) {
   tp_shrink_finding(&((verification *)argument)->sizes);
 }
 
-/* Returns why the stage was cut short, or NULL. */
-static const char *run_stage(verification *v, void (*stage)(void *), double share) {
-  tp_core *core = v->solver.core;
-  const double now = tp_now();
-  core->deadline = now + share * (v->start + v->options.timeout_seconds - now);
-  core->memory_limit = v->scratch.reserved + STAGE_MEMORY;
-  const tp_status status = tp_protect(core->ctx, stage, v);
-  const bool has_timed_out = status == TP_TIMED_OUT || tp_now() > core->deadline;
-  core->deadline = INFINITY;
-  core->memory_limit = SIZE_MAX;
-  if (status != TP_TIMED_OUT && (status != TP_UNSUPPORTED || !v->sizes.tester))
-    tp_propagate(core->ctx, status);
-  return has_timed_out     ? tp_format(&v->scratch, "the time-out of %g s was reached",
-                                       v->options.timeout_seconds)
-         : status == TP_OK ? NULL
-                           : tp_strdup(&v->scratch, core->ctx->message);
+/* The order */
+
+static void search_without_proof(verification *v) {
+  search(v, follow_leads);
+  if (!v->is_deep) {
+    search(v, search_widely);
+    search(v, search_hostile_inputs);
+  }
+  search(v, replay_whole);
+  if (!v->is_deep) search(v, search_thoroughly);
 }
 
-static void report_undecided(verification *v, const char *reason) {
-  const tp_requirement *violated = v->tester.violated_before;
-  const tp_loc loc = violated && !reason ? violated->loc : v->solver.core->loc;
-  if (!reason)
-    reason = violated ? "no input was found for which this is defined"
-                      : "every result overflows, depends on rounding, or takes too long";
-  v->report = TP_NEW(&v->storage, tp_report);
-  v->report->verdict = TP_UNDECIDED;
-  v->report->details = "";
-  v->report->summary = tp_diagnostic_create(
-      &v->storage, loc, tp_format(&v->scratch, "not one trial could be completed: %s", reason));
+/* Returns why the proof may not stand, or NULL. */
+static const char *check_proof(verification *v) {
+  const tp_tester *tester = &v->tester;
+  v->has_timed_out = false;
+  /* Trials that are out of reach say nothing, but those that all fail to count do. */
+  const bool is_in_doubt = !tester->has_met_defined && !tester->has_run_out &&
+                           (tester->has_met_undefined || !tester->trial_count);
+  if (is_in_doubt) search(v, search_widely);
+  if (is_in_doubt && !tester->has_met_defined) search(v, replay_whole);
+  search(v, scrutinize_proof);
+  if (v->has_timed_out) return "the time-out came before the search for what its laws leave out";
+  const bool was_never_defined =
+      tester->has_met_undefined || (tester->violated_before && !tester->trial_count);
+  return is_in_doubt && !tester->has_met_defined && was_never_defined
+             ? "the one found may be vacuous"
+             : NULL;
+}
+
+/* Returns why there is no proof, or NULL. */
+static const char *decide(verification *v) {
+  const tp_tester *tester = &v->tester;
+  const bool runs_trials = !(v->options.flags & TP_VERIFY_PROVER_ONLY);
+  if (runs_trials) search(v, search_briefly);
+  if (tester->finding.fault) return NULL;
+  if (runs_trials && !tester->has_met_defined) search(v, refuse_vacuity);
+  const double op_count = (double)v->prover.after->definitions.count;
+  const char *obstacle =
+      run_stage(v, prove, scaled(v, PROOF_STEPS + PROOF_STEPS_PER_OP * op_count), PROOF_SHARE);
+  if (v->prover.theorem) return runs_trials ? check_proof(v) : NULL;
+  if (!obstacle)
+    obstacle = v->prover.obstacle ? v->prover.obstacle : "the results were not shown equal";
+  if (runs_trials) search_without_proof(v);
+  return obstacle;
+}
+
+static bool may_be_unused(verification *v, const tp_requirement *requirement) {
+  return requirement && requirement->is_speculable &&
+         !tp_is_surely_used(&v->scratch, v->funcs[TP_AFTER], requirement->loc);
+}
+
+/* Whether the fault, or the place where the proof stopped, is an op that MLIR may speculate. */
+static bool may_be_speculation(verification *v) {
+  if (v->tester.finding.fault) return may_be_unused(v, v->tester.finding.site.requirement);
+  const tp_function *after = v->prover.after;
+  for (size_t i = 0; !v->prover.theorem && i < after->requirements.count; i++)
+    if (after->requirements.items[i].loc.offset == v->prover.stuck_at.offset &&
+        may_be_unused(v, &after->requirements.items[i]))
+      return true;
+  return false;
+}
+
+static void conclude(verification *v, const char *obstacle) {
+  tp_tester *tester = &v->tester;
+  tp_report *report = v->report;
+  report->trial_count = tester->trial_count;
+  report->element_count = tester->element_count;
+  report->reach = tester->reach;
+  report->obligation_count = v->solver.unsat_count;
+  report->op_count = v->prover.after->definitions.count;
+  report->proved_op_count = v->prover.proved_count;
+  v->solver.on_unsat = NULL;
+  v->doubts_speculation = may_be_speculation(v);
+  const tp_fault fault = tester->finding.fault;
+  const bool is_long = report->op_count >= LEAST_LOCATED_OPS || tester->finding.whole;
+  if (fault == TP_FAULT_VALUE && is_long) run_stage(v, locate, SOLVER_STEPS, 1);
+  if (fault) run_stage(v, shrink, SOLVER_STEPS, 1);
+  const tp_conclusion conclusion = {
+      report, &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]}, tester, v->parting};
+  if (fault)
+    tp_report_finding(&conclusion);
+  else if (obstacle)
+    tp_report_no_proof(&conclusion, obstacle);
+  else
+    tp_report_proof(&conclusion, v->options.flags & TP_VERIFY_EXPLAIN);
 }
 
 static void verify(void *argument) {
   verification *v = argument;
-  tp_context *ctx = v->scratch.ctx;
-  tp_read_options(ctx, &v->options, sizeof v->options, v->given);
-  if (!(v->options.timeout_seconds > 0) ||
-      v->options.flags & ~(TP_VERIFY_NON_FINITE | TP_VERIFY_EXPLAIN))
-    tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE,
-             "the time-out must be positive, and the flags known");
   v->solver = (tp_solver){.core = tp_core_create(&v->scratch),
                           .on_unsat = v->options.on_obligation,
                           .user = v->options.user};
-  tp_tester *tester = &v->tester;
-
-  const char *cut_short = run_stage(v, prepare, SEARCH_SHARE), *obstacle = NULL;
-  if (cut_short && !tester->trial_count) {
-    report_undecided(v, cut_short);
+  v->report = TP_NEW(&v->storage, tp_report);
+  const char *cut_short = run_stage(v, prepare, INT64_MAX / 2, 1);
+  if (!cut_short) {
+    conclude(v, decide(v));
     return;
   }
-  if (!tester->finding.fault) obstacle = run_stage(v, prove, PROOF_SHARE);
-  if (!obstacle)
-    obstacle = v->prover.obstacle ? v->prover.obstacle : "the results were not shown equal";
-  if (!v->is_proved) run_stage(v, follow_leads, LEAD_SHARE);
-  if (!v->is_proved || !tester->trial_count) cut_short = run_stage(v, search_widely, SEARCH_SHARE);
-  if (!tester->trial_count) {
-    report_undecided(v, cut_short);
-    return;
-  }
-
-  tp_report *report = v->report = TP_NEW(&v->storage, tp_report);
-  report->trial_count = tester->trial_count;
-  report->element_count = tester->element_count;
-  report->obligation_count = v->solver.unsat_count;
-  v->solver.on_unsat = NULL;
-  if (tester->finding.fault) {
-    run_stage(v, shrink, 1);
-    tp_report_finding(report, &v->storage, tester);
-  } else if (v->is_proved) {
-    tp_report_proof(report, &v->storage, &v->prover, v->options.flags & TP_VERIFY_EXPLAIN);
-  } else {
-    tp_report_trials(report, &v->storage, tester, v->prover.stuck_at, obstacle);
-  }
+  v->report->verdict = TP_UNDECIDED;
+  v->report->details = "";
+  v->report->summary =
+      tp_diagnostic_create(&v->storage, v->solver.core->loc,
+                           tp_format(&v->scratch, "nothing was checked: %s", cut_short));
 }
 
+static tp_status run_verification(verification *v, tp_report **out_report) {
+  const tp_status status = tp_protect_deep(v->scratch.ctx, verify, v);
+  tp_solver_close(&v->solver);
+  tp_arena_release(&v->scratch);
+  *out_report = status == TP_OK ? v->report : NULL;
+  if (status == TP_OK)
+    v->report->storage = v->storage;
+  else
+    tp_arena_release(&v->storage);
+  return status;
+}
+
+typedef struct {
+  verification *target;
+  const tp_verify_options *given;
+} option_reading;
+
+static void read_options(void *argument) {
+  const option_reading *reading = argument;
+  const uint64_t either = TP_VERIFY_NON_FINITE | TP_VERIFY_FINITE;
+  const uint64_t known = either | TP_VERIFY_EXPLAIN | TP_VERIFY_PROVER_ONLY;
+  tp_verify_options *options = &reading->target->options;
+  tp_context *ctx = reading->target->scratch.ctx;
+  tp_read_options(ctx, options, sizeof *options, reading->given);
+  if (!(options->timeout_seconds > 0) || options->flags & ~known)
+    tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE,
+             "the time-out must be positive, and the flags known");
+  if ((options->flags & either) == either)
+    tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE, "inputs cannot be both finite and non-finite");
+}
+
+/* An op that MLIR may speculate is at fault only if its result is used. That costs a second run,
+ * in which it gives poison. If that refutes too, the first report is kept: it names the cause. */
 tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after,
                     const tp_verify_options *options, tp_report **out_report) {
-  verification v = {.scratch = {.ctx = ctx},
-                    .storage = {.ctx = ctx},
-                    .funcs = {before, after},
-                    .given = options,
-                    .options = TP_VERIFY_OPTIONS_INIT,
-                    .start = tp_now()};
-  const tp_status status = tp_protect_deep(ctx, verify, &v);
-  tp_solver_close(&v.solver);
-  tp_arena_release(&v.scratch);
-  *out_report = status == TP_OK ? v.report : NULL;
-  if (status == TP_OK)
-    v.report->storage = v.storage;
-  else
-    tp_arena_release(&v.storage);
+  verification first = {.scratch = {.ctx = ctx},
+                        .storage = {.ctx = ctx},
+                        .funcs = {before, after},
+                        .options = TP_VERIFY_OPTIONS_INIT,
+                        .start = tp_now()};
+  *out_report = NULL;
+  tp_status status = tp_protect(ctx, read_options, &(option_reading){&first, options});
+  verification second = first;
+  if (status == TP_OK) status = run_verification(&first, out_report);
+  if (status != TP_OK || !first.doubts_speculation) return status;
+
+  tp_report *strict = *out_report, *lenient;
+  second.guards_speculation = true;
+  second.earlier = strict;
+  status = run_verification(&second, &lenient);
+  const bool keeps_first =
+      lenient && (lenient->verdict == strict->verdict ||
+                  (lenient->verdict == TP_UNDECIDED && strict->verdict == TP_TESTED));
+  *out_report = keeps_first ? strict : lenient;
+  tp_report_destroy(keeps_first ? lenient : strict);
   return status;
 }

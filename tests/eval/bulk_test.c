@@ -79,7 +79,7 @@ static void compare_function(void *argument) {
         return;
       tp_array *array = tp_array_new(&work->arena, inputs[i].type, inputs[i].rank, inputs[i].shape);
       inputs[i].pattern = patterns[p], inputs[i].seed = i, inputs[i].elements = NULL;
-      tp_input_store(&inputs[i], array);
+      tp_input_store(&inputs[i], array->type, array->data);
       inputs[i].elements = array->data;
     }
     const tp_requirement *violated;

@@ -17,7 +17,7 @@ static const char *verdict_of(tp_context *ctx, const tp_func *before, const tp_f
                                       : tp_diagnostic_message(tp_context_diagnostic(ctx));
   const tp_verdict verdict = tp_report_verdict(report);
   tp_report_destroy(report);
-  return verdict == TP_PROVED ? "proved" : verdict == TP_REFUTED ? "refuted" : "tested";
+  return tp_verdict_name(verdict);
 }
 
 static bool is_expected(const char *name, const char *expected, const char *found) {
@@ -48,8 +48,8 @@ static void gives_the_verdict_in_each_name(void **state) {
     assert_non_null(before);
     compared++;
     wrong += !is_expected(name, dot + 1, verdict_of(ctx, before, after, 0));
-    if (strstr(name, "unless_non_finite"))
-      wrong += !is_expected(name, "refuted", verdict_of(ctx, before, after, TP_VERIFY_NON_FINITE));
+    if (strstr(name, "unless_finite"))
+      wrong += !is_expected(name, "proved", verdict_of(ctx, before, after, TP_VERIFY_FINITE));
   }
   tp_module_destroy(module);
   tp_context_destroy(ctx);

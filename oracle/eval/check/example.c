@@ -121,7 +121,7 @@ static void start_example(search *job) {
   for (size_t i = 0; i < example->input_count; i++) {
     tp_input *input = &job->inputs[i];
     example->inputs[i] = tp_array_new(&job->storage, input->type, input->rank, input->shape);
-    tp_input_store(input, example->inputs[i]);
+    tp_input_store(input, input->type, example->inputs[i]->data);
     input->elements = example->inputs[i]->data;
   }
 }

@@ -3,6 +3,7 @@
 #ifndef TILEPROOF_VERIFY_H
 #define TILEPROOF_VERIFY_H
 
+#include <stdbool.h>
 #include <tileproof/array.h>
 #include <tileproof/module.h>
 #include <tileproof/verdict.h>
@@ -22,31 +23,51 @@ typedef enum tp_side { TP_BEFORE = 0, TP_AFTER = 1 } tp_side;
 
 #define TP_DEFAULT_SEED 1
 
+/* What is known about one argument. It steers and confines the trials; a proof is still about all
+ * inputs. Leave what does not apply 0. Several hints may name one argument. */
+typedef struct tp_input_hint {
+  const char *argument;   /* Its name in `before`, such as "%ids", or its position, such as "0". */
+  const tp_array *sample; /* Tried first. It also gives the argument's sizes. */
+  const int64_t *shape;   /* The sizes of every trial; TP_DYNAMIC leaves one open. */
+  size_t rank;
+  bool has_range; /* Every element of every trial lies from `low` to `high`. */
+  double low, high;
+} tp_input_hint;
+
 /* Start from TP_VERIFY_OPTIONS_INIT. Later releases add fields at the end only. */
 typedef struct tp_verify_options {
-  size_t size;            /* sizeof(tp_verify_options) */
-  uint64_t seed;          /* Of the concrete trials. */
-  double timeout_seconds; /* Bounds the whole check of one function. */
+  size_t size;   /* sizeof(tp_verify_options) */
+  uint64_t seed; /* Of the concrete trials. */
+  /* Bounds the whole check of one function. Work is counted in steps, of which this buys a fixed
+   * number, so the clock ends a check only on a machine that is very slow or busy. */
+  double timeout_seconds;
   /* If set, receives each obligation that Z3 found unsatisfiable, as a whole SMT-LIB script.
    * `purpose` is a short identifier. Both strings are valid during the call only. */
   void (*on_obligation)(void *user, const char *purpose, const char *smtlib);
   void *user;
-  uint64_t flags; /* TP_VERIFY_* */
+  uint64_t flags;             /* TP_VERIFY_* */
+  const tp_input_hint *hints; /* Borrowed during the call. */
+  size_t hint_count;
+  /* If set, is told how far a long stage has come, from 0 to 1. It receives `progress_user`. */
+  void (*on_progress)(void *user, double fraction, const char *label);
+  void *progress_user;
 } tp_verify_options;
 
-/* Inputs may be NaN, infinite or negative zero, and no law that fails for those is used. */
+/* A proof uses no law that fails for a NaN or an infinity. */
 #define TP_VERIFY_NON_FINITE ((uint64_t)1)
+/* The caller promises that no input is a NaN or an infinity. Not with TP_VERIFY_NON_FINITE. */
+#define TP_VERIFY_FINITE ((uint64_t)2)
 /* The details of a proof also show its steps, as a tree of rules with their places. */
 #define TP_VERIFY_EXPLAIN ((uint64_t)8)
 
 #define TP_VERIFY_OPTIONS_INIT                                                                     \
-  { sizeof(tp_verify_options), TP_DEFAULT_SEED, 20.0, NULL, NULL, 0 }
+  { sizeof(tp_verify_options), TP_DEFAULT_SEED, 20.0, NULL, NULL, 0, NULL, 0, NULL, NULL }
 
 typedef struct tp_report tp_report;
 
 /* Decides whether `after` may replace `before`. NULL `options` means the defaults.
  * Fails with TP_INVALID_INPUT (an ill-formed op, signatures that differ, or a `before` that is
- * never defined), TP_UNSUPPORTED (an op has no model)
+ * never defined or never defines an element), TP_UNSUPPORTED (an op has no model)
  * or TP_NO_MEMORY. The report does not refer to the functions, which are borrowed. */
 TP_API TP_MUST_USE tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after,
                                        const tp_verify_options *options, tp_report **out_report);
@@ -63,6 +84,11 @@ TP_API const char *tp_report_details(const tp_report *report);
 /* Concrete trials completed, and result elements compared in them. */
 TP_API uint64_t tp_report_trial_count(const tp_report *report);
 TP_API uint64_t tp_report_element_count(const tp_report *report);
+/* Of the trial that reached furthest: how many result elements it compared closely enough to show
+ * a fault, and how many there were. */
+TP_API uint64_t tp_report_reached_count(const tp_report *report, uint64_t *out_total);
+/* How many of the ops of `after` that make tensors were proved, and how many there are. */
+TP_API size_t tp_report_proved_op_count(const tp_report *report, size_t *out_total);
 /* Queries that Z3 answered `unsat`. */
 TP_API uint64_t tp_report_obligation_count(const tp_report *report);
 /* What a proof assumes, one sentence each. NULL past the end. */
@@ -84,6 +110,11 @@ TP_API size_t tp_report_result(const tp_report *report);
 TP_API const int64_t *tp_report_element(const tp_report *report, size_t *out_rank);
 /* What one side gives there: a number, a shape or "undefined"; "" for undefined behaviour. */
 TP_API const char *tp_report_value(const tp_report *report, tp_side side);
+/* The op of one side at which the two functions first part, or NULL if that is not known. Its
+ * message says what the op computes, as far as the other side computes something else. */
+TP_API const tp_diagnostic *tp_report_first_difference(const tp_report *report, tp_side side);
+/* The place in the user's program that the frontend attached to that op, or "". */
+TP_API const char *tp_report_frontend_location(const tp_report *report, tp_side side);
 
 TP_END_DECLS
 

@@ -1,0 +1,312 @@
+/* Tensors are matched by what they held. One without a match may be a mere step of a rewrite, which
+ * shows when something computed from it matches again. The fault lies among those from which the
+ * function never recovers: take the first on the main path, and follow it back to where it starts.
+ */
+#include "refute/locate.h"
+
+#include "base/random.h"
+
+#include <stdlib.h>
+#include <tileproof/verify.h>
+
+enum { NEIGHBOURS = 24, MAX_WIDENINGS = 32, FIRST_FEW = 6, MOST_FUSED = 12 };
+/* Larger numbers are masks, which would drown the others. */
+static const double LARGEST_ORDINARY = 0x1p60;
+/* What a change of order costs in f64, and how many roundings a folded constant may cost. */
+static const double SAME = 1e-11, FOLDING_ROUNDINGS = 16;
+
+typedef struct {
+  double sum, magnitudes, squares, greatest, least, ordered;
+} totals;
+
+static inline void count_in(totals *t, size_t position, double real) {
+  if (!(fabs(real) < LARGEST_ORDINARY)) return;
+  t->sum += real;
+  t->magnitudes += fabs(real);
+  t->squares += real * real;
+  t->greatest = real > t->greatest ? real : t->greatest;
+  t->least = real < t->least ? real : t->least;
+  t->ordered += real * (double)(int32_t)(position * position * 0x9E3779B9u >> 7) * 0x1p-31;
+}
+
+void tp_trace_add(tp_trace *trace, tp_arena *arena, const tp_tensor *tensor,
+                  const tp_stored *stored) {
+  totals t = {0};
+  size_t undefined = 0;
+  const bool is_plain = stored->storage == TP_F32 && !stored->marks;
+  for (size_t i = 0; is_plain && i < stored->count; i++)
+    count_in(&t, i, ((const float *)stored->elements)[i]);
+  for (size_t i = 0; !is_plain && i < stored->count; i++) {
+    const tp_value value = tp_stored_value(stored, i);
+    undefined += value.state != TP_VALUE_KNOWN;
+    if (!value.state)
+      count_in(&t, i,
+               tp_is_float(stored->storage) ? value.number.real : (double)value.number.integer);
+  }
+  TP_PUSH(arena, *trace,
+          (tp_imprint){tensor,
+                       {t.sum, t.magnitudes, t.squares, t.greatest, t.least},
+                       t.ordered,
+                       stored->count,
+                       undefined});
+}
+
+static double scale_of(const tp_imprint *print, size_t feature) {
+  if (feature >= TP_GREATEST) return print->features[TP_GREATEST] - print->features[TP_LEAST];
+  return print->features[feature == TP_SUM ? TP_SUM_OF_MAGNITUDES : feature];
+}
+
+static double distance_between(const tp_imprint *a, const tp_imprint *b) {
+  double most = 0;
+  for (size_t i = 0; i < TP_FEATURE_COUNT; i++)
+    if (a->features[i] != b->features[i])
+      most =
+          fmax(most, fabs(a->features[i] - b->features[i]) / fmax(scale_of(a, i), scale_of(b, i)));
+  return most;
+}
+
+static bool have_same_shape(const tp_tensor *a, const tp_tensor *b) {
+  bool is_same = a->rank == b->rank && a->type == b->type;
+  for (size_t d = 0; is_same && d < a->rank; d++)
+    is_same = a->shape[d] == b->shape[d] ||
+              (!tp_is_constant(a->shape[d]) && !tp_is_constant(b->shape[d]));
+  return is_same;
+}
+
+bool tp_hold_the_same(const tp_placed *a, const tp_placed *b) {
+  enum { SLACK = 100 };
+  const tp_imprint *x = a->imprint, *y = b->imprint;
+  if (x->tensor == y->tensor) return true;
+  const double distance = distance_between(x, y);
+  const double limit = SLACK * fmax(distance, SAME) * sqrt(x->features[TP_SUM_OF_SQUARES]);
+  return a->standing == TP_STANDING_MATCHED && distance <= fmax(a->distance, SAME) &&
+         have_same_shape(x->tensor, y->tensor) && x->count == y->count &&
+         x->undefined_count == y->undefined_count && fabs(x->ordered - y->ordered) <= limit;
+}
+
+const tp_placed *tp_placed_tensor(const tp_parting *parting, size_t side, const tp_tensor *tensor) {
+  const tp_node *node = tp_node_of(&parting->schedules[side], tensor);
+  return node ? &parting->placed[side][node->position] : NULL;
+}
+
+bool tp_is_counterpart(const tp_parting *parting, const tp_placed *placed) {
+  for (size_t i = 0; i < parting->schedules[TP_AFTER].order.count; i++) {
+    const tp_placed *other = &parting->placed[TP_AFTER][i];
+    if (other->nearest == placed && other->standing == TP_STANDING_MATCHED) return true;
+  }
+  return false;
+}
+
+/* Matching */
+
+static int by_squares(const void *a, const void *b) {
+  const tp_placed *x = *(const tp_placed *const *)a, *y = *(const tp_placed *const *)b;
+  const double p = x->imprint->features[TP_SUM_OF_SQUARES],
+               q = y->imprint->features[TP_SUM_OF_SQUARES];
+  return p != q ? (p > q) - (p < q) : (x > y) - (x < y);
+}
+
+/* Among tensors of the same numbers, one of the same shape is the better counterpart. */
+static void consider(tp_placed *own, const tp_placed *other) {
+  const double distance = distance_between(own->imprint, other->imprint);
+  const bool is_tie = own->nearest && fmax(distance, own->distance) <= SAME;
+  const bool is_better = is_tie ? !have_same_shape(own->node->tensor, own->nearest->node->tensor) &&
+                                      have_same_shape(own->node->tensor, other->node->tensor)
+                                : distance < own->distance;
+  if (is_better) own->nearest = other, own->distance = distance;
+}
+
+static void find_nearest(tp_arena *arena, tp_parting *p, size_t side) {
+  const size_t other_count = p->schedules[!side].order.count;
+  const tp_placed **sorted = TP_NEW_ARRAY(arena, const tp_placed *, other_count);
+  size_t count = 0;
+  for (size_t i = 0; i < other_count; i++)
+    if (p->placed[!side][i].imprint) sorted[count++] = &p->placed[!side][i];
+  qsort(sorted, count, sizeof(const tp_placed *), by_squares);
+  for (size_t i = 0; i < p->schedules[side].order.count; i++) {
+    tp_placed *own = &p->placed[side][i];
+    if (!own->imprint) continue;
+    own->nearest = tp_placed_tensor(p, !side, own->node->tensor);
+    own->distance = own->nearest ? 0 : INFINITY;
+    if (own->nearest) continue;
+    size_t low = 0, high = count;
+    while (low < high) {
+      const size_t middle = (low + high) / 2;
+      if (by_squares(&sorted[middle], &own) < 0)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    for (size_t at = low > NEIGHBOURS ? low - NEIGHBOURS : 0; at < count && at < low + NEIGHBOURS;
+         at++)
+      consider(own, sorted[at]);
+  }
+}
+
+/* Flags, counts and constant tensors may match by chance, and so say nothing of their sources. */
+static bool is_telling(const tp_placed *placed) {
+  const tp_imprint *print = placed->imprint;
+  const double *features = print->features;
+  const double mean_square = features[TP_SUM_OF_SQUARES] / features[TP_SUM_OF_MAGNITUDES];
+  const double largest = fmax(features[TP_GREATEST], -features[TP_LEAST]);
+  const bool is_varied = features[TP_SUM_OF_MAGNITUDES] > 0 &&
+                         (print->count == 1 || mean_square < largest * (1 - 1e-9));
+  return is_varied && (tp_is_float(print->tensor->type) || largest > 16);
+}
+
+static bool is_result_wrong(const tp_parting *p, const tp_function *const sides[2], size_t result) {
+  const tp_imprint *old =
+      tp_placed_tensor(p, TP_BEFORE, sides[TP_BEFORE]->results.items[result])->imprint;
+  const tp_imprint *new =
+      tp_placed_tensor(p, TP_AFTER, sides[TP_AFTER]->results.items[result])->imprint;
+  return distance_between(old, new) > SAME;
+}
+
+static void judge(tp_parting *p, size_t side, double tolerance) {
+  const tp_nodes *order = &p->schedules[side].order;
+  tp_placed *placed = p->placed[side];
+  for (size_t i = 0; i < order->count; i++)
+    placed[i].standing = placed[i].imprint && placed[i].distance <= tolerance
+                             ? TP_STANDING_MATCHED
+                             : TP_STANDING_DIFFERENT;
+  for (size_t i = order->count; i-- > 0;) {
+    const bool vouches = placed[i].standing == TP_STANDING_INNER ||
+                         (placed[i].standing == TP_STANDING_MATCHED && is_telling(&placed[i]));
+    for (size_t k = 0; vouches && k < order->items[i]->sources.count; k++) {
+      tp_placed *source = &placed[order->items[i]->sources.items[k]->position];
+      if (source->standing == TP_STANDING_DIFFERENT) source->standing = TP_STANDING_INNER;
+    }
+  }
+  for (size_t i = 0; i < order->count; i++) {
+    const bool is_anchor = placed[i].standing == TP_STANDING_MATCHED && is_telling(&placed[i]);
+    placed[i].anchor_depth = is_anchor ? order->items[i]->depth : 0;
+    for (size_t k = 0; k < order->items[i]->sources.count; k++) {
+      const tp_placed *source = &placed[order->items[i]->sources.items[k]->position];
+      if (source->anchor_depth > placed[i].anchor_depth)
+        placed[i].anchor_depth = source->anchor_depth;
+    }
+  }
+}
+
+static bool differs(const tp_placed *placed) {
+  return placed->imprint && placed->standing == TP_STANDING_DIFFERENT;
+}
+
+/* The first tensor that differs among those that have come furthest. */
+static const tp_placed *first_on_main_path(const tp_parting *p, size_t side) {
+  const tp_placed *first = NULL;
+  for (size_t i = 0; i < p->schedules[side].order.count; i++) {
+    const tp_placed *own = &p->placed[side][i];
+    if (differs(own) && (!first || own->anchor_depth > first->anchor_depth)) first = own;
+  }
+  return first;
+}
+
+static const tp_placed *origin_of(const tp_parting *p, size_t side, const tp_placed *placed) {
+  for (size_t k = 0; placed && k < placed->node->sources.count;) {
+    const tp_placed *source = &p->placed[side][placed->node->sources.items[k++]->position];
+    if (differs(source) && source->node->tensor->body) placed = source, k = 0;
+  }
+  return placed;
+}
+
+/* Where the first few that differ are off by roundings only, a constant was folded. Returns the
+ * tolerance that lets that pass, or 0. */
+static double tolerance_for_folding(const tp_parting *p) {
+  const tp_placed *own = first_on_main_path(p, TP_AFTER);
+  const tp_placed *end = p->placed[TP_AFTER] + p->schedules[TP_AFTER].order.count;
+  for (size_t seen = 0; own && own < end && seen < FIRST_FEW; own++) {
+    const tp_float_format *format =
+        differs(own) ? tp_float_format_of(own->node->tensor->type) : NULL;
+    seen += format != NULL;
+    if (format && own->distance < ldexp(FOLDING_ROUNDINGS, -(format->precision < 24 ? 14 : 24)))
+      return 4 * own->distance;
+  }
+  return 0;
+}
+
+/* Counterparts */
+
+/* A sum over the inputs that each tensor depends on, which are kept as sets of bits. */
+static void find_supports(tp_arena *arena, tp_parting *p, size_t side) {
+  const tp_nodes *order = &p->schedules[side].order;
+  size_t input_count = 0;
+  for (size_t i = 0; i < order->count; i++)
+    input_count += order->items[i]->tensor && order->items[i]->tensor->kind == TP_TENSOR_ARGUMENT;
+  const size_t words = input_count / 64 + 1;
+  uint64_t *sets = TP_NEW_ARRAY(arena, uint64_t, order->count * words);
+  uint64_t *hashes = TP_NEW_ARRAY(arena, uint64_t, words * 64);
+  for (size_t i = 0, next = 0; i < order->count; i++) {
+    const tp_node *node = order->items[i];
+    uint64_t *set = sets + i * words;
+    if (node->tensor && node->tensor->kind == TP_TENSOR_ARGUMENT) {
+      hashes[next] = tp_mix(0, node->tensor->id);
+      set[next / 64] = (uint64_t)1 << next % 64;
+      next++;
+    }
+    for (size_t w = 0; w < words; w++) {
+      for (size_t k = 0; k < node->sources.count; k++)
+        set[w] |= sets[node->sources.items[k]->position * words + w];
+      for (uint64_t bits = set[w]; bits; bits &= bits - 1)
+        p->placed[side][i].support += hashes[w * 64 + (size_t)__builtin_ctzll(bits)];
+    }
+  }
+}
+
+/* The tensor of `before` that the first wrong one of `after` stands for: it is new to `after`, has
+ * its shape and inputs, lies no earlier than their last match, and is closest in value. */
+static const tp_placed *counterpart_of(const tp_parting *p, const tp_placed *wrong,
+                                       const tp_placed *origin) {
+  const tp_placed *best = NULL;
+  double least = INFINITY;
+  for (size_t i = 0; i < p->schedules[TP_BEFORE].order.count; i++) {
+    const tp_placed *own = &p->placed[TP_BEFORE][i];
+    if (!own->imprint || own->support != wrong->support ||
+        !have_same_shape(own->node->tensor, wrong->node->tensor) ||
+        tp_placed_tensor(p, TP_AFTER, own->node->tensor))
+      continue;
+    if (origin && (own->node->depth + 1 < origin->node->depth ||
+                   own->node->depth > origin->node->depth + MOST_FUSED))
+      continue;
+    const double distance = distance_between(own->imprint, wrong->imprint);
+    if (distance < least) least = distance, best = own;
+  }
+  return best ? best : origin;
+}
+
+static void place_side(tp_arena *arena, tp_parting *p, size_t side, const tp_function *function,
+                       const tp_trace *trace) {
+  p->schedules[side] = tp_schedule_of(arena, function);
+  const tp_nodes *order = &p->schedules[side].order;
+  p->placed[side] = TP_NEW_ARRAY(arena, tp_placed, order->count);
+  for (size_t i = 0; i < order->count; i++) p->placed[side][i].node = order->items[i];
+  for (size_t i = 0; i < trace->count; i++)
+    p->placed[side][tp_node_of(&p->schedules[side], trace->items[i].tensor)->position].imprint =
+        &trace->items[i];
+  find_supports(arena, p, side);
+}
+
+const tp_parting *tp_find_parting(const tp_function *const sides[2], const tp_trace traces[2]) {
+  tp_arena *arena = sides[TP_BEFORE]->core->arena;
+  if (!traces[TP_BEFORE].count || !traces[TP_AFTER].count) return NULL;
+  tp_parting *p = TP_NEW(arena, tp_parting);
+  for (size_t side = 0; side < 2; side++) place_side(arena, p, side, sides[side], &traces[side]);
+  bool is_wrong = false;
+  for (size_t i = 0; i < sides[TP_BEFORE]->results.count; i++)
+    is_wrong |= is_result_wrong(p, sides, i);
+  if (!is_wrong) return NULL;
+  for (size_t side = 0; side < 2; side++) find_nearest(arena, p, side);
+  double tolerance = SAME;
+  for (size_t widenings = 0; widenings < MAX_WIDENINGS; widenings++) {
+    judge(p, TP_AFTER, tolerance);
+    const double wider = tolerance_for_folding(p);
+    if (wider <= tolerance) break;
+    tolerance = wider;
+  }
+  for (size_t side = 0; side < 2; side++) judge(p, side, tolerance);
+  p->first[TP_AFTER] = origin_of(p, TP_AFTER, first_on_main_path(p, TP_AFTER));
+  if (!p->first[TP_AFTER]) return NULL;
+  p->first[TP_BEFORE] = counterpart_of(p, p->first[TP_AFTER],
+                                       origin_of(p, TP_BEFORE, first_on_main_path(p, TP_BEFORE)));
+  return p;
+}
