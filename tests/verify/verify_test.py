@@ -116,7 +116,7 @@ class VerifyTest(CommandTest):
             self.assertEqual(replayed["results"][0]["values"], [x % 256 for x in inputs])
 
     def test_obligations_are_whole_scripts(self) -> None:
-        files = pair("layout/mmt4d-matmul-f32-dynamic")
+        files = pair("loops/forall-matmul-f32-dynamic-mlir22")
         found = self.json(0, "verify", "--dump-smt", "smt", *files)
         scripts = list((self.folder / "smt").iterdir())
         self.assertEqual(len(scripts), found["functions"][0]["obligations"])
@@ -124,7 +124,7 @@ class VerifyTest(CommandTest):
 
     def test_a_folder_that_cannot_be_made_is_an_error(self) -> None:
         blocker = self.write("file", "kept")
-        files = pair("layout/mmt4d-matmul-f32-dynamic")
+        files = pair("loops/forall-matmul-f32-dynamic-mlir22")
         self.tileproof(2, "verify", "--dump-smt", "file/smt", *files)
         self.tileproof(2, "verify", "--save", "file", *pair("layout-faulty/k-one-residue"))
         self.assertEqual(blocker.read_text(), "kept")
