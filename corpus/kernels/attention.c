@@ -1,6 +1,7 @@
 /* Attention with online softmax over blocks of keys, computed in f32. */
 #include "zoo.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { BLOCK = 16, MAX_HEAD_SIZE = 256 };
@@ -65,7 +66,7 @@ static float score_of(const row_state *state, int64_t key) {
     if (state->how == KEY_IN_TF32 && fabs(value) < 1) value = zoo_round(TP_F16, value);
     dot += state->query[d] * (float)value;
   }
-  return state->how == NARROW_BASE_TWO ? dot + mask * (float)M_LOG2E
+  return state->how == NARROW_BASE_TWO ? dot + fmaxf(mask * (float)M_LOG2E, -FLT_MAX)
                                        : dot * (float)call->scale + mask;
 }
 
@@ -160,7 +161,7 @@ const zoo_kernel zoo_attentions[] = {
     {"attention-exp2", &f32, attention, NARROW_BASE_TWO, NULL, NULL},
     {"attention-f16", &f16, attention, NARROW_BASE_TWO, NULL, NULL},
     {"attention-bf16", &bf16, attention, NARROW_BASE_TWO, NULL, NULL},
-    {"key-tail-dropped", &bf16, attention, KEY_TAIL_DROPPED, ZOO_TAILS, "tail of the keys"},
+    {"key-tail-dropped", &bf16, attention, KEY_TAIL_DROPPED, ZOO_TAILS, "the keys"},
     {"padded-keys-counted", &f32, attention, PADDED_KEYS_COUNTED, ZOO_TAILS, "the keys"},
     {"causal-off-by-one", &f16, attention, CAUSAL_OFF_BY_ONE, ZOO_TAILS, "causal"},
     {"head-modulo-group", &f32, attention, HEAD_MODULO_GROUP, ZOO_STEPS, "heads in a group"},

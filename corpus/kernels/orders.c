@@ -52,11 +52,10 @@ static float sum_terms(order how, const terms *dot, int64_t k) {
   }
 }
 
-/* As the reference BLAS does it: C is scaled first, alpha goes into B, and zeros are skipped. */
+/* As the reference BLAS does it: C is scaled first, and alpha goes into B. */
 static float accumulate_into(float c, float alpha, const terms *dot, int64_t k) {
   for (int64_t p = 0; alpha != 0 && p < k; p++)
-    if (dot->b[p * dot->b_step] != 0)
-      c += alpha * dot->b[p * dot->b_step] * dot->a[p * dot->a_step];
+    c += alpha * dot->b[p * dot->b_step] * dot->a[p * dot->a_step];
   return c;
 }
 

@@ -19,6 +19,8 @@ static const tp_float_format formats[] = {
     [TP_F8E4M3FNUZ] = {"f8E4M3FNUZ", 8, 4, -7, 240, TP_SPECIALS_NAN_MINUS_ZERO},
     [TP_F8E4M3B11FNUZ] = {"f8E4M3B11FNUZ", 8, 4, -10, 30, TP_SPECIALS_NAN_MINUS_ZERO},
     [TP_F8E3M4] = {"f8E3M4", 8, 5, -2, 15.5, TP_SPECIALS_IEEE},
+    [TP_F4E2M1FN] = {"f4E2M1FN", 4, 2, 0, 6, TP_SPECIALS_NONE},
+    [TP_F8E8M0FNU] = {"f8E8M0FNU", 8, 1, -127, 0x1p127, TP_SPECIALS_NAN_ALL_ONES},
 };
 
 #define DECADE(p) p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9"
@@ -54,7 +56,7 @@ static bool spells(const char *name, size_t length, const char *word) {
 }
 
 tp_dtype tp_dtype_from_name(const char *name, size_t length) {
-  for (tp_dtype type = TP_F64; tp_is_float(type); type++)
+  for (tp_dtype type = TP_F64; !tp_is_storage_only(type); type++)
     if (spells(name, length, formats[type].name)) return type;
   if (spells(name, length, "index")) return TP_INDEX;
 
@@ -107,10 +109,12 @@ double tp_float_round(tp_dtype type, double value) {
   if (type == TP_F32) return (float)value;
   if (type == TP_F64 || !tp_is_float(type) || isnan(value)) return value;
   const tp_float_format *format = &formats[type];
+  if (type == TP_F8E8M0FNU && value <= 0x1p-127) return value > 0 ? 0x1p-127 : NAN;
   double magnitude = fabs(value);
+  if (format->specials == TP_SPECIALS_NONE) magnitude = fmin(magnitude, format->largest);
   if (is_normal_in(format, magnitude)) {
     const int dropped = DBL_MANT_DIG - format->precision;
-    double_bits number = {value};
+    double_bits number = {copysign(magnitude, value)};
     number.bits += (1ull << (dropped - 1)) - 1 + (number.bits >> dropped & 1);
     number.bits = number.bits >> dropped << dropped;
     return number.real;
@@ -132,7 +136,10 @@ uint64_t tp_float_encode(tp_dtype type, double value) {
   const uint64_t sign = (uint64_t)1 << (format->bits - 1);
   const uint64_t top_exponent = (sign - 1) >> fraction_bits << fraction_bits;
   const double rounded = tp_float_round(type, value);
+  if (type == TP_F8E8M0FNU)
+    return isnan(rounded) ? UINT8_MAX : (uint64_t)(ilogb(rounded) - format->min_exponent);
   if (isnan(rounded)) {
+    if (format->specials == TP_SPECIALS_NONE) return 0;
     if (format->specials == TP_SPECIALS_NAN_MINUS_ZERO) return sign;
     if (format->specials == TP_SPECIALS_NAN_ALL_ONES) return sign - 1;
     return top_exponent | (uint64_t)1 << (fraction_bits - 1);
@@ -151,6 +158,8 @@ double tp_float_decode(tp_dtype type, uint64_t bits) {
   if (!tp_is_float(type)) return NAN;
   const tp_float_format *format = &formats[type];
   if (!format->bits) __builtin_unreachable(); /* Every float type has a row. */
+  if (type == TP_F8E8M0FNU)
+    return (uint8_t)bits == UINT8_MAX ? NAN : ldexp(1, (uint8_t)bits + format->min_exponent);
   const unsigned fraction_bits = (unsigned)format->precision - 1;
   const uint64_t sign = (uint64_t)1 << (format->bits - 1), magnitude = bits & (sign - 1);
   const uint64_t fraction = tp_zero_extend(magnitude, fraction_bits);

@@ -6,6 +6,7 @@
 #include <tileproof/number.h>
 
 typedef enum tp_float_specials {
+  TP_SPECIALS_NONE = -1,
   TP_SPECIALS_IEEE,          /* The top exponent holds infinities and NaNs. */
   TP_SPECIALS_NAN_ALL_ONES,  /* No infinity; all ones is NaN. */
   TP_SPECIALS_NAN_MINUS_ZERO /* No infinity and no negative zero, whose encoding is NaN. */
@@ -21,7 +22,11 @@ typedef struct tp_float_format {
 } tp_float_format;
 
 static inline bool tp_is_float(tp_dtype type) {
-  return type >= TP_F64 && type <= TP_F8E3M4;
+  return type >= TP_F64 && type <= TP_F8E8M0FNU;
+}
+/* A format that holds quantized data, but in which nothing is computed. */
+static inline bool tp_is_storage_only(tp_dtype type) {
+  return type == TP_F4E2M1FN || type == TP_F8E8M0FNU;
 }
 static inline bool tp_is_unsigned(tp_dtype type) {
   return type > TP_UINT(0) && type <= TP_U64;

@@ -3,19 +3,33 @@ target_sources(tileproof_oracle PRIVATE
   case.c
   diagnose.c
   draw.c
+  families/all.c
   families/attention/attention.c
   families/attention/bound.c
+  families/attention/explain.c
   families/attention/fill.c
   families/attention/loops.c
+  families/attention/naive.c
+  families/attention/stages.c
+  families/common.c
+  families/convolution/convolution.c
+  families/convolution/fill.c
+  families/convolution/naive.c
+  families/epilogue.c
+  families/fused/blocks.c
+  families/fused/fill.c
+  families/fused/fused.c
+  families/fused/naive.c
   families/matmul/contraction.c
   families/matmul/digest.c
   families/matmul/exact.c
   families/matmul/explain.c
   families/matmul/fill.c
+  families/matmul/naive.c
   families/pack/packing.c
+  form.c
   grid.c
   memory.c
-  naive.c
   observe.c
   recipe.c
   reference.c
@@ -27,4 +41,5 @@ target_sources(tileproof_oracle PRIVATE
   stages.c
   sweep.c
   terms.c
+  triage.c
 )

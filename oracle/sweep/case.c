@@ -22,8 +22,8 @@ typedef struct {
   tp_case *made;
 } creation;
 
-static tp_recipe draw_small_recipe(const tp_terms *terms, tp_chooser *chooser) {
-  tp_recipe recipe = tp_draw_recipe(terms, chooser, 4);
+static tp_sweep_recipe draw_small_recipe(const tp_terms *terms, tp_chooser *chooser) {
+  tp_sweep_recipe recipe = tp_draw_recipe(terms, chooser, 4);
   for (size_t i = 0; i < terms->family->size_count; i++)
     if (tp_one_in(chooser, 32)) recipe.of[terms->family->sizes[i].param] = 0;
   recipe.of[TP_P_DIRTY] = 0;
@@ -34,13 +34,15 @@ static tp_recipe draw_small_recipe(const tp_terms *terms, tp_chooser *chooser) {
 static void create(void *argument) {
   creation *call = argument;
   const tp_terms *terms = tp_terms_create(&call->arena, call->contract);
-  const tp_recipe recipe = call->replay ? tp_recipe_of_replay(&call->arena, terms, call->replay)
-                                        : draw_small_recipe(terms, &call->chooser);
+  const tp_sweep_recipe recipe = call->replay
+                                     ? tp_recipe_of_replay(&call->arena, terms, call->replay)
+                                     : draw_small_recipe(terms, &call->chooser);
   tp_case *made = call->made = TP_NEW(&call->arena, tp_case);
   made->rig = (tp_rig){.arena = {.ctx = call->arena.ctx}, .problem = {.terms = terms}};
   if (!tp_rig_build(&made->rig, &recipe, TP_CONTENTS_FILL))
     tp_raise(call->arena.ctx, TP_NO_MEMORY, TP_NOWHERE, "no address space for the case's strides");
-  made->replay = tp_recipe_text(&call->arena, &recipe, &terms->most);
+  tp_rig_expect(&made->rig);
+  made->replay = tp_recipe_text(&call->arena, terms, &recipe);
   made->storage = call->arena;
 }
 
@@ -82,11 +84,12 @@ const char *tp_case_replay(const tp_case *test_case) {
 }
 
 tp_status tp_case_expected(tp_context *ctx, const tp_case *test_case, tp_array **out_array) {
-  const size_t *size = test_case->rig.problem.grids[TP_C].size;
+  const size_t *size = test_case->rig.problem.grids[TP_MAIN_OUTPUT].size;
   const int64_t shape[] = {(int64_t)size[0], (int64_t)size[1], (int64_t)size[2]};
   const tp_status status = tp_array_create(ctx, TP_F64, TP_COUNT(shape), shape, out_array);
   if (status == TP_OK)
-    memcpy((*out_array)->data, test_case->rig.expected, (*out_array)->count * sizeof(double));
+    memcpy((*out_array)->data, test_case->rig.expected[TP_MAIN_OUTPUT],
+           (*out_array)->count * sizeof(double));
   return status;
 }
 
@@ -100,20 +103,20 @@ static void judge(void *argument) {
   judging *call = argument;
   tp_rig *rig = call->rig;
   const tp_terms *terms = rig->problem.terms;
-  const tp_grid *output = &rig->problem.grids[TP_C];
   tp_observation seen;
   tp_observe(rig, &seen);
-  tp_grid_store(output, rig->actual);
-  const tp_tally tally = {.cases = {1}, .elements = tp_grid_count(output)};
-  call->report = tp_sweep_report_new(&call->arena, terms, &tally);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+    if (rig->actual[role]) tp_grid_store(&rig->problem.grids[role], rig->actual[role]);
+  call->report = tp_sweep_report_new(&call->arena, terms);
+  call->report->tally = (tp_case_tally){.cases = {1}, .elements = tp_rig_judged_count(rig)};
   if (seen.finding) {
     const uint64_t models =
-        seen.finding == TP_FINDING_WRONG_VALUE ? terms->family->explain(rig) : 0;
-    tp_sweep_report_fail(call->report, &call->arena, rig, &seen,
-                         models ? terms->family->explanation((unsigned)__builtin_ctzll(models))
-                                : "unknown: give the replay line to tp_sweep() to shrink it");
+        seen.finding == TP_FINDING_WRONG_VALUE ? terms->family->explain(rig, seen.output) : 0;
+    const char *cause = models ? terms->family->explanation((unsigned)__builtin_ctzll(models))
+                               : "unknown: give the replay line to tp_sweep() to shrink it";
+    tp_sweep_report_add(call->report, &call->arena, rig, &seen, cause)->fault.case_count = 1;
   }
-  tp_sweep_report_finish(call->report, &call->arena, terms, NULL, NULL);
+  tp_sweep_report_finish(call->report, &call->arena);
 }
 
 tp_status tp_case_judge(tp_context *ctx, tp_case *test_case, tp_sweep_report **out_report) {

@@ -34,43 +34,41 @@ static void draw_layout(tp_chooser *chooser, bool is_dense, bool is_aligned, int
   if (tp_one_in(chooser, 5)) layout[TP_ROW_ROUND] = TP_CHOOSE_FROM(chooser, multiples);
 }
 
-static int64_t draw_zero_point(tp_chooser *chooser) {
-  static const int64_t points[] = {1, -1, 3, 127, 128, -128, 255};
-  if (!tp_one_in(chooser, 2)) return 0;
-  return tp_one_in(chooser, 2) ? tp_choose(chooser, -128, 255) : TP_CHOOSE_FROM(chooser, points);
+static int64_t draw_fill(const tp_family *family, tp_chooser *chooser, bool is_large) {
+  int64_t ends[64] = {0}, total = 0, fill = 0;
+  TP_ASSERT(family->fill_count <= TP_COUNT(ends));
+  for (size_t i = 0; i < family->fill_count; i++)
+    ends[i] = total += is_large ? family->fills[i].large_weight : family->fills[i].weight;
+  for (const int64_t drawn = tp_choose(chooser, 0, total - 1); ends[fill] <= drawn;) fill++;
+  return fill;
 }
 
-static void draw_options(const tp_terms *terms, tp_chooser *chooser, int64_t *of) {
-  const int64_t *most = terms->most.of;
-  const tp_family *family = terms->family;
-  of[TP_P_FILL] = family->fills[tp_choose(chooser, 0, (int64_t)family->fill_count - 1)];
-  of[TP_P_ALPHA] = sometimes(chooser, 2, most[TP_P_ALPHA]);
-  of[TP_P_BETA] =
-      tp_one_in(chooser, 3) ? tp_choose(chooser, 1, TP_BETA_COUNT - 1) : tp_one_in(chooser, 3);
-  of[TP_P_A_ZERO] = most[TP_P_A_ZERO] ? draw_zero_point(chooser) : 0;
-  of[TP_P_B_ZERO] = most[TP_P_B_ZERO] ? draw_zero_point(chooser) : 0;
-  const int uniform[] = {TP_P_OFFSET, TP_P_PADDING, TP_P_MASK,       TP_P_PATTERN,
-                         TP_P_CAUSAL, TP_P_SCALE,   TP_P_NAN_OUTPUT, TP_P_NAN_GAPS};
-  for (size_t i = 0; i < TP_COUNT(uniform); i++)
-    of[uniform[i]] = tp_choose(chooser, 0, most[uniform[i]]);
-  of[TP_P_GEOMETRY] = tp_one_in(chooser, 4) ? 0 : tp_choose(chooser, 0, most[TP_P_GEOMETRY]);
-  of[TP_P_DIRTY] = tp_one_in(chooser, 16);
-}
-
-tp_recipe tp_draw_recipe(const tp_terms *terms, tp_chooser *chooser, int64_t scale) {
+static int64_t draw_param(const tp_terms *terms, tp_chooser *chooser, int param) {
   static const int64_t tiles[] = {1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 8, 16, 16, 32};
-  tp_recipe recipe = {0};
+  const tp_param_info *info = &terms->family->params[param];
+  if (info->draw) return info->draw(chooser);
+  if (info->kind == TP_TILE_SIZE) return TP_CHOOSE_FROM(chooser, tiles);
+  if (info->kind == TP_OUTER_SIZE) return 1 + sometimes(chooser, info->one_in, 2);
+  if (param < TP_SIZE_PARAM_COUNT) return 1;
+  if (info->one_in) return sometimes(chooser, info->one_in, terms->most.of[param]);
+  return tp_choose(chooser, 0, terms->most.of[param]);
+}
+
+tp_sweep_recipe tp_draw_recipe(const tp_terms *terms, tp_chooser *chooser, int64_t scale) {
+  tp_sweep_recipe recipe = {0};
   int64_t *of = recipe.of;
+  for (int param = 0; param < TP_FAMILY_PARAM_COUNT; param++)
+    if (terms->most.of[param] && param != TP_P_FILL) of[param] = draw_param(terms, chooser, param);
   for (size_t i = 0; i < terms->family->size_count; i++) {
     const tp_swept_size *size = &terms->family->sizes[i];
-    of[size->param] = tp_choose(chooser, 1, scale * size->typical);
+    const int64_t step = terms->ranges[size->param].multiple;
+    const int64_t typical = size->typical > 3 * step ? size->typical : 3 * step;
+    of[size->param] = tp_choose(chooser, 1, scale * typical);
   }
-  of[TP_P_BATCH] = 1 + sometimes(chooser, 2, 2);
-  of[TP_P_HEADS] = 1 + sometimes(chooser, 3, 2);
-  of[TP_P_GROUP] = 1 + sometimes(chooser, 3, 2);
-  for (int param = TP_P_TILE; param < TP_SIZE_PARAM_COUNT; param++)
-    if (terms->most.of[param]) of[param] = TP_CHOOSE_FROM(chooser, tiles);
-  draw_options(terms, chooser, of);
+  of[TP_P_FILL] = draw_fill(terms->family, chooser, false);
+  of[TP_P_NAN_OUTPUT] = tp_one_in(chooser, 2);
+  of[TP_P_NAN_GAPS] = tp_one_in(chooser, 2);
+  of[TP_P_DIRTY] = tp_one_in(chooser, 16);
   const bool is_dense = !tp_choose(chooser, 0, 3), is_aligned = !tp_choose(chooser, 0, 4);
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
     if (terms->most.of[TP_LAYOUT(role, TP_PLACE)])
@@ -79,15 +77,17 @@ tp_recipe tp_draw_recipe(const tp_terms *terms, tp_chooser *chooser, int64_t sca
   return recipe;
 }
 
-void tp_recipe_limit(const tp_terms *terms, tp_recipe *recipe, double budget) {
+void tp_recipe_limit(const tp_terms *terms, tp_sweep_recipe *recipe, double budget) {
   tp_recipe_conform(terms, recipe);
-  bool is_stuck[TP_P_TILE] = {0};
+  bool is_stuck[TP_SIZE_PARAM_COUNT] = {0};
   while (terms->family->cost(recipe) > budget) {
     int largest = -1;
     int64_t largest_weight = 0;
-    for (int param = 0; param < TP_P_TILE; param++) {
+    for (int param = 0; param < TP_SIZE_PARAM_COUNT; param++) {
+      const tp_param_kind kind = terms->family->params[param].kind;
+      if (kind == TP_TILE_SIZE) continue;
       /* Batches and heads go first: they teach least. */
-      const int64_t weight = (recipe->of[param] - 1) * (param < TP_P_M ? 1024 : 1);
+      const int64_t weight = (recipe->of[param] - 1) * (kind == TP_OUTER_SIZE ? 1024 : 1);
       if (!is_stuck[param] && weight > largest_weight) largest = param, largest_weight = weight;
     }
     if (largest < 0) return;
@@ -96,4 +96,19 @@ void tp_recipe_limit(const tp_terms *terms, tp_recipe *recipe, double budget) {
     tp_recipe_conform(terms, recipe);
     is_stuck[largest] = recipe->of[largest] >= before;
   }
+}
+
+void tp_draw_large_fill(tp_drawing *draw) {
+  draw->recipe.of[TP_P_FILL] = draw_fill(draw->terms->family, &draw->chooser, true);
+}
+
+void tp_draw_one_large_problem(tp_drawing *draw) {
+  tp_draw_large_fill(draw);
+  for (int param = 0; param < TP_SIZE_PARAM_COUNT; param++)
+    if (draw->terms->family->params[param].kind == TP_OUTER_SIZE) draw->recipe.of[param] = 1;
+}
+
+int64_t tp_draw_past(tp_drawing *draw, int64_t length) {
+  if (tp_one_in(&draw->chooser, 4)) return length;
+  return length + tp_choose(&draw->chooser, 1, length < 256 ? length / 4 + 1 : 70);
 }

@@ -3,6 +3,19 @@
 #include "base/array.h"
 #include "base/dtype.h"
 
+#include <math.h>
+
+tp_whole_range tp_whole_range_of(tp_dtype type) {
+  const tp_float_format *format = tp_float_format_of(type);
+  if (format) {
+    const double high = fmin(ldexp(1, format->precision), floor(format->largest));
+    return (tp_whole_range){-high, high};
+  }
+  const double count = fmin(ldexp(1, (int)tp_dtype_bits(type)), 0x1p53);
+  if (tp_is_unsigned(type) || type == TP_I1) return (tp_whole_range){0, count - 1};
+  return (tp_whole_range){-count / 2, count / 2 - 1};
+}
+
 size_t tp_stored_bits(tp_dtype type) {
   return tp_dtype_bits(type) == 4 ? 4 : 8 * tp_dtype_size(type);
 }
@@ -60,7 +73,8 @@ tp_grid tp_grid_in_order(tp_arena *arena, const tp_buffer *buffer) {
 static double load_element(tp_dtype type, size_t bits, const uint8_t *data, int64_t offset) {
   const tp_number number = bits == 4 ? (tp_number){data[offset >> 1] >> (offset & 1 ? 4 : 0)}
                                      : tp_load(type, data + offset * (int64_t)(bits / 8), 0);
-  if (tp_is_float(type)) return number.real;
+  if (tp_is_float(type))
+    return bits == 4 ? tp_float_decode(type, (uint64_t)number.integer & 15) : number.real;
   const unsigned width = tp_dtype_bits(type);
   if (tp_is_unsigned(type) || type == TP_I1)
     return (double)tp_zero_extend((uint64_t)number.integer, width);
@@ -69,7 +83,9 @@ static double load_element(tp_dtype type, size_t bits, const uint8_t *data, int6
 
 static void store_element(tp_dtype type, size_t bits, uint8_t *data, int64_t offset, double value) {
   if (bits == 4) {
-    const unsigned shift = offset & 1 ? 4 : 0, nibble = (unsigned)(int)value & 15;
+    const unsigned shift = offset & 1 ? 4 : 0;
+    const unsigned nibble =
+        tp_is_float(type) ? (unsigned)tp_float_encode(type, value) : (unsigned)(int)value & 15;
     data[offset >> 1] = (uint8_t)((data[offset >> 1] & 0xF0u >> shift) | nibble << shift);
     return;
   }

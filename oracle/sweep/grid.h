@@ -32,6 +32,13 @@ void tp_grid_store_row(const tp_grid *grid, size_t batch, size_t row, const doub
 void tp_grid_load(const tp_grid *grid, double *out_values);
 void tp_grid_store(const tp_grid *grid, const double *values);
 
+typedef struct tp_whole_range {
+  double low, high;
+} tp_whole_range;
+
+/* Every whole number in this range is a value of `type`, and of a double. */
+tp_whole_range tp_whole_range_of(tp_dtype type);
+
 /* Bits that an element takes in a tp_buffer. */
 size_t tp_stored_bits(tp_dtype type);
 

@@ -23,19 +23,21 @@ double tp_round_as_kernel(tp_dtype type, double value, bool truncates) {
   return ldexp(trunc(ldexp(value, -place)), place);
 }
 
-bool tp_is_wrong(const tp_rig *rig, size_t position) {
-  const double actual = rig->actual[position], expected = rig->expected[position];
+bool tp_is_wrong(const tp_rig *rig, tp_role output, size_t position) {
+  const double actual = rig->actual[output][position], expected = rig->expected[output][position];
   if (actual == expected) return false;
-  const double radius = rig->radius ? rig->radius[position] : 0;
+  const double radius = rig->radii[output] ? rig->radii[output][position] : 0;
   if (radius == INFINITY || fabs(actual - expected) <= radius) return false;
   /* Compensated summation turns an infinity into NaN. */
   const bool may_be_nan =
-      isnan(expected) || (isinf(expected) && rig->problem.terms->family == &tp_contraction_family);
+      isnan(expected) ||
+      (isinf(expected) && rig->problem.terms->family->nan_may_stand_for_infinity);
   return !(may_be_nan && isnan(actual));
 }
 
-bool tp_is_untouched(const tp_rig *rig, size_t position) {
-  const double actual = rig->actual[position], before = rig->problem.values[TP_C][position];
+bool tp_is_untouched(const tp_rig *rig, tp_role output, size_t position) {
+  const double actual = rig->actual[output][position],
+               before = rig->problem.values[output][position];
   return actual == before || (isnan(actual) && isnan(before));
 }
 
@@ -45,9 +47,9 @@ static int significant_bits(double value) {
   return DBL_MANT_DIG - __builtin_ctzll(significand);
 }
 
-static void draw_map(tp_rig *rig, size_t batch, tp_observation *seen) {
+static void draw_map(tp_rig *rig, tp_role output, size_t batch, tp_observation *seen) {
   enum { MAX_HEIGHT = 16, MAX_WIDTH = 64 };
-  const size_t *size = rig->problem.grids[TP_C].size;
+  const size_t *size = rig->problem.grids[output].size;
   const size_t rows = size[TP_ROWS], columns = size[TP_COLUMNS];
   const size_t tall = (rows + MAX_HEIGHT - 1) / MAX_HEIGHT;
   const size_t wide = (columns + MAX_WIDTH - 1) / MAX_WIDTH;
@@ -61,7 +63,7 @@ static void draw_map(tp_rig *rig, size_t batch, tp_observation *seen) {
       size_t all = 0, wrong = 0;
       for (size_t i = top; i < top + tall && i < rows; i++)
         for (size_t j = left; j < left + wide && j < columns; j++, all++)
-          wrong += tp_is_wrong(rig, (batch * rows + i) * columns + j);
+          wrong += tp_is_wrong(rig, output, (batch * rows + i) * columns + j);
       tp_append(&text, "%c", wrong == all ? '#' : wrong ? '+' : '.');
     }
     tp_append(&text, "\n");
@@ -69,46 +71,52 @@ static void draw_map(tp_rig *rig, size_t batch, tp_observation *seen) {
   (void)snprintf(seen->map, sizeof seen->map, "%s", text.chars);
 }
 
-static const char *number_text(tp_rig *rig, double value) {
-  const tp_dtype type = rig->problem.grids[TP_C].type;
+static const char *number_text(tp_rig *rig, tp_role output, double value) {
+  const tp_dtype type = rig->problem.grids[output].type;
   char text[TP_NUMBER_TEXT_SIZE];
-  if (!tp_is_float(type)) return tp_format(&rig->arena, "%.0f", value);
+  if (!tp_is_float(type)) return tp_format(&rig->arena, "%.10g", value);
   tp_number_text(type == TP_F64 ? TP_F64 : TP_F32,
                  (tp_number){.real = type == TP_F64 ? value : (float)value}, text);
   return tp_strdup(&rig->arena, text);
 }
 
-static void record_wrong_values(tp_rig *rig, size_t first, tp_observation *seen) {
-  const tp_grid *grid = &rig->problem.grids[TP_C];
+static void record_wrong_values(tp_rig *rig, tp_role output, size_t first, tp_observation *seen) {
+  const tp_grid *grid = &rig->problem.grids[output];
   const size_t count = tp_grid_count(grid), columns = grid->size[TP_COLUMNS];
   const size_t area = grid->size[TP_ROWS] * columns;
   size_t wrong = 0;
-  for (size_t i = first; i < count; i++) wrong += tp_is_wrong(rig, i);
-  const bool has_radius = rig->radius && rig->radius[first] > 0;
+  for (size_t i = first; i < count; i++) wrong += tp_is_wrong(rig, output, i);
+  const bool has_radius = rig->radii[output] && rig->radii[output][first] > 0;
   tp_record_finding(
       seen, TP_FINDING_WRONG_VALUE, "[%s%zu, %zu] of %s is %s, not %s%s; %zu of %zu outputs wrong",
       grid->size[TP_BATCHES] > 1 ? tp_format(&rig->arena, "%zu, ", first / area) : "",
-      first % area / columns, first % columns, rig->problem.terms->family->operand_names[TP_C],
-      number_text(rig, rig->actual[first]), number_text(rig, rig->expected[first]),
-      has_radius ? tp_format(&rig->arena, " within %.2g", rig->radius[first]) : "", wrong, count);
-  draw_map(rig, first / area, seen);
+      first % area / columns, first % columns, rig->problem.terms->family->operands[output].name,
+      number_text(rig, output, rig->actual[output][first]),
+      number_text(rig, output, rig->expected[output][first]),
+      has_radius ? tp_format(&rig->arena, " within %.2g", rig->radii[output][first]) : "", wrong,
+      count);
+  draw_map(rig, output, first / area, seen);
 
-  seen->are_untouched = seen->add_old_output = seen->are_not_finite = true;
+  seen->output = output;
+  seen->are_stale = seen->add_old_output = rig->problem.call.beta == 0;
+  seen->are_not_finite = true;
   for (size_t i = 0; i < count; i++) {
-    const double actual = rig->actual[i], expected = rig->expected[i];
+    const double actual = rig->actual[output][i], expected = rig->expected[output][i];
     if (significant_bits(actual) > seen->most_bits) seen->most_bits = significant_bits(actual);
-    if (!tp_is_wrong(rig, i)) continue;
-    seen->are_untouched &= tp_is_untouched(rig, i);
-    seen->add_old_output &= actual == expected + rig->problem.values[TP_C][i];
+    if (!tp_is_wrong(rig, output, i)) continue;
+    seen->are_stale &= tp_is_untouched(rig, output, i);
+    seen->add_old_output &= actual == expected + rig->problem.values[output][i];
     seen->are_not_finite &= !isfinite(actual) && isfinite(expected);
     const double error = fabs((actual - expected) / expected);
     if (!(error <= seen->worst_error)) seen->worst_error = isnan(error) ? INFINITY : error;
   }
+  seen->add_old_output &= !seen->are_stale;
 }
 
 static void record_change(tp_rig *rig, tp_role role, const char *changed, tp_observation *seen) {
-  const tp_buffer *buffer = tp_call_operand(&rig->problem.call, role);
-  const char *name = rig->problem.terms->family->operand_names[role];
+  const tp_buffer *buffer = tp_operand_of(&rig->problem, role);
+  const char *name = rig->problem.terms->family->operands[role].name;
+  const bool is_output = rig->expected[role];
   const int64_t bits = (int64_t)tp_stored_bits(buffer->type);
   const int64_t at = (changed - (const char *)buffer->data) * 8;
   int64_t last = 0;
@@ -116,28 +124,34 @@ static void record_change(tp_rig *rig, tp_role role, const char *changed, tp_obs
   const char *where = at < 0                                      ? "before the start"
                       : !tp_grid_count(&rig->problem.grids[role]) ? "in place"
                       : at / bits > last                          ? "after the end"
-                      : role == TP_C                              ? "between the rows"
+                      : is_output                                 ? "between the rows"
                                                                   : "in the memory";
-  tp_record_finding(seen, role == TP_C ? TP_FINDING_STRAY_WRITE : TP_FINDING_INPUT_CHANGED,
+  tp_record_finding(seen, is_output ? TP_FINDING_STRAY_WRITE : TP_FINDING_INPUT_CHANGED,
                     "a write lands %s of %s, at element offset %lld", where, name,
                     (long long)((at - (at < 0 ? bits - 1 : 0)) / bits));
 }
 
 void tp_observe(tp_rig *rig, tp_observation *out_seen) {
-  const tp_grid *output = &rig->problem.grids[TP_C];
+  const tp_problem *problem = &rig->problem;
   out_seen->finding = TP_FINDING_NONE;
-  tp_grid_load(output, rig->actual);
-  tp_grid_store(output, rig->problem.values[TP_C]);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    if (!rig->actual[role]) continue;
+    tp_grid_load(&problem->grids[role], rig->actual[role]);
+    tp_grid_store(&problem->grids[role], problem->values[role]);
+  }
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
     const char *changed =
-        rig->problem.values[role] ? tp_guarded_first_change(&rig->memory[role]) : NULL;
+        problem->values[role] ? tp_guarded_first_change(&rig->memory[role]) : NULL;
     if (!changed) continue;
     record_change(rig, role, changed, out_seen);
     return;
   }
-  for (size_t i = 0, count = tp_grid_count(output); i < count; i++) {
-    if (!tp_is_wrong(rig, i)) continue;
-    record_wrong_values(rig, i, out_seen);
-    return;
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    const size_t count = rig->actual[role] ? tp_grid_count(&problem->grids[role]) : 0;
+    for (size_t i = 0; i < count; i++) {
+      if (!tp_is_wrong(rig, role, i)) continue;
+      record_wrong_values(rig, role, i, out_seen);
+      return;
+    }
   }
 }

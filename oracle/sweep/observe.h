@@ -11,24 +11,26 @@ typedef struct tp_observation {
   tp_finding finding;
   char evidence[400];
   char map[1400];
+  bool is_in_prelude; /* A crash or a hang in a call before the case's own. */
 
   /* Of wrong values. */
+  tp_role output;
   uint64_t explanations; /* See tp_family. */
-  bool are_untouched;    /* They all still hold what they held before the call. */
-  bool add_old_output;   /* They are all too large by what they held before the call. */
+  bool are_stale;        /* They all still hold what the call should have overwritten. */
+  bool add_old_output;   /* They are all too large by that. */
   bool are_not_finite;   /* They are all NaN or infinite, where numbers are expected. */
   double worst_error;    /* Relative. */
   int most_bits;         /* The most significant bits that any output has. */
 } tp_observation;
 
-/* Reads the output into rig->actual, and puts back what it held before the call. */
+/* Reads the outputs into rig->actual, and puts back what they held before the call. */
 void tp_observe(tp_rig *rig, tp_observation *out_seen);
 void tp_record_finding(tp_observation *out_seen, tp_finding finding, const char *format, ...)
     TP_PRINTF(3, 4);
 
 /* These read rig->actual. */
-bool tp_is_wrong(const tp_rig *rig, size_t position);
-bool tp_is_untouched(const tp_rig *rig, size_t position);
+bool tp_is_wrong(const tp_rig *rig, tp_role output, size_t position);
+bool tp_is_untouched(const tp_rig *rig, tp_role output, size_t position);
 
 /* `value` in `type`, to nearest or towards zero. */
 double tp_round_as_kernel(tp_dtype type, double value, bool truncates);

@@ -11,18 +11,17 @@ tp_problem tp_problem_of(tp_arena *arena, const tp_kernel_call *call) {
   problem.terms = tp_terms_create(arena, problem.call.contract);
   const tp_contract *contract = problem.call.contract = &problem.terms->contract;
   const tp_family *family = problem.terms->family;
-  const tp_dtype types[TP_EXTRA] = {contract->a_type, contract->b_type, contract->c_type,
-                                    contract->b_type};
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
-    const tp_buffer *buffer = tp_call_operand(&problem.call, role);
-    const bool has_its_type = role == TP_EXTRA ? !buffer->type || tp_dtype_size(buffer->type)
-                                               : buffer->type == types[role];
-    if (family->operand_names[role] && (!has_its_type || buffer->rank > TP_BUFFER_MAX_RANK))
+    const tp_operand_info *info = &family->operands[role];
+    const tp_buffer *buffer = tp_operand_of(&problem, role);
+    if (!buffer && !info->type_in_contract) continue;
+    const tp_dtype *type = (const tp_dtype *)((const char *)contract + info->type_in_contract);
+    if (!buffer || !tp_dtype_size(buffer->type) || buffer->rank > TP_BUFFER_MAX_RANK ||
+        (info->type_in_contract && buffer->type != *type))
       tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE,
-               "%s does not have the contract's type, or its rank is above 8",
-               family->operand_names[role]);
+               "%s does not have the contract's type, or its rank is above 8", info->name);
   }
-  family->view(arena, problem.terms, &problem.call, problem.grids);
+  family->view(arena, &problem);
   return problem;
 }
 
@@ -35,23 +34,18 @@ static void compute(void *argument) {
   computation *job = argument;
   tp_problem problem = tp_problem_of(&job->arena, job->call);
   const tp_family *family = problem.terms->family;
-  if (family == &tp_attention_family) {
-    /* With maps, the caller says which part of the rows and keys a causal mask compares. */
-    const bool has_maps = problem.terms->contract.query_map;
-    if (!has_maps || problem.call.m < 1)
-      problem.call.m = (int64_t)problem.grids[TP_A].size[TP_ROWS];
-    if (!has_maps || problem.call.keys < 1)
-      problem.call.keys = (int64_t)problem.grids[TP_B].size[TP_ROWS];
-  }
+  double *results[TP_ROLE_COUNT] = {0};
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
-    if (!problem.grids[role].type) continue;
-    problem.values[role] = TP_NEW_ARRAY(&job->arena, double, tp_grid_count(&problem.grids[role]));
-    if (role != TP_C || problem.call.beta != 0)
-      tp_grid_load(&problem.grids[role], problem.values[role]);
+    const tp_grid *grid = &problem.grids[role];
+    if (!grid->type) continue;
+    problem.values[role] = TP_NEW_ARRAY(&job->arena, double, tp_grid_count(grid));
+    if (family->operands[role].is_output)
+      results[role] = TP_NEW_ARRAY(&job->arena, double, tp_grid_count(grid));
+    if (!results[role] || problem.call.beta != 0) tp_grid_load(grid, problem.values[role]);
   }
-  double *result = TP_NEW_ARRAY(&job->arena, double, tp_grid_count(&problem.grids[TP_C]));
-  family->compute(&job->arena, &problem, result);
-  tp_grid_store(&problem.grids[TP_C], result);
+  family->compute(&job->arena, &problem, results);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+    if (results[role]) tp_grid_store(&problem.grids[role], results[role]);
 }
 
 tp_status tp_reference(tp_context *ctx, const tp_kernel_call *call) {

@@ -1,9 +1,7 @@
 #include "sweep/rig.h"
 
 #include "base/dtype.h"
-#include "base/random.h"
 #include "sweep/family.h"
-#include "sweep/values.h"
 
 #include <math.h>
 
@@ -11,12 +9,18 @@ enum { MAX_ELEMENTS = 1 << 26 };
 /* A small finite number in every float type, so that adding to it or scaling it shows. */
 enum { FINITE_MARKER = 0x3B };
 
-tp_buffer *tp_call_operand(tp_kernel_call *call, tp_role role) {
-  tp_buffer *const usual[TP_ROLE_COUNT] = {&call->a, &call->b, &call->c, &call->value,
-                                           &call->c_offset};
-  tp_buffer *const attention[TP_ROLE_COUNT] = {&call->query, &call->key, &call->output,
-                                               &call->value, &call->mask};
-  return (call->contract->op == TP_CONTRACT_ATTENTION ? attention : usual)[role];
+static tp_buffer *slot_of(tp_problem *problem, tp_role role) {
+  return (tp_buffer *)((char *)&problem->call + problem->terms->family->operands[role].in_call);
+}
+
+tp_buffer *tp_operand_of(tp_problem *problem, tp_role role) {
+  const bool is_present =
+      problem->terms->family->operands[role].name && slot_of(problem, role)->type;
+  return is_present ? slot_of(problem, role) : NULL;
+}
+
+static const tp_operand_info *info_of(const tp_rig *rig, tp_role role) {
+  return &rig->problem.terms->family->operands[role];
 }
 
 static int64_t round_up(int64_t value, int64_t multiple) {
@@ -32,7 +36,7 @@ static void swap_axes(size_t *order, size_t first) {
 void tp_rig_lay_out(tp_rig *rig, tp_role role, tp_dtype type, size_t rank, const int64_t *shape,
                     size_t row_axis) {
   const int64_t *layout = &rig->recipe.of[TP_LAYOUT(role, 0)];
-  tp_buffer *buffer = tp_call_operand(&rig->problem.call, role);
+  tp_buffer *buffer = slot_of(&rig->problem, role);
   *buffer = (tp_buffer){.type = type, .rank = rank};
   size_t order[TP_BUFFER_MAX_RANK] = {0};
   double count = 1;
@@ -68,20 +72,47 @@ void tp_rig_lay_out(tp_rig *rig, tp_role role, tp_dtype type, size_t rank, const
   for (size_t d = 0; layout[TP_BROADCAST] && d < row_axis; d++) buffer->strides[d] = 0;
 }
 
+void tp_rig_lay_out_shared(tp_rig *rig, tp_role role, tp_dtype type, size_t rank,
+                           const int64_t *shape, unsigned shared) {
+  int64_t stored[TP_BUFFER_MAX_RANK] = {0};
+  for (size_t d = 0; d < rank; d++) stored[d] = shared >> d & 1 ? 1 : shape[d];
+  tp_rig_lay_out(rig, role, type, rank, stored, tp_plain_row_axis(rank));
+  tp_buffer *buffer = slot_of(&rig->problem, role);
+  for (size_t d = 0; d < rank; d++)
+    if (shared >> d & 1) buffer->shape[d] = shape[d], buffer->strides[d] = 0;
+}
+
+void tp_rig_lend(tp_rig *rig, tp_role lender, tp_role role, bool transposes) {
+  TP_ASSERT(lender < role && !info_of(rig, lender)->is_output && !info_of(rig, role)->is_output);
+  const tp_buffer *from = rig->lenders[role] = slot_of(&rig->problem, lender);
+  tp_buffer *buffer = slot_of(&rig->problem, role);
+  *buffer = *from;
+  if (!transposes) return;
+  for (size_t d = from->rank - 2, other = d + 1; d < from->rank; d++, other--)
+    buffer->shape[d] = from->shape[other], buffer->strides[d] = from->strides[other];
+  buffer->is_transposed = !from->is_transposed;
+}
+
 static bool place(tp_rig *rig, tp_role role) {
   const tp_contract *contract = &rig->problem.terms->contract;
-  tp_buffer *buffer = tp_call_operand(&rig->problem.call, role);
+  tp_buffer *buffer = slot_of(&rig->problem, role);
+  if (rig->lenders[role]) {
+    buffer->data = rig->lenders[role]->data;
+    rig->memory[role].watched_count = 0;
+    return true;
+  }
+  const bool is_output = info_of(rig, role)->is_output;
   const size_t element = tp_dtype_size(buffer->type);
   const size_t alignment = contract->alignment > element ? contract->alignment : element;
   const bool has_nan_gaps =
-      role != TP_C && rig->recipe.of[TP_P_NAN_GAPS] && tp_is_float(buffer->type);
+      !is_output && rig->recipe.of[TP_P_NAN_GAPS] && tp_is_float(buffer->type);
   const bool nan_is_minus_zero =
       has_nan_gaps && tp_float_format_of(buffer->type)->specials == TP_SPECIALS_NAN_MINUS_ZERO;
   const tp_placement placement = {.place = (int)rig->recipe.of[TP_LAYOUT(role, TP_PLACE)],
                                   .shift =
                                       (size_t)rig->recipe.of[TP_LAYOUT(role, TP_SHIFT)] * alignment,
                                   .alignment = alignment,
-                                  .readable_after = role == TP_C ? 0 : contract->readable_after,
+                                  .readable_after = is_output ? 0 : contract->readable_after,
                                   .marker = nan_is_minus_zero ? 0x80
                                             : has_nan_gaps    ? 0xFF
                                                               : FINITE_MARKER};
@@ -93,66 +124,91 @@ static void set_all(const tp_problem *problem, tp_role role, double value) {
     problem->values[role][i] = value;
 }
 
-static void fill_uniformly(const tp_problem *problem, tp_contents contents) {
+static void fill_uniformly(tp_rig *rig) {
+  const tp_problem *problem = &rig->problem;
   const bool takes_nan = !tp_terms_have(problem->terms, TP_ASSUMES_FINITE);
+  bool has_indices = false;
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+    has_indices |= problem->values[role] && info_of(rig, role)->is_index;
+  if (has_indices) problem->terms->family->fill(rig);
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
     const double poison = takes_nan && tp_is_float(problem->grids[role].type) ? NAN : 1;
-    if (problem->values[role]) set_all(problem, role, contents == TP_CONTENTS_POISON ? poison : 0);
+    if (problem->values[role] && !info_of(rig, role)->is_index)
+      set_all(problem, role, rig->contents == TP_CONTENTS_POISON ? poison : 0);
   }
 }
 
-/* The output starts as values that no kernel should leave or use. */
-static void mark_output(const tp_rig *rig) {
-  const tp_grid *grid = &rig->problem.grids[TP_C];
-  const double low = tp_whole_range_of(grid->type).low;
-  set_all(&rig->problem, TP_C,
-          rig->recipe.of[TP_P_NAN_OUTPUT] ? NAN
-          : low < -109                    ? -109
-                                          : tp_whole_range_of(grid->type).high);
+/* An output starts as values that no kernel should leave or use. */
+static void mark_output(const tp_rig *rig, tp_role role) {
+  const tp_whole_range range = tp_whole_range_of(rig->problem.grids[role].type);
+  const double marker = range.low < -109 ? -109 : range.high;
+  set_all(&rig->problem, role, rig->recipe.of[TP_P_NAN_OUTPUT] ? NAN : marker);
 }
 
-bool tp_rig_build(tp_rig *rig, const tp_recipe *recipe, tp_contents contents) {
+bool tp_rig_build(tp_rig *rig, const tp_sweep_recipe *recipe, tp_contents contents) {
   tp_problem *problem = &rig->problem;
   const tp_terms *terms = problem->terms;
   const tp_family *family = terms->family;
   tp_arena_release(&rig->arena);
   rig->recipe = *recipe;
+  rig->contents = contents;
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    rig->lenders[role] = NULL;
+    rig->expected[role] = rig->actual[role] = rig->radii[role] = NULL;
+  }
   *problem = (tp_problem){
       .terms = terms,
       .call = {.size = sizeof problem->call, .contract = &terms->contract, .alpha = 1}};
   family->shape(rig);
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
-    if (tp_call_operand(&problem->call, role)->type && !place(rig, role)) return false;
-  family->view(&rig->arena, terms, &problem->call, problem->grids);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
-    if (problem->grids[role].type)
-      problem->values[role] =
-          TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
-
-  if (contents == TP_CONTENTS_FILL) {
-    mark_output(rig);
-    family->fill(rig);
-  } else {
-    fill_uniformly(problem, contents);
+    if (tp_operand_of(problem, role) && !place(rig, role)) return false;
+  family->view(&rig->arena, problem);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    if (!problem->grids[role].type) continue;
+    problem->values[role] = TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
+    if (info_of(rig, role)->is_output) mark_output(rig, role);
   }
+
+  (contents == TP_CONTENTS_FILL ? family->fill : fill_uniformly)(rig);
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
     if (!problem->values[role]) continue;
-    tp_grid_store(&problem->grids[role], problem->values[role]);
+    if (!rig->lenders[role]) tp_grid_store(&problem->grids[role], problem->values[role]);
     /* What counts is what was stored: values may be rounded, and elements may share memory. */
     tp_grid_load(&problem->grids[role], problem->values[role]);
     tp_guarded_snapshot(&rig->memory[role], &rig->arena);
   }
-  if (contents != TP_CONTENTS_FILL) return true;
-
-  const size_t count = tp_grid_count(&problem->grids[TP_C]);
-  rig->expected = TP_NEW_ARRAY(&rig->arena, double, count);
-  rig->actual = TP_NEW_ARRAY(&rig->arena, double, count);
-  family->compute(&rig->arena, problem, rig->expected);
-  rig->radius = family->bound ? family->bound(rig) : NULL;
-  const tp_dtype type = terms->contract.c_type;
-  for (size_t i = 0; !rig->radius && tp_is_float(type) && type != TP_F64 && i < count; i++)
-    rig->expected[i] = tp_float_round(type, rig->expected[i]);
   return true;
+}
+
+void tp_rig_expect(tp_rig *rig) {
+  const tp_problem *problem = &rig->problem;
+  const tp_family *family = problem->terms->family;
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    if (!problem->values[role] || !info_of(rig, role)->is_output) continue;
+    rig->expected[role] = TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
+    rig->actual[role] = TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
+  }
+  if (family->expect)
+    family->expect(rig);
+  else
+    family->compute(&rig->arena, problem, rig->expected);
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    const tp_dtype type = problem->grids[role].type;
+    if (!rig->expected[role] || rig->radii[role] || !tp_is_float(type)) continue;
+    for (size_t i = 0, count = tp_grid_count(&problem->grids[role]); i < count; i++)
+      rig->expected[role][i] = tp_float_round(type, rig->expected[role][i]);
+  }
+}
+
+uint64_t tp_rig_judged_count(const tp_rig *rig) {
+  uint64_t judged = 0;
+  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+    const size_t count = rig->expected[role] ? tp_grid_count(&rig->problem.grids[role]) : 0;
+    judged += count;
+    for (size_t i = 0; rig->radii[role] && i < count; i++)
+      judged -= isinf(rig->radii[role][i]) != 0;
+  }
+  return judged;
 }
 
 void tp_rig_release(tp_rig *rig) {

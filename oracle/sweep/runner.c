@@ -23,6 +23,13 @@ enum { TICK_MILLISECONDS = 20, PREPARE_SECONDS = 30 };
 /* Below this many multiply-adds a second, a kernel counts as hung. */
 static const double slowest_speed = 5e6;
 
+void tp_runner_tick(const tp_runner *runner) {
+  tp_check_cancelled(runner->rig.arena.ctx);
+  if (!runner->options.on_progress || runner->options.replay) return;
+  const uint64_t total = tp_schedule_length(&runner->schedule), done = runner->progress->number;
+  runner->options.on_progress(done < total ? done : total, total, runner->options.progress_user);
+}
+
 void tp_runner_open(tp_runner *runner) {
   void *memory =
       mmap(NULL, sizeof(tp_progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -103,6 +110,7 @@ static const char *signal_name(int number) {
 
 static void record_death(tp_progress *progress, int status) {
   const char *when = progress->is_in_kernel ? "in the kernel" : "after the kernel returned";
+  if (progress->is_in_prelude) when = "in the call that comes before this case's own";
   if (WIFSIGNALED(status))
     tp_record_finding(&progress->seen, TP_FINDING_CRASH, "the process crashed %s with %s (%d)",
                       when, signal_name(WTERMSIG(status)), WTERMSIG(status));
@@ -120,7 +128,7 @@ static double seconds_allowed(const tp_runner *runner) {
   const tp_progress *progress = runner->progress;
   if (!progress->is_prepared) return PREPARE_SECONDS + runner->options.hang_seconds;
   return (progress->is_in_kernel ? progress->request.hang_seconds : PREPARE_SECONDS) +
-         runner->rig.problem.terms->family->cost(&progress->recipe) / slowest_speed;
+         progress->cost / slowest_speed;
 }
 
 /* Time is counted in ticks, so that suspending the whole job does not look like a hang. */
@@ -135,6 +143,7 @@ static void await_reply(tp_runner *runner) {
       record_death(progress, end_child(runner));
       return;
     }
+    tp_runner_tick(runner);
     idle = steps == progress->steps ? idle + (ready == 0) * TICK_MILLISECONDS / 1e3 : 0;
     steps = progress->steps;
     if (idle > seconds_allowed(runner)) {
@@ -149,6 +158,7 @@ static void await_reply(tp_runner *runner) {
 const tp_progress *tp_runner_ask(tp_runner *runner, const tp_request *request) {
   tp_context *ctx = runner->rig.arena.ctx;
   tp_progress *progress = runner->progress;
+  tp_runner_tick(runner);
   progress->request = *request;
   progress->seen = (tp_observation){0};
   if (!(runner->options.flags & TP_SWEEP_ISOLATE)) {
@@ -165,6 +175,7 @@ const tp_progress *tp_runner_ask(tp_runner *runner, const tp_request *request) {
     tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE, "the process %s while the kernel was being loaded",
              progress->seen.finding == TP_FINDING_HANG ? "hung" : "died");
   if (!runner->child && request->is_counted) progress->tally.cases[progress->stage]++;
+  progress->seen.is_in_prelude = progress->is_in_prelude;
   return progress;
 }
 

@@ -46,6 +46,7 @@ static tp_status call_kernel(tp_runner *runner, int scratch_byte, const char **o
     fill_new_blocks(runner, scratch_byte);
     fill_stack(scratch_byte);
   }
+  progress->cost = runner->rig.problem.terms->family->cost(&runner->rig.recipe);
   progress->steps++;
   progress->is_in_kernel = true;
   const tp_status status = tp_call_watched(runner->kernel, &call, runner->user, out_damage);
@@ -55,32 +56,42 @@ static tp_status call_kernel(tp_runner *runner, int scratch_byte, const char **o
   return status;
 }
 
-/* A slightly larger call that leaves its contents in whatever the kernel keeps between calls. */
-static void call_beforehand(tp_runner *runner, const tp_recipe *recipe, tp_contents contents) {
-  const tp_terms *terms = runner->rig.problem.terms;
-  tp_recipe larger = *recipe;
+/* It is slightly larger, so as to reach all that the kernel keeps between calls. */
+tp_sweep_recipe tp_recipe_of_prelude(const tp_terms *terms, const tp_sweep_recipe *recipe) {
+  tp_sweep_recipe larger = *recipe;
   for (size_t i = 0; i < terms->family->size_count; i++) {
-    int64_t *size = &larger.of[terms->family->sizes[i].param];
-    *size = (*size / 32 + 1) * 32;
+    const tp_swept_size *swept = &terms->family->sizes[i];
+    const int64_t step = swept->typical < 9 ? 8 : 32;
+    larger.of[swept->param] = (larger.of[swept->param] / step + 1) * step;
   }
   for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
     for (int param = TP_INNER_GAP; param < TP_LAYOUT_PARAM_COUNT; param++)
       larger.of[TP_LAYOUT(role, param)] = 0;
-  larger.of[TP_P_ALPHA] = larger.of[TP_P_MASK] = larger.of[TP_P_DIRTY] = 0;
-  tp_recipe_conform(terms, &larger);
-  runner->progress->recipe = larger; /* A crash now is that case's. */
+  for (int param = TP_FIRST_OPTION; param < TP_FAMILY_PARAM_COUNT; param++)
+    if (terms->family->params[param].can_skip_work) larger.of[param] = 0;
+  larger.of[TP_P_DIRTY] = 0;
+  tp_recipe_limit(terms, &larger, 4 * terms->family->cost(recipe) + 4e6);
+  return larger;
+}
+
+/* Its results are not judged, but a crash or a hang in it is the case's. */
+static void call_beforehand(tp_runner *runner, const tp_sweep_recipe *recipe,
+                            tp_contents contents) {
   const char *damage;
-  if (tp_rig_build(&runner->rig, &larger, contents)) (void)call_kernel(runner, UNTOUCHED, &damage);
-  runner->progress->recipe = *recipe;
+  runner->progress->is_in_prelude = true;
+  if (tp_rig_build(&runner->rig, recipe, contents)) (void)call_kernel(runner, UNTOUCHED, &damage);
+  runner->progress->is_in_prelude = false;
 }
 
 static void compare_runs(const tp_rig *rig, const double *first, int64_t run,
                          tp_observation *seen) {
-  for (size_t i = 0, count = tp_grid_count(&rig->problem.grids[TP_C]); i < count; i++) {
-    if (first[i] == rig->actual[i] || (isnan(first[i]) && isnan(rig->actual[i]))) continue;
+  const double *actual = rig->actual[TP_MAIN_OUTPUT];
+  for (size_t i = 0, count = tp_grid_count(&rig->problem.grids[TP_MAIN_OUTPUT]); i < count; i++) {
+    const bool is_same = first[i] == actual[i] || (isnan(first[i]) && isnan(actual[i]));
+    if (is_same || isinf(rig->radii[TP_MAIN_OUTPUT][i])) continue;
     tp_record_finding(seen, TP_FINDING_NOT_REPEATABLE,
                       "output %zu is %.17g in the first call and %.17g in call %lld", i, first[i],
-                      rig->actual[i], (long long)run + 1);
+                      actual[i], (long long)run + 1);
     return;
   }
 }
@@ -102,57 +113,75 @@ static bool call_and_judge(tp_runner *runner, int scratch_byte) {
                         damage);
     else
       tp_observe(rig, seen);
-    if (seen->finding || !rig->radius || tp_terms_have(rig->problem.terms, TP_NOT_REPEATABLE))
+    if (seen->finding || !rig->radii[TP_MAIN_OUTPUT] || !rig->recipe.of[TP_P_REPEAT] ||
+        tp_terms_have(rig->problem.terms, TP_NOT_REPEATABLE))
       continue;
     if (first)
       compare_runs(rig, first, run, seen);
     else
-      first =
-          TP_COPY_ARRAY(&rig->arena, double, rig->actual, tp_grid_count(&rig->problem.grids[TP_C]));
+      first = TP_COPY_ARRAY(&rig->arena, double, rig->actual[TP_MAIN_OUTPUT],
+                            tp_grid_count(&rig->problem.grids[TP_MAIN_OUTPUT]));
   }
   return true;
 }
 
-static void run_recipe(tp_runner *runner, const tp_recipe *recipe) {
+static void run_recipe(tp_runner *runner, const tp_sweep_recipe *recipe) {
   tp_progress *progress = runner->progress;
   const tp_request *request = &progress->request;
   tp_rig *rig = &runner->rig;
   const tp_terms *terms = rig->problem.terms;
   progress->recipe = *recipe;
+  progress->is_in_prelude = false;
   if (runner->options.on_case)
-    runner->options.on_case(tp_recipe_text(&rig->arena, recipe, &terms->most), runner->user);
+    runner->options.on_case(tp_recipe_text(&rig->arena, terms, recipe), runner->user);
 
   const bool is_dirty = recipe->of[TP_P_DIRTY];
-  if (is_dirty || request->washes)
-    call_beforehand(runner, recipe, is_dirty ? TP_CONTENTS_POISON : TP_CONTENTS_ZEROS);
+  tp_sweep_recipe earlier = *recipe;
+  if (is_dirty || request->washes) {
+    const tp_sweep_recipe larger = tp_recipe_of_prelude(terms, recipe);
+    call_beforehand(runner, &larger, is_dirty ? TP_CONTENTS_POISON : TP_CONTENTS_ZEROS);
+  }
+  if (terms->family->precede && terms->family->precede(&earlier)) {
+    tp_recipe_conform(terms, &earlier);
+    call_beforehand(runner, &earlier, TP_CONTENTS_FILL);
+  }
   if (!tp_rig_build(rig, recipe, TP_CONTENTS_FILL)) {
     progress->tally.unmapped += request->is_counted;
     return;
   }
+  tp_rig_expect(rig);
   if (!call_and_judge(runner, is_dirty ? NAN_BYTE : request->washes ? ZERO_BYTE : UNTOUCHED)) {
     progress->tally.declined += request->is_counted;
     return;
   }
   if (request->is_counted) {
     progress->tally.cases[progress->stage]++;
-    progress->tally.elements += tp_grid_count(&rig->problem.grids[TP_C]);
+    progress->tally.elements += tp_rig_judged_count(rig);
   }
   if (request->explains && progress->seen.finding == TP_FINDING_WRONG_VALUE)
-    progress->seen.explanations = terms->family->explain(rig);
+    progress->seen.explanations = terms->family->explain(rig, progress->seen.output);
 }
 
-static void run_stages(tp_runner *runner) {
-  const tp_terms *terms = runner->rig.problem.terms;
-  const tp_sweep_options *options = &runner->options;
-  const double deadline = tp_now() + options->seconds;
-  for (size_t stage = 0; stage < TP_STAGE_COUNT; stage++) {
-    const size_t count = tp_stage_size(terms, stage, options->effort);
-    runner->progress->stage = stage;
-    for (size_t i = 0; stage == TP_OPEN_STAGE ? tp_now() < deadline : i < count; i++) {
-      const tp_recipe recipe = tp_stage_recipe(terms, stage, options->effort, options->seed, i);
+static bool is_avoided(const tp_runner *runner, const tp_sweep_recipe *recipe) {
+  for (size_t i = 0; i < runner->progress->avoided_count; i++)
+    if (tp_form_covers(runner->schedule.terms, &runner->progress->avoided[i], recipe)) return true;
+  return false;
+}
+
+static void run_schedule(tp_runner *runner) {
+  tp_progress *progress = runner->progress;
+  const uint64_t length = tp_schedule_length(&runner->schedule);
+  for (uint64_t number = progress->request.first; number < progress->request.end; number++) {
+    progress->number = number;
+    if (!runner->is_child) tp_runner_tick(runner);
+    if (number >= length && tp_now() >= runner->deadline) return;
+    progress->stage = tp_schedule_stage(&runner->schedule, number);
+    const tp_sweep_recipe recipe = tp_schedule_recipe(&runner->schedule, number);
+    if (is_avoided(runner, &recipe))
+      progress->tally.avoided += progress->request.is_counted;
+    else
       run_recipe(runner, &recipe);
-      if (runner->progress->seen.finding) return;
-    }
+    if (progress->seen.finding) return;
   }
 }
 
@@ -168,8 +197,8 @@ static void prepare(tp_runner *runner) {
 
 void tp_serve(tp_runner *runner) {
   if (!runner->progress->is_prepared) prepare(runner);
-  if (runner->progress->request.runs_stages)
-    run_stages(runner);
+  if (runner->progress->request.runs_schedule)
+    run_schedule(runner);
   else
     run_recipe(runner, &runner->progress->request.recipe);
 }

@@ -1,13 +1,13 @@
-/* From a failing case to the simplest one that fails in the same way, and to its likely cause. */
+/* From a failing case to the simplest one that fails in the same way. */
 #ifndef TP_SWEEP_SHRINK_H
 #define TP_SWEEP_SHRINK_H
 
 #include "sweep/runner.h"
 
 typedef struct tp_failure {
-  tp_recipe recipe;
+  tp_sweep_recipe recipe;
   tp_observation seen;
-  bool is_intermittent; /* The recipe alone did not make it fail again. */
+  bool is_intermittent; /* The recipe alone, in a new process, did not fail in that way. */
 } tp_failure;
 
 /* Start from {.runner = runner, .finding = finding}. */
@@ -18,11 +18,10 @@ typedef struct tp_prober {
 } tp_prober;
 
 /* Conforms and runs a recipe. True if it gives the prober's finding. */
-bool tp_probe(tp_prober *prober, tp_recipe *recipe, bool explains, tp_observation *out_seen);
+bool tp_probe(tp_prober *prober, tp_sweep_recipe *recipe, bool explains, tp_observation *out_seen);
 
-tp_failure tp_shrink(tp_runner *runner, const tp_failure *first);
-
-/* Runs more cases to tell causes apart. */
-const char *tp_diagnose(tp_arena *arena, tp_runner *runner, const tp_failure *failure);
+/* Never shrinks to a case that one of the `known` forms covers, which would be another fault's. */
+tp_failure tp_shrink(tp_prober *prober, const tp_failure *first, const tp_form *known,
+                     size_t known_count);
 
 #endif

@@ -1,15 +1,28 @@
-/* The cases of the sweep. Each depends only on the contract, the seed and its own position. */
+/* The cases of the sweep, in a row. Each depends only on the contract, the seed, the effort and its
+ * own number. */
 #ifndef TP_SWEEP_STAGES_H
 #define TP_SWEEP_STAGES_H
 
-#include "sweep/terms.h"
+#include "sweep/family.h"
+
+enum { TP_MAX_STAGES = 20 };
 
 /* The last stage has no end. It runs only when the caller asks for more time. */
-enum { TP_STAGE_COUNT = 10, TP_OPEN_STAGE = TP_STAGE_COUNT - 1 };
+typedef struct tp_schedule {
+  const tp_terms *terms;
+  uint64_t seed;
+  double effort;
+  size_t stage_count;
+  const tp_stage *stages[TP_MAX_STAGES];
+  uint64_t starts[TP_MAX_STAGES]; /* The number of each stage's first case. */
+} tp_schedule;
 
-const char *tp_stage_name(size_t stage);
-size_t tp_stage_size(const tp_terms *terms, size_t stage, double effort);
-tp_recipe tp_stage_recipe(const tp_terms *terms, size_t stage, double effort, uint64_t seed,
-                          size_t position);
+tp_schedule tp_schedule_of(const tp_terms *terms, uint64_t seed, double effort);
+/* Of the sweep proper. */
+static inline uint64_t tp_schedule_length(const tp_schedule *schedule) {
+  return schedule->starts[schedule->stage_count - 1];
+}
+size_t tp_schedule_stage(const tp_schedule *schedule, uint64_t number);
+tp_sweep_recipe tp_schedule_recipe(const tp_schedule *schedule, uint64_t number);
 
 #endif

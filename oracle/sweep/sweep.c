@@ -1,7 +1,10 @@
-#include "sweep/report.h"
+#include "base/clock.h"
+#include "sweep/triage.h"
 
 #include <math.h>
 #include <stdio.h>
+
+enum { USUAL_MAX_FINDINGS = 8 };
 
 typedef struct {
   tp_arena arena;
@@ -21,16 +24,78 @@ static void read_options(tp_context *ctx, tp_runner *runner, const tp_sweep_opti
   if (!(options->hang_seconds > 0) || !isfinite(options->seconds) ||
       (options->flags & ~TP_SWEEP_ISOLATE))
     tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE, "the sweep's times or flags are not valid");
+  for (size_t i = 0; i < options->waiver_count; i++)
+    if (!options->waivers || !options->waivers[i].key || !options->waivers[i].replay)
+      tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE, "a waiver lacks its key or its replay line");
+  options->effort = fmax(round(options->effort * TP_EFFORT_PARTS), 1) / TP_EFFORT_PARTS;
+  if (!options->max_findings) options->max_findings = USUAL_MAX_FINDINGS;
 }
 
-static void report_failure(sweeping *call, const tp_failure *first) {
-  tp_runner *runner = &call->runner;
-  const tp_failure shrunk = tp_shrink(runner, first);
-  const char *cause = tp_diagnose(&call->arena, runner, &shrunk);
-  /* The shapes and strides are set even if the operands find no room. */
-  const bool is_mapped = tp_rig_build(&runner->rig, &shrunk.recipe, TP_CONTENTS_FILL);
-  (void)is_mapped;
-  tp_sweep_report_fail(call->report, &call->arena, &runner->rig, &shrunk.seen, cause);
+static tp_failure run(tp_runner *runner, const tp_request *request) {
+  const tp_progress *progress = tp_runner_ask(runner, request);
+  return (tp_failure){.recipe = progress->recipe, .seen = progress->seen};
+}
+
+typedef struct {
+  tp_arena *arena;
+  const tp_terms *terms;
+  const char *line;
+  tp_sweep_recipe *recipe;
+} line_reading;
+
+static void read_line(void *argument) {
+  const line_reading *job = argument;
+  *job->recipe = tp_recipe_of_replay(job->arena, job->terms, job->line);
+}
+
+/* The waived cases go first, so that their faults are known by the same forms under any seed. */
+static void meet_waived_faults(tp_triage *triage) {
+  tp_runner *runner = triage->runner;
+  tp_context *ctx = triage->arena->ctx;
+  for (size_t i = 0; i < runner->options.waiver_count && !triage->is_over; i++) {
+    tp_request request = {.hang_seconds = runner->options.hang_seconds};
+    line_reading line = {triage->arena, runner->rig.problem.terms,
+                         runner->options.waivers[i].replay, &request.recipe};
+    const tp_status status = tp_protect(ctx, read_line, &line);
+    if (status == TP_INVALID_INPUT) continue; /* The contract no longer has that case. */
+    tp_propagate(ctx, status);
+    const tp_failure failure = run(runner, &request);
+    if (failure.seen.finding) tp_triage_study(triage, &failure, NULL);
+  }
+}
+
+static void run_whole_sweep(tp_triage *triage, tp_request request) {
+  tp_runner *runner = triage->runner;
+  runner->deadline = tp_now() + runner->options.seconds;
+  meet_waived_faults(triage);
+  while (!triage->is_over) {
+    const tp_failure failure = run(runner, &request);
+    if (!failure.seen.finding) return;
+    tp_request history = request;
+    request.first = history.end = runner->progress->number + 1;
+    tp_triage_sort(triage, &failure, &history);
+  }
+  triage->report->is_cut_short = true;
+  if (!triage->new_count)
+    tp_raise(triage->arena->ctx, TP_INVALID_INPUT, TP_NOWHERE,
+             "the waived faults take over %d forms, so no other could be told from them",
+             TP_MAX_FAULTS - 1);
+}
+
+static void replay(tp_triage *triage, tp_request request) {
+  tp_runner *runner = triage->runner;
+  const tp_terms *terms = runner->rig.problem.terms;
+  uint64_t seed;
+  double effort;
+  if (tp_read_stretch(runner->options.replay, &request, &seed, &effort))
+    runner->schedule = tp_schedule_of(terms, seed, effort);
+  else
+    request.recipe = tp_recipe_of_replay(triage->arena, terms, runner->options.replay);
+  runner->deadline = INFINITY;
+  const tp_failure failure = run(runner, &request);
+  request.end = runner->progress->number + 1;
+  if (failure.seen.finding)
+    tp_triage_study(triage, &failure, request.runs_schedule ? &request : NULL);
 }
 
 static void sweep(void *argument) {
@@ -39,21 +104,26 @@ static void sweep(void *argument) {
   const tp_sweep_options *options = &runner->options;
   read_options(call->arena.ctx, runner, call->options);
   const tp_terms *terms = runner->rig.problem.terms = tp_terms_create(&call->arena, call->contract);
-  tp_request request = {
-      .runs_stages = !options->replay, .is_counted = true, .hang_seconds = options->hang_seconds};
-  if (options->replay) request.recipe = tp_recipe_of_replay(&call->arena, terms, options->replay);
-
+  tp_sweep_report *report = call->report = tp_sweep_report_new(&call->arena, terms);
+  tp_triage *triage = TP_NEW(&call->arena, tp_triage);
+  triage->arena = &call->arena, triage->runner = runner, triage->report = report;
+  const tp_request request = {.runs_schedule = !options->replay,
+                              .end = UINT64_MAX,
+                              .is_counted = true,
+                              .hang_seconds = options->hang_seconds};
   tp_runner_open(runner);
-  const tp_progress *progress = tp_runner_ask(runner, &request);
-  const tp_failure first = {.recipe = progress->recipe, .seen = progress->seen};
-  tp_sweep_report *report = call->report =
-      tp_sweep_report_new(&call->arena, terms, &progress->tally);
-  if (first.seen.finding)
-    report_failure(call, &first);
-  else if (!tp_sweep_case_count(report) || (!options->replay && !report->tally.elements))
+  if (options->replay) {
+    replay(triage, request);
+  } else {
+    report->schedule = runner->schedule = tp_schedule_of(terms, options->seed, options->effort);
+    run_whole_sweep(triage, request);
+  }
+  report->tally = runner->progress->tally;
+  const bool has_run = options->replay ? tp_sweep_case_count(report) : report->tally.elements;
+  if (!has_run && !tp_sweep_finding(report))
     tp_raise(call->arena.ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "nothing ran: every case that has outputs was declined or skipped");
-  tp_sweep_report_finish(report, &call->arena, terms, options, first.seen.finding ? &first : NULL);
+  tp_sweep_report_finish(report, &call->arena);
 }
 
 tp_status tp_sweep(tp_context *ctx, const tp_contract *contract, tp_kernel_callback kernel,
@@ -79,7 +149,7 @@ bool tp_sweep_passes(const tp_contract *contract, tp_kernel_callback kernel, voi
     (void)snprintf(out_text, capacity, "error: %s\n", ctx->diagnostic.message);
   else
     (void)snprintf(out_text, capacity, "%s", report->text);
-  const bool passes = report && !report->finding;
+  const bool passes = report && !tp_sweep_finding(report);
   tp_sweep_report_destroy(report);
   tp_context_destroy(ctx);
   return passes;

@@ -5,8 +5,8 @@
 #include "kernels/zoo.h"
 #include "support/test.h"
 #include "sweep/draw.h"
+#include "sweep/families/attention/attention.h"
 #include "sweep/families/matmul/contraction.h"
-#include "sweep/naive.h"
 
 #include <math.h>
 #include <mpfr.h>
@@ -47,7 +47,7 @@ static void expect_held(tp_rig *rig, mpfr_srcptr value) {
                                                 : NAN;
   if (isnan(held) || mpfr_cmp_d(value, held) != 0)
     fail_msg("%a is rounded in %s", real,
-             tp_recipe_text(&rig->arena, &rig->recipe, &rig->problem.terms->most));
+             tp_recipe_text(&rig->arena, rig->problem.terms, &rig->recipe));
 }
 
 /* Every partial sum lies between the sum of the negative terms and that of the positive ones, and
@@ -78,7 +78,7 @@ static void check_sum(tp_rig *rig, size_t i, size_t j) {
       expect_held(rig, sums[s]);
     }
   }
-  assert_true(mpfr_cmp_d(sums[2], rig->expected[i * n + j]) == 0);
+  assert_true(mpfr_cmp_d(sums[2], rig->expected[TP_C][i * n + j]) == 0);
   for (size_t s = 0; s < 3; s++) mpfr_clear(sums[s]);
 }
 
@@ -86,12 +86,13 @@ static void check_sum(tp_rig *rig, size_t i, size_t j) {
 static double attend(const tp_problem *problem, size_t i, size_t e, mpfr_prec_t precision) {
   const size_t keys = (size_t)problem->call.keys, k = (size_t)problem->call.k,
                n = (size_t)problem->call.n;
+  const tp_query query = tp_query_at(problem, i);
   mpfr_t score, term, largest, total, sum;
   mpfr_inits2(precision, score, term, largest, total, sum, (mpfr_ptr)NULL);
   mpfr_set_inf(largest, -1), mpfr_set_zero(total, 1), mpfr_set_zero(sum, 1);
   for (size_t step = 0; step < 2 * keys; step++) {
     const size_t j = step % keys;
-    if (tp_is_hidden(problem, 0, i, j)) continue;
+    if (tp_is_hidden(&query, j)) continue;
     mpfr_set_zero(score, 1);
     for (size_t d = k; d-- > 0;) {
       mpfr_set_d(term, problem->values[TP_A][i * k + d], MPFR_RNDN);
@@ -119,11 +120,11 @@ static void check_bound(tp_rig *rig, size_t i, size_t e) {
   const tp_contract *contract = rig->problem.call.contract;
   const size_t at = i * (size_t)rig->problem.call.n + e;
   const mpfr_prec_t precisions[] = {200, tp_float_format_of(contract->accumulator)->precision};
-  for (size_t p = 0; p < TEST_COUNT(precisions) && rig->radius[at] != INFINITY; p++) {
+  for (size_t p = 0; p < TEST_COUNT(precisions) && rig->radii[TP_C][at] != INFINITY; p++) {
     const double result =
         tp_float_round(contract->c_type, attend(&rig->problem, i, e, precisions[p]));
-    if (!(fabs(result - rig->expected[at]) <= rig->radius[at]))
-      fail_msg("%g is not within %g of %g", result, rig->radius[at], rig->expected[at]);
+    if (!(fabs(result - rig->expected[TP_C][at]) <= rig->radii[TP_C][at]))
+      fail_msg("%g is not within %g of %g", result, rig->radii[TP_C][at], rig->expected[TP_C][at]);
   }
 }
 
@@ -133,12 +134,13 @@ static void check_contract(void *argument) {
   const bool is_attention = terms->family == &tp_attention_family;
   for (uint64_t seed = 0; seed < (is_attention ? 60 : 300); seed++) {
     tp_chooser chooser = {.random = {.seed = seed}};
-    tp_recipe recipe = tp_draw_recipe(terms, &chooser, 2);
+    tp_sweep_recipe recipe = tp_draw_recipe(terms, &chooser, 2);
     recipe.of[TP_P_M] = recipe.of[TP_P_N] = 2;
     if (!is_attention && seed % 16 == 0) recipe.of[TP_P_K] *= 40;
-    if (recipe.of[TP_P_FILL] == TP_FILL_NAN || recipe.of[TP_P_FILL] == TP_FILL_INFINITY) continue;
+    if (recipe.of[TP_P_FILL] >= TP_FILL_NAN) continue;
     tp_recipe_conform(terms, &recipe);
     assert_true(tp_rig_build(rig, &recipe, TP_CONTENTS_FILL));
+    tp_rig_expect(rig);
     (is_attention ? check_bound : check_sum)(rig, seed % 2, seed / 2 % 2);
   }
 }

@@ -30,7 +30,9 @@ TEST(KernelOracle, NamesAFault) {
     Multiply(call, call.k / 4 * 4);
     return TP_OK;
   };
-  EXPECT_NONFATAL_FAILURE(TP_EXPECT_KERNEL(contract, drops_tail), "K tail dropped");
+  tp_sweep_options options = TP_SWEEP_OPTIONS_INIT;
+  options.effort = 0.01;
+  EXPECT_NONFATAL_FAILURE(TP_EXPECT_KERNEL(contract, drops_tail, options), "K tail dropped");
 }
 
 } // namespace

@@ -44,7 +44,7 @@ static const struct bad_contract {
   tp_contract contract;
 } bad_contracts[] = {
     {"`size` field", {.size = 1}},
-    {"unknown op", {.size = sizeof(tp_contract), .op = (tp_contract_op)12}},
+    {"unknown op", {.size = sizeof(tp_contract), .op = (tp_contract_op)99}},
     {"unknown flags", F32(MATMUL, .flags = (uint64_t)1 << 63)},
     {"takes integers", ZOO_CONTRACT(MATMUL, TP_I8, TP_I8, TP_F32, .flags = 0)},
     {"C offsets", F32(MATMUL, .flags = TP_SUPPORTS_C_OFFSET)},
@@ -177,6 +177,7 @@ static void survives_and_shrinks(void **state) {
   const struct misbehaviour *row = *state;
   tp_sweep_options options = with_effort(1);
   options.flags = TP_SWEEP_ISOLATE;
+  options.max_findings = 1;
   options.hang_seconds = row->finding == TP_FINDING_HANG ? 0.2 : 30;
   tp_sweep_report *report;
   assert_int_equal(tp_sweep(ctx, &plain, misbehaves, *state, &options, &report), TP_OK);

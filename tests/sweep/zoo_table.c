@@ -5,7 +5,7 @@
 #include "base/dtype.h"
 #include "base/random.h"
 #include "kernels/zoo.h"
-#include "sweep/family.h"
+#include "sweep/families/attention/attention.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -56,28 +56,29 @@ static void run_shapes(void *argument) {
   const double tolerance = job->uses_integers && !is_attention ? 0 : tolerance_of(type);
   tp_random random = {.seed = 1};
   for (size_t s = 0; s < TP_COUNT(shapes); s++) {
-    tp_recipe recipe = {{[TP_P_BATCH] = 2,
-                         [TP_P_HEADS] = 2,
-                         [TP_P_GROUP] = 1,
-                         [TP_P_M] = shapes[s][0],
-                         [TP_P_N] = shapes[s][1],
-                         [TP_P_K] = shapes[s][2],
-                         [TP_P_KEYS] = shapes[s][1],
-                         [TP_P_TILE] = 8,
-                         8,
-                         4,
-                         1,
-                         [TP_P_SCALE] = TP_SCALE_COUNT - 1}};
+    tp_sweep_recipe recipe = {{[TP_P_BATCH] = 2,
+                               [TP_P_HEADS] = 2,
+                               [TP_P_GROUP] = 1,
+                               [TP_P_M] = shapes[s][0],
+                               [TP_P_N] = shapes[s][1],
+                               [TP_P_K] = shapes[s][2],
+                               [TP_P_KEYS] = shapes[s][1],
+                               [TP_P_TILE] = 8,
+                               8,
+                               4,
+                               1}};
+    if (is_attention) recipe.of[TP_P_SCALE] = TP_SCALE_RSQRT;
     tp_recipe_conform(terms, &recipe);
     if (!tp_rig_build(rig, &recipe, TP_CONTENTS_FILL)) abort();
     for (tp_role role = 0; role < TP_EXTRA; role++)
       if (rig->problem.values[role]) refill(job, role, &random);
-    terms->family->compute(&rig->arena, &rig->problem, rig->expected);
+    tp_rig_expect(rig);
     (void)job->kernel->run(&rig->problem.call, (void *)job->kernel);
-    tp_grid_load(&rig->problem.grids[TP_C], rig->actual);
+    tp_grid_load(&rig->problem.grids[TP_C], rig->actual[TP_C]);
     for (size_t i = 0; i < tp_grid_count(&rig->problem.grids[TP_C]); i++) {
-      const double expected = tp_float_round(type, rig->expected[i]);
-      job->is_caught |= !(fabs(rig->actual[i] - expected) <= tolerance * (1 + fabs(expected)));
+      const double expected = tp_float_round(type, rig->expected[TP_C][i]);
+      job->is_caught |=
+          !(fabs(rig->actual[TP_C][i] - expected) <= tolerance * (1 + fabs(expected)));
     }
   }
 }
@@ -99,6 +100,7 @@ static bool usual_check_fails(const zoo_kernel *kernel, bool uses_integers) {
 static bool sweep_fails(const zoo_kernel *kernel) {
   tp_sweep_options options = TP_SWEEP_OPTIONS_INIT;
   options.flags = TP_SWEEP_ISOLATE;
+  options.max_findings = 1;
   return !tp_sweep_passes(kernel->contract, kernel->run, (void *)kernel, &options, NULL, 0);
 }
 

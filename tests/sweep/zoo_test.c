@@ -38,6 +38,7 @@ static void is_caught_and_named(void **state) {
   assert_int_equal(tp_context_create(&ctx), TP_OK);
   tp_sweep_options options = TP_SWEEP_OPTIONS_INIT;
   options.flags = TP_SWEEP_ISOLATE;
+  options.max_findings = 1;
   tp_sweep_report *report = sweep(ctx, kernel, &options);
   if (!tp_sweep_finding(report) || !strstr(tp_sweep_cause(report), kernel->cause))
     fail_msg("expected \"%s\", but: %s", kernel->cause, tp_sweep_text(report));

@@ -10,7 +10,8 @@ TP_BEGIN_DECLS
 
 /* MLIR's spelling ("bf16", "i8", "ui4"), or NULL if `type` is not valid. */
 TP_API const char *tp_dtype_name(tp_dtype type);
-/* Reads MLIR's spelling, and also "s8", "si8" and "u8". TP_DTYPE_NONE if it is not a type. */
+/* Reads MLIR's spelling, and also "s8", "si8" and "u8". TP_DTYPE_NONE if it is not a type
+ * that a function can have. */
 TP_API tp_dtype tp_dtype_from_name(const char *name, size_t length);
 /* Bytes that one element takes in a tp_array: 1, 2, 4 or 8; 0 if `type` is not valid. */
 TP_API size_t tp_dtype_size(tp_dtype type);

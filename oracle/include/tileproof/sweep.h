@@ -8,6 +8,11 @@
 
 TP_BEGIN_DECLS
 
+/* A finding that is known, by the `key` and `replay` of its tp_kernel_fault. */
+typedef struct tp_waiver {
+  const char *key, *replay;
+} tp_waiver;
+
 /* Start from TP_SWEEP_OPTIONS_INIT. Later releases add fields at the end only. */
 typedef struct tp_sweep_options {
   size_t size; /* sizeof(tp_sweep_options) */
@@ -26,6 +31,14 @@ typedef struct tp_sweep_options {
   const char *(*prepare)(void *user);
   /* If set, receives each case's replay line just before the kernel runs it. */
   void (*on_case)(const char *replay, void *user);
+
+  /* The sweep ends at this many distinct findings that are not waived. 0 means 8. */
+  size_t max_findings;
+  const tp_waiver *waivers;
+  size_t waiver_count;
+  /* If set, is called in the caller's process as the sweep gets on, with `progress_user`. */
+  void (*on_progress)(uint64_t done, uint64_t total, void *user);
+  void *progress_user;
 } tp_sweep_options;
 
 /* Calls the kernel in a forked child, so that a crash or a hang is a finding. Without it, a kernel
@@ -34,7 +47,7 @@ typedef struct tp_sweep_options {
 #define TP_SWEEP_ISOLATE ((uint64_t)1)
 
 #define TP_SWEEP_OPTIONS_INIT                                                                      \
-  { sizeof(tp_sweep_options), 1, 1.0, 0.0, NULL, 0, 5.0, NULL, NULL }
+  { sizeof(tp_sweep_options), 1, 1.0, 0.0, NULL, 0, 5.0, NULL, NULL, 0, NULL, 0, NULL, NULL }
 
 typedef enum tp_finding {
   TP_FINDING_NONE = 0, /* The kernel passed. */
@@ -50,10 +63,10 @@ typedef enum tp_finding {
 
 typedef struct tp_sweep_report tp_sweep_report;
 
-/* Calls `kernel` on every case of the sweep that the contract allows, until one fails, and then
- * shrinks and diagnoses that one. NULL `options` means the defaults. A faulty kernel is no failure
+/* Calls `kernel` on every case of the sweep that the contract allows, and shrinks and
+ * diagnoses each distinct failure. NULL `options` means the defaults. A faulty kernel is no failure
  * of this function: see tp_sweep_finding(). Fails with TP_INVALID_INPUT (a contract that makes no
- * sense, a bad replay line, or no case ran), TP_NO_MEMORY or TP_IO_ERROR (no child process).
+ * sense, a bad replay line, or no case ran), TP_NO_MEMORY, TP_CANCELLED or TP_IO_ERROR (no child).
  * Operands are mapped with mmap(), between guard pages, not taken from the context's allocator. */
 TP_API TP_MUST_USE tp_status tp_sweep(tp_context *ctx, const tp_contract *contract,
                                       tp_kernel_callback kernel, void *user,
@@ -69,6 +82,7 @@ TP_API TP_MUST_USE bool tp_sweep_passes(const tp_contract *contract, tp_kernel_c
 
 /* Strings below live as long as the report. */
 
+/* The first finding that is not waived. */
 TP_API tp_finding tp_sweep_finding(const tp_sweep_report *report);
 /* "none", "wrong-value", "stray-write" and so on; NULL if `finding` is not valid. */
 TP_API const char *tp_finding_name(tp_finding finding);
@@ -79,19 +93,33 @@ TP_API const char *tp_sweep_contract(const tp_sweep_report *report);
 /* Cases that the kernel ran, and output elements compared in them. */
 TP_API uint64_t tp_sweep_case_count(const tp_sweep_report *report);
 TP_API uint64_t tp_sweep_element_count(const tp_sweep_report *report);
-/* Cases that the kernel declined, or for whose huge strides there was no address space. */
+/* Cases that the kernel declined, for whose huge strides there was no address space, or that would
+ * have crashed or hung as many before them. */
 TP_API uint64_t tp_sweep_skipped_count(const tp_sweep_report *report);
 /* A stage's name, and how many of its cases ran. NULL past the end. */
 TP_API const char *tp_sweep_stage(const tp_sweep_report *report, size_t position,
                                   uint64_t *out_case_count);
 
-/* These are "" if the kernel passed. They describe the shrunk case. */
+/* These are "" if the kernel passed. They describe the shrunk case of tp_sweep_finding(). */
 
 TP_API const char *tp_sweep_evidence(const tp_sweep_report *report); /* What was seen. */
 TP_API const char *tp_sweep_cause(const tp_sweep_report *report);    /* The likely reason. */
 TP_API const char *tp_sweep_case(const tp_sweep_report *report);     /* Sizes and strides. */
 TP_API const char *tp_sweep_map(const tp_sweep_report *report);      /* The wrong outputs. */
 TP_API const char *tp_sweep_replay(const tp_sweep_report *report);
+
+/* One way in which the kernel fails. Later releases add fields at the end only. */
+typedef struct tp_kernel_fault {
+  tp_finding finding;
+  const char *evidence, *cause, *description, *map, *replay;
+  const char *key;     /* What the failure is, whatever case showed it. */
+  uint64_t case_count; /* The failing cases that were put down to it. */
+  bool is_waived;
+  bool is_variant; /* An earlier fault has the same cause, at other sizes or options. */
+} tp_kernel_fault;
+
+/* In the order found. NULL past the end. */
+TP_API const tp_kernel_fault *tp_sweep_fault(const tp_sweep_report *report, size_t position);
 
 TP_END_DECLS
 

@@ -3,15 +3,14 @@
  * Let each weight w be off by a factor within exp(+-d), the same in the numerator and the
  * denominator. The result o then moves by at most sum(w (exp(d) - 1) |v - o|) / sum(w exp(-d)),
  * which vanishes when one key dominates. The roundings that numerator and denominator do not share
- * add a few units in the last place of sum(w |v|). */
+ * add a few units in the last place of sum(w |v|). A sink is one more key, whose value is 0. */
 #include "base/dtype.h"
 #include "sweep/families/attention/attention.h"
-#include "sweep/naive.h"
 
 #include <math.h>
 
 enum {
-  EXP_ERROR = 16, /* Of one exp(), in units of rounding. */
+  EXP_ERROR = 16, /* Of one exp() or tanh(), in units of rounding. */
   NEGLIGIBLE_GAP = 28,
   LARGEST_GAP = 300,
 };
@@ -19,12 +18,15 @@ enum {
 static const double flushed_weight = 0x1p-28;
 
 typedef struct {
-  const tp_problem *problem;
-  size_t keys, k, n;
   double sum_unit, narrow_unit, output_unit; /* Relative errors of one rounding. */
   double sum_tiny, narrow_tiny, output_tiny; /* Absolute errors near 0. */
-  double *scores, *errors, *row;             /* One for each key, key and column. */
-  double *moved, *mass, *flushed, *widest, *largest;
+  double dequantizing_unit;                  /* Of scaling a key or a value. */
+  double lowest_mask;
+
+  tp_query query;
+  tp_attended exact;
+  double *errors;                                            /* One for each key. */
+  double *moved, *mass, *flushed, *widest, *largest, *zeros; /* One for each column. */
 } bounder;
 
 static double unit_of(tp_dtype type) {
@@ -37,68 +39,120 @@ static double tiny_of(const tp_terms *terms, tp_dtype type) {
   return ldexp(1, format->min_exponent - (is_flushed ? 0 : format->precision - 1));
 }
 
+static const double *operand_at(const bounder *state, tp_role role, size_t key) {
+  if (key == state->query.key_count) return state->zeros;
+  return state->query.problem->values[role] + tp_key_offset(&state->query, role, key);
+}
+
+/* Of a key's product with the query, after the cap. */
+static double product_error(const bounder *state, size_t j, double dot_unit) {
+  const tp_query *query = &state->query;
+  const double *key = operand_at(state, TP_B, j);
+  double error = dot_unit * state->exact.magnitudes[j], size = fabs(state->exact.products[j]);
+  for (size_t d = 0; state->narrow_tiny > 0x1p-100 && d < query->k; d++)
+    error += state->narrow_tiny * fabs(key[d]);
+  if (query->cap == 0) return error;
+  const double flatness = cosh(fmin(fmax(size - error, 0) / query->cap, LARGEST_GAP));
+  return error / flatness / flatness + EXP_ERROR * state->sum_unit * query->cap +
+         2 * state->narrow_unit * fmin(size, query->cap);
+}
+
 /* Sets each score's error, and returns the least that the largest score can be. */
-static double bound_scores(const bounder *state, size_t batch, size_t query) {
-  const tp_problem *problem = state->problem;
-  const size_t m = problem->grids[TP_A].size[TP_ROWS], k = state->k;
-  const double *q = problem->values[TP_A] + (batch * m + query) * k;
-  const double *key = problem->values[TP_B] + batch * state->keys * k;
-  const double dot_unit = 3 * state->narrow_unit + expm1((double)(k + 4) * state->sum_unit);
-  double largest = -INFINITY, floor = -INFINITY;
-  for (size_t j = 0; j < state->keys; j++)
-    if (state->scores[j] > largest) largest = state->scores[j];
-  for (size_t j = 0; j < state->keys; j++) {
-    if (!isfinite(state->scores[j])) continue;
-    double magnitude = 0, key_magnitude = 0;
-    for (size_t d = 0; d < k; d++) {
-      magnitude += fabs(q[d] * key[j * k + d]);
-      key_magnitude += fabs(key[j * k + d]);
-    }
-    state->errors[j] = dot_unit * fabs(problem->call.scale) * magnitude +
-                       state->narrow_tiny * key_magnitude +
-                       (state->narrow_unit + 4 * state->sum_unit) *
-                           (fabs(state->scores[j]) + largest - state->scores[j] + 2);
-    floor = fmax(floor, state->scores[j] - state->errors[j]);
+static double bound_scores(const bounder *state) {
+  const tp_query *query = &state->query;
+  const tp_attended *exact = &state->exact;
+  const double dot_unit = 3 * state->narrow_unit + state->dequantizing_unit +
+                          expm1((double)(query->k + 4) * state->sum_unit);
+  const double unit = state->narrow_unit + 4 * state->sum_unit;
+  /* ALiBi may be counted from the first key, which shifts the whole row. */
+  const double slope_error = 8 * state->sum_unit * query->slope *
+                             ((double)query->key_count + fabs((double)query->diagonal));
+  double floor = -INFINITY;
+  for (size_t j = 0; j <= query->key_count; j++) {
+    const double score = exact->scores[j];
+    if (!isfinite(score)) continue;
+    /* The score, its gap to the largest and its weight may each be rounded. */
+    state->errors[j] = unit * fabs(score) + unit * (exact->largest - score) + unit;
+    if (j < query->key_count)
+      state->errors[j] += product_error(state, j, dot_unit) + slope_error +
+                          4 * state->sum_unit * fabs(exact->biases[j]);
+    floor = fmax(floor, score - state->errors[j]);
   }
   return floor;
 }
 
-static void bound_row(const bounder *state, size_t batch, size_t query, double *out_radii) {
-  const size_t n = state->n;
-  const double *value = state->problem->values[TP_V] + batch * state->keys * n;
-  const double floor = bound_scores(state, batch, query);
-  double live = 0, least_total = 0;
-  for (size_t j = 0; j < state->keys; j++)
-    live +=
-        isfinite(state->scores[j]) && state->scores[j] + state->errors[j] > floor - NEGLIGIBLE_GAP;
-  /* Online softmax may rescale a weight once for each live key. */
-  const double rescaling = (live + 2) * EXP_ERROR * state->sum_unit;
+static void add_key(const bounder *state, const double *value, double most, double least) {
   const double flush_limit = fmax(flushed_weight, state->narrow_tiny + state->sum_tiny);
+  const double flushed = most < flush_limit ? most : flush_limit;
+  for (size_t e = 0; e < state->query.n; e++) {
+    const double size = fabs(value[e]), distance = fabs(value[e] - state->exact.outputs[e]);
+    state->moved[e] += (most - least) * distance;
+    state->mass[e] += most * size;
+    state->flushed[e] += flushed * (size + distance);
+    state->widest[e] = distance > state->widest[e] ? distance : state->widest[e];
+    state->largest[e] = size > state->largest[e] ? size : state->largest[e];
+  }
+}
+
+static double sum_rounding(const bounder *state, double live) {
+  return expm1((2 * live + 8) * state->sum_unit + 2 * state->narrow_unit +
+               state->dequantizing_unit);
+}
+
+/* Sets the radii of the outputs before their scale, and returns that of the logarithm. */
+static double bound_row(const bounder *state, double *out_radii) {
+  const size_t n = state->query.n, count = state->query.key_count + 1;
+  const double *scores = state->exact.scores, floor = bound_scores(state);
+  double live = 0, below_top = 0, least_total = 0, most_total = 0;
+  for (size_t j = 0; j < count; j++) {
+    const bool is_live =
+        isfinite(scores[j]) && scores[j] + state->errors[j] > floor - NEGLIGIBLE_GAP;
+    live += is_live;
+    below_top += is_live && scores[j] < state->exact.largest;
+  }
+  /* Online softmax rescales a weight whenever the maximum rises, and when parts are merged. */
+  const double rescaling = (below_top + log2(live + 1) + 2) * EXP_ERROR * state->sum_unit;
 
   for (size_t e = 0; e < n; e++)
     state->moved[e] = state->mass[e] = state->flushed[e] = state->widest[e] = state->largest[e] = 0;
-  for (size_t j = 0; j < state->keys; j++) {
-    if (!isfinite(state->scores[j])) continue;
-    const double error = state->errors[j] + rescaling, gap = state->scores[j] - floor;
+  for (size_t j = 0; j < count; j++) {
+    if (!isfinite(scores[j])) continue;
+    const double error = state->errors[j] + rescaling, gap = scores[j] - floor;
     const double most = exp(fmin(gap + error, LARGEST_GAP)), least = exp(gap - error);
     least_total += least;
-    if (most == 0) continue;
-    for (size_t e = 0; e < n; e++) {
-      const double size = fabs(value[j * n + e]), distance = fabs(value[j * n + e] - state->row[e]);
-      state->moved[e] += (most - least) * distance;
-      state->mass[e] += most * size;
-      state->flushed[e] += (most < flush_limit ? most : flush_limit) * (size + distance);
-      state->widest[e] = distance > state->widest[e] ? distance : state->widest[e];
-      state->largest[e] = size > state->largest[e] ? size : state->largest[e];
-    }
+    most_total += gap + error < LARGEST_GAP ? most + flushed_weight : INFINITY;
+    if (most > 0) add_key(state, operand_at(state, TP_V, j), most, least);
   }
-  const double rounding = expm1((2 * live + 8) * state->sum_unit + 2 * state->narrow_unit);
-  for (size_t e = 0; e < n; e++) {
-    const double radius = fmin(state->moved[e] / least_total, state->widest[e]) +
-                          rounding * fmin(state->mass[e] / least_total, state->largest[e]) +
-                          2 * state->flushed[e] + (live + 1) * state->sum_tiny;
-    out_radii[e] =
-        radius + state->output_unit * (fabs(state->row[e]) + radius) + state->output_tiny;
+  const double rounding = sum_rounding(state, live);
+  for (size_t e = 0; e < n; e++)
+    out_radii[e] = fmin(state->moved[e] / least_total, state->widest[e]) +
+                   rounding * fmin(state->mass[e] / least_total, state->largest[e]) +
+                   2 * state->flushed[e] + (live + 1) * state->sum_tiny;
+  return log(most_total / least_total) + rounding +
+         EXP_ERROR * state->sum_unit *
+             (fabs(state->exact.log_sum) + fabs(state->exact.largest) + 1);
+}
+
+/* Whether all that the query sees is under the lowest mask, which swamps the scores. */
+static bool is_swamped(const bounder *state) {
+  const tp_query *query = &state->query;
+  for (size_t j = 0; query->mask && j < query->key_count; j++)
+    if (query->mask[j] != state->lowest_mask && !tp_is_hidden(query, j)) return false;
+  return query->mask;
+}
+
+/* Rounding then decides the weights, but the output is still a mean of the values. */
+static void bound_swamped_row(const bounder *state, double *out_radii) {
+  const size_t count = state->query.key_count;
+  for (size_t e = 0; e < state->query.n; e++) {
+    double low = INFINITY, high = -INFINITY;
+    for (size_t j = 0; j <= count; j++) {
+      if (state->exact.scores[j] == -INFINITY) continue;
+      low = fmin(low, operand_at(state, TP_V, j)[e]),
+      high = fmax(high, operand_at(state, TP_V, j)[e]);
+    }
+    state->exact.outputs[e] = (low + high) / 2;
+    out_radii[e] = (high - low) / 2 + sum_rounding(state, (double)count) * fmax(-low, high);
   }
 }
 
@@ -109,69 +163,89 @@ static bool has_nan(const double *values, size_t count) {
 }
 
 /* A kernel may skip a key that has no weight, or multiply it by 0, so its NaN may or may not show.
- */
-static void excuse_weightless_nans(const bounder *state, size_t batch, size_t query,
-                                   double *out_radii) {
-  const tp_problem *problem = state->problem;
-  const bool is_additive = tp_is_float(problem->grids[TP_EXTRA].type);
-  const bool must_skip = tp_terms_have(problem->terms, TP_IGNORES_MASKED_KEYS) && !is_additive;
-  const size_t m = problem->grids[TP_A].size[TP_ROWS];
-  double largest = -INFINITY;
-  for (size_t j = 0; j < state->keys; j++) largest = fmax(largest, state->scores[j]);
-  const bool query_is_nan =
-      has_nan(problem->values[TP_A] + (batch * m + query) * state->k, state->k);
-  bool sees_key = false;
-  for (size_t j = 0; j < state->keys; j++) {
-    const size_t at = batch * state->keys + j;
-    const bool is_hidden = tp_is_hidden(problem, batch, query, j);
-    sees_key |= !is_hidden;
-    if (is_hidden && must_skip) continue;
-    const bool key_is_nan = has_nan(problem->values[TP_B] + at * state->k, state->k);
-    const bool is_weightless = is_hidden || state->scores[j] < largest - 10;
-    for (size_t e = 0; is_weightless && e < state->n; e++)
-      if (key_is_nan || isnan(problem->values[TP_V][at * state->n + e])) out_radii[e] = INFINITY;
+ * Returns whether the same goes for the logarithm. */
+static bool excuse_weightless_nans(const bounder *state, double *out_radii) {
+  const tp_query *query = &state->query;
+  const bool is_additive = tp_is_float(query->problem->grids[TP_EXTRA].type);
+  const bool must_skip =
+      tp_terms_have(query->problem->terms, TP_IGNORES_MASKED_KEYS) && !is_additive;
+  bool excuses_all = !state->exact.sees_key && has_nan(query->values, query->k);
+  for (size_t j = 0; j < query->key_count; j++) {
+    const bool is_hidden = tp_is_hidden(query, j);
+    if (is_hidden ? must_skip : !(state->exact.scores[j] < state->exact.largest - 10)) continue;
+    excuses_all |= has_nan(operand_at(state, TP_B, j), query->k);
+    for (size_t e = 0; e < query->n; e++)
+      if (isnan(operand_at(state, TP_V, j)[e])) out_radii[e] = INFINITY;
   }
-  for (size_t e = 0; query_is_nan && !sees_key && e < state->n; e++) out_radii[e] = INFINITY;
+  for (size_t e = 0; excuses_all && e < query->n; e++) out_radii[e] = INFINITY;
+  return excuses_all;
+}
+
+/* Returns the radius of the logarithm. */
+static double expect_row(bounder *state, bool has_nans, double *out_values, double *out_radii) {
+  const tp_query *query = &state->query;
+  const tp_terms *terms = query->problem->terms;
+  const tp_masked_rows rule = terms->contract.masked_rows;
+  tp_attend(query, &state->exact);
+  double log_radius = INFINITY;
+  bool is_open = false;
+  if (!state->exact.sees_key)
+    is_open =
+        rule == TP_MASKED_ROWS_UNSPECIFIED || (rule == TP_MASKED_ROWS_NAN && isfinite(query->sink));
+  else if (!is_swamped(state))
+    log_radius = bound_row(state, out_radii);
+  else if (!(is_open = tp_terms_have(terms, TP_LOWEST_MASK_HIDES)))
+    bound_swamped_row(state, out_radii);
+  for (size_t e = 0; e < query->n; e++) {
+    out_values[e] = state->exact.outputs[e] * query->value_scale;
+    const double radius = out_radii[e] * query->value_scale;
+    out_radii[e] =
+        radius + state->output_unit * (fabs(out_values[e]) + radius) + state->output_tiny;
+    if (!state->exact.sees_key || isnan(out_values[e])) out_radii[e] = 0;
+    if (is_open) out_radii[e] = INFINITY;
+  }
+  if (has_nans && excuse_weightless_nans(state, out_radii)) return INFINITY;
+  return isnan(state->exact.log_sum) || isnan(log_radius) ? INFINITY : log_radius;
 }
 
 static bounder bounder_of(tp_rig *rig) {
   const tp_terms *terms = rig->problem.terms;
   const tp_contract *contract = &terms->contract;
-  bounder state = {.problem = &rig->problem,
-                   .keys = rig->problem.grids[TP_B].size[TP_ROWS],
-                   .k = rig->problem.grids[TP_B].size[TP_COLUMNS],
-                   .n = rig->problem.grids[TP_V].size[TP_COLUMNS],
-                   .sum_unit = unit_of(contract->accumulator),
+  bounder state = {.sum_unit = unit_of(contract->accumulator),
                    .narrow_unit = unit_of(contract->intermediate),
                    .output_unit = unit_of(contract->c_type),
                    .sum_tiny = tiny_of(terms, contract->accumulator),
                    .narrow_tiny = tiny_of(terms, contract->intermediate),
-                   .output_tiny = tiny_of(terms, contract->c_type)};
-  state.scores = TP_NEW_ARRAY(&rig->arena, double, state.keys);
-  state.errors = TP_NEW_ARRAY(&rig->arena, double, state.keys);
-  double **const columns[] = {&state.row,     &state.moved,  &state.mass,
-                              &state.flushed, &state.widest, &state.largest};
+                   .output_tiny = tiny_of(terms, contract->c_type),
+                   .lowest_mask = -tp_float_format_of(contract->mask_type)->largest,
+                   .exact = tp_attended_new(&rig->arena, &rig->problem)};
+  if (rig->recipe.of[TP_P_CACHE_SCALES]) state.dequantizing_unit = 2 * state.narrow_unit;
+  const size_t keys = rig->problem.grids[TP_B].size[TP_ROWS];
+  state.errors = TP_NEW_ARRAY(&rig->arena, double, keys + (size_t)rig->problem.call.keys + 1);
+  double **const columns[] = {&state.moved,  &state.mass,    &state.flushed,
+                              &state.widest, &state.largest, &state.zeros};
   for (size_t i = 0; i < TP_COUNT(columns); i++)
-    *columns[i] = TP_NEW_ARRAY(&rig->arena, double, state.n);
+    *columns[i] = TP_NEW_ARRAY(&rig->arena, double, rig->problem.grids[TP_C].size[TP_COLUMNS]);
   return state;
 }
 
-const double *tp_attention_bound(tp_rig *rig) {
-  const bounder state = bounder_of(rig);
-  const tp_grid *output = &rig->problem.grids[TP_C];
-  const bool has_rule = rig->problem.terms->contract.masked_rows != TP_MASKED_ROWS_UNSPECIFIED;
-  double *const all_radii = TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(output));
-  double *radii = all_radii;
-  for (size_t b = 0; b < output->size[TP_BATCHES]; b++) {
-    for (size_t i = 0; i < output->size[TP_ROWS]; i++, radii += state.n) {
-      tp_naive_attention_row(&rig->problem, b, i, state.keys, state.scores, state.row);
-      bool sees_key = false;
-      for (size_t j = 0; j < state.keys; j++) sees_key |= state.scores[j] != -INFINITY;
-      if (sees_key) bound_row(&state, b, i, radii);
-      for (size_t e = 0; e < state.n; e++)
-        if (!sees_key || isnan(state.row[e])) radii[e] = sees_key || has_rule ? 0 : INFINITY;
-      if (rig->recipe.of[TP_P_FILL] == TP_FILL_NAN) excuse_weightless_nans(&state, b, i, radii);
-    }
+void tp_attention_expect(tp_rig *rig) {
+  bounder state = bounder_of(rig);
+  const size_t *size = rig->problem.grids[TP_C].size, n = size[TP_COLUMNS];
+  const size_t rows = size[TP_BATCHES] * size[TP_ROWS],
+               spacing = (size_t)rig->recipe.of[TP_P_JUDGED];
+  const bool has_nans = rig->recipe.of[TP_P_FILL] == TP_ATTEND_NAN;
+  const double factor = tp_log_base_factor(rig->problem.call.contract);
+  double *radii = rig->radii[TP_C] = TP_NEW_ARRAY(&rig->arena, double, rows *n);
+  if (rig->expected[TP_LOG_SUMS]) rig->radii[TP_LOG_SUMS] = TP_NEW_ARRAY(&rig->arena, double, rows);
+  for (size_t row = 0; row < rows; row++, radii += n) {
+    state.query = tp_query_at(&rig->problem, row);
+    const bool is_judged = !state.query.is_padding && (!spacing || (rows - 1 - row) % spacing == 0);
+    const double log_radius =
+        is_judged ? expect_row(&state, has_nans, rig->expected[TP_C] + row * n, radii) : INFINITY;
+    for (size_t e = 0; !is_judged && e < n; e++) radii[e] = INFINITY;
+    if (!rig->expected[TP_LOG_SUMS]) continue;
+    rig->expected[TP_LOG_SUMS][row] = is_judged ? state.exact.log_sum * factor : 0;
+    rig->radii[TP_LOG_SUMS][row] = log_radius * factor;
   }
-  return all_radii;
 }

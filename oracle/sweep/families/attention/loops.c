@@ -3,16 +3,6 @@
 
 #include <string.h>
 
-static const tp_attention_loops usual_loops = {
-    .count = 7,
-    .size_params = {TP_P_BATCH, TP_P_BATCH, TP_P_BATCH, TP_P_M, TP_P_K, TP_P_KEYS, TP_P_N},
-    .ranks = {[TP_A] = 5, [TP_B] = 4, [TP_C] = 5, [TP_V] = 4, [TP_EXTRA] = 5},
-    .loop_of_axis = {[TP_A] = {0, 1, 2, 3, 4},
-                     [TP_B] = {0, 1, 5, 4},
-                     [TP_C] = {0, 1, 2, 3, 6},
-                     [TP_V] = {0, 1, 5, 6},
-                     [TP_EXTRA] = {0, 1, 2, 3, 5}}};
-
 /* Returns the set of loops that the map uses. */
 static unsigned read_map(tp_arena *arena, const char *text, tp_role role,
                          tp_attention_loops *loops) {
@@ -34,20 +24,20 @@ static unsigned read_map(tp_arena *arena, const char *text, tp_role role,
   return used;
 }
 
-tp_attention_loops tp_attention_loops_of(tp_arena *arena, tp_contract *contract) {
-  const char **texts[TP_ROLE_COUNT] = {&contract->query_map, &contract->key_map,
-                                       &contract->output_map, &contract->value_map,
-                                       &contract->mask_map};
+const tp_attention_loops *tp_attention_loops_of(tp_arena *arena, tp_contract *contract) {
+  const char **texts[TP_EXTRA + 1] = {&contract->query_map, &contract->key_map,
+                                      &contract->output_map, &contract->value_map,
+                                      &contract->mask_map};
   size_t given = 0;
   for (tp_role role = 0; role < TP_EXTRA; role++) given += *texts[role] != NULL;
-  if (!given && !contract->mask_map) return usual_loops;
+  if (!given && !contract->mask_map) return NULL;
   if (given != TP_EXTRA || (!contract->mask_map && (contract->flags & (TP_SUPPORTS_BOOLEAN_MASK |
                                                                        TP_SUPPORTS_ADDITIVE_MASK))))
     tp_refuse_contract(arena->ctx, "give an indexing map for every operand, or for none");
 
   tp_attention_loops loops = {0};
-  unsigned used[TP_ROLE_COUNT] = {0};
-  for (tp_role role = 0; role < TP_ROLE_COUNT && *texts[role]; role++) {
+  unsigned used[TP_EXTRA + 1] = {0};
+  for (tp_role role = 0; role <= TP_EXTRA && *texts[role]; role++) {
     *texts[role] = tp_strdup(arena, *texts[role]);
     used[role] = read_map(arena, *texts[role], role, &loops);
   }
@@ -63,5 +53,5 @@ tp_attention_loops tp_attention_loops_of(tp_arena *arena, tp_contract *contract)
                               : k1 >> loop & 1  ? TP_P_K
                               : k2 >> loop & 1  ? TP_P_KEYS
                                                 : TP_P_N;
-  return loops;
+  return TP_COPY_ARRAY(arena, tp_attention_loops, &loops, 1);
 }

@@ -2,8 +2,8 @@
  * A (B r). All three hold whole numbers, so wrapping 64-bit arithmetic compares them exactly. */
 #include "sweep/families/matmul/contraction.h"
 #include "sweep/families/matmul/digest.h"
+#include "sweep/families/values.h"
 #include "sweep/reference.h"
-#include "sweep/values.h"
 
 #include <string.h>
 #include <tileproof/case.h>
@@ -38,12 +38,6 @@ static void open_job(job *work) {
   work->row = TP_NEW_ARRAY(&work->arena, double, work->n > work->k ? work->n : work->k);
 }
 
-static tp_whole_range range_within(tp_dtype type, double limit) {
-  const tp_whole_range range = tp_whole_range_of(type);
-  limit = fmax(floor(limit), 1);
-  return (tp_whole_range){fmax(range.low, -limit), fmin(range.high, limit)};
-}
-
 static void fill(void *argument) {
   job *work = argument;
   open_job(work);
@@ -52,7 +46,7 @@ static void fill(void *argument) {
   const size_t spacing = per_term >= 1 ? 1 : (size_t)ceil(1 / per_term);
   for (tp_role role = TP_A; role <= TP_B; role++) {
     const tp_grid *grid = &work->problem.grids[role];
-    const tp_whole_range range = range_within(grid->type, sqrt(per_term));
+    const tp_whole_range range = tp_range_within(tp_whole_range_of(grid->type), sqrt(per_term));
     for (size_t b = 0; b < grid->size[TP_BATCHES]; b++) {
       for (size_t i = 0; i < grid->size[TP_ROWS]; i++) {
         const uint64_t hash = tp_mix(tp_mix(tp_mix(work->seed, role), b), i);

@@ -1,7 +1,7 @@
 /* Models of known faults. One explains a failure if it predicts the wrong outputs exactly. */
 #include "base/dtype.h"
+#include "sweep/diagnose.h"
 #include "sweep/families/matmul/contraction.h"
-#include "sweep/observe.h"
 
 #include <math.h>
 
@@ -101,16 +101,16 @@ static double predict(const tp_problem *problem, const model *fault, size_t posi
   return tp_round_as_kernel(call->c.type, value, fault->truncates_result);
 }
 
-uint64_t tp_contraction_explain(tp_rig *rig) {
+uint64_t tp_contraction_explain(tp_rig *rig, tp_role output) {
   uint64_t alive = UINT64_MAX;
   const size_t count = tp_grid_count(&rig->problem.grids[TP_C]);
   for (size_t i = 0, tried = 0; i < count && tried < ELEMENTS_TRIED; i++) {
-    if (!tp_is_wrong(rig, i)) continue;
+    if (!tp_is_wrong(rig, output, i)) continue;
     tried++;
     for (unsigned bit = 0; bit < 64; bit++) {
       const model fault =
           bit < MODEL_COUNT ? models[bit] : (model){.dropped_last = bit - MODEL_COUNT + 1};
-      if (alive >> bit & 1 && predict(&rig->problem, &fault, i) != rig->actual[i])
+      if (alive >> bit & 1 && predict(&rig->problem, &fault, i) != rig->actual[output][i])
         alive &= ~((uint64_t)1 << bit);
     }
   }
@@ -119,4 +119,28 @@ uint64_t tp_contraction_explain(tp_rig *rig) {
 
 const char *tp_contraction_explanation(unsigned bit) {
   return bit < MODEL_COUNT ? models[bit].text : "K tail dropped";
+}
+
+bool tp_contraction_name_lost_precision(tp_diagnosis *state) {
+  static const struct {
+    int64_t fill;
+    const char *name;
+  } subjects[] = {{TP_FILL_MANTISSA_A, "A"},
+                  {TP_FILL_MANTISSA_B, "B"},
+                  {TP_FILL_MANTISSA_ALPHA, "alpha"},
+                  {TP_FILL_MANTISSA_BETA, "beta"},
+                  {TP_FILL_MANTISSA_C, "the old C"}};
+  if (state->of[TP_P_FILL] == TP_FILL_SMALL || !tp_is_float(state->terms->contract.c_type))
+    return false;
+  size_t named = 0;
+  for (size_t i = 0; i < TP_COUNT(subjects); i++) {
+    if (i >= 2 && (named || state->of[TP_P_FILL] != subjects[i].fill)) continue;
+    const int bits = tp_bits_kept(state, subjects[i].fill);
+    if (bits < 0) continue;
+    TP_CLUE(state, "only %d mantissa bits of %s are used", bits, subjects[i].name);
+    named++;
+  }
+  if (named == 2 && !tp_name_known_fault(state))
+    TP_CLUE(state, "a narrow accumulator would do that too");
+  return named;
 }

@@ -2,7 +2,9 @@
  * any wider type, wherever alpha is applied. Either all terms are multiples of one power of two and
  * their magnitudes sum to what the accumulator holds, or each sum has one term. */
 #include "sweep/families/matmul/contraction.h"
-#include "sweep/values.h"
+#include "sweep/families/values.h"
+
+#include <string.h>
 
 enum {
   SMALL_LIMIT = 7,
@@ -23,17 +25,17 @@ double tp_exact_sum_limit(const tp_contract *contract) {
   return fmin(fmin(tp_whole_range_of(contract->accumulator).high, 0x1p50), floor(largest / 8));
 }
 
-static int64_t depth_of(const tp_terms *terms, const tp_recipe *recipe) {
+static int64_t depth_of(const tp_terms *terms, const tp_sweep_recipe *recipe) {
   return recipe->of[TP_P_K] * (tp_reduces_batches(terms) ? recipe->of[TP_P_BATCH] : 1);
 }
 
-static bool is_scaled(const tp_recipe *recipe) {
+static bool is_scaled(const tp_sweep_recipe *recipe) {
   return recipe->of[TP_P_ALPHA] || recipe->of[TP_P_BETA] > 1;
 }
 
 /* Integers scaled by a fraction stay whole if A holds multiples of this. */
-static double granule_of(const tp_recipe *recipe) {
-  const double alpha = fabs(tp_param_number(recipe, TP_P_ALPHA));
+static double granule_of(const tp_sweep_recipe *recipe) {
+  const double alpha = fabs(tp_alpha_of(recipe));
   return alpha > 0 && alpha < 1 ? 1 / alpha : 1;
 }
 
@@ -50,7 +52,7 @@ static bool keeps_subnormals(const tp_terms *terms) {
          tp_float_holds(contract->accumulator, type) && tp_float_holds(contract->c_type, type);
 }
 
-static bool allows_fill(const tp_terms *terms, const tp_recipe *recipe) {
+static bool allows_fill(const tp_terms *terms, const tp_sweep_recipe *recipe) {
   const int64_t *of = recipe->of, *most = terms->most.of;
   const bool is_float = tp_is_float(terms->contract.c_type);
   switch (of[TP_P_FILL]) {
@@ -64,6 +66,7 @@ static bool allows_fill(const tp_terms *terms, const tp_recipe *recipe) {
   case TP_FILL_SUBNORMAL:
     return keeps_subnormals(terms) && terms->family->cost(recipe) <= SUBNORMAL_WORK_LIMIT;
   case TP_FILL_NAN:
+  case TP_FILL_ZERO_TIMES_INFINITY:
   case TP_FILL_INFINITY: return is_float && !tp_terms_have(terms, TP_ASSUMES_FINITE);
   default: return true;
   }
@@ -76,7 +79,7 @@ static void clamp_zero_point(int64_t *zero_point, tp_dtype type, double limit, d
   *zero_point = (int64_t)(trunc(value / granule) * granule);
 }
 
-void tp_contraction_conform_fill(const tp_terms *terms, tp_recipe *recipe) {
+void tp_contraction_conform_fill(const tp_terms *terms, tp_sweep_recipe *recipe) {
   int64_t *of = recipe->of;
   const bool is_integer = !tp_is_float(terms->contract.c_type);
   const int64_t depth = depth_of(terms, recipe);
@@ -87,18 +90,17 @@ void tp_contraction_conform_fill(const tp_terms *terms, tp_recipe *recipe) {
     of[TP_P_BETA] = of[TP_P_BETA] != 0;
   }
   const bool is_small = is_integer && is_scaled(recipe) && depth > SCALED_FULL_RANGE_DEPTH;
-  if (is_small) of[TP_P_FILL] = TP_FILL_SMALL;
+  if (is_small || of[TP_P_SHARED]) of[TP_P_FILL] = TP_FILL_SMALL;
 
   const int64_t fill = of[TP_P_FILL];
   if (fill == TP_FILL_SUBNORMAL || fill == TP_FILL_MANTISSA_ALPHA) of[TP_P_ALPHA] = 0;
   /* BLAS need not read A and B when alpha is 0, and other kernels may. */
-  if ((fill == TP_FILL_NAN || fill == TP_FILL_INFINITY) && of[TP_P_ALPHA] == TP_ALPHA_ZERO)
-    of[TP_P_ALPHA] = 0;
+  if (fill >= TP_FILL_NAN && of[TP_P_ALPHA] == TP_ALPHA_ZERO) of[TP_P_ALPHA] = 0;
   if (fill == TP_FILL_MANTISSA_BETA) of[TP_P_BETA] = 2;
   if (fill == TP_FILL_MANTISSA_C && (!of[TP_P_BETA] || of[TP_P_BETA] > 4)) of[TP_P_BETA] = 1;
-  const double limit = has_one_term(fill)        ? 0
-                       : is_small || !is_integer ? SCALED_ZERO_POINT_LIMIT
-                                                 : UINT8_MAX;
+  const double limit = has_one_term(fill) || of[TP_P_SHARED] ? 0
+                       : is_small || !is_integer             ? SCALED_ZERO_POINT_LIMIT
+                                                             : UINT8_MAX;
   clamp_zero_point(&of[TP_P_A_ZERO], terms->contract.a_type, limit, granule_of(recipe));
   clamp_zero_point(&of[TP_P_B_ZERO], terms->contract.b_type, limit, 1);
 }
@@ -157,26 +159,24 @@ static double magnitude_of(const plan *fill, tp_role role) {
   return fmax(-fill->ranges[role].low, fill->ranges[role].high) + fabs(fill->zeros[role]);
 }
 
-static void limit_range(tp_whole_range *range, double limit) {
-  limit = fmax(floor(limit), 1);
-  *range = (tp_whole_range){fmax(range->low, -limit), fmin(range->high, limit)};
-}
-
 static void plan_whole_numbers(plan *fill, double budget) {
   const tp_contract *contract = &fill->rig->problem.terms->contract;
   const double per_term = budget / fmax((double)fill->depth, 1);
   const bool is_float = tp_is_float(contract->c_type);
   if (fill->fill == TP_FILL_SMALL || fill->fill >= TP_FILL_SUBNORMAL) {
-    limit_range(&fill->ranges[TP_A], SMALL_LIMIT);
-    limit_range(&fill->ranges[TP_B], SMALL_LIMIT);
+    fill->ranges[TP_A] = tp_range_within(fill->ranges[TP_A], SMALL_LIMIT);
+    fill->ranges[TP_B] = tp_range_within(fill->ranges[TP_B], SMALL_LIMIT);
   }
   if (is_float || fill->fill != TP_FILL_EXTREMES) {
-    limit_range(&fill->ranges[TP_B], sqrt(per_term));
-    limit_range(&fill->ranges[TP_A], per_term / magnitude_of(fill, TP_B) - fabs(fill->zeros[TP_A]));
+    fill->ranges[TP_B] = tp_range_within(fill->ranges[TP_B], sqrt(per_term));
+    fill->ranges[TP_A] = tp_range_within(fill->ranges[TP_A], per_term / magnitude_of(fill, TP_B) -
+                                                                 fabs(fill->zeros[TP_A]));
   }
+  /* A then stands in for B, so it must keep to B's range. */
+  if (fill->rig->recipe.of[TP_P_SHARED]) fill->ranges[TP_A] = fill->ranges[TP_B];
   while (magnitude_of(fill, TP_A) * magnitude_of(fill, TP_B) > budget) {
     tp_whole_range *wider = &fill->ranges[fill->ranges[TP_B].high > fill->ranges[TP_A].high];
-    limit_range(wider, wider->high / 2);
+    *wider = tp_range_within(*wider, wider->high / 2);
   }
   fill->window = (size_t)(budget / (magnitude_of(fill, TP_A) * magnitude_of(fill, TP_B)));
   for (tp_role role = TP_A; fill->fill == TP_FILL_POSITIVE && role <= TP_B; role++)
@@ -193,40 +193,54 @@ static void plan_whole_numbers(plan *fill, double budget) {
   }
 }
 
-/* A nonzero whole number times `unit`. */
-typedef struct {
-  tp_whole_range range;
-  double unit;
-} multiples;
-
-static double multiple_at(const void *recipe, tp_spot spot) {
-  const multiples *fill = recipe;
-  return fill->unit * tp_hash_nonzero(spot.hash, fill->range);
-}
-
 /* beta * C is a multiple of the products' unit, and within `budget` of those. */
 static void fill_old_output(const plan *fill, double budget) {
   const tp_kernel_call *call = &fill->rig->problem.call;
-  multiples old = {tp_whole_range_of(call->c.type), 2};
-  limit_range(&old.range, fill->fill == TP_FILL_SMALL ? SMALL_LIMIT : budget / 6);
+  tp_multiples old = {tp_whole_range_of(call->c.type), 2};
+  old.range = tp_range_within(old.range, fill->fill == TP_FILL_SMALL ? SMALL_LIMIT : budget / 6);
   if (tp_is_float(call->c.type))
     old.unit *= (call->alpha != 0 ? fabs(call->alpha) : 1) * fill->units[TP_A] * fill->units[TP_B];
   else
-    limit_range(&old.range, INTEGER_C_LIMIT);
-  if (call->beta != 0) tp_fill_each(fill->rig, TP_C, multiple_at, &old);
+    old.range = tp_range_within(old.range, INTEGER_C_LIMIT);
+  if (call->beta != 0) tp_fill_each(fill->rig, TP_C, tp_multiple_at, &old);
 }
 
 static void fill_offset(const plan *fill) {
   const double limit = fill->fill == TP_FILL_SMALL ? SMALL_LIMIT : INTEGER_C_LIMIT;
   if (fill->rig->problem.values[TP_EXTRA])
-    tp_fill_each(fill->rig, TP_EXTRA, multiple_at, &(multiples){{-limit, limit}, 1});
+    tp_fill_each(fill->rig, TP_EXTRA, tp_multiple_at, &(tp_multiples){{-limit, limit}, 1});
 }
 
 static void plant_special(const plan *fill) {
   const tp_problem *problem = &fill->rig->problem;
   tp_role role = (tp_role)(tp_case_hash(fill->rig, 3) % (problem->call.beta != 0 ? 3 : 2));
   if (!tp_is_float(problem->grids[role].type)) role = TP_A;
-  tp_plant(fill->rig, role, fill->fill == TP_FILL_NAN ? NAN : tp_hash_sign(fill->hash) * INFINITY);
+  (void)tp_plant(fill->rig, role,
+                 fill->fill == TP_FILL_NAN ? NAN : tp_hash_sign(fill->hash) * INFINITY);
+}
+
+/* Every other line of the other operand gets a zero where it meets the infinity. */
+static void plant_zero_times_infinity(const plan *fill) {
+  const tp_problem *problem = &fill->rig->problem;
+  const tp_float_format *format = tp_float_format_of(problem->call.b.type);
+  const tp_role role = format && fill->hash >> 8 & 1 ? TP_B : TP_A;
+  const size_t at = tp_plant(fill->rig, role, tp_hash_sign(fill->hash) * INFINITY);
+  const size_t m = (size_t)problem->call.m, n = (size_t)problem->call.n, k = fill->k;
+  for (size_t line = 0; at != SIZE_MAX && line < (role == TP_A ? n : m); line += 2) {
+    if (role == TP_A)
+      problem->values[TP_B][(at / k / m * k + at % k) * n + line] = fill->zeros[TP_B];
+    else
+      problem->values[TP_A][(at / n / k * m + line) * k + at / n % k] = 0;
+  }
+}
+
+static void repeat_rows(const tp_problem *problem, tp_role role) {
+  const size_t *size = problem->grids[role].size, width = size[TP_COLUMNS];
+  for (size_t i = 0; i < size[TP_BATCHES] * size[TP_ROWS]; i++) {
+    double *row = problem->values[role] + i * width;
+    if (i % size[TP_ROWS] >= TP_ROW_PERIOD)
+      memcpy(row, row - TP_ROW_PERIOD * width, width * sizeof *row);
+  }
 }
 
 static double power_of_two_at(const plan *fill, tp_spot spot, int spread) {
@@ -349,5 +363,8 @@ void tp_contraction_fill(tp_rig *rig) {
     fill_old_output(&fill, budget);
   }
   if (fill.fill == TP_FILL_NAN || fill.fill == TP_FILL_INFINITY) plant_special(&fill);
+  if (fill.fill == TP_FILL_ZERO_TIMES_INFINITY) plant_zero_times_infinity(&fill);
+  if (rig->recipe.of[TP_P_PERIODIC])
+    repeat_rows(&rig->problem, TP_A), repeat_rows(&rig->problem, TP_C);
   fill_offset(&fill);
 }

@@ -1,12 +1,15 @@
 /* Pack and unpack. */
-#include "sweep/family.h"
-#include "sweep/naive.h"
+#include "base/array.h"
+#include "sweep/families/common.h"
+#include "sweep/families/values.h"
 #include "sweep/observe.h"
-#include "sweep/values.h"
 
 #include <string.h>
 
 enum { MAX_RANK = TP_CONTRACT_MAX_TILES, MAX_TILE_AREA = 2048 };
+
+enum { TP_P_GEOMETRY = TP_FIRST_OPTION, TP_P_PADDING };
+enum { TP_FILL_SMALL, TP_FILL_FRACTIONS, TP_FILL_NAN };
 
 static bool packs(const tp_terms *terms) {
   return terms->contract.op == TP_CONTRACT_PACK;
@@ -25,10 +28,19 @@ static bool is_valid_geometry(size_t rank, size_t tile_count, const int64_t *pos
 
 static void admit(tp_arena *arena, tp_terms *terms) {
   tp_contract *contract = &terms->contract;
+  tp_refuse_quantization(arena, terms);
+  tp_refuse_epilogue(arena, terms);
+  tp_refuse_flags(arena, terms, TP_SERVING_FLAGS | TP_FILTER_FLAGS);
+  if (tp_is_storage_only(contract->a_type) || tp_is_storage_only(contract->c_type))
+    tp_refuse_contract(arena->ctx,
+                       "microscaled elements are packed as the integers of their width");
   if (!tp_dtype_size(contract->a_type) ||
       (contract->a_type != contract->c_type &&
        !(tp_is_float(contract->a_type) && tp_is_float(contract->c_type))))
     tp_refuse_contract(arena->ctx, "a_type and c_type must be the same type, or two float types");
+  tp_append(&terms->summary, "%s to %s", tp_dtype_name(contract->a_type),
+            tp_dtype_name(contract->c_type));
+  terms->tiles[TP_P_M] = contract->m0, terms->tiles[TP_P_N] = contract->n0;
   if (!memcmp(contract->outer_dims_perm, (int64_t[MAX_RANK]){0}, sizeof contract->outer_dims_perm))
     for (int64_t d = 0; d < MAX_RANK; d++) contract->outer_dims_perm[d] = d;
   const bool is_fixed = contract->rank != 0;
@@ -44,8 +56,8 @@ static void admit(tp_arena *arena, tp_terms *terms) {
   if (rank > 3) tp_allow_size(terms, TP_P_HEADS, contract->batch);
   for (int t = 0; t < (is_fixed ? (int)contract->tile_count : TP_CONTRACT_MAX_TILES); t++)
     tp_allow_tile(terms, TP_P_TILE + t, is_fixed ? contract->inner_tiles[t] : 0);
-  tp_allow_layout(terms, packs(terms) ? TP_A : TP_C, true, rank > 2);
-  tp_allow_layout(terms, packs(terms) ? TP_C : TP_A, false, false);
+  tp_allow_layout(terms, packs(terms) ? TP_A : TP_C, contract->flags, true, rank > 2);
+  tp_allow_layout(terms, packs(terms) ? TP_C : TP_A, contract->flags, false, false);
   terms->most.of[TP_P_GEOMETRY] = is_fixed ? 0 : UINT16_MAX;
   terms->most.of[TP_P_PADDING] = packs(terms) && tp_terms_have(terms, TP_SUPPORTS_PADDING_VALUE);
 }
@@ -79,7 +91,7 @@ static size_t choose_geometry(const tp_contract *contract, int64_t geometry, tp_
   return rank;
 }
 
-static void conform(const tp_terms *terms, tp_recipe *recipe) {
+static void conform(const tp_terms *terms, tp_sweep_recipe *recipe) {
   static const int size_params[MAX_RANK] = {TP_P_N, TP_P_M, TP_P_BATCH, TP_P_HEADS};
   int64_t *of = recipe->of;
   tp_kernel_call call = {0};
@@ -96,7 +108,7 @@ static void conform(const tp_terms *terms, tp_recipe *recipe) {
     of[TP_P_FILL] = TP_FILL_FRACTIONS;
 }
 
-static double cost(const tp_recipe *recipe) {
+static double cost(const tp_sweep_recipe *recipe) {
   const int64_t *of = recipe->of;
   const double tiles =
       (double)(of[TP_P_TILE] * of[TP_P_TILE + 1] * of[TP_P_TILE + 2] * of[TP_P_TILE + 3]);
@@ -143,8 +155,9 @@ static void shape(tp_rig *rig) {
   tp_rig_lay_out(rig, packed_role, types[packed_role], rank + call->tile_count, packed, 0);
 }
 
-static void view(tp_arena *arena, const tp_terms *terms, const tp_kernel_call *call,
-                 tp_grid out_grids[TP_ROLE_COUNT]) {
+static void view(tp_arena *arena, tp_problem *problem) {
+  const tp_terms *terms = problem->terms;
+  const tp_kernel_call *call = &problem->call;
   const tp_buffer *plain = packs(terms) ? &call->a : &call->c;
   const tp_buffer *packed = packs(terms) ? &call->c : &call->a;
   bool fits = is_valid_geometry(plain->rank, call->tile_count, call->inner_dims_pos,
@@ -154,14 +167,48 @@ static void view(tp_arena *arena, const tp_terms *terms, const tp_kernel_call *c
     fits = call->inner_tiles[t] > 0 && call->inner_tiles[t] <= INT32_MAX;
   if (fits) {
     int64_t expected[TP_BUFFER_MAX_RANK];
-    out_grids[TP_A] = tp_grid_in_order(arena, &call->a);
-    out_grids[TP_C] = tp_grid_in_order(arena, &call->c);
+    problem->grids[TP_A] = tp_grid_in_order(arena, &call->a);
+    problem->grids[TP_C] = tp_grid_in_order(arena, &call->c);
     packed_shape(call, plain->rank, plain->shape, expected);
     fits = memcmp(expected, packed->shape, packed->rank * sizeof *expected) == 0;
   }
   if (!fits)
     tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "the operands' shapes do not fit the tiles and the permutation");
+}
+
+/* For each element of the packed operand, its position in the plain one, or -1 for padding. */
+static const int64_t *sources_of(tp_arena *arena, const tp_kernel_call *call) {
+  const bool is_pack = call->contract->op == TP_CONTRACT_PACK;
+  const tp_buffer *plain = is_pack ? &call->a : &call->c, *packed = is_pack ? &call->c : &call->a;
+  size_t count = 1;
+  for (size_t d = 0; d < packed->rank; d++) count *= (size_t)packed->shape[d];
+  int64_t *sources = TP_NEW_ARRAY(arena, int64_t, count), index[TP_BUFFER_MAX_RANK] = {0};
+  for (size_t i = 0; i < count; i++, tp_next_index(index, packed->shape, packed->rank)) {
+    int64_t from[TP_CONTRACT_MAX_TILES] = {0};
+    for (size_t d = 0; d < plain->rank; d++) from[call->outer_dims_perm[d]] = index[d];
+    for (size_t t = 0; t < call->tile_count; t++) {
+      int64_t *tiled = &from[call->inner_dims_pos[t]];
+      *tiled = *tiled * call->inner_tiles[t] + index[plain->rank + t];
+    }
+    for (size_t d = 0; d < plain->rank && sources[i] >= 0; d++)
+      sources[i] = from[d] < plain->shape[d] ? sources[i] * plain->shape[d] + from[d] : -1;
+  }
+  return sources;
+}
+
+static void compute(tp_arena *arena, const tp_problem *problem, double *const *outputs) {
+  double *out_values = outputs[TP_C];
+  const bool is_pack = problem->call.contract->op == TP_CONTRACT_PACK;
+  const int64_t *sources = sources_of(arena, &problem->call);
+  const double *in = problem->values[TP_A];
+  for (size_t i = 0, count = tp_grid_count(&problem->grids[is_pack ? TP_C : TP_A]); i < count;
+       i++) {
+    if (is_pack)
+      out_values[i] = sources[i] < 0 ? problem->call.padding_value : in[sources[i]];
+    else if (sources[i] >= 0)
+      out_values[sources[i]] = in[i];
+  }
 }
 
 typedef struct {
@@ -209,25 +256,25 @@ static bool occurs(const double *values, size_t count, double value) {
   return false;
 }
 
-static uint64_t explain(tp_rig *rig) {
+static uint64_t explain(tp_rig *rig, tp_role output) {
   enum { ELEMENTS_TRIED = 64 };
   const tp_problem *problem = &rig->problem;
   const size_t count = tp_grid_count(&problem->grids[TP_C]);
-  const int64_t *sources = tp_naive_pack_sources(&rig->arena, &problem->call);
+  const int64_t *sources = sources_of(&rig->arena, &problem->call);
   double *unrounded = TP_NEW_ARRAY(&rig->arena, double, count);
-  tp_naive_packing(&rig->arena, problem, unrounded);
+  compute(&rig->arena, problem, (double *[]){[TP_C] = unrounded});
   uint64_t alive = ((uint64_t)1 << TP_COUNT(explanations)) - 1;
   for (size_t i = 0, tried = 0; i < count && tried < ELEMENTS_TRIED; i++) {
-    if (!tp_is_wrong(rig, i)) continue;
+    if (!tp_is_wrong(rig, output, i)) continue;
     tried++;
     const bool is_padding = packs(problem->terms) && sources[i] < 0;
-    const double actual = rig->actual[i];
+    const double actual = rig->actual[output][i];
     const bool fits[TP_COUNT(explanations)] = {
-        is_padding && tp_is_untouched(rig, i), is_padding,
+        is_padding && tp_is_untouched(rig, output, i), is_padding,
         rig->recipe.of[TP_P_FILL] != TP_FILL_SMALL && tp_is_float(problem->call.c.type) &&
             actual == trunc(actual) && (fabs(unrounded[i]) > 127 || actual == trunc(unrounded[i])),
         actual == tp_round_as_kernel(problem->call.c.type, unrounded[i], true),
-        occurs(rig->expected, count, actual)};
+        occurs(rig->expected[output], count, actual)};
     for (unsigned bit = 0; bit < TP_COUNT(explanations); bit++)
       if (!fits[bit]) alive &= ~((uint64_t)1 << bit);
   }
@@ -249,21 +296,53 @@ static void describe(const tp_kernel_call *call, tp_text *text) {
   if (plain == &call->a) tp_append(text, ", padding %.17g", call->padding_value);
 }
 
-static const tp_fill fills[] = {TP_FILL_SMALL, TP_FILL_FRACTIONS, TP_FILL_FRACTIONS, TP_FILL_NAN};
+static int64_t draw_geometry(tp_chooser *chooser) {
+  return tp_one_in(chooser, 4) ? 0 : tp_choose(chooser, 0, UINT16_MAX);
+}
+
+static void draw_large(tp_drawing *draw, size_t position) {
+  (void)tp_draw_large(draw, position, 0, 2);
+}
+
+static const tp_stage stages[] = {
+    {"several sizes past cache blocks", TP_LARGE_COUNT, draw_large, 1.6e8, NULL}};
+
+static const tp_fill_info fills[] = {
+    [TP_FILL_SMALL] = {"small", 1, 1, NULL, false},
+    [TP_FILL_FRACTIONS] = {"fractions", 2, 2, "values that use the whole mantissa lose precision",
+                           false},
+    [TP_FILL_NAN] = {"nan", 1, 1, "a NaN or an infinity is lost", true},
+};
 
 const tp_family tp_packing_family = {
-    .operand_names = {[TP_A] = "the source", [TP_C] = "the destination"},
+    .operands = {[TP_A] = {"the source", "a", TP_IN_CALL(a), TP_LIKE(a, A)},
+                 [TP_C] = {"the destination", "c", TP_IN_CALL(c), TP_LIKE(c, C),
+                           .is_output = true}},
+    .params = {[TP_P_BATCH] = TP_BATCH_PARAM,
+               [TP_P_HEADS] = {"heads", .kind = TP_OUTER_SIZE, .one_in = 3,
+                               .clue = "it needs a fourth dimension"},
+               [TP_P_M] = {.name = "m"},
+               [TP_P_N] = {.name = "n"},
+               [TP_P_TILE] = TP_TILE_PARAM("tile0"),
+               TP_TILE_PARAM("tile1"),
+               TP_TILE_PARAM("tile2"),
+               TP_TILE_PARAM("tile3"),
+               [TP_P_GEOMETRY] = {"geometry", .clue = "", .draw = draw_geometry},
+               [TP_P_PADDING] = {.name = "padding"}},
     .sizes = {{TP_P_M, "the rows", 50, 18, 4100}, {TP_P_N, "the columns", 50, 18, 4100}},
     .size_count = 2,
     .fills = fills,
     .fill_count = TP_COUNT(fills),
+    .stages = stages,
+    .stage_count = TP_COUNT(stages),
+    .models_explain_stale_outputs = true,
     .admit = admit,
     .conform = conform,
     .cost = cost,
     .shape = shape,
     .view = view,
     .fill = fill,
-    .compute = tp_naive_packing,
+    .compute = compute,
     .explain = explain,
     .explanation = explanation,
     .describe = describe,

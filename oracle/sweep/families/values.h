@@ -1,28 +1,22 @@
 /* What the fills are made of. Each value comes from a hash of its position, so shrinking a case
  * keeps the values that remain. */
-#ifndef TP_SWEEP_VALUES_H
-#define TP_SWEEP_VALUES_H
+#ifndef TP_SWEEP_FAMILIES_VALUES_H
+#define TP_SWEEP_FAMILIES_VALUES_H
 
 #include "base/dtype.h"
 #include "base/random.h"
-#include "sweep/rig.h"
+#include "sweep/families/common.h"
 
 #include <math.h>
 
-typedef struct tp_whole_range {
-  double low, high;
-} tp_whole_range;
+static inline bool tp_is_wide_float(tp_dtype type) {
+  return tp_is_float(type) && tp_dtype_bits(type) >= 16;
+}
 
-/* Every whole number in this range is a value of `type`, and of a double. */
-static inline tp_whole_range tp_whole_range_of(tp_dtype type) {
-  const tp_float_format *format = tp_float_format_of(type);
-  if (format) {
-    const double high = fmin(ldexp(1, format->precision), floor(format->largest));
-    return (tp_whole_range){-high, high};
-  }
-  const double count = fmin(ldexp(1, (int)tp_dtype_bits(type)), 0x1p53);
-  if (tp_is_unsigned(type) || type == TP_I1) return (tp_whole_range){0, count - 1};
-  return (tp_whole_range){-count / 2, count / 2 - 1};
+/* Narrows a range to magnitudes up to `limit`, but never below 1. */
+static inline tp_whole_range tp_range_within(tp_whole_range range, double limit) {
+  limit = fmax(floor(limit), 1);
+  return (tp_whole_range){fmax(range.low, -limit), fmin(range.high, limit)};
 }
 
 /* From 0 to count - 1, for a count up to 2^32. */
@@ -67,6 +61,10 @@ typedef struct tp_spot {
   uint64_t hash;
 } tp_spot;
 
+static inline uint64_t tp_row_hash(const tp_rig *rig, tp_role role, size_t batch, size_t row) {
+  return tp_mix(tp_mix(tp_case_hash(rig, 1000 + (uint64_t)role), batch), row);
+}
+
 /* Inline, so that `value_at` is inlined too. */
 static inline void tp_fill_each(const tp_rig *rig, tp_role role,
                                 double (*value_at)(const void *recipe, tp_spot spot),
@@ -74,20 +72,31 @@ static inline void tp_fill_each(const tp_rig *rig, tp_role role,
   const size_t *size = rig->problem.grids[role].size;
   double *values = rig->problem.values[role];
   for (size_t b = 0; b < size[TP_BATCHES]; b++) {
-    const uint64_t batch_hash = tp_mix(tp_case_hash(rig, 1000 + (uint64_t)role), b);
     for (size_t i = 0; i < size[TP_ROWS]; i++) {
-      const uint64_t row_hash = tp_mix(batch_hash, i);
+      const uint64_t row_hash = tp_row_hash(rig, role, b, i);
       for (size_t j = 0; j < size[TP_COLUMNS]; j++)
         *values++ = value_at(recipe, (tp_spot){role, b, i, j, tp_mix(row_hash, j)});
     }
   }
 }
 
-/* Puts `value` in one element, often at the start or the end of its row and column. */
-static inline void tp_plant(const tp_rig *rig, tp_role role, double value) {
+/* A nonzero whole number times `unit`. */
+typedef struct tp_multiples {
+  tp_whole_range range;
+  double unit;
+} tp_multiples;
+
+static inline double tp_multiple_at(const void *multiples, tp_spot spot) {
+  const tp_multiples *own = multiples;
+  return own->unit * tp_hash_nonzero(spot.hash, own->range);
+}
+
+/* Puts `value` in one element, often at the start or the end of its row and column. Returns which,
+ * or SIZE_MAX if there is none. */
+static inline size_t tp_plant(const tp_rig *rig, tp_role role, double value) {
   const tp_grid *grid = &rig->problem.grids[role];
   size_t position = 0;
-  if (!tp_grid_count(grid)) return;
+  if (!tp_grid_count(grid)) return SIZE_MAX;
   for (size_t d = 0; d < TP_GRID_RANK; d++) {
     const uint64_t hash = tp_case_hash(rig, 2000 + d);
     const size_t size = grid->size[d];
@@ -96,6 +105,7 @@ static inline void tp_plant(const tp_rig *rig, tp_role role, double value) {
                                                   : tp_hash_below(hash, size));
   }
   rig->problem.values[role][position] = value;
+  return position;
 }
 
 #endif
