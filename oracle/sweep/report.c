@@ -49,7 +49,7 @@ static void append_count(tp_text *text, const char *label, uint64_t count, const
 
 static void append_counts(tp_text *text, const tp_sweep_report *report) {
   const tp_case_tally *tally = &report->tally;
-  const tp_schedule *schedule = &report->schedule;
+  const tp_case_list *schedule = &report->schedule;
   tp_append(text, "  ran       %" PRIu64 " cases, %" PRIu64 " outputs", tp_sweep_case_count(report),
             tally->elements);
   if (schedule->stage_count) tp_append(text, ", seed %" PRIu64, schedule->seed);
@@ -79,7 +79,8 @@ static void append_fault(tp_text *text, const tp_reported_fault *reported) {
 
 void tp_sweep_report_finish(tp_sweep_report *report, tp_arena *arena) {
   tp_text text = {.arena = arena};
-  uint64_t failed = 0;
+  enum { MOST_VARIANTS_SHOWN = 4 };
+  uint64_t failed = 0, shown = 0;
   for (size_t i = 0; i < report->faults.count; i++) {
     const tp_reported_fault *reported = &report->faults.items[i];
     failed += reported->fault.is_waived ? 0 : reported->fault.case_count;
@@ -89,6 +90,8 @@ void tp_sweep_report_finish(tp_sweep_report *report, tp_arena *arena) {
     tp_append(&text, "passed%s\n", report->faults.count ? ", but for waived faults" : "");
   for (size_t i = 0; i < report->faults.count; i++) {
     const tp_kernel_fault *fault = &report->faults.items[i].fault;
+    if (fault->is_variant && !fault->is_waived && shown++ < MOST_VARIANTS_SHOWN)
+      append_field(&text, "also", fault->replay);
     if (fault->is_waived && !fault->is_variant) append_field(&text, "waived", fault->key);
   }
   append_field(&text, "contract", report->contract);

@@ -13,8 +13,8 @@ struct tp_sweep_report {
   const char *text, *contract;
   TP_LIST(tp_reported_fault) faults;
   tp_case_tally tally;
-  tp_schedule schedule; /* Has no stages if only one case was asked for. */
-  uint64_t unsorted;    /* Failing cases for whose cause there was no more time. */
+  tp_case_list schedule; /* Has no stages if only one case was asked for. */
+  uint64_t unsorted;     /* Failing cases for whose cause there was no more time. */
   bool is_cut_short;
 };
 

@@ -26,7 +26,7 @@ static const double slowest_speed = 5e6;
 void tp_runner_tick(const tp_runner *runner) {
   tp_check_cancelled(runner->rig.arena.ctx);
   if (!runner->options.on_progress || runner->options.replay) return;
-  const uint64_t total = tp_schedule_length(&runner->schedule), done = runner->progress->number;
+  const uint64_t total = tp_case_list_length(&runner->schedule), done = runner->progress->number;
   runner->options.on_progress(done < total ? done : total, total, runner->options.progress_user);
 }
 

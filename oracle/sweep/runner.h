@@ -59,7 +59,7 @@ typedef struct tp_runner {
   tp_kernel_callback kernel;
   void *user;
   tp_sweep_options options;
-  tp_schedule schedule;
+  tp_case_list schedule;
   double deadline; /* For the cases after the sweep proper. */
   tp_progress *progress;
   pid_t child;

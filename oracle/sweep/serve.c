@@ -170,13 +170,13 @@ static bool is_avoided(const tp_runner *runner, const tp_sweep_recipe *recipe) {
 
 static void run_schedule(tp_runner *runner) {
   tp_progress *progress = runner->progress;
-  const uint64_t length = tp_schedule_length(&runner->schedule);
+  const uint64_t length = tp_case_list_length(&runner->schedule);
   for (uint64_t number = progress->request.first; number < progress->request.end; number++) {
     progress->number = number;
     if (!runner->is_child) tp_runner_tick(runner);
     if (number >= length && tp_now() >= runner->deadline) return;
-    progress->stage = tp_schedule_stage(&runner->schedule, number);
-    const tp_sweep_recipe recipe = tp_schedule_recipe(&runner->schedule, number);
+    progress->stage = tp_case_list_stage(&runner->schedule, number);
+    const tp_sweep_recipe recipe = tp_case_list_recipe(&runner->schedule, number);
     if (is_avoided(runner, &recipe))
       progress->tally.avoided += progress->request.is_counted;
     else

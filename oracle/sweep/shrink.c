@@ -71,10 +71,27 @@ static bool shrink_size(shrinking *state, int param) {
   return *size != before;
 }
 
+/* An option may only seem to be needed, because it happened to bring the right data. */
+static bool try_without(shrinking *state, int param) {
+  enum { OTHER_SEEDS = 3 };
+  tp_sweep_recipe recipe = state->best.recipe;
+  recipe.of[param] = 0;
+  tp_recipe_conform(state->terms, &recipe);
+  if (param >= TP_FAMILY_PARAM_COUNT ||
+      llabs(recipe.of[param]) >= llabs(state->best.recipe.of[param]) ||
+      state->prober.finding != TP_FINDING_WRONG_VALUE)
+    return false;
+  for (int other = 1; other <= OTHER_SEEDS; other++) {
+    recipe.of[TP_P_SEED] = other;
+    if (try_recipe(state, recipe)) return true;
+  }
+  return false;
+}
+
 static bool shrink_option(shrinking *state, int param) {
   const int64_t *value = &state->best.recipe.of[param], before = *value;
   if (!before) return false;
-  if (try_value(state, param, 0)) return true;
+  if (try_value(state, param, 0) || try_without(state, param)) return true;
   if (tp_is_choice(state->terms->family, param) || param == TP_P_REPEAT) return false;
   if (try_value(state, param, 1)) return true;
   while (*value >= TP_HUGE_GAP && param != TP_P_SEED && try_value(state, param, *value / 2))

@@ -210,8 +210,8 @@ static uint64_t full_size(const tp_terms *terms, const tp_stage *stage) {
   return stage->count_for ? stage->count_for(terms) : stage->count;
 }
 
-tp_schedule tp_schedule_of(const tp_terms *terms, uint64_t seed, double effort) {
-  tp_schedule schedule = {.terms = terms, .seed = seed, .effort = effort};
+tp_case_list tp_case_list_of(const tp_terms *terms, uint64_t seed, double effort) {
+  tp_case_list schedule = {.terms = terms, .seed = seed, .effort = effort};
   const size_t common = TP_COUNT(common_stages), count = common + terms->family->stage_count;
   TP_ASSERT(count < TP_MAX_STAGES);
   for (size_t i = 0; i < count; i++) {
@@ -225,15 +225,15 @@ tp_schedule tp_schedule_of(const tp_terms *terms, uint64_t seed, double effort) 
   return schedule;
 }
 
-size_t tp_schedule_stage(const tp_schedule *schedule, uint64_t number) {
+size_t tp_case_list_stage(const tp_case_list *schedule, uint64_t number) {
   size_t stage = schedule->stage_count - 1;
   while (schedule->starts[stage] > number) stage--;
   return stage;
 }
 
-tp_sweep_recipe tp_schedule_recipe(const tp_schedule *schedule, uint64_t number) {
+tp_sweep_recipe tp_case_list_recipe(const tp_case_list *schedule, uint64_t number) {
   const tp_terms *terms = schedule->terms;
-  const size_t at = tp_schedule_stage(schedule, number);
+  const size_t at = tp_case_list_stage(schedule, number);
   const tp_stage *stage = schedule->stages[at];
   uint64_t position = number - schedule->starts[at];
   tp_drawing draw = {.terms = terms,

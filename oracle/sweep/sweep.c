@@ -88,7 +88,7 @@ static void replay(tp_triage *triage, tp_request request) {
   uint64_t seed;
   double effort;
   if (tp_read_stretch(runner->options.replay, &request, &seed, &effort))
-    runner->schedule = tp_schedule_of(terms, seed, effort);
+    runner->schedule = tp_case_list_of(terms, seed, effort);
   else
     request.recipe = tp_recipe_of_replay(triage->arena, terms, runner->options.replay);
   runner->deadline = INFINITY;
@@ -115,7 +115,7 @@ static void sweep(void *argument) {
   if (options->replay) {
     replay(triage, request);
   } else {
-    report->schedule = runner->schedule = tp_schedule_of(terms, options->seed, options->effort);
+    report->schedule = runner->schedule = tp_case_list_of(terms, options->seed, options->effort);
     run_whole_sweep(triage, request);
   }
   report->tally = runner->progress->tally;

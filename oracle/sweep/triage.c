@@ -40,7 +40,7 @@ bool tp_read_stretch(const char *line, tp_request *request, uint64_t *out_seed,
   return true;
 }
 
-static const char *stretch_text(tp_arena *arena, const tp_schedule *schedule,
+static const char *stretch_text(tp_arena *arena, const tp_case_list *schedule,
                                 const tp_request *request) {
   const uint64_t numbers[] = {request->first, request->end - 1, schedule->seed,
                               (uint64_t)round(schedule->effort * TP_EFFORT_PARTS)};
@@ -89,6 +89,23 @@ static void count_case(tp_triage *triage, size_t position) {
     progress->avoided[progress->avoided_count++] = triage->forms[position];
 }
 
+/* Two failures that both start at about the same large size are rarely two faults. */
+static bool share_a_large_need(const tp_terms *terms, const int64_t *a, const int64_t *b) {
+  enum { LARGE = 32 };
+  double sizes[TP_SIZE_PARAM_COUNT + 1][2] = {[TP_SIZE_PARAM_COUNT] = {1, 1}};
+  for (int param = 0; param < TP_SIZE_PARAM_COUNT; param++) {
+    const double least = (double)terms->simplest.of[param];
+    sizes[param][0] = (double)a[param] / least, sizes[param][1] = (double)b[param] / least;
+    for (size_t i = 0; i < 2 && terms->family->params[param].kind == TP_OUTER_SIZE; i++)
+      sizes[TP_SIZE_PARAM_COUNT][i] *= sizes[param][i];
+  }
+  for (size_t i = 0; i < TP_COUNT(sizes); i++) {
+    const double low = fmin(sizes[i][0], sizes[i][1]);
+    if (low > LARGE && fmax(sizes[i][0], sizes[i][1]) < 2 * low) return true;
+  }
+  return false;
+}
+
 static void add_fault(tp_triage *triage, const tp_failure *first, const tp_failure *shrunk,
                       const tp_diagnosis *diagnosis, const tp_request *history) {
   tp_arena *arena = triage->arena;
@@ -108,9 +125,13 @@ static void add_fault(tp_triage *triage, const tp_failure *first, const tp_failu
   const bool waived = is_waived(&runner->options, key);
   bool is_variant = false;
   const size_t position = report->faults.count;
-  for (size_t i = 0; i < position; i++)
+  for (size_t i = 0; i < position; i++) {
+    const tp_kernel_fault *earlier = &report->faults.items[i].fault;
     is_variant |=
-        report->faults.items[i].fault.is_waived == waived && strcmp(triage->causes[i], cause) == 0;
+        earlier->is_waived == waived && earlier->finding == finding &&
+        (strcmp(triage->causes[i], cause) == 0 ||
+         share_a_large_need(diagnosis->terms, triage->forms[i].recipe.of, shrunk->recipe.of));
+  }
 
   /* The shapes and strides are set even if the operands find no room. */
   const bool is_mapped = tp_rig_build(&runner->rig, &shrunk->recipe, TP_CONTENTS_FILL);
