@@ -73,6 +73,7 @@ typedef struct tp_core {
   tp_context *ctx;
   tp_table interned, inputs, instances, computed, alpha_classes;
   size_t expr_count, tensor_count;
+  struct tp_walk_marks *walk_marks;
 
   tp_loc loc; /* The op being lowered: new tensors, requirements and failures are placed here. */
   double deadline;     /* On tp_now(). Building past it raises TP_TIMED_OUT. */

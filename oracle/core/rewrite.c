@@ -126,21 +126,59 @@ const tp_expr *tp_weaken(tp_core *core, const tp_expr *condition, const tp_expr 
                     condition);
 }
 
-static bool search(tp_table *seen, const tp_expr *expr, tp_visitor *visit, void *user) {
+/* Each walk marks nodes with a number of its own, and puts back the marks of the walks around it,
+ * so that walking takes no new memory. */
+typedef struct {
+  size_t id;
+  uint64_t walk;
+} old_mark;
+
+typedef struct tp_walk_marks {
+  uint64_t *by_id, walk_count;
+  size_t capacity;
+  TP_LIST(old_mark) replaced;
+} walk_marks;
+
+typedef struct {
+  tp_core *core;
+  uint64_t number;
+  tp_visitor *visit;
+  void *user;
+} walk;
+
+static bool search(const walk *w, const tp_expr *expr) {
+  walk_marks *marks = w->core->walk_marks;
   if (expr->arg_count) {
-    tp_table_entry *entry = tp_table_entry_at(seen, expr);
-    if (entry->value) return false;
-    entry->value = expr;
+    if (marks->by_id[expr->id] == w->number) return false;
+    TP_PUSH(w->core->arena, marks->replaced, (old_mark){expr->id, marks->by_id[expr->id]});
+    marks->by_id[expr->id] = w->number;
   }
-  tp_check_stack(seen->arena->ctx);
-  const tp_walk_step step = visit(user, expr);
+  tp_check_stack(w->core->ctx);
+  const tp_walk_step step = w->visit(w->user, expr);
   for (size_t i = 0; step == TP_WALK_INTO && i < expr->arg_count; i++)
-    if (search(seen, expr->args[i], visit, user)) return true;
+    if (search(w, expr->args[i])) return true;
   return step == TP_WALK_STOP;
 }
 
 bool tp_walk(tp_core *core, const tp_expr *expr, tp_visitor *visit, void *user) {
-  return search(&(tp_table){.arena = core->arena}, expr, visit, user);
+  enum { NODES_PER_STEP = 8 };
+  if (!core->walk_marks) core->walk_marks = TP_NEW(core->arena, walk_marks);
+  walk_marks *marks = core->walk_marks;
+  if (marks->capacity <= expr->id) { /* Its parts are older. */
+    uint64_t *larger = TP_NEW_ARRAY(core->arena, uint64_t, 2 * core->expr_count);
+    for (size_t i = 0; i < marks->capacity; i++) larger[i] = marks->by_id[i];
+    marks->by_id = larger;
+    marks->capacity = 2 * core->expr_count;
+  }
+  const size_t base = marks->replaced.count;
+  const bool has_stopped = search(&(walk){core, ++marks->walk_count, visit, user}, expr);
+  const size_t visited = marks->replaced.count - base;
+  while (marks->replaced.count > base) {
+    const old_mark old = marks->replaced.items[--marks->replaced.count];
+    marks->by_id[old.id] = old.walk;
+  }
+  tp_spend(core, (int64_t)(visited / NODES_PER_STEP));
+  return has_stopped;
 }
 
 static tp_walk_step stop_at_part(void *user, const tp_expr *expr) {

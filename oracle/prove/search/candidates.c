@@ -2,30 +2,19 @@
 
 #include <math.h>
 
-enum { MAX_CHOSEN = 2, MAX_LOOKED_AT = 96, MAX_DISTANCE = 8, TYPICAL_SIZE = 97 };
+enum { MAX_LOOKED_AT = 96, MAX_DISTANCE = 8, TYPICAL_SIZE = 97 };
 
-typedef struct {
-  tp_vertex *vertices[MAX_CHOSEN];
-  double distances[MAX_CHOSEN];
-  size_t count;
-} shortlist;
-
-static void consider(shortlist *list, tp_vertex *vertex, double distance) {
+static void consider(tp_candidates *list, tp_vertex *vertex, double distance) {
   size_t at = list->count;
-  if (list->count < MAX_CHOSEN) list->count++;
+  if (list->count < TP_MAX_CANDIDATES) list->count++;
   for (; at > 0 && list->distances[at - 1] > distance; at--) {
-    if (at == MAX_CHOSEN) continue;
+    if (at == TP_MAX_CANDIDATES) continue;
     list->vertices[at] = list->vertices[at - 1];
     list->distances[at] = list->distances[at - 1];
   }
-  if (at == MAX_CHOSEN) return;
+  if (at == TP_MAX_CANDIDATES) return;
   list->vertices[at] = vertex;
   list->distances[at] = distance;
-}
-
-static tp_vertices finish(tp_arena *arena, const shortlist *list) {
-  return (tp_vertices){TP_COPY_ARRAY(arena, tp_vertex *, list->vertices, list->count), list->count,
-                       list->count};
 }
 
 /* With every dynamic size at one typical value. */
@@ -59,8 +48,8 @@ static double size_distance(const tp_vertex *old, const tp_vertex *new) {
   return excess >= 0 ? excess : -4 * excess;
 }
 
-tp_vertices tp_closest_in_size(tp_pairing *pairing, const tp_vertex *new, const tp_vertices *olds) {
-  shortlist list = {0};
+tp_candidates tp_closest_in_size(const tp_vertex *new, const tp_vertices *olds) {
+  tp_candidates list = {0};
   for (size_t i = 0, seen = 0; i < olds->count && seen < MAX_LOOKED_AT; i++) {
     tp_vertex *old = olds->items[i];
     seen += !old->lemma;
@@ -68,7 +57,7 @@ tp_vertices tp_closest_in_size(tp_pairing *pairing, const tp_vertex *new, const 
     const bool differs_in_kind = (old->depth > 0) != (new->depth > 0);
     consider(&list, old, size_distance(old, new) + (old->lemma ? 0.5 : 0) + differs_in_kind);
   }
-  return finish(pairing->walker.arena, &list);
+  return list;
 }
 
 /* The vertex of `before` that one on the rim of a cone of `after` stands for, or NULL. */
@@ -87,7 +76,8 @@ static double distance_between(const tp_pairing *pairing, const tp_cone *old, co
 }
 
 /* Walks forwards from what the cone of `new` starts at, as far as vertices have no lemma. */
-tp_vertices tp_lookalikes(tp_pairing *pairing, tp_vertex *new, const tp_vertices *tried) {
+tp_candidates tp_lookalikes(tp_pairing *pairing, tp_vertex *new, const tp_candidates *tried) {
+  const tp_vertices excluded = {(tp_vertex **)tried->vertices, tried->count, tried->count};
   tp_arena *arena = pairing->walker.arena;
   const tp_cone wanted = tp_open_cone(pairing, new);
   tp_vertices reached = {0};
@@ -95,7 +85,7 @@ tp_vertices tp_lookalikes(tp_pairing *pairing, tp_vertex *new, const tp_vertices
     tp_vertex *start = in_before(pairing, wanted.rim.items[i]);
     if (start) TP_PUSH(arena, reached, start);
   }
-  shortlist list = {0};
+  tp_candidates list = {0};
   for (size_t next = 0; next < reached.count; next++) {
     const tp_vertices *readers = &reached.items[next]->readers;
     for (size_t i = 0; i < readers->count && reached.count < MAX_LOOKED_AT; i++) {
@@ -105,12 +95,12 @@ tp_vertices tp_lookalikes(tp_pairing *pairing, tp_vertex *new, const tp_vertices
       if (found.is_too_large) continue;
       TP_PUSH(arena, reached, old);
       if (!old->computes || old->tensor->type != new->tensor->type ||
-          tp_vertices_contain(tried, old))
+          tp_vertices_contain(&excluded, old))
         continue;
       const double distance =
           distance_between(pairing, &found, &wanted) + 2 * size_distance(old, new);
       if (distance <= MAX_DISTANCE) consider(&list, old, distance);
     }
   }
-  return finish(arena, &list);
+  return list;
 }

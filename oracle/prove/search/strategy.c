@@ -3,7 +3,7 @@
 #include "prove/search/sweep.h"
 #include "prove/search/tactics.h"
 
-enum { SHALLOW_DEPTH = 6, SHALLOW_COUNT = 48, DIRECT_STEPS = 30000000 };
+enum { SHALLOW_DEPTH = 6, SHALLOW_COUNT = 48, DIRECT_STEPS = 30000000, DOUBTFUL_STEPS = 1500000 };
 
 typedef struct {
   tp_prover *prover;
@@ -54,13 +54,26 @@ static bool are_results_proved(const obligations *o) {
   return true;
 }
 
+static bool are_outputs_near(tp_pairing *pairing) {
+  const tp_graph *graphs[] = {&pairing->before, &pairing->after};
+  for (size_t side = 0; side < TP_COUNT(graphs); side++) {
+    for (size_t i = 0; i < graphs[side]->outputs.count; i++) {
+      tp_vertex *output = graphs[side]->outputs.items[i];
+      if (!output->lemma && tp_open_cone(pairing, output).is_too_large) return false;
+    }
+  }
+  return true;
+}
+
 static void prove_by_lemmas(obligations *o) {
   tp_prover *prover = o->prover;
   tp_sweep_state *sweep = tp_sweep_lemmas(&o->pairing);
   do {
-    if (!tp_report_lemmas(sweep)) continue;
+    /* Results that lie far beyond the last lemmas are not worth expanding. */
+    if (!tp_report_lemmas(sweep) || !are_outputs_near(&o->pairing)) continue;
     tp_cut_at_all_lemmas(&o->pairing);
-    tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o);
+    tp_within_steps(prover, tp_has_credible_suspect(sweep) ? DOUBTFUL_STEPS : DIRECT_STEPS,
+                    prove_what_is_left, o);
     tp_forget_expansions(prover);
   } while (!are_results_proved(o) && tp_open_first_suspect(sweep));
 }

@@ -4,7 +4,9 @@
 #include "prove/search/derivations.h"
 #include "prove/search/fingerprint.h"
 
-enum { MAX_OPEN = 16 };
+#include <math.h>
+
+enum { MAX_OPEN = 8 };
 
 /* For a candidate that has the vertex's fingerprint, and for one that only looks alike. */
 static const tp_lemma_effort IF_EQUAL = {3, 12000000}, IF_ALIKE = {1, 1500000};
@@ -13,6 +15,7 @@ static const tp_lemma_effort IF_EQUAL = {3, 12000000}, IF_ALIKE = {1, 1500000};
 typedef struct {
   tp_vertex *suspect; /* The likeliest counterpart, with which the proof failed. */
   tp_lemma_attempt failure;
+  bool is_credible;  /* The two are much alike, and the map uses every dimension. */
   bool is_open;      /* That lemma has been supposed. */
   bool ends_softmax; /* It was tried as the end of one. */
 } record;
@@ -40,32 +43,46 @@ static void accept(tp_sweep_state *s, tp_vertex *old, tp_vertex *new, const tp_l
   tp_copy_fingerprint(&s->prints, new->tensor, old->tensor);
 }
 
-static bool try_candidates(tp_sweep_state *s, tp_vertex *new, tp_vertices candidates,
+static bool uses_every_dimension(const tp_vertex *old, const tp_vertex *new,
+                                 const tp_expr *const *map) {
+  for (size_t dim = 0; dim < new->tensor->rank; dim++) {
+    const tp_expr *variable = tp_dimensions_of(new->tensor)[dim];
+    bool is_used = variable->high == 0;
+    for (size_t i = 0; i < old->tensor->rank; i++) is_used |= tp_uses(map[i], variable);
+    if (!is_used) return false;
+  }
+  return true;
+}
+
+static bool try_candidates(tp_sweep_state *s, tp_vertex *new, const tp_candidates *candidates,
                            tp_lemma_effort effort) {
   record *known = &s->records[new->place];
-  for (size_t i = 0; i < candidates.count; i++) {
-    tp_vertex *old = candidates.items[i];
+  for (size_t i = 0; i < candidates->count; i++) {
+    tp_vertex *old = candidates->vertices[i];
     const tp_lemma_attempt outcome = tp_attempt_lemma(s->pairing, old, new, effort);
     effort.retreats = 0;
     if (outcome.lemma) {
       accept(s, old, new, outcome.lemma);
       return true;
     }
-    if (known->suspect || !outcome.map) continue;
+    if (!outcome.map || known->is_credible) continue;
+    known->is_credible = candidates->distances[i] <= TP_SHORT_DISTANCE &&
+                         uses_every_dimension(old, new, outcome.map);
+    if (known->suspect && !known->is_credible) continue;
     known->suspect = old;
     known->failure = outcome;
   }
   return false;
 }
 
-/* What differs in its fingerprint and is yet equal has a constant that was rounded, or is a
- * softmax. Past those, a failure only leads to more and dearer ones. */
-static bool is_worth_a_guess(tp_sweep_state *s, const tp_vertex *new, const tp_cone *cone) {
-  enum { MAX_FAILURES = 2, MAX_SOFTMAX_FAILURES = 3 };
+/* A few failures in a row come from a bad cut, from a constant that was rounded, or from a softmax
+ * that is computed another way. Past those, a failure only leads to more and dearer ones. */
+static bool is_worth_trying(tp_sweep_state *s, const tp_vertex *new, const tp_cone *cone) {
+  enum { MAX_FAILURES = 2, MAX_SOFTMAX_FAILURES = 2 };
   size_t failures = 0, softmax_failures = 0;
   for (size_t i = 0; i < cone->inside.count; i++) {
     const record *known = &s->records[cone->inside.items[i]->place];
-    failures += known->suspect != NULL;
+    failures += known->is_credible;
     softmax_failures += known->ends_softmax;
   }
   const bool is_softmax = cone->work[TP_WORK_EXP] && cone->work[TP_WORK_DIVIDE];
@@ -77,24 +94,34 @@ static void pair(tp_sweep_state *s, tp_vertex *new, const tp_cone *cone) {
   tp_pairing *pairing = s->pairing;
   tp_vertex *same = tp_vertex_of(&pairing->before, new->tensor);
   if (same) {
-    try_candidates(s, new, (tp_vertices){&same, 1, 1}, (tp_lemma_effort){0, IF_EQUAL.steps});
+    try_candidates(s, new, &(tp_candidates){{same}, {INFINITY}, 1},
+                   (tp_lemma_effort){0, IF_EQUAL.steps});
     return;
   }
-  const tp_vertices equal = tp_closest_in_size(pairing, new, bucket_of(s, new->tensor));
-  if (try_candidates(s, new, equal, IF_EQUAL) || !is_worth_a_guess(s, new, cone)) return;
-  try_candidates(s, new, tp_lookalikes(pairing, new, &equal), IF_ALIKE);
+  if (!is_worth_trying(s, new, cone)) return;
+  const tp_candidates equal = tp_closest_in_size(new, bucket_of(s, new->tensor));
+  if (!try_candidates(s, new, &equal, IF_EQUAL)) {
+    const tp_candidates alike = tp_lookalikes(pairing, new, &equal);
+    if (!try_candidates(s, new, &alike, IF_ALIKE)) return;
+  }
+  /* What failed on the way to this lemma needed none of its own. */
+  for (size_t i = 0; i < cone->inside.count; i++)
+    s->records[cone->inside.items[i]->place] = (record){0};
 }
 
-static tp_vertex *first_suspect(const tp_sweep_state *s, const tp_cone *cone, tp_vertex *first) {
-  for (size_t i = 0; i < cone->inside.count; i++) {
-    tp_vertex *vertex = cone->inside.items[i];
-    const bool is_suspect = !vertex->lemma && s->records[vertex->place].suspect;
-    if (is_suspect && (!first || vertex->place < first->place)) first = vertex;
+static tp_vertex *first_suspect(const tp_sweep_state *s) {
+  const tp_vertices *all = &s->pairing->after.vertices;
+  tp_vertex *first = NULL;
+  for (size_t i = 0; i < all->count; i++) {
+    const bool is_shared = tp_vertex_of(&s->pairing->before, all->items[i]->tensor);
+    if (all->items[i]->lemma || !s->records[i].suspect || is_shared) continue;
+    if (s->records[i].is_credible) return all->items[i];
+    if (!first) first = all->items[i];
   }
   return first;
 }
 
-/* Supposes its lemma, and forgets what failed after it. */
+/* Supposes its lemma, and forgets what failed around it. */
 static bool open_lemma(tp_sweep_state *s, tp_vertex *new) {
   if (!new || s->open_count == MAX_OPEN) return false;
   const tp_vertices *all = &s->pairing->after.vertices;
@@ -102,6 +129,9 @@ static bool open_lemma(tp_sweep_state *s, tp_vertex *new) {
   const tp_lemma *lemma = tp_suppose_lemma(s->pairing->prover->rules, known->suspect->tensor,
                                            new->tensor, known->failure.map);
   if (!lemma) return false;
+  const tp_cone cone = tp_open_cone(s->pairing, new);
+  for (size_t i = 1; i < cone.inside.count; i++)
+    s->records[cone.inside.items[i]->place] = (record){0};
   accept(s, known->suspect, new, lemma);
   known->is_open = true;
   s->open_count++;
@@ -128,7 +158,7 @@ static void sweep_from(tp_sweep_state *s, size_t place) {
       continue;
     }
     /* So much has no counterpart that one of the failures must have been real. */
-    tp_vertex *suspect = first_suspect(s, &cone, NULL);
+    tp_vertex *suspect = first_suspect(s);
     if (!open_lemma(s, suspect)) {
       s->lost = vertex;
       for (size_t i = 0; i < cone.inside.count; i++)
@@ -156,14 +186,13 @@ tp_sweep_state *tp_sweep_lemmas(tp_pairing *pairing) {
   return s;
 }
 
+bool tp_has_credible_suspect(const tp_sweep_state *s) {
+  const tp_vertex *suspect = first_suspect(s);
+  return suspect && s->records[suspect->place].is_credible;
+}
+
 bool tp_open_first_suspect(tp_sweep_state *s) {
-  const tp_vertices *outputs = &s->pairing->after.outputs;
-  tp_vertex *suspect = NULL;
-  for (size_t i = 0; i < outputs->count && !s->lost; i++) {
-    if (outputs->items[i]->lemma) continue;
-    const tp_cone cone = tp_open_cone(s->pairing, outputs->items[i]);
-    suspect = first_suspect(s, &cone, suspect);
-  }
+  tp_vertex *suspect = s->lost ? NULL : first_suspect(s);
   if (!open_lemma(s, suspect)) return false;
   sweep_from(s, suspect->place + 1);
   return true;

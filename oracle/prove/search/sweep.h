@@ -12,6 +12,9 @@ typedef struct tp_sweep_state tp_sweep_state;
  */
 tp_sweep_state *tp_sweep_lemmas(tp_pairing *pairing);
 
+/* Whether a vertex without a lemma has a counterpart that is much like it. */
+bool tp_has_credible_suspect(const tp_sweep_state *state);
+
 /* For when the results do not follow from the lemmas: opens the first lemma that failed on the way
  * to them, and sweeps on from there. False if there is none. */
 bool tp_open_first_suspect(tp_sweep_state *state);
