@@ -33,22 +33,39 @@ static bool is_required_already(tp_function *function, const tp_expr *condition)
   return false;
 }
 
-void tp_require(tp_function *function, const tp_expr *condition, const char *violation, ...) {
-  tp_core *core = function->core;
+void tp_require_showing(tp_function *function, const tp_expr *condition, const char *violation,
+                        const tp_expr *const *shown) {
   if (tp_is_true(condition) || is_required_already(function, condition)) return;
+  TP_PUSH(function->core->arena, function->requirements,
+          (tp_requirement){.scope = function->scope,
+                           .condition = condition,
+                           .loc = function->core->loc,
+                           .violation = violation,
+                           .shown = shown});
+}
+
+void tp_require(tp_function *function, const tp_expr *condition, const char *violation, ...) {
+  if (tp_is_true(condition)) return;
   size_t count = 0;
   for (const char *at = violation; (at = strstr(at, "{}")); at++) count++;
-  const tp_expr **shown = TP_NEW_ARRAY(core->arena, const tp_expr *, count);
+  const tp_expr **shown = TP_NEW_ARRAY(function->core->arena, const tp_expr *, count);
   va_list arguments;
   va_start(arguments, violation);
   for (size_t i = 0; i < count; i++) shown[i] = va_arg(arguments, const tp_expr *);
   va_end(arguments);
-  TP_PUSH(core->arena, function->requirements,
-          (tp_requirement){.scope = function->scope,
-                           .condition = condition,
-                           .loc = core->loc,
-                           .violation = violation,
-                           .shown = shown});
+  tp_require_showing(function, condition, violation, shown);
+}
+
+void tp_limit(tp_function *function, const tp_expr *condition, const char *violation) {
+  const size_t count = function->requirements.count;
+  tp_require_showing(function, condition, violation, NULL);
+  if (function->requirements.count > count) function->requirements.items[count].is_limit = true;
+}
+
+const char *tp_without_holes(tp_arena *arena, const char *text) {
+  char *copy = tp_strdup(arena, text);
+  for (char *at = copy; (at = strstr(at, "{}"));) memcpy(at, "()", 2);
+  return copy;
 }
 
 const tp_expr *tp_withdraw_requirements(tp_function *function, size_t first) {

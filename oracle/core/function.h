@@ -22,6 +22,7 @@ typedef struct tp_requirement {
   /* Once its op is lowered, one of these is set: breaking it in `after` spoils only the results of
    * that op, or is a fault at once. */
   bool is_speculable, traps;
+  bool is_limit; /* Where it is broken the function may be fine, but its lowering does not hold. */
 } tp_requirement;
 
 /* What a fastmath flag leaves open. */
@@ -50,12 +51,14 @@ typedef struct tp_function {
   const char *name;
   tp_loc loc;
   TP_LIST(const tp_tensor *) arguments, results;
-  TP_LIST(tp_loc) result_locs;        /* The op that makes each result. */
+  TP_LIST(tp_loc) result_locs; /* The op that makes each result. */
+  /* NULL for one that is declared; else the argument or the global that holds it in the end. */
+  TP_LIST(const char *) result_names;
   TP_LIST(tp_definition) definitions; /* In program order. */
   /* In program order. Each may rely on those before it. */
   TP_LIST(tp_requirement) requirements;
   tp_freedoms freedoms;
-  bool assumes_no_race; /* A parallel loop was lowered in order, with reads that may race. */
+  bool assumes_distinct_buffers; /* It writes one of several that its caller owns. */
   bool has_spare_tiles; /* A static pack or unpack has more tiles than its plain tensor needs. */
 
   const tp_scope *scope; /* While lowering: where the current op runs. */
@@ -72,6 +75,14 @@ void tp_leave(tp_function *function);
  * `const tp_expr *` follows for each `{}` in it. Keep conditions small, one for each dimension:
  * a trial visits every combination of the variables that a condition uses. */
 void tp_require(tp_function *function, const tp_expr *condition, const char *violation, ...);
+
+/* The same, with the values to show in an array that outlives the core. */
+void tp_require_showing(tp_function *function, const tp_expr *condition, const char *violation,
+                        const tp_expr *const *shown);
+/* A requirement that is a limit of the lowering. `violation` has no `{}`. */
+void tp_limit(tp_function *function, const tp_expr *condition, const char *violation);
+/* A user's `text`, made fit to be part of a violation. */
+const char *tp_without_holes(tp_arena *arena, const char *text);
 
 /* Takes back the requirements from number `first` on, all made within the current scope, and gives
  * the condition that they all hold. */

@@ -58,7 +58,8 @@ tp_definedness tp_check_requirement(tp_evaluator *evaluator, const tp_requiremen
   size_t at = s.depth;
   for (const tp_scope *scope = requirement->scope; at > 0; scope = scope->outer)
     s.levels[--at] = scope;
-  return check_from(&s, 0);
+  const tp_definedness found = check_from(&s, 0);
+  return found == TP_VIOLATED && requirement->is_limit ? TP_MAYBE_DEFINED : found;
 }
 
 tp_definedness tp_check_requirements(tp_evaluator *evaluator, const tp_function *function,

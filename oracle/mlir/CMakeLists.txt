@@ -1,10 +1,14 @@
 target_sources(tileproof_oracle PRIVATE
+  dialects/affine/accesses.c
+  dialects/affine/control.c
   dialects/affine/linearize.c
   dialects/affine/maps.c
   dialects/arith/arithmetic.c
   dialects/arith/casts.c
   dialects/arith/compare.c
   dialects/arith/constants.c
+  dialects/bufferization.c
+  dialects/cf.c
   dialects/func.c
   dialects/index.c
   dialects/iree/attention.c
@@ -13,6 +17,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/hal.c
   dialects/iree/identities.c
   dialects/linalg/generic.c
+  dialects/linalg/in_order.c
   dialects/linalg/iteration.c
   dialects/linalg/lower_structured.c
   dialects/linalg/named.c
@@ -20,30 +25,53 @@ target_sources(tileproof_oracle PRIVATE
   dialects/linalg/pack.c
   dialects/linalg/structured.c
   dialects/math.c
+  dialects/memref/accesses.c
+  dialects/memref/allocation.c
+  dialects/memref/strides.c
+  dialects/memref/views.c
+  dialects/scf/choice.c
   dialects/scf/forall.c
+  dialects/scf/parallel.c
   dialects/scf/sequential.c
+  dialects/scf/while.c
   dialects/tensor/elements.c
   dialects/tensor/reshape.c
   dialects/tensor/slice.c
+  dialects/vector/loads.c
   dialects/vector/mask.c
   dialects/vector/reduce.c
   dialects/vector/shape.c
   dialects/vector/slice.c
   dialects/vector/transfer.c
   lower/accumulation.c
+  lower/branches.c
   lower/elementwise.c
   lower/fastmath.c
+  lower/interface.c
   lower/lower.c
   lower/lowering.c
+  lower/memory/access.c
+  lower/memory/effects.c
+  lower/memory/globals.c
+  lower/memory/layout.c
+  lower/memory/memory.c
+  lower/memory/place.c
+  lower/memory/races.c
+  lower/nest.c
   lower/shapes.c
   lower/speculation.c
+  lower/surroundings.c
+  lower/survey.c
   lower/wrapping.c
   syntax/affine_map.c
+  syntax/frontend_location.c
   syntax/ir.c
+  syntax/memref_layout.c
   syntax/module.c
   syntax/op_table.c
   syntax/parse_attr.c
   syntax/parse_file.c
+  syntax/parse_global.c
   syntax/parse_number.c
   syntax/parse_op.c
   syntax/parse_type.c

@@ -42,7 +42,7 @@ void tp_report_proof(const tp_conclusion *c, bool explains) {
     tp_append(&details, "\n");
   }
   const char *const others[] = {
-      after->assumes_no_race ? "no iteration of an scf.forall reads what another writes" : NULL,
+      after->assumes_distinct_buffers ? "distinct buffers of the caller do not overlap" : NULL,
       was_searched && is_confined(c->tester) ? "inputs lie in the ranges given" : NULL,
       is_dynamic ? "no tensor holds more than 2^48 elements" : NULL};
   for (size_t i = 0; i < TP_COUNT(others); i++) {

@@ -74,7 +74,6 @@ static const rejection invalid[] = {
 };
 
 static const rejection unsupported[] = {
-    {"scf.while is not supported", FUNC("`scf.while : () -> () { scf.condition(%b) } do {}")},
     {"may change size",
      FUNC("`" FOR "iter_args(%a = %w) -> tensor<?xf32> {\n"
           "%e = tensor.empty(%j) : tensor<?xf32> scf.yield %e : tensor<?xf32>}")},
@@ -91,8 +90,7 @@ static const rejection unsupported[] = {
     {"projected permutations",
      FUNC(ATTENTION("affine_map<(k) -> (k + 1)>, " K ", " K ", " NONE ", " K, "f32"))},
     {"the property `is_causal`", FUNC("`iree_linalg_ext.attention <is_causal = true>")},
-    {"@g is not a constant",
-     "util.global mutable @g = 1.0 : f32\n" FUNC("`util.global.load @g : f32")},
+    {"@g is not a global", "util.global @h = 1.0 : f32\n" FUNC("`util.global.load @g : f32")},
     {"each of one tensor type",
      "util.func @f(%a: !hal.buffer_view) -> " T " {\n"
      "%0 = `hal.tensor.import %a : !hal.buffer_view -> tensor<2x2xf32> as " T "\n"

@@ -61,9 +61,12 @@ static void lower_assert(tp_lowering *l, const tp_operation *op) {
 
 const tp_op_def tp_func_ops[] = {
     {"cf.assert", parse_assert, lower_assert, .operands = 1, .properties = "msg"},
-    {"func.call", parse_call, lower_call, .is_variadic = true, .properties = CALL_PROPERTIES},
+    {"func.call", parse_call, lower_call, .is_variadic = true, .memory = TP_MAY_DO_ANYTHING,
+     .properties = CALL_PROPERTIES},
     {"func.return", tp_parse_yield, .is_variadic = true},
-    {"util.call", parse_call, lower_call, .is_variadic = true, .properties = CALL_PROPERTIES},
+    {"util.call", parse_call, lower_call, .is_variadic = true, .memory = TP_MAY_DO_ANYTHING,
+     .properties = CALL_PROPERTIES},
+    {"util.initializer.return", tp_parse_yield, .operands = 0},
     {"util.return", tp_parse_yield, .is_variadic = true},
     {0},
 };

@@ -4,15 +4,12 @@
 #include "mlir/lower/fastmath.h"
 #include "mlir/lower/wrapping.h"
 
-/* One entry for each use, in the order of the text. */
-typedef TP_LIST(const tp_operation *) users;
-
 static void record_uses(const tp_operation *op, void *user) {
   tp_table *table = user;
   for (size_t i = 0; i < op->operands.count; i++) {
     tp_table_entry *entry = tp_table_entry_at(table, op->operands.items[i]);
-    if (!entry->value) entry->value = TP_NEW(table->arena, users);
-    TP_PUSH(table->arena, *(users *)entry->value, op);
+    if (!entry->value) entry->value = TP_NEW(table->arena, tp_users);
+    TP_PUSH(table->arena, *(tp_users *)entry->value, op);
   }
 }
 
@@ -22,9 +19,18 @@ tp_body_uses tp_uses_in(tp_arena *arena, const tp_region *body) {
   return uses;
 }
 
-static users users_of(const tp_body_uses *uses, const tp_ssa *value) {
-  const users *found = tp_table_get_at(&uses->users, value);
-  return found ? *found : (users){0};
+static tp_users users_of(const tp_body_uses *uses, const tp_ssa *value) {
+  const tp_users *found = tp_table_get_at(&uses->users, value);
+  return found ? *found : (tp_users){0};
+}
+
+tp_users tp_users_in_func(tp_lowering *l, const tp_ssa *value) {
+  tp_table_entry *entry = tp_table_entry_at(&l->uses, l->func);
+  if (!entry->value) {
+    const tp_body_uses uses = tp_uses_in(l->arena, l->func->body);
+    entry->value = TP_COPY_ARRAY(l->arena, tp_body_uses, &uses, 1);
+  }
+  return users_of(entry->value, value);
 }
 
 bool tp_is_used(const tp_body_uses *uses, const tp_ssa *value) {
@@ -32,7 +38,7 @@ bool tp_is_used(const tp_body_uses *uses, const tp_ssa *value) {
 }
 
 /* How the last of `all`, the users of `value`, combines it. TP_OP_COUNT if it cannot reduce. */
-static tp_op step_from(const tp_body_uses *uses, const tp_ssa *value, users all,
+static tp_op step_from(const tp_body_uses *uses, const tp_ssa *value, tp_users all,
                        tp_accumulation_step *out_step) {
   tp_context *ctx = uses->users.arena->ctx;
   const tp_operation *op = all.items[all.count - 1];
@@ -65,7 +71,7 @@ bool tp_find_accumulation(const tp_body_uses *uses, const tp_ssa *accumulator, s
   const tp_operation *yield = uses->body->ops.items[uses->body->ops.count - 1];
   tp_accumulation found = {.op = TP_OP_COUNT};
   for (const tp_ssa *value = accumulator;;) {
-    const users all = users_of(uses, value);
+    const tp_users all = users_of(uses, value);
     if (all.count == 0) return false;
     if (all.count == 1 && all.items[0] == yield) {
       *out_accumulation = found;

@@ -10,6 +10,11 @@ typedef struct tp_body_uses {
   tp_table users;
 } tp_body_uses;
 
+/* One entry for each use, in the order of the text. */
+typedef TP_LIST(const tp_operation *) tp_users;
+/* Of a value of the function whose text is being lowered. */
+tp_users tp_users_in_func(tp_lowering *l, const tp_ssa *value);
+
 tp_body_uses tp_uses_in(tp_arena *arena, const tp_region *body);
 bool tp_is_used(const tp_body_uses *uses, const tp_ssa *value);
 

@@ -1,38 +1,40 @@
 /* What each value is bound to, and checked access to operands and results. */
 #include "mlir/lower/lowering.h"
+#include "mlir/lower/memory/memory.h"
 #include "mlir/lower/wrapping.h"
 
-/* Of a scalar, either may be missing until it is asked for. */
-typedef struct {
-  const tp_tensor *tensor;
-  const tp_expr *scalar;
-} binding;
-
-static void bind(tp_lowering *l, const tp_ssa *value, tp_dtype dtype, size_t rank, binding to) {
+void tp_bind(tp_lowering *l, const tp_ssa *value, tp_binding to) {
   const tp_type *type = value->type;
-  if (!type->is_modelled)
+  if (!type->is_modelled && !type->is_buffer)
     tp_raise(l->ctx, TP_UNSUPPORTED, value->loc, "the type %s is not supported", type->spelling);
-  if (type->dtype != dtype || type->rank != rank)
+  if (type->is_buffer != (to.buffer != NULL))
+    tp_raise(l->ctx, TP_INVALID_INPUT, value->loc, "%s has type %s, but must %sbe a memref",
+             value->name, type->spelling, to.buffer ? "" : "not ");
+  tp_dtype dtype = to.scalar ? to.scalar->type : TP_DTYPE_NONE;
+  size_t rank = 0;
+  if (to.tensor) dtype = to.tensor->type, rank = to.tensor->rank;
+  if (to.buffer) dtype = to.buffer->type, rank = to.buffer->rank;
+  if (type->element->dtype != dtype || type->rank + type->element->rank != rank)
     tp_raise(l->ctx, TP_INVALID_INPUT, value->loc,
              "%s has type %s, but must have rank %zu and elements of type %s", value->name,
              type->spelling, rank, tp_dtype_name(dtype));
-  tp_table_entry_at(&l->bindings, value)->value = TP_COPY_ARRAY(l->arena, binding, &to, 1);
+  tp_table_entry_at(&l->bindings, value)->value = TP_COPY_ARRAY(l->arena, tp_binding, &to, 1);
 }
 
 void tp_bind_tensor(tp_lowering *l, const tp_ssa *value, const tp_tensor *tensor) {
-  bind(l, value, tensor->type, tensor->rank, (binding){.tensor = tensor});
+  tp_bind(l, value, (tp_binding){.tensor = tensor});
 }
 
 void tp_bind_scalar(tp_lowering *l, const tp_ssa *value, const tp_expr *scalar) {
-  bind(l, value, scalar->type, 0, (binding){.scalar = scalar});
+  tp_bind(l, value, (tp_binding){.scalar = scalar});
 }
 
 bool tp_is_bound(const tp_lowering *l, const tp_ssa *value) {
   return tp_table_get_at(&l->bindings, value) != NULL;
 }
 
-static binding *binding_of(tp_lowering *l, const tp_ssa *value) {
-  binding *found = (binding *)tp_table_get_at(&l->bindings, value);
+static tp_binding *binding_of(tp_lowering *l, const tp_ssa *value) {
+  tp_binding *found = (tp_binding *)tp_table_get_at(&l->bindings, value);
   if (!found)
     tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "the type %s of %s is not supported",
              value->type->spelling, value->name);
@@ -40,18 +42,41 @@ static binding *binding_of(tp_lowering *l, const tp_ssa *value) {
 }
 
 void tp_bind_same(tp_lowering *l, const tp_ssa *value, const tp_ssa *from) {
-  bind(l, value, from->type->dtype, from->type->rank, *binding_of(l, from));
+  tp_bind(l, value, *binding_of(l, from));
+}
+
+tp_binding tp_binding_of(tp_lowering *l, const tp_ssa *value) {
+  return *binding_of(l, value);
+}
+
+tp_binding *tp_operand_bindings(tp_lowering *l, const tp_operation *op, size_t first,
+                                size_t count) {
+  tp_binding *values = TP_NEW_ARRAY(l->arena, tp_binding, count);
+  for (size_t i = 0; i < count; i++) {
+    tp_operand_type(l, op, first + i);
+    values[i] = tp_binding_of(l, op->operands.items[first + i]);
+  }
+  return values;
+}
+
+const tp_tensor *tp_bound_tensor(tp_lowering *l, tp_binding binding) {
+  if (binding.buffer) return tp_load_all(l, binding.buffer);
+  return binding.tensor ? binding.tensor : tp_scalar(l->core, binding.scalar);
 }
 
 const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_ssa *value) {
-  binding *found = binding_of(l, value);
-  if (!found->tensor) found->tensor = tp_scalar(l->core, found->scalar);
-  return found->tensor;
+  tp_binding *found = binding_of(l, value);
+  if (found->buffer && value->type->dtype == TP_DTYPE_NONE)
+    tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "the type %s of %s is not supported here",
+             value->type->spelling, value->name);
+  const tp_tensor *tensor = tp_bound_tensor(l, *found);
+  if (!found->buffer) found->tensor = tensor;
+  return tensor;
 }
 
 const tp_expr *tp_scalar_of(tp_lowering *l, const tp_ssa *value) {
-  binding *found = binding_of(l, value);
-  if (value->type->rank != 0)
+  tp_binding *found = binding_of(l, value);
+  if (value->type->rank != 0 || found->buffer)
     tp_raise(l->ctx, TP_INVALID_INPUT, l->core->loc, "%s has type %s, but must be a scalar",
              value->name, value->type->spelling);
   if (!found->scalar) found->scalar = tp_read(l->core, found->tensor, NULL);
@@ -82,7 +107,8 @@ static _Noreturn void mistyped_operand(tp_lowering *l, const tp_operation *op, s
 
 const tp_tensor *tp_operand_of_kind(tp_lowering *l, const tp_operation *op, size_t position,
                                     tp_type_kind kind) {
-  if (tp_operand_type(l, op, position)->kind != kind)
+  const tp_type *type = tp_operand_type(l, op, position);
+  if (type->kind != kind && !(kind == TP_TYPE_TENSOR && type->is_buffer))
     mistyped_operand(l, op, position,
                      kind == TP_TYPE_TENSOR   ? "a tensor"
                      : kind == TP_TYPE_VECTOR ? "a vector"
@@ -127,21 +153,36 @@ void tp_check_same_type(tp_lowering *l, const tp_operation *op, const tp_type *a
     tp_op_invalid(l->ctx, op, "the types %s and %s must be the same", a->spelling, b->spelling);
 }
 
+const tp_expr **tp_stated_shape(tp_lowering *l, const tp_type *type, size_t rank,
+                                const tp_expr *const *shape) {
+  const tp_expr **stated = TP_COPY_ARRAY(l->arena, const tp_expr *, shape, rank);
+  for (size_t i = 0; i < type->rank; i++) {
+    tp_note_size(l, shape[i]);
+    if (type->shape[i] == TP_DYNAMIC) continue;
+    stated[i] = tp_index(l->core, type->shape[i]);
+    tp_require(l->function, tp_eq(l->core, shape[i], stated[i]),
+               "a size is {} where the result's type says {}", shape[i], stated[i]);
+  }
+  return stated;
+}
+
 void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
                    const tp_tensor *tensor) {
   const tp_type *type = tp_result_type(l, op, position);
-  for (size_t i = 0; i < tensor->rank; i++) tp_note_size(l, tensor->shape[i]);
-  if (type->kind != TP_TYPE_SCALAR) tensor = tp_wrapped_elements(l, tensor);
-  tp_bind_tensor(l, op->results.items[position], tensor);
-  if (type->rank == 0) return;
-  const tp_expr **shape = TP_COPY_ARRAY(l->arena, const tp_expr *, tensor->shape, tensor->rank);
-  for (size_t i = 0; i < type->rank; i++) {
-    if (type->shape[i] == TP_DYNAMIC) continue;
-    shape[i] = tp_index(l->core, type->shape[i]);
-    tp_require(l->function, tp_eq(l->core, tensor->shape[i], shape[i]),
-               "a size is {} where the result's type says {}", tensor->shape[i], shape[i]);
+  const tp_ssa *result = op->results.items[position];
+  tp_bind_tensor(l, result, tensor);
+  if (type->kind == TP_TYPE_SCALAR) return;
+  const tp_expr **shape = tp_stated_shape(l, type, tensor->rank, tensor->shape);
+  tp_bind_tensor(l, result, tp_wrapped_elements(l, tp_with_shape(l->core, tensor, shape)));
+}
+
+void tp_set_results(tp_lowering *l, const tp_operation *op, const tp_binding *values) {
+  for (size_t i = 0; i < op->results.count; i++) {
+    if (values[i].buffer)
+      tp_set_buffer_result(l, op, i, values[i].buffer);
+    else
+      tp_set_result(l, op, i, tp_bound_tensor(l, values[i]));
   }
-  tp_bind_tensor(l, op->results.items[position], tp_with_shape(l->core, tensor, shape));
 }
 
 void tp_set_scalar_result(tp_lowering *l, const tp_operation *op, size_t position,

@@ -21,7 +21,9 @@ typedef struct tp_lowering {
   tp_function *function;
   tp_role role;
   const tp_func *func; /* Whose text is being lowered: a callee while it is inlined. */
-  tp_table bindings;
+  tp_table bindings, uses;
+  struct tp_memory *memory;
+  struct tp_surroundings *surroundings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
   const tp_ssa *mask;                      /* See tp_take_mask(). */
   unsigned
@@ -33,12 +35,27 @@ typedef struct tp_lowering {
 /* Values (lowering.c). A scalar may be bound and read as an expression or as a tensor of rank 0. A
  * value may be bound again, so a region may be lowered more than once. */
 
+/* A memref has a `buffer`. Of a scalar, either of the others may be missing. */
+typedef struct tp_binding {
+  const tp_tensor *tensor;
+  const tp_expr *scalar;
+  const struct tp_buffer *buffer;
+} tp_binding;
+
+tp_binding tp_binding_of(tp_lowering *l, const tp_ssa *value);
+/* Of `count` operands from `first`. */
+tp_binding *tp_operand_bindings(tp_lowering *l, const tp_operation *op, size_t first, size_t count);
+/* For a buffer, what it holds now. */
+const tp_tensor *tp_bound_tensor(tp_lowering *l, tp_binding binding);
+
 /* Check the element type and the rank against the value's type. */
+void tp_bind(tp_lowering *l, const tp_ssa *value, tp_binding to);
 void tp_bind_tensor(tp_lowering *l, const tp_ssa *value, const tp_tensor *tensor);
 void tp_bind_scalar(tp_lowering *l, const tp_ssa *value, const tp_expr *scalar);
 /* Gives `value` what `from` has, which is of the same type. */
 void tp_bind_same(tp_lowering *l, const tp_ssa *value, const tp_ssa *from);
 bool tp_is_bound(const tp_lowering *l, const tp_ssa *value);
+/* For a memref of scalars, what it holds now. */
 const tp_tensor *tp_tensor_of(tp_lowering *l, const tp_ssa *value);
 const tp_expr *tp_scalar_of(tp_lowering *l, const tp_ssa *value);
 
@@ -46,6 +63,7 @@ const tp_type *tp_operand_type(tp_lowering *l, const tp_operation *op, size_t po
 const tp_type *tp_result_type(tp_lowering *l, const tp_operation *op, size_t position);
 /* Of any modelled type. */
 const tp_tensor *tp_operand(tp_lowering *l, const tp_operation *op, size_t position);
+/* A memref counts as a tensor, in an op whose row lets it have one. */
 const tp_tensor *tp_operand_of_kind(tp_lowering *l, const tp_operation *op, size_t position,
                                     tp_type_kind kind);
 /* A scalar of type `dtype`. An index comes wrapped. */
@@ -66,6 +84,12 @@ void tp_set_result(tp_lowering *l, const tp_operation *op, size_t position,
                    const tp_tensor *tensor);
 void tp_set_scalar_result(tp_lowering *l, const tp_operation *op, size_t position,
                           const tp_expr *scalar);
+
+/* The same for all the results, each of any kind. */
+void tp_set_results(tp_lowering *l, const tp_operation *op, const tp_binding *values);
+/* `shape` with the static sizes of `type`, which it is required to have. */
+const tp_expr **tp_stated_shape(tp_lowering *l, const tp_type *type, size_t rank,
+                                const tp_expr *const *shape);
 
 /* A precondition in `before` only: where MLIR's documentation leaves room, no alarm is raised. */
 #define TP_PRESUME(l, ...)                                                                         \
@@ -89,6 +113,9 @@ void tp_enter_ranges(tp_lowering *l, size_t rank, const tp_expr *const *indices,
 void tp_leave_ranges(tp_lowering *l, size_t rank);
 /* The same elements under `shape`, which is known to equal the tensor's. */
 const tp_tensor *tp_with_shape(tp_core *core, const tp_tensor *tensor, const tp_expr *const *shape);
+/* `tensor` with `value` as its element `index`. */
+const tp_tensor *tp_with_element(tp_core *core, const tp_tensor *tensor,
+                                 const tp_expr *const *index, const tp_expr *value);
 const tp_expr *tp_product(tp_core *core, size_t rank, const tp_expr *const *shape);
 /* Row-major. */
 const tp_expr *tp_linearize(tp_core *core, size_t rank, const tp_expr *const *index,
@@ -107,12 +134,16 @@ const tp_region *tp_op_region(tp_lowering *l, const tp_operation *op, size_t pos
 /* Lowers the ops of a region whose arguments are bound, and restores core->loc. Gives the
  * terminator, not lowered, or NULL if there is none. */
 const tp_operation *tp_lower_region(tp_lowering *l, const tp_region *region);
+/* The same for one block of a region. */
+const tp_operation *tp_lower_block(tp_lowering *l, const tp_region *block);
 /* As tp_lower_region(), for a region of `op` that must end in the op `terminator` with `count`
  * operands. Where `count` is 0 it may be missing, and the result is then NULL. */
 const tp_operation *tp_lower_body(tp_lowering *l, const tp_operation *op, const tp_region *region,
                                   const char *terminator, size_t count);
 /* The body of a function whose arguments are bound. Gives its return op, checked. */
 const tp_operation *tp_lower_func_body(tp_lowering *l, const tp_func *func);
+/* Raises unless the function, all that it calls and their attributes can be lowered (survey.c). */
+void tp_check_lowerable(tp_arena *arena, const tp_func *func);
 /* One op that is not a terminator. */
 void tp_lower_operation(tp_lowering *l, const tp_operation *op);
 

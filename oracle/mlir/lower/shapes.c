@@ -52,6 +52,16 @@ const tp_tensor *tp_with_shape(tp_core *core, const tp_tensor *tensor,
   return tp_computed(core, rank, shape, index, tp_read(core, tensor, index));
 }
 
+const tp_tensor *tp_with_element(tp_core *core, const tp_tensor *tensor,
+                                 const tp_expr *const *index, const tp_expr *value) {
+  const tp_expr **at = tp_indices(core, tensor->rank, tensor->shape),
+                *is_written = tp_bool(core, true);
+  for (size_t d = 0; d < tensor->rank; d++)
+    is_written = tp_and(core, is_written, tp_eq(core, at[d], index[d]));
+  return tp_computed(core, tensor->rank, tensor->shape, at,
+                     tp_select(core, is_written, value, tp_read(core, tensor, at)));
+}
+
 const tp_expr *tp_product(tp_core *core, size_t rank, const tp_expr *const *shape) {
   const tp_expr *product = tp_index(core, 1);
   for (size_t i = 0; i < rank; i++) product = tp_mul(core, product, shape[i]);

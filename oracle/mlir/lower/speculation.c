@@ -27,7 +27,7 @@ static bool may_be_speculated(const tp_lowering *l, const tp_operation *op, size
   /* Nor may an op whose body can trap. */
   for (size_t i = first; i < l->function->requirements.count; i++) {
     const tp_requirement *made = &l->function->requirements.items[i];
-    if (made->traps) return false;
+    if (made->traps || made->is_limit) return false;
   }
   return !uses_memory;
 }
@@ -57,4 +57,13 @@ void tp_allow_speculation(tp_lowering *l, const tp_operation *op, size_t first) 
     made->is_speculable = is_speculated;
     made->traps = !is_speculated;
   }
+}
+
+bool tp_is_lenient(const tp_lowering *l) {
+  return l->role == TP_ROLE_GUARDED_AFTER;
+}
+
+void tp_mark_speculable(tp_lowering *l, size_t first) {
+  for (size_t i = first; i < l->function->requirements.count; i++)
+    l->function->requirements.items[i].is_speculable = true;
 }

@@ -9,4 +9,10 @@
  * speculated, marks them so; or, in the guarded role, makes them a condition of its results. */
 void tp_allow_speculation(tp_lowering *l, const tp_operation *op, size_t first);
 
+/* For an op on memrefs whose rule has a lenient reading. Where tp_is_lenient(), it is lowered by
+ * that reading; elsewhere it records the rule, and marks the requirements from number `first` on.
+ */
+bool tp_is_lenient(const tp_lowering *l);
+void tp_mark_speculable(tp_lowering *l, size_t first);
+
 #endif

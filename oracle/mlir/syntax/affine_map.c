@@ -10,6 +10,7 @@ typedef struct reader {
   size_t at;
   tp_table names;
   unsigned nesting;
+  tp_affine_operands *operands; /* NULL unless `%name` stands for a dim. */
 } reader;
 
 typedef struct term {
@@ -129,13 +130,23 @@ static term read_name(reader *r) {
   return (term){.expr = expr, .has_dim = expr->kind == TP_AFFINE_DIM};
 }
 
+/* use ::= `%name` | `symbol(%name)` */
+static term read_use(reader *r) {
+  const bool is_symbol = accept_word(r, "symbol");
+  if (is_symbol && !accept(r, "(")) fail_expecting(r, "'('");
+  peek(r);
+  const int64_t position = (int64_t)r->operands->read(r->operands, &r->at);
+  if (is_symbol && !accept(r, ")")) fail_expecting(r, "')'");
+  return (term){.expr = node(r, (tp_affine_expr){.kind = TP_AFFINE_DIM, .value = position})};
+}
+
 static term read_sum(reader *r);
 
 /* operand ::= integer | name | `-` operand | `(` sum `)` */
 static term read_operand(reader *r) {
   const char c = peek(r);
   if (is_digit(c)) return read_integer(r);
-  if (c != '-' && c != '(') return read_name(r);
+  if (c != '-' && c != '(') return r->operands ? read_use(r) : read_name(r);
   check_depth(r, ++r->nesting);
   r->at++;
   const term inner = c == '-' ? negate(r, read_operand(r)) : read_sum(r);
@@ -197,19 +208,42 @@ static size_t declare_names(reader *r, tp_affine_kind kind, const char *closer) 
   return count;
 }
 
-/* map ::= `(` names (`[` names)? `->` `(` (sum (`,` sum)*)? `)` */
-const tp_affine_map *tp_affine_read(tp_arena *arena, const tp_source *source, size_t *offset) {
-  reader r = {.arena = arena, .source = source, .at = *offset, .names = {.arena = arena}};
-  tp_affine_map *map = TP_NEW(arena, tp_affine_map);
-  if (!accept(&r, "(")) fail_expecting(&r, "'('");
-  map->dim_count = declare_names(&r, TP_AFFINE_DIM, ")");
-  if (accept(&r, "[")) map->symbol_count = declare_names(&r, TP_AFFINE_SYMBOL, "]");
-  if (!accept(&r, "->")) fail_expecting(&r, "'->'");
-  if (!accept(&r, "(")) fail_expecting(&r, "'('");
+/* inputs ::= `(` names (`[` names)? */
+static tp_affine_map *read_inputs(reader *r) {
+  tp_affine_map *map = TP_NEW(r->arena, tp_affine_map);
+  if (!accept(r, "(")) fail_expecting(r, "'('");
+  map->dim_count = declare_names(r, TP_AFFINE_DIM, ")");
+  if (accept(r, "[")) map->symbol_count = declare_names(r, TP_AFFINE_SYMBOL, "]");
+  return map;
+}
 
-  TP_LIST(const tp_affine_expr *) results = {0};
+typedef TP_LIST(const tp_affine_expr *) expr_list;
+
+static void read_result(reader *r, expr_list *results) {
+  TP_PUSH(r->arena, *results, read_sum(r).expr);
+}
+
+/* constraint ::= sum (`>=` | `<=` | `==`) sum */
+static void read_constraint(reader *r, expr_list *results) {
+  const term left = read_sum(r);
+  const bool is_above = accept(r, ">="), is_below = !is_above && accept(r, "<=");
+  if (!is_above && !is_below && !accept(r, "==")) fail_expecting(r, "'>=', '<=' or '=='");
+  const term excess = combine(r, TP_AFFINE_ADD, left, negate(r, read_sum(r)));
+  if (!is_below) TP_PUSH(r->arena, *results, excess.expr);
+  if (!is_above) TP_PUSH(r->arena, *results, negate(r, excess).expr);
+}
+
+/* inputs `separator` `(` (item (`,` item)*)? `)` */
+static const tp_affine_map *read_relation(tp_arena *arena, const tp_source *source, size_t *offset,
+                                          const char *separator,
+                                          void (*item)(reader *, expr_list *)) {
+  reader r = {.arena = arena, .source = source, .at = *offset, .names = {.arena = arena}};
+  tp_affine_map *map = read_inputs(&r);
+  if (!accept(&r, separator)) fail_expecting(&r, *separator == ':' ? "':'" : "'->'");
+  if (!accept(&r, "(")) fail_expecting(&r, "'('");
+  expr_list results = {0};
   if (!accept(&r, ")")) {
-    do TP_PUSH(arena, results, read_sum(&r).expr);
+    do item(&r, &results);
     while (accept(&r, ","));
     if (!accept(&r, ")")) fail_expecting(&r, "an operator, ',' or ')'");
   }
@@ -217,6 +251,22 @@ const tp_affine_map *tp_affine_read(tp_arena *arena, const tp_source *source, si
   map->results = results.items;
   *offset = r.at;
   return map;
+}
+
+const tp_affine_map *tp_affine_read(tp_arena *arena, const tp_source *source, size_t *offset) {
+  return read_relation(arena, source, offset, "->", read_result);
+}
+
+const tp_affine_map *tp_affine_read_set(tp_arena *arena, const tp_source *source, size_t *offset) {
+  return read_relation(arena, source, offset, ":", read_constraint);
+}
+
+const tp_affine_expr *tp_affine_read_expr(tp_arena *arena, const tp_source *source, size_t *offset,
+                                          tp_affine_operands *operands) {
+  reader r = {.arena = arena, .source = source, .at = *offset, .operands = operands};
+  const tp_affine_expr *expr = read_sum(&r).expr;
+  *offset = r.at;
+  return expr;
 }
 
 const tp_affine_map *tp_affine_read_attribute(tp_arena *arena, const tp_source *source,

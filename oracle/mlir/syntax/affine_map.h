@@ -34,6 +34,17 @@ const tp_affine_map *tp_affine_read(tp_arena *arena, const tp_source *source, si
 /* The same, with or without `affine_map<...>` around it. */
 const tp_affine_map *tp_affine_read_attribute(tp_arena *arena, const tp_source *source,
                                               size_t *offset);
+/* Reads `(d0)[s0] : (d0 >= s0, d0 == 1)` as a map whose results are all at least 0 in the set. */
+const tp_affine_map *tp_affine_read_set(tp_arena *arena, const tp_source *source, size_t *offset);
+
+typedef struct tp_affine_operands {
+  /* Reads the `%name` at *offset, moves past it, and gives the dim that stands for it. */
+  size_t (*read)(struct tp_affine_operands *operands, size_t *offset);
+} tp_affine_operands;
+/* Reads `%i * 2 + symbol(%n)`. */
+const tp_affine_expr *tp_affine_read_expr(tp_arena *arena, const tp_source *source, size_t *offset,
+                                          tp_affine_operands *operands);
+
 /* The first offset from `offset` on that is neither white space nor in a `//` comment. */
 size_t tp_skip_blanks(const tp_source *source, size_t offset);
 

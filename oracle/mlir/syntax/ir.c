@@ -14,6 +14,8 @@ bool tp_same_shape(const tp_type *a, const tp_type *b) {
 
 /* Types that are not modelled are never lowered, so telling them apart would gain nothing. */
 bool tp_same_type(const tp_type *a, const tp_type *b) {
+  if (a->is_buffer != b->is_buffer || (a->is_buffer && !tp_same_type(a->element, b->element)))
+    return false;
   return a->dtype == b->dtype && tp_same_shape(a, b);
 }
 
@@ -56,7 +58,9 @@ const tp_type *tp_shaped_type(tp_arena *arena, tp_type_kind kind, const tp_type 
                     .rank = rank,
                     .shape = TP_COPY_ARRAY(arena, int64_t, shape, rank),
                     .spelling = tp_text_string(&spelling),
-                    .is_modelled = holds_scalars && kind != TP_TYPE_MEMREF};
+                    .is_modelled = holds_scalars && kind != TP_TYPE_MEMREF,
+                    .is_buffer = kind == TP_TYPE_MEMREF && element->is_modelled &&
+                                 element->kind != TP_TYPE_TENSOR};
   return type;
 }
 
@@ -68,10 +72,12 @@ const tp_attr *tp_find_attr(const tp_attrs *attrs, const char *name) {
 
 void tp_walk_ops(const tp_region *region, void (*visit)(const tp_operation *op, void *user),
                  void *user) {
-  for (size_t i = 0; i < region->ops.count; i++) {
-    const tp_operation *op = region->ops.items[i];
-    visit(op, user);
-    for (size_t r = 0; r < op->regions.count; r++) tp_walk_ops(op->regions.items[r], visit, user);
+  for (const tp_region *block = region; block; block = block->next) {
+    for (size_t i = 0; i < block->ops.count; i++) {
+      const tp_operation *op = block->ops.items[i];
+      visit(op, user);
+      for (size_t r = 0; r < op->regions.count; r++) tp_walk_ops(op->regions.items[r], visit, user);
+    }
   }
 }
 
@@ -112,7 +118,7 @@ const tp_attr *tp_get_attr(tp_context *ctx, const tp_operation *op, const char *
 tp_integers tp_attr_integers(tp_arena *arena, const tp_attr *attr) {
   tp_integers list = {0};
   if (attr->kind == TP_ATTR_DENSE && !tp_is_float(attr->type->dtype) && attr->type->rank == 1 &&
-      attr->type->shape[0] <= TP_MAX_RANK) {
+      (!attr->is_splat || attr->type->shape[0] <= TP_MAX_RANK)) {
     for (size_t i = 0; i < (size_t)attr->type->shape[0]; i++)
       TP_PUSH(arena, list,
               tp_load(attr->type->dtype, attr->elements, attr->is_splat ? 0 : i).integer);

@@ -38,9 +38,14 @@ struct tp_type {
   tp_types inputs, results;
   const char *spelling; /* Without the encoding. */
   bool is_modelled;     /* Whether the core can hold its values. */
+  bool is_buffer;       /* A memref of such scalars or vectors. */
+  /* The layout of a memref, unless it is the identity. Both may hold TP_DYNAMIC. */
+  const int64_t *strides;
+  int64_t offset;
+  bool has_opaque_layout; /* An affine map that strides cannot express. */
 };
 
-/* Equal but for encodings. */
+/* Equal but for encodings, layouts and memory spaces. */
 bool tp_same_type(const tp_type *a, const tp_type *b);
 bool tp_same_shape(const tp_type *a, const tp_type *b);
 bool tp_is_static(const tp_type *type);
@@ -48,6 +53,8 @@ const tp_type *tp_scalar_type(tp_arena *arena, tp_dtype dtype);
 /* A tensor, vector or memref. Copies `shape`. */
 const tp_type *tp_shaped_type(tp_arena *arena, tp_type_kind kind, const tp_type *element,
                               size_t rank, const int64_t *shape);
+/* A memref with the attribute that follows its element type: a layout or a memory space. */
+const tp_type *tp_with_layout(tp_arena *arena, const tp_type *memref, const tp_attr *attr);
 
 typedef enum tp_attr_kind {
   TP_ATTR_UNIT,
@@ -59,6 +66,9 @@ typedef enum tp_attr_kind {
   TP_ATTR_ARRAY,      /* `items`, of `[...]` or `array<i64: ...>` */
   TP_ATTR_DICTIONARY, /* `entries` */
   TP_ATTR_MAP,        /* `map` */
+  TP_ATTR_SET,        /* `map`, each of whose results is at least 0 within the set */
+  TP_ATTR_STRIDES,    /* `items`; `number` is the offset */
+  TP_ATTR_SPARSE,     /* `type`; `items` are the positions and the values, as dense constants */
   TP_ATTR_DENSE,      /* `type`; `elements` as in a tp_array, just one if `is_splat` */
   TP_ATTR_RESOURCE,   /* `type`; `text` names the blob */
   /* `#name<text>`, and builtin attributes that are not modelled. For IREE's encodings, whose text
@@ -100,14 +110,18 @@ typedef struct tp_ssa {
   const tp_type *type;
   tp_loc loc;
   const tp_operation *producer; /* NULL for the argument of a region. */
+  const tp_attr *attrs;         /* The dictionary of a function's argument, or NULL. */
 } tp_ssa;
 
 typedef TP_LIST(const tp_ssa *) tp_ssa_list;
 
-/* One block. The last op is the terminator, unless the custom form left it implicit. */
+/* A block, and with `next` a region. The last op is the terminator, unless the custom form left it
+ * implicit. */
 typedef struct tp_region {
   tp_ssa_list arguments;
   TP_LIST(const tp_operation *) ops;
+  tp_loc label;
+  const struct tp_region *next;
 } tp_region;
 
 struct tp_operation {
@@ -115,6 +129,9 @@ struct tp_operation {
   const struct tp_op_def *def; /* NULL for an unknown op. In custom form it has only results. */
   tp_loc loc;                  /* Of the name. */
   tp_ssa_list operands, results;
+  tp_loc text;     /* All of it, from the names of its results. Nowhere for an implied op. */
+  tp_loc location; /* Within its `loc(...)`, if it has one. */
+  TP_LIST(tp_loc) successors; /* The labels that it branches to. */
   /* Properties too. MLIR 16's `operand_segment_sizes` is renamed `operandSegmentSizes`. */
   tp_attrs attrs;
   TP_LIST(const tp_region *) regions;
@@ -138,6 +155,7 @@ struct tp_func {
   bool is_nested; /* In an op that is no module, such as an executable. It is private too. */
   const struct tp_symbols *symbols; /* What its calls and constants may name. */
   tp_types result_types;
+  tp_attrs attrs;
   const tp_region *body;
   /* Why it cannot be lowered, or NULL. `body` may then lack the ops after that place. */
   const char *unsupported;
@@ -146,6 +164,21 @@ struct tp_func {
 
 /* The function with a body that `name` means within `func`, or NULL. */
 const tp_func *tp_find_callee(const tp_func *func, const char *name);
+/* The place in the user's program that the op of `func`, or of a function beside it, at `loc` came
+ * from: its `loc(...)` with aliases spelled out. NULL if it has none. */
+const char *tp_frontend_location(tp_arena *arena, const tp_func *func, tp_loc loc);
+
+/* A global of the memref, util or ml_program dialect. */
+typedef struct tp_global {
+  const char *name;
+  tp_loc loc;
+  const tp_type *type;
+  const tp_attr *initial; /* NULL if it has none. */
+  bool is_mutable, is_private;
+} tp_global;
+/* NULL if `func` sees none of that name that could be read. */
+const tp_global *tp_find_global(const tp_func *func, const char *name);
+
 /* The hex digits of a `dense_resource` blob, or NULL. */
 const tp_loc *tp_find_resource(const tp_func *func, const char *name);
 

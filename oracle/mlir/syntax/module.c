@@ -126,3 +126,7 @@ const tp_loc *tp_find_resource(const tp_func *func, const char *name) {
   while (chunk->outer) chunk = chunk->outer;
   return tp_table_get(&chunk->resources, name, strlen(name));
 }
+
+const tp_global *tp_find_global(const tp_func *func, const char *name) {
+  return tp_table_get(&func->symbols->globals, name, strlen(name));
+}

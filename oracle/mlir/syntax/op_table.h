@@ -8,6 +8,20 @@
 struct tp_parser;
 struct tp_lowering;
 
+/* What an op may do with the memrefs among its operands. */
+typedef enum tp_memory_use {
+  TP_TAKES_NO_BUFFERS,
+  TP_READS_BUFFERS, /* Or only passes them on, or makes views. */
+  TP_NAMES_GLOBAL,  /* Its result is a global's buffer. */
+  TP_WRITES_BUFFERS,
+  TP_WRITES_INITS, /* Those after its inputs. */
+  TP_FREES_BUFFERS,
+  TP_MAY_DO_ANYTHING, /* To globals too. */
+} tp_memory_use;
+
+/* The `code` of a terminator that has successors. */
+enum { TP_BRANCHES = 1 };
+
 typedef struct tp_op_def {
   const char *name;
   /* Reads the custom form from after the name, and adds the results with tp_add_result(). */
@@ -19,6 +33,8 @@ typedef struct tp_op_def {
   unsigned operands, regions;
   bool is_variadic;     /* `operands` is only the least number. */
   bool takes_any_types; /* Skips the check that types are modelled. */
+  tp_memory_use memory;
+  bool names_global; /* In its attribute `global` or `name`. */
   /* For rows that share their functions. */
   int code;
   const void *data;

@@ -32,7 +32,7 @@ const void *tp_parse_alias_use(tp_parser *p) {
   return meaning;
 }
 
-void tp_parse_alias_definition(tp_parser *p) {
+void tp_parse_alias_definition(tp_parser *p, tp_table *attributes) {
   const size_t length = tp_name_length(p);
   const char *name = p->source->text + p->at;
   if (!length) tp_expected(p, "the name of an alias");
@@ -40,6 +40,7 @@ void tp_parse_alias_definition(tp_parser *p) {
   tp_expect(p, "=");
   const void *meaning = *name == '!' ? (const void *)tp_parse_type(p) : tp_parse_attr(p);
   tp_table_entry_for(&p->aliases, name, length)->value = meaning;
+  if (*name == '#') tp_table_entry_for(attributes, name, length)->value = meaning;
 }
 
 /* entries ::= (name (`=` attribute)?) (`,` ...)* `close` */
@@ -111,8 +112,39 @@ static void parse_symbol_reference(tp_parser *p, tp_attr *attr) {
 }
 
 static bool at_other_builtin(const tp_parser *p) {
-  return tp_peek(p, "loc") || tp_peek(p, "affine_set") || tp_peek(p, "sparse") ||
-         tp_peek(p, "strided") || tp_peek(p, "distinct");
+  return tp_peek(p, "loc") || tp_peek(p, "distinct");
+}
+
+static int64_t parse_stride(tp_parser *p) {
+  return tp_accept(p, "?") ? TP_DYNAMIC : tp_parse_integer(p);
+}
+
+/* `<` `[` strides `]` (`, offset:` offset)? `>` */
+static void parse_strides(tp_parser *p, tp_attr *attr) {
+  attr->kind = TP_ATTR_STRIDES;
+  tp_expect(p, "<");
+  tp_expect(p, "[");
+  while (tp_list_continues(p, "]", attr->items.count)) {
+    tp_attr *stride = new_attr(p, TP_ATTR_INTEGER);
+    stride->number.integer = parse_stride(p);
+    TP_PUSH(p->arena, attr->items, stride);
+  }
+  if (tp_accept(p, ",")) {
+    tp_expect(p, "offset");
+    tp_expect(p, ":");
+    attr->number.integer = parse_stride(p);
+  }
+  tp_expect(p, ">");
+}
+
+static void parse_affine(tp_parser *p, tp_attr *attr, tp_attr_kind kind) {
+  attr->kind = kind;
+  tp_expect(p, "<");
+  size_t offset = p->at;
+  attr->map =
+      (kind == TP_ATTR_MAP ? tp_affine_read : tp_affine_read_set)(p->arena, p->source, &offset);
+  tp_move_to(p, offset);
+  tp_expect(p, ">");
 }
 
 static void parse_into(tp_parser *p, tp_attr *attr) {
@@ -130,12 +162,13 @@ static void parse_into(tp_parser *p, tp_attr *attr) {
   } else if (tp_peek(p, "@")) {
     parse_symbol_reference(p, attr);
   } else if (tp_accept(p, "affine_map")) {
-    attr->kind = TP_ATTR_MAP;
-    tp_expect(p, "<");
-    size_t offset = p->at;
-    attr->map = tp_affine_read(p->arena, p->source, &offset);
-    tp_move_to(p, offset);
-    tp_expect(p, ">");
+    parse_affine(p, attr, TP_ATTR_MAP);
+  } else if (tp_accept(p, "affine_set")) {
+    parse_affine(p, attr, TP_ATTR_SET);
+  } else if (tp_accept(p, "strided")) {
+    parse_strides(p, attr);
+  } else if (tp_accept(p, "sparse")) {
+    tp_parse_sparse(p, attr);
   } else if (tp_accept(p, "dense")) {
     tp_parse_dense(p, attr);
   } else if (tp_accept(p, "dense_resource")) {
@@ -185,6 +218,28 @@ void tp_parse_named_attrs(tp_parser *p, tp_operation *op) {
     tp_expect(p, "=");
     tp_set_attr(p, op, name, tp_parse_attr(p));
   } while (tp_accept(p, ","));
+}
+
+void tp_parse_properties(tp_parser *p, tp_operation *op) {
+  while (tp_word_length(p)) {
+    tp_parser ahead = *p;
+    const char *name = tp_parse_word(&ahead);
+    if (!tp_peek(&ahead, "=") && !tp_peek(&ahead, "(")) break;
+    if (!tp_lists_word(op->def->properties, name))
+      tp_op_unsupported(p->ctx, op, "the property `%s` is not supported", name);
+    tp_move_to(p, ahead.at);
+    const bool is_enclosed = tp_accept(p, "(");
+    if (!is_enclosed) tp_expect(p, "=");
+    const bool is_number = tp_is_digit(tp_next_char(p)); /* A `:` after it is the op's. */
+    if (is_number)
+      tp_set_integer(p, op, name, tp_parse_integer(p));
+    else
+      tp_set_attr(p, op, name, tp_parse_attr(p));
+    if (is_enclosed) tp_expect(p, ")");
+    tp_accept(p, ",");
+  }
+  if (tp_accept(p, "<")) tp_parse_property_dict(p, op);
+  tp_parse_attr_dict(p, op);
 }
 
 void tp_set_attr(tp_parser *p, tp_operation *op, const char *name, const tp_attr *value) {

@@ -17,8 +17,11 @@ typedef struct {
 
 static tp_symbols *new_symbols(tp_arena *arena, const tp_symbols *outer) {
   tp_symbols *symbols = TP_NEW(arena, tp_symbols);
-  *symbols = (tp_symbols){
-      .outer = outer, .funcs.arena = arena, .globals.arena = arena, .resources.arena = arena};
+  *symbols = (tp_symbols){.outer = outer,
+                          .funcs.arena = arena,
+                          .globals.arena = arena,
+                          .resources.arena = arena,
+                          .aliases.arena = arena};
   return symbols;
 }
 
@@ -141,8 +144,12 @@ static void parse_generic_func(tp_parser *p, tp_operation *op, tp_func *func) {
   if (type->kind != TP_TYPE_FUNCTION || type->inputs.count != arguments->count)
     tp_op_invalid(p->ctx, op, "its type does not have the %zu arguments of its body",
                   arguments->count);
-  for (size_t i = 0; i < arguments->count; i++)
+  const tp_attr *attrs = tp_find_attr(&op->attrs, "arg_attrs");
+  for (size_t i = 0; i < arguments->count; i++) {
     tp_check_use(p, arguments->items[i], type->inputs.items[i], arguments->items[i]->loc);
+    if (attrs && i < attrs->items.count)
+      ((tp_ssa *)arguments->items[i])->attrs = attrs->items.items[i];
+  }
 }
 
 static tp_func *new_func(const file_parser *file, const tp_symbols *symbols, tp_loc loc) {
@@ -171,7 +178,26 @@ static void parse_func(file_parser *file, tp_symbols *symbols, tp_operation *op,
     tp_raise(p->ctx, TP_INVALID_INPUT, op->loc, "@%s is already defined, on line %zu", func->name,
              tp_loc_line(((const tp_func *)entry->value)->loc));
   entry->value = func;
-  if (func->body) TP_PUSH(p->arena, file->module->funcs, func);
+  if (!func->body) return;
+  func->attrs = op->attrs;
+  TP_PUSH(p->arena, file->module->funcs, func);
+  TP_PUSH(p->arena, symbols->bodies, func);
+}
+
+/* initializer ::= (`attributes` dict)? body */
+static void parse_initializer(file_parser *file, tp_symbols *symbols, tp_operation *op,
+                              bool is_generic) {
+  tp_parser *p = &file->parser;
+  tp_func *func = new_func(file, symbols, op->loc);
+  func->name = "initializer";
+  if (is_generic)
+    parse_generic_start(p, op);
+  else if (tp_accept(p, "attributes"))
+    tp_parse_attr_dict(p, op);
+  parse_body(p, func, NULL);
+  if (is_generic) parse_generic_end(p, op);
+  func->text = tp_since(p, op->loc.offset);
+  TP_PUSH(p->arena, symbols->initializers, func);
 }
 
 static void parse_member(file_parser *file, tp_symbols *symbols);
@@ -195,6 +221,7 @@ static void parse_module(file_parser *file, const tp_symbols *outer, tp_operatio
   while (!tp_accept(p, "}")) parse_member(file, symbols);
   tp_unnest(p);
   if (is_generic) parse_generic_end(p, op);
+  symbols->attrs = TP_COPY_ARRAY(p->arena, tp_attrs, &op->attrs, 1);
   if (tp_has_attr(op, "sym_name"))
     symbols->name = tp_get_attr(p->ctx, op, "sym_name", TP_ATTR_STRING)->text;
 }
@@ -295,10 +322,13 @@ static void parse_member(file_parser *file, tp_symbols *symbols) {
   op.loc = tp_since(p, start);
   if (tp_lists_word("func.func util.func", op.name)) {
     parse_func(file, symbols, &op, is_generic);
+  } else if (strcmp(op.name, "util.initializer") == 0) {
+    parse_initializer(file, symbols, &op, is_generic);
   } else if (tp_lists_word("module builtin.module", op.name)) {
     parse_module(file, symbols, &op, is_generic);
   } else if (strchr(op.name, '.') && strncmp(op.name, "func.", 5) != 0) {
-    if (strcmp(op.name, "util.global") == 0) tp_note_global(p, is_generic, &symbols->globals);
+    if (tp_lists_word("util.global memref.global ml_program.global", op.name))
+      tp_note_global(p, &op, is_generic, &symbols->globals);
     tp_skip_operation(p);
     const tp_loc text = tp_since(p, start);
     if (!is_function_op(tp_token_at(p->source->text + start)))
@@ -377,7 +407,7 @@ void tp_parse_file(tp_module *module, const tp_source *source) {
     file.chunk += splits;
     if (splits) chunk = new_symbols(arena, NULL);
     if (tp_peek(p, "#") || tp_peek(p, "!"))
-      tp_parse_alias_definition(p);
+      tp_parse_alias_definition(p, &chunk->aliases);
     else if (tp_accept(p, "{-#"))
       parse_resources(p, chunk, "#-}");
     else

@@ -147,13 +147,20 @@ void tp_parse_dense_array(tp_parser *p, tp_attr *attr) {
   tp_expect(p, ">");
 }
 
-static unsigned byte_at(tp_context *ctx, tp_loc digits, size_t position) {
-  const char *pair = digits.source->text + digits.offset + 2 * position;
-  const int high = tp_hex_digit(pair[0]), low = tp_hex_digit(pair[1]);
-  if (high < 0 || low < 0)
-    tp_raise(ctx, TP_INVALID_INPUT, (tp_loc){digits.source, digits.offset + 2 * position, 2},
-             "expected two hexadecimal digits");
-  return (unsigned)(high * 16 + low);
+/* Checks all the digits at once, since a model's weights are most of its text. */
+static void decode_bytes(tp_context *ctx, tp_loc digits, unsigned char *out) {
+  const unsigned char *text = (const unsigned char *)digits.source->text + digits.offset;
+  unsigned char is_bad = 0;
+  for (size_t i = 0; i < digits.length / 2; i++) {
+    const unsigned char high = text[2 * i], low = text[2 * i + 1];
+    is_bad |= ((unsigned char)(high - '0') > 9) & ((unsigned char)((high | 0x20) - 'a') > 5);
+    is_bad |= ((unsigned char)(low - '0') > 9) & ((unsigned char)((low | 0x20) - 'a') > 5);
+    out[i] = (unsigned char)(((high & 15) + 9 * (high >> 6)) << 4 | ((low & 15) + 9 * (low >> 6)));
+  }
+  for (size_t at = 0; is_bad; at++)
+    if (tp_hex_digit((char)text[at]) < 0)
+      tp_raise(ctx, TP_INVALID_INPUT, (tp_loc){digits.source, digits.offset + at - at % 2, 2},
+               "expected two hexadecimal digits");
 }
 
 static size_t element_count(const tp_type *type) {
@@ -176,14 +183,17 @@ void tp_decode_elements(tp_arena *arena, tp_attr *attr, tp_loc digits) {
 
   /* Stored as integers of the same width, which keeps every bit of a NaN. */
   const tp_dtype stored = TP_INT(bits);
+  unsigned char *bytes = tp_alloc(arena, size, 1);
+  decode_bytes(arena->ctx, digits, bytes);
+  attr->elements = bytes;
+  if (bits == 8 * tp_dtype_size(type) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) return;
   void *elements = tp_alloc(arena, count, tp_dtype_size(type));
   for (size_t i = 0; i < count; i++) {
     uint64_t value = 0;
     if (is_packed)
-      value = byte_at(arena->ctx, digits, i / 8) >> (i % 8);
+      value = (uint64_t)bytes[i / 8] >> (i % 8);
     else
-      for (size_t b = width; b-- > 0;)
-        value = value << 8 | byte_at(arena->ctx, digits, i * width + b);
+      for (size_t b = width; b-- > 0;) value = value << 8 | bytes[i * width + b];
     tp_store(stored, elements, i, (tp_number){.integer = tp_sign_extend(value, bits)});
   }
   attr->elements = elements;
@@ -194,6 +204,8 @@ static void parse_elements(tp_parser *p, const tp_type *type, size_t dim, void *
   if (dim == type->rank) {
     const literal number = parse_literal(p);
     const tp_number value = value_of(p, &number, type->dtype);
+    if (tp_accept(p, ":") && tp_parse_type(p)->dtype != type->dtype)
+      not_of_type(p, &number, type->dtype, "");
     if (number.form == HEX && tp_is_float(type->dtype))
       tp_store(TP_INT(tp_dtype_bits(type->dtype)), elements, (*position)++,
                (tp_number){.integer = (int64_t)number.magnitude});
@@ -231,22 +243,104 @@ static void parse_dense_contents(tp_parser *p, tp_attr *attr, size_t text_size) 
     parse_elements(p, type, attr->is_splat ? type->rank : 0, elements, &position);
 }
 
-void tp_parse_dense(tp_parser *p, tp_attr *attr) {
-  if (!tp_peek(p, "<")) tp_expected(p, "`<`");
-  const tp_loc contents = tp_skip_group(p);
-  tp_expect(p, ":");
-  const tp_loc type_loc = tp_here(p);
-  attr->type = tp_parse_type(p);
-  if (attr->type->kind == TP_TYPE_SCALAR || !tp_is_static(attr->type))
-    tp_raise(p->ctx, TP_INVALID_INPUT, type_loc, "a dense constant needs a static shape");
-  attr->kind = attr->type->is_modelled ? TP_ATTR_DENSE : TP_ATTR_OTHER;
+/* Reads `contents`, which the parser has passed, as a constant of `type`. */
+static void reread_as(tp_parser *p, tp_attr *attr, tp_loc contents, const tp_type *type) {
+  if (type->kind == TP_TYPE_SCALAR || !tp_is_static(type))
+    tp_raise(p->ctx, TP_INVALID_INPUT, tp_since(p, attr->loc.offset),
+             "a dense constant needs a static shape");
+  attr->type = type;
+  attr->kind = type->is_modelled ? TP_ATTR_DENSE : TP_ATTR_OTHER;
   attr->name = "dense";
   attr->text = "";
-  if (!attr->type->is_modelled) return;
-
+  if (!type->is_modelled) return;
   const size_t end = p->previous_end;
   tp_move_to(p, contents.offset);
   parse_dense_contents(p, attr, contents.length);
-  tp_expect(p, ">");
+  if (p->at < contents.offset + contents.length) tp_expected(p, "`>`");
   tp_move_to(p, end);
+}
+
+/* `<` elements `>` `:` type, or `<` type `:` elements `>` */
+void tp_parse_dense(tp_parser *p, tp_attr *attr) {
+  if (!tp_peek(p, "<")) tp_expected(p, "`<`");
+  tp_loc contents = tp_skip_group(p);
+  const size_t end = p->previous_end;
+  tp_move_to(p, contents.offset);
+  const bool is_type_first = tp_at_type(p) && !tp_peek(p, "(");
+  if (!is_type_first) {
+    tp_move_to(p, end);
+    tp_expect(p, ":");
+  }
+  const tp_loc type_loc = tp_here(p);
+  const tp_type *type = tp_parse_type(p);
+  if (type->kind == TP_TYPE_SCALAR || !tp_is_static(type))
+    tp_raise(p->ctx, TP_INVALID_INPUT, type_loc, "a dense constant needs a static shape");
+  if (is_type_first) {
+    tp_expect(p, ":");
+    contents = (tp_loc){p->source, p->at, end - 1 - p->at};
+    tp_move_to(p, end);
+  }
+  reread_as(p, attr, contents, type);
+}
+
+const tp_attr *tp_parse_untyped_constant(tp_parser *p, const tp_type *type) {
+  tp_attr *attr = TP_NEW(p->arena, tp_attr);
+  *attr = (tp_attr){.kind = TP_ATTR_RESOURCE, .loc = tp_here(p), .type = type};
+  if (tp_accept(p, "dense")) {
+    reread_as(p, attr, tp_skip_group(p), type);
+    return attr;
+  }
+  tp_expect(p, "dense_resource");
+  tp_expect(p, "<");
+  attr->text = tp_peek(p, "\"") ? tp_parse_string(p) : tp_parse_word(p);
+  tp_expect(p, ">");
+  return attr;
+}
+
+/* The text up to the next comma or the end of the constant. A list has *out_count items. */
+static tp_loc skip_literal(tp_parser *p, int64_t *out_count) {
+  const size_t start = p->at;
+  const bool is_list = tp_accept(p, "[");
+  *out_count = is_list ? 0 : -1;
+  do {
+    if (tp_peek(p, "]")) break;
+    while (!strchr(",]>", tp_next_char(p))) tp_skip_token(p);
+    *out_count += is_list;
+  } while (is_list && tp_accept(p, ","));
+  if (is_list) tp_expect(p, "]");
+  return tp_since(p, start);
+}
+
+/* `<` (positions `,` values)? `>` `:` type. One number stands for a position with equal indices, or
+ * for equal values. */
+void tp_parse_sparse(tp_parser *p, tp_attr *attr) {
+  tp_loc parts[2] = {{0}};
+  int64_t counts[2] = {0};
+  tp_expect(p, "<");
+  for (size_t i = 0; i < 2 && (i || !tp_peek(p, ">")); i++) {
+    if (i) tp_expect(p, ",");
+    parts[i] = skip_literal(p, &counts[i]);
+  }
+  tp_expect(p, ">");
+  tp_expect(p, ":");
+  const tp_type *type = attr->type = tp_parse_type(p);
+  attr->kind = type->is_modelled ? TP_ATTR_SPARSE : TP_ATTR_OTHER;
+  attr->name = "sparse";
+  attr->text = "";
+  if (!type->is_modelled || counts[0] == 0) return;
+  const int64_t shape[] = {counts[0] < 0 ? 1 : counts[0], (int64_t)type->rank};
+  const bool is_nested =
+      counts[0] < 0 || memchr(p->source->text + parts[0].offset + 1, '[', parts[0].length - 1);
+  if (!is_nested && type->rank != 1)
+    tp_raise(p->ctx, TP_INVALID_INPUT, parts[0], "each position needs %zu indices", type->rank);
+  const tp_type *types[] = {tp_shaped_type(p->arena, TP_TYPE_TENSOR,
+                                           tp_parser_scalar_type(p, TP_I64), is_nested ? 2 : 1,
+                                           shape),
+                            tp_shaped_type(p->arena, TP_TYPE_TENSOR, type->element, 1, shape)};
+  for (size_t i = 0; i < 2; i++) {
+    tp_attr *part = TP_NEW(p->arena, tp_attr);
+    part->loc = parts[i];
+    reread_as(p, part, parts[i], types[i]);
+    TP_PUSH(p->arena, attr->items, part);
+  }
 }

@@ -78,22 +78,30 @@ void tp_skip_operation(tp_parser *p) {
     tp_skip_token(p);
 }
 
-static void parse_properties(tp_parser *p, tp_operation *op) {
+void tp_parse_property_dict(tp_parser *p, tp_operation *op) {
+  const size_t first = op->attrs.count;
   tp_parse_attr_dict(p, op);
   tp_expect(p, ">");
-  for (size_t i = 0; op->def && i < op->attrs.count; i++) {
+  for (size_t i = first; op->def && i < op->attrs.count; i++) {
     const char *name = op->attrs.items[i].name;
     if (strcmp(name, "operandSegmentSizes") != 0 && !tp_lists_word(op->def->properties, name))
       tp_op_unsupported(p->ctx, op, "the property `%s` is not supported", name);
   }
 }
 
+void tp_parse_successor(tp_parser *p, tp_operation *op) {
+  if (!tp_peek(p, "^") || !tp_name_length(p)) tp_expected(p, "a block, such as `^bb1`");
+  TP_PUSH(p->arena, op->successors, tp_here(p));
+  tp_skip_token(p);
+}
+
 /* generic-op ::= name `(` operands `)` successors? (`<` properties `>`)? (`(` regions `)`)?
  *                attr-dict `:` function-type */
 static void parse_generic_form(tp_parser *p, tp_operation *op) {
   tp_parse_operand_list(p, op, "()");
-  if (tp_peek(p, "[")) tp_op_unsupported(p->ctx, op, "branches are not supported");
-  if (tp_accept(p, "<")) parse_properties(p, op);
+  if (tp_accept(p, "["))
+    while (tp_list_continues(p, "]", op->successors.count)) tp_parse_successor(p, op);
+  if (tp_accept(p, "<")) tp_parse_property_dict(p, op);
   if (tp_accept(p, "("))
     while (tp_list_continues(p, ")", op->regions.count)) tp_parse_region(p, op, NULL);
   tp_parse_attr_dict(p, op);
@@ -115,8 +123,10 @@ static const char *parse_custom_name(tp_parser *p) {
 }
 
 const tp_operation *tp_parse_operation(tp_parser *p) {
+  const size_t first = p->at;
   size_t named_count = 0;
   const result_names names = parse_result_names(p, &named_count);
+  p->named_results = named_count;
   const size_t start = p->at;
   const bool is_generic = tp_peek(p, "\"");
   tp_operation *op = TP_NEW(p->arena, tp_operation);
@@ -134,7 +144,8 @@ const tp_operation *tp_parse_operation(tp_parser *p) {
     while (op->results.count < named_count && op->results.count < MAX_UNKNOWN_RESULTS)
       tp_add_result(p, op, &unknown_type);
   }
-  tp_skip_location(p);
+  op->location = tp_skip_location(p);
+  op->text = tp_since(p, first);
   if (names.count && named_count != op->results.count)
     tp_op_invalid(p->ctx, op, "it has %zu results, but %zu are named", op->results.count,
                   named_count);
@@ -142,22 +153,28 @@ const tp_operation *tp_parse_operation(tp_parser *p) {
   return op;
 }
 
+/* block ::= (`^label` arguments? `:`)? operation* */
+static void parse_one_block(tp_parser *p, tp_region *block) {
+  if (tp_peek(p, "^") && block->arguments.count == 0) {
+    block->label = tp_here(p);
+    tp_skip_token(p);
+    if (tp_peek(p, "(")) block->arguments = tp_parse_typed_arguments(p);
+    tp_expect(p, ":");
+  }
+  for (size_t i = 0; i < block->arguments.count; i++)
+    tp_define_values(p, block->arguments.items[i]->loc, &block->arguments.items[i], 1);
+  while (!tp_peek(p, "}") && !tp_peek(p, "^")) TP_PUSH(p->arena, block->ops, tp_parse_operation(p));
+}
+
 void tp_parse_block(tp_parser *p, tp_region *region, const tp_ssa_list *arguments) {
   const size_t outer_count = p->visible.count;
   tp_nest(p);
   tp_expect(p, "{");
   if (arguments) region->arguments = *arguments;
-  if (tp_peek(p, "^") && region->arguments.count == 0) {
-    tp_skip_token(p);
-    if (tp_peek(p, "(")) region->arguments = tp_parse_typed_arguments(p);
-    tp_expect(p, ":");
-  }
-  for (size_t i = 0; i < region->arguments.count; i++)
-    tp_define_values(p, region->arguments.items[i]->loc, &region->arguments.items[i], 1);
-  while (!tp_accept(p, "}")) {
-    if (tp_peek(p, "^"))
-      tp_raise(p->ctx, TP_UNSUPPORTED, tp_here(p), "a region of several blocks is not supported");
-    TP_PUSH(p->arena, region->ops, tp_parse_operation(p));
+  for (parse_one_block(p, region); !tp_accept(p, "}"); parse_one_block(p, region)) {
+    tp_region *next = TP_NEW(p->arena, tp_region);
+    region->next = next;
+    region = next;
   }
   tp_unnest(p);
   tp_close_scope(p, outer_count);

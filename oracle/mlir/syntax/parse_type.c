@@ -78,7 +78,8 @@ static const tp_type *parse_shaped_type(tp_parser *p, tp_type_kind kind, size_t 
   if (!entry->value) entry->value = tp_shaped_type(p->arena, kind, element, rank, shape);
   const tp_type *type = entry->value;
   if (kind == TP_TYPE_TENSOR && tp_accept(p, ",")) type = with_encoding(p, type, tp_parse_attr(p));
-  while (kind == TP_TYPE_MEMREF && tp_accept(p, ",")) tp_parse_attr(p);
+  while (kind == TP_TYPE_MEMREF && tp_accept(p, ","))
+    type = tp_with_layout(p->arena, type, tp_parse_attr(p));
   tp_expect(p, ">");
   return type;
 }

@@ -1,4 +1,4 @@
-/* Uses and definitions of values. A region has one block, so a definition precedes its uses. */
+/* Uses and definitions of values. A definition must precede its uses in the text. */
 #include "mlir/syntax/parser.h"
 
 typedef struct {
@@ -102,7 +102,7 @@ const tp_type *tp_parse_type_of(tp_parser *p, const tp_ssa *value) {
 
 void tp_add_result(tp_parser *p, tp_operation *op, const tp_type *type) {
   tp_ssa *result = TP_NEW(p->arena, tp_ssa);
-  *result = (tp_ssa){"the result", type, op->loc, op};
+  *result = (tp_ssa){"the result", type, op->loc, .producer = op};
   TP_PUSH(p->arena, op->results, result);
 }
 
@@ -126,7 +126,7 @@ tp_ssa *tp_parse_argument(tp_parser *p, const tp_type *type) {
   const tp_loc name = tp_parse_value_name(p);
   tp_ssa *value = TP_NEW(p->arena, tp_ssa);
   *value =
-      (tp_ssa){tp_strndup(p->arena, p->source->text + name.offset, name.length), type, name, NULL};
+      (tp_ssa){tp_strndup(p->arena, p->source->text + name.offset, name.length), type, .loc = name};
   return value;
 }
 
@@ -137,7 +137,7 @@ tp_ssa_list tp_parse_typed_arguments(tp_parser *p) {
     tp_ssa *argument = tp_parse_argument(p, NULL);
     tp_expect(p, ":");
     argument->type = tp_parse_type(p);
-    if (tp_peek(p, "{")) tp_parse_attr(p);
+    if (tp_peek(p, "{")) argument->attrs = tp_parse_attr(p);
     tp_skip_location(p);
     TP_PUSH(p->arena, arguments, argument);
   }

@@ -14,6 +14,7 @@ typedef struct tp_parser {
   size_t at;
   size_t previous_end; /* Of what was last consumed. */
   unsigned depth;
+  size_t named_results;           /* Of the op being parsed, until it parses a region. */
   bool in_encoding;               /* Bare words and `?` are attributes. */
   const tp_operation *unknown_op; /* The first in the current function. */
   tp_table aliases, types, values;
@@ -62,7 +63,8 @@ const char *tp_parse_symbol(tp_parser *p);
 tp_loc tp_skip_group(tp_parser *p);
 /* Skips a word, a string, a character, or a group in brackets other than `<>`. */
 void tp_skip_token(tp_parser *p);
-void tp_skip_location(tp_parser *p);
+/* Gives what is within a `loc(...)` that comes next, or else no position. */
+tp_loc tp_skip_location(tp_parser *p);
 /* Around each rule that can contain itself. */
 void tp_nest(tp_parser *p);
 void tp_unnest(tp_parser *p);
@@ -74,6 +76,10 @@ int64_t tp_parse_integer(tp_parser *p);
 const tp_attr *tp_parse_number_attr(tp_parser *p);
 /* `<...> : type`, after `dense`. */
 void tp_parse_dense(tp_parser *p, tp_attr *attr);
+/* The same, after `sparse`. */
+void tp_parse_sparse(tp_parser *p, tp_attr *attr);
+/* A constant that is written without its type, which is `type`. */
+const tp_attr *tp_parse_untyped_constant(tp_parser *p, const tp_type *type);
 /* The items of `array<type: 1, 2>`, after `array`. */
 void tp_parse_dense_array(tp_parser *p, tp_attr *attr);
 
@@ -95,8 +101,12 @@ const tp_attr *tp_parse_attr(tp_parser *p);
 void tp_parse_attr_dict(tp_parser *p, tp_operation *op);
 /* At `#name` or `!name`: what it stands for, or NULL, consuming nothing, if it is a dialect's. */
 const void *tp_parse_alias_use(tp_parser *p);
-/* `#name = attribute` or `!name = type` */
-void tp_parse_alias_definition(tp_parser *p);
+/* `#name = attribute`, which is also added to `attributes`, or `!name = type`. */
+void tp_parse_alias_definition(tp_parser *p, tp_table *attributes);
+/* Any `name = value` or `name(value)`, then any `<{...}>`, then attr-dict. */
+void tp_parse_properties(tp_parser *p, tp_operation *op);
+/* The rest of `<{...}>` after its `<`. */
+void tp_parse_property_dict(tp_parser *p, tp_operation *op);
 /* `name = value, ...` without braces, as newer printers write properties; or nothing. */
 void tp_parse_named_attrs(tp_parser *p, tp_operation *op);
 /* `[1, 2]`, stored as the attribute `name`. */
@@ -152,6 +162,13 @@ void tp_parse_block(tp_parser *p, tp_region *region, const tp_ssa_list *argument
 const tp_operation *tp_parse_operation(tp_parser *p);
 /* Skips the rest of an op whose syntax is unknown: up to the line that starts the next op. */
 void tp_skip_operation(tp_parser *p);
+/* `^label`, appended to the op's successors. */
+void tp_parse_successor(tp_parser *p, tp_operation *op);
+
+/* After the name of a global's op (parse_global.c): adds it to `globals`, unless it cannot be read.
+ * Consumes nothing. */
+void tp_note_global(tp_parser *p, const tp_operation *op, bool is_generic, tp_table *globals);
+
 /* The custom form of most terminators: `attr-dict (%a, %b : type, type)?` */
 void tp_parse_yield(tp_parser *p, tp_operation *op);
 

@@ -183,6 +183,6 @@ void tp_skip_token(tp_parser *p) {
     skip_atom(p);
 }
 
-void tp_skip_location(tp_parser *p) {
-  if (tp_accept(p, "loc")) tp_skip_group(p);
+tp_loc tp_skip_location(tp_parser *p) {
+  return tp_accept(p, "loc") ? tp_skip_group(p) : TP_NOWHERE;
 }

@@ -1,6 +1,7 @@
 /* arith.cmpi, arith.cmpf and arith.select. */
 #include "mlir/lower/elementwise.h"
 
+#include "mlir/lower/branches.h"
 #include "mlir/lower/wrapping.h"
 #include <string.h>
 
@@ -123,26 +124,20 @@ static const tp_expr *compute_select(tp_lowering *l, const tp_operation *op,
 }
 
 static void lower_select(tp_lowering *l, const tp_operation *op) {
-  tp_core *core = l->core;
   const tp_type *condition_type = tp_operand_type(l, op, 0), *type = tp_result_type(l, op, 0);
   tp_check_same_type(l, op, type, tp_operand_type(l, op, 1));
   tp_check_same_type(l, op, type, tp_operand_type(l, op, 2));
-  if (condition_type->dtype != TP_I1) tp_op_invalid(l->ctx, op, "its condition must be of i1");
+  if (op->results.count != 1) tp_op_invalid(l->ctx, op, "it has too many results");
+  if (condition_type->dtype != TP_I1 || condition_type->is_buffer)
+    tp_op_invalid(l->ctx, op, "its condition must be of i1");
   if (condition_type->kind == type->kind) {
     tp_lower_elementwise(l, op);
     return;
   }
-  /* One condition chooses a whole tensor, and so its sizes too. */
-  const tp_expr *condition = tp_scalar_operand(l, op, 0, TP_I1);
-  const tp_tensor *a = tp_operand(l, op, 1), *b = tp_operand(l, op, 2);
-  const tp_expr **shape = TP_NEW_ARRAY(l->arena, const tp_expr *, type->rank);
-  for (size_t d = 0; d < type->rank; d++)
-    shape[d] = a->shape[d] == b->shape[d] ? a->shape[d]
-                                          : tp_select(core, condition, a->shape[d], b->shape[d]);
-  const tp_expr **index = tp_indices(core, type->rank, shape);
-  const tp_expr *element =
-      tp_select(core, condition, tp_read(core, a, index), tp_read(core, b, index));
-  tp_set_result(l, op, 0, tp_computed(core, type->rank, shape, index, element));
+  const tp_binding *arms = tp_operand_bindings(l, op, 1, 2);
+  const tp_binding chosen =
+      tp_choose_value(l, tp_scalar_operand(l, op, 0, TP_I1), arms[0], arms[1]);
+  tp_set_results(l, op, &chosen);
 }
 
 tp_op tp_extremum_of(tp_context *ctx, const tp_operation *select) {
@@ -173,6 +168,7 @@ const tp_op_def tp_compare_ops[] = {
      .properties = "predicate fastmath", .code = TP_OP_LT, .data = &float_comparison},
     {"arith.cmpi", parse_cmpi, tp_lower_elementwise, .operands = 2, .properties = "predicate",
      .data = &tp_integer_comparison},
-    {"arith.select", parse_select, lower_select, .operands = 3, .data = &selection},
+    {"arith.select", parse_select, lower_select, .operands = 3, .memory = TP_READS_BUFFERS,
+     .data = &selection},
     {0},
 };

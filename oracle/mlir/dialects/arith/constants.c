@@ -1,4 +1,5 @@
 #include "mlir/lower/lowering.h"
+#include "mlir/lower/surroundings.h"
 #include "mlir/syntax/parser.h"
 
 /* attr-dict typed-attribute */
@@ -11,37 +12,10 @@ static void parse_constant(tp_parser *p, tp_operation *op) {
   tp_add_result(p, op, value->type);
 }
 
-static const tp_attr *load_resource(tp_lowering *l, const tp_operation *op, const tp_attr *value) {
-  const tp_loc *digits = tp_find_resource(l->func, value->text);
-  if (!digits) tp_op_unsupported(l->ctx, op, "the data of `%s` is not in this file", value->text);
-  tp_attr *loaded = TP_COPY_ARRAY(l->arena, tp_attr, value, 1);
-  tp_decode_elements(l->arena, loaded, *digits);
-  return loaded;
-}
-
 static void lower_constant(tp_lowering *l, const tp_operation *op) {
-  tp_core *core = l->core;
-  const tp_type *type = tp_result_type(l, op, 0);
   const tp_attr *value = tp_find_attr(&op->attrs, "value");
-  if (!value || !value->type || value->kind == TP_ATTR_TYPE)
-    tp_op_invalid(l->ctx, op, "it needs a `value` with a type");
-  tp_check_same_type(l, op, type, value->type);
-  if (value->kind == TP_ATTR_INTEGER || value->kind == TP_ATTR_FLOAT) {
-    tp_set_scalar_result(l, op, 0, tp_constant(core, type->dtype, value->number));
-    return;
-  }
-  const tp_expr **shape = tp_shape_of_type(l, op, type, NULL);
-  if (value->kind == TP_ATTR_RESOURCE)
-    value = load_resource(l, op, value);
-  else if (value->kind != TP_ATTR_DENSE)
-    tp_op_unsupported(l->ctx, op, "this kind of constant is not supported");
-  if (value->is_splat) {
-    const tp_number element = tp_load(type->dtype, value->elements, 0);
-    tp_set_result(l, op, 0,
-                  tp_splat(core, type->rank, shape, tp_constant(core, type->dtype, element)));
-  } else {
-    tp_set_result(l, op, 0, tp_dense(core, type->dtype, type->rank, type->shape, value->elements));
-  }
+  if (!value) tp_op_invalid(l->ctx, op, "it needs a `value` with a type");
+  tp_set_result(l, op, 0, tp_constant_of(l, op, value, tp_result_type(l, op, 0)));
 }
 
 /* attr-dict (`<` attribute `>`)? : type */
@@ -70,6 +44,8 @@ static void lower_poison(tp_lowering *l, const tp_operation *op) {
 
 const tp_op_def tp_constant_ops[] = {
     {"arith.constant", parse_constant, lower_constant, .properties = "value"},
+    {"flow.tensor.constant", parse_constant, lower_constant, .properties = "value"},
+    {"util.unfoldable_constant", parse_constant, lower_constant, .properties = "value"},
     {"ub.poison", parse_poison, lower_poison, .properties = "value"},
     {0},
 };

@@ -2,6 +2,7 @@
  * every rounding and the base of the exponential are part of its meaning. */
 #include "mlir/dialects/linalg/linalg.h"
 
+#include "mlir/lower/memory/memory.h"
 #include <math.h>
 
 /* Parsing */
@@ -110,8 +111,7 @@ static void lower_softmax(tp_lowering *l, const tp_operation *op) {
     tp_op_invalid(l->ctx, op, "it needs float tensors of one rank, and one of their dimensions");
   if (init->type != input->type || input->rank >= MAX_DIMS)
     tp_op_unsupported(l->ctx, op, "it is not supported on these types");
-  tp_check_same_type(l, op, tp_operand_type(l, op, 1), tp_result_type(l, op, 0));
-
+  tp_touch_source_and_destination(l, op);
   space s = {.l = l, .rank = input->rank};
   view x = view_over(&s, only(s.rank) - 1), output = x;
   x.tensor = input;
@@ -128,7 +128,7 @@ static void lower_softmax(tp_lowering *l, const tp_operation *op) {
                           tp_add(core, tp_real(core, input->type, 0),
                                  reduce(&s, TP_OP_ADD, reduced, element(&s, &weights))));
   output = define(&s, x, tp_binary(core, TP_OP_DIVF, element(&s, &weights), element(&s, &sum)));
-  tp_set_result(l, op, 0, output.tensor);
+  tp_set_destination(l, op, 0, 1, output.tensor);
 }
 
 /* Attention */
@@ -330,7 +330,8 @@ static void lower_attention(tp_lowering *l, const tp_operation *op) {
 }
 
 const tp_op_def tp_softmax_ops[] = {
-    {"linalg.softmax", parse_softmax, lower_softmax, .operands = 2, .properties = "dimension"},
+    {"linalg.softmax", parse_softmax, lower_softmax, .operands = 2, .memory = TP_WRITES_INITS,
+     .properties = "dimension"},
     {0},
 };
 

@@ -9,6 +9,7 @@ static void parse_attributes(tp_parser *p, tp_operation *op) {
 
 static void parse_creation(tp_parser *p, tp_operation *op) {
   tp_parse_operands(p, op);
+  tp_parse_attr_dict(p, op);
   tp_expect(p, ":");
   tp_parse_sized_result(p, op);
   parse_attributes(p, op);

@@ -1,47 +1,7 @@
-/* IREE's globals, where they are constants: it hoists packed weights into them. */
-#include "mlir/dialects/iree/iree.h"
-#include "mlir/syntax/module.h"
-
-#include <string.h>
-
-typedef struct global_attempt {
-  tp_parser *parser;
-  bool is_generic;
-  tp_table *globals;
-} global_attempt;
-
-/* visibility? `mutable`? symbol attr-dict (`=` value)? */
-static void parse_global(void *argument) {
-  const global_attempt *attempt = argument;
-  tp_parser *p = attempt->parser;
-  tp_operation op = {.name = "util.global"};
-  const char *name;
-  if (attempt->is_generic) {
-    tp_skip_token(p);
-    tp_expect(p, "<");
-    tp_parse_attr_dict(p, &op);
-    name = tp_get_attr(p->ctx, &op, "sym_name", TP_ATTR_STRING)->text;
-  } else {
-    if (!tp_accept(p, "private")) tp_accept(p, "public");
-    if (tp_peek(p, "mutable")) return;
-    name = tp_parse_symbol(p);
-    tp_parse_attr_dict(p, &op);
-    if (tp_accept(p, "=")) tp_set_attr(p, &op, "initial_value", tp_parse_attr(p));
-  }
-  if (!tp_has_attr(&op, "is_mutable"))
-    tp_table_entry_for(attempt->globals, name, strlen(name))->value =
-        tp_find_attr(&op.attrs, "initial_value");
-}
-
-void tp_note_global(tp_parser *p, bool is_generic, tp_table *globals) {
-  const tp_parser start = *p;
-  const tp_status status =
-      tp_protect(p->ctx, parse_global, &(global_attempt){p, is_generic, globals});
-  if (status == TP_NO_MEMORY) tp_propagate(p->ctx, status);
-  p->at = start.at;
-  p->previous_end = start.previous_end;
-  p->depth = start.depth;
-}
+/* Loads and stores of the globals of IREE and of ml_program, which hold tensors and scalars. */
+#include "mlir/lower/memory/globals.h"
+#include "mlir/dialects/memref/memrefs.h"
+#include "mlir/lower/wrapping.h"
 
 static void parse_load(tp_parser *p, tp_operation *op) {
   tp_accept(p, "immutable");
@@ -49,19 +9,48 @@ static void parse_load(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
   tp_expect(p, ":");
   tp_add_result(p, op, tp_parse_type(p));
+  tp_parse_attr_dict(p, op);
 }
 
 static void lower_load(tp_lowering *l, const tp_operation *op) {
-  const char *name = tp_get_attr(l->ctx, op, "global", TP_ATTR_SYMBOL)->text;
-  const tp_attr *value = tp_table_get(&l->func->symbols->globals, name, strlen(name));
-  if (!value || !value->type || value->kind == TP_ATTR_OTHER)
-    tp_op_unsupported(l->ctx, op, "@%s is not a constant whose value is in this file", name);
-  tp_operation constant = *op;
-  constant.attrs = (tp_attrs){&(tp_named_attr){"value", value}, 1, 1};
-  tp_find_op("arith.constant")->lower(l, &constant);
+  const tp_global_state *state = tp_global_named_by(l, op);
+  const tp_tensor *value = l->memory->cells.items[state->cell];
+  if (!value) tp_op_unsupported(l->ctx, op, "@%s has no value here", state->global->name);
+  tp_set_result(l, op, 0, value);
 }
 
+/* (value, symbol | symbol = value) attr-dict : type */
+static void parse_store(tp_parser *p, tp_operation *op) {
+  const bool is_value_first = tp_peek(p, "%");
+  if (is_value_first) {
+    tp_parse_operand(p, op);
+    tp_expect(p, ",");
+  }
+  tp_set_attr(p, op, "global", tp_parse_attr(p));
+  if (!is_value_first) {
+    tp_expect(p, "=");
+    tp_parse_operand(p, op);
+  }
+  tp_parse_type_after_properties(p, op, op->operands.items[0]);
+  tp_parse_attr_dict(p, op);
+}
+
+static void lower_store(tp_lowering *l, const tp_operation *op) {
+  const tp_global_state *state = tp_global_named_by(l, op);
+  tp_check_same_type(l, op, state->global->type, tp_operand_type(l, op, 0));
+  tp_set_cell(l, state->cell, tp_wrapped_elements(l, tp_operand(l, op, 0)));
+}
+
+#define LOAD(name)                                                                                 \
+  { name, parse_load, lower_load, .names_global = true, .properties = "global is_immutable" }
+#define STORE(name)                                                                                \
+  {                                                                                                \
+    name, parse_store, lower_store, .operands = 1, .memory = TP_MAY_DO_ANYTHING,                   \
+                                    .names_global = true, .properties = "global"                   \
+  }
+
 const tp_op_def tp_global_ops[] = {
-    {"util.global.load", parse_load, lower_load, .properties = "global is_immutable"},
-    {0},
+    LOAD("ml_program.global_load"),   LOAD("ml_program.global_load_const"),
+    STORE("ml_program.global_store"), LOAD("util.global.load"),
+    STORE("util.global.store"),       {0},
 };

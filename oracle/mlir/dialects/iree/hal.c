@@ -123,7 +123,8 @@ static void parse_import(tp_parser *p, tp_operation *op) {
   tp_parse_type_of(p, op->operands.items[0]);
   tp_expect(p, "->");
   tp_add_result(p, op, parse_tensor_side(p, op, "target_encoding"));
-  if (tp_accept(p, "attributes")) tp_parse_attr_dict(p, op);
+  tp_accept(p, "attributes");
+  tp_parse_attr_dict(p, op);
 }
 
 static void parse_export(tp_parser *p, tp_operation *op) {
@@ -132,7 +133,8 @@ static void parse_export(tp_parser *p, tp_operation *op) {
   tp_check_use(p, op->operands.items[0], type, op->loc);
   tp_expect(p, "->");
   tp_add_result(p, op, tp_parse_type(p));
-  if (tp_accept(p, "attributes")) tp_parse_attr_dict(p, op);
+  tp_accept(p, "attributes");
+  tp_parse_attr_dict(p, op);
 }
 
 static void parse_barrier(tp_parser *p, tp_operation *op) {

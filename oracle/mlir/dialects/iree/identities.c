@@ -94,11 +94,12 @@ static void lower_barrier(tp_lowering *l, const tp_operation *op) {
 }
 
 static void lower_dispatch_region(tp_lowering *l, const tp_operation *op) {
-  const tp_tensor **results = tp_lower_yielding(l, op, tp_op_region(l, op, 0, 0), "flow.return");
+  const tp_binding *results = tp_lower_yielding(l, op, tp_op_region(l, op, 0, 0), "flow.return");
   size_t next = 0;
   for (size_t i = 0; i < op->results.count; i++)
     tp_set_result(l, op, i,
-                  tp_with_stated_sizes(l, op, results[i], tp_result_type(l, op, i), &next, false));
+                  tp_with_stated_sizes(l, op, tp_bound_tensor(l, results[i]),
+                                       tp_result_type(l, op, i), &next, false));
 }
 
 const tp_op_def tp_iree_ops[] = {

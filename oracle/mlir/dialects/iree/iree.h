@@ -21,8 +21,4 @@ const tp_tensor *tp_with_stated_sizes(tp_lowering *l, const tp_operation *op,
  * leaves it the type of the tensor that it holds, and drops its !hal.fence arguments. */
 void tp_unwrap_buffer_views(tp_arena *arena, tp_func *func, const tp_attrs *attrs);
 
-/* After the name `util.global` (global_ops.c): adds the global to `globals` if it is a constant
- * that can be read. Consumes nothing. */
-void tp_note_global(tp_parser *p, bool is_generic, tp_table *globals);
-
 #endif

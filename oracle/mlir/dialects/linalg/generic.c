@@ -154,17 +154,18 @@ static const tp_structured_rule generic = {0}, map = {.make_maps = tp_pointwise_
                                 transpose = {transpose_maps, .body = "$0"};
 
 const tp_op_def tp_linalg_ops[] = {
-    {"linalg.generic", parse_generic, tp_lower_structured, .regions = 1, .is_variadic = true,
-     .properties = "indexing_maps iterator_types doc library_call", .data = &generic},
+    {"linalg.generic", parse_generic, tp_lower_structured, .memory = TP_WRITES_INITS, .regions = 1,
+     .is_variadic = true, .properties = "indexing_maps iterator_types doc library_call",
+     .data = &generic},
     {"linalg.yield", tp_parse_yield, .is_variadic = true},
     {"linalg.index", parse_index, lower_index, .properties = "dim"},
-    {"linalg.map", parse_map_or_reduce, tp_lower_structured, .regions = 1, .is_variadic = true,
-     .data = &map},
-    {"linalg.reduce", parse_map_or_reduce, tp_lower_structured, .regions = 1, .is_variadic = true,
-     .properties = "dimensions", .code = true, .data = &reduce},
-    {"linalg.broadcast", parse_movement, tp_lower_structured, .operands = 2, .regions = 1,
-     .properties = "dimensions", .data = &broadcast},
-    {"linalg.transpose", parse_movement, tp_lower_structured, .operands = 2, .regions = 1,
-     .properties = "permutation", .data = &transpose},
+    {"linalg.map", parse_map_or_reduce, tp_lower_structured, .memory = TP_WRITES_INITS,
+     .regions = 1, .is_variadic = true, .data = &map},
+    {"linalg.reduce", parse_map_or_reduce, tp_lower_structured, .memory = TP_WRITES_INITS,
+     .regions = 1, .is_variadic = true, .properties = "dimensions", .code = true, .data = &reduce},
+    {"linalg.broadcast", parse_movement, tp_lower_structured, .memory = TP_WRITES_INITS,
+     .operands = 2, .regions = 1, .properties = "dimensions", .data = &broadcast},
+    {"linalg.transpose", parse_movement, tp_lower_structured, .memory = TP_WRITES_INITS,
+     .operands = 2, .regions = 1, .properties = "permutation", .data = &transpose},
     {0},
 };

@@ -28,4 +28,17 @@ tp_writers tp_writers_of(tp_lowering *l, const tp_iteration *space, size_t opera
 const tp_expr *tp_at_point(tp_core *core, const tp_iteration *space, const tp_expr *expr,
                            const tp_expr *const *point);
 
+/* Lowers the body at `point`, binding the arguments of the first `count` operands itself
+ * (lower_structured.c). */
+void tp_lower_body_at(tp_lowering *l, const tp_structured *s, const tp_expr *const *point,
+                      size_t count);
+
+/* in_order.c */
+/* Whether one iteration may see, through memory, what another one writes to another operand. */
+bool tp_depends_on_order(tp_lowering *l, const tp_iteration *space);
+/* As loops of loads and stores, which is how MLIR runs the op. */
+void tp_lower_in_order(tp_lowering *l, const tp_iteration *space);
+/* Records the accesses that the iteration at `point` makes to operands that are memrefs. */
+void tp_touch_operands(tp_lowering *l, const tp_structured *s, const tp_expr *const *point);
+
 #endif

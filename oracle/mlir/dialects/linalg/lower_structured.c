@@ -7,6 +7,7 @@
 #include "mlir/dialects/linalg/iteration.h"
 #include "mlir/lower/accumulation.h"
 #include "mlir/lower/fastmath.h"
+#include "mlir/lower/memory/memory.h"
 
 static const tp_operation *yield_of(const tp_structured *s) {
   return s->body->ops.items[s->body->ops.count - 1];
@@ -20,9 +21,8 @@ static const tp_expr *yielded(tp_lowering *l, const tp_structured *s, size_t res
   return tp_scalar_of(l, yield_of(s)->operands.items[result]);
 }
 
-/* Lowers the body at `point`, binding the arguments of the first `count` operands itself. */
-static void lower_body_at(tp_lowering *l, const tp_structured *s, const tp_expr *const *point,
-                          size_t count) {
+void tp_lower_body_at(tp_lowering *l, const tp_structured *s, const tp_expr *const *point,
+                      size_t count) {
   for (size_t i = 0; i < count; i++) {
     const tp_ssa *operand = s->op->operands.items[i];
     tp_bind_scalar(
@@ -104,7 +104,8 @@ static const tp_expr *reduction(tp_lowering *l, const tp_iteration *space, const
                    tp_under_promises(core, plan->accumulation.promises, total, &init, 1), init);
 }
 
-static bool lower_in_closed_form(tp_lowering *l, const tp_iteration *space) {
+static bool lower_in_closed_form(tp_lowering *l, const tp_iteration *space,
+                                 const tp_tensor **results) {
   const tp_structured *s = space->op;
   const tp_body_uses uses = tp_uses_in(l->arena, s->body);
   plan *plans = TP_NEW_ARRAY(l->arena, plan, s->init_count);
@@ -112,7 +113,7 @@ static bool lower_in_closed_form(tp_lowering *l, const tp_iteration *space) {
     if (!plan_result(l, space, &uses, r, &plans[r])) return false;
 
   const size_t entered = enter_loops(l, space, NULL);
-  lower_body_at(l, s, space->point, s->op->operands.count);
+  tp_lower_body_at(l, s, space->point, s->op->operands.count);
   tp_leave_ranges(l, entered);
   for (size_t r = 0; r < s->init_count; r++) {
     const tp_tensor *result = init_of(l, s, r);
@@ -123,7 +124,7 @@ static bool lower_in_closed_form(tp_lowering *l, const tp_iteration *space) {
                            plans[r].form == REDUCES ? reduction(l, space, &plans[r], init)
                                                     : last_write(l, space, w, r, init));
     }
-    tp_set_result(l, s->op, r, result);
+    results[r] = result;
   }
   return true;
 }
@@ -182,17 +183,11 @@ static const tp_tensor **run_body(const loop_nest *nest, const tp_tensor *const 
   for (size_t r = 0; r < s->init_count; r++)
     tp_bind_scalar(l, s->body->arguments.items[s->input_count + r],
                    tp_read(core, slices[r], within_slice(nest, r, written_index(nest, r)).items));
-  lower_body_at(l, s, nest->point, s->input_count);
+  tp_lower_body_at(l, s, nest->point, s->input_count);
   const tp_tensor **updated = TP_NEW_ARRAY(l->arena, const tp_tensor *, s->init_count);
   for (size_t r = 0; r < s->init_count; r++) {
     const tp_exprs written = within_slice(nest, r, written_index(nest, r));
-    const tp_expr **index = tp_indices(core, written.count, slices[r]->shape);
-    const tp_expr *is_written = tp_bool(core, true);
-    for (size_t d = 0; d < written.count; d++)
-      is_written = tp_and(core, is_written, tp_eq(core, index[d], written.items[d]));
-    updated[r] =
-        tp_computed(core, written.count, slices[r]->shape, index,
-                    tp_select(core, is_written, yielded(l, s, r), tp_read(core, slices[r], index)));
+    updated[r] = tp_with_element(core, slices[r], written.items, yielded(l, s, r));
   }
   return updated;
 }
@@ -234,7 +229,7 @@ static const tp_tensor *join_slices(const loop_nest *nest, size_t result, const 
                      tp_at_point(core, nest->space, element, point));
 }
 
-static void lower_to_loops(tp_lowering *l, const tp_iteration *space) {
+static void lower_to_loops(tp_lowering *l, const tp_iteration *space, const tp_tensor **results) {
   const tp_structured *s = space->op;
   const loop_nest nest = {l, space, find_independent_loops(l->arena, s),
                           TP_COPY_ARRAY(l->arena, const tp_expr *, space->point, s->loop_count)};
@@ -243,14 +238,30 @@ static void lower_to_loops(tp_lowering *l, const tp_iteration *space) {
   for (size_t r = 0; r < s->init_count; r++) slices[r] = take_slice(&nest, r);
   slices = run_loops(&nest, 0, slices);
   tp_leave_ranges(l, entered);
-  for (size_t r = 0; r < s->init_count; r++)
-    tp_set_result(l, s->op, r, join_slices(&nest, r, slices[r]));
+  for (size_t r = 0; r < s->init_count; r++) results[r] = join_slices(&nest, r, slices[r]);
 }
 
 void tp_lower_structured(tp_lowering *l, const tp_operation *op) {
   const tp_structured *s = tp_structured_of(l->arena, op);
-  for (size_t r = 0; r < s->init_count; r++)
+  size_t buffer_count = 0;
+  for (size_t i = s->input_count; i < op->operands.count; i++)
+    buffer_count += op->operands.items[i]->type->is_buffer;
+  if (buffer_count > 0 && buffer_count != s->init_count)
+    tp_op_invalid(l->ctx, op, "its inits must be all tensors or all memrefs");
+  for (size_t r = 0; buffer_count == 0 && r < s->init_count; r++)
     tp_check_same_type(l, op, tp_operand_type(l, op, s->input_count + r), tp_result_type(l, op, r));
+  for (size_t i = 0; i < op->operands.count; i++)
+    tp_operand(l, op, i); /* Refuses memrefs of vectors. */
   const tp_iteration space = tp_iteration_of(l, s);
-  if (!lower_in_closed_form(l, &space)) lower_to_loops(l, &space);
+  if (tp_depends_on_order(l, &space)) {
+    tp_lower_in_order(l, &space);
+    return;
+  }
+  const size_t entered = enter_loops(l, &space, NULL);
+  tp_touch_operands(l, s, space.point);
+  tp_leave_ranges(l, entered);
+  const tp_tensor **results = TP_NEW_ARRAY(l->arena, const tp_tensor *, s->init_count);
+  if (!lower_in_closed_form(l, &space, results)) lower_to_loops(l, &space, results);
+  for (size_t r = 0; r < s->init_count; r++)
+    tp_set_destination(l, op, r, s->input_count + r, results[r]);
 }

@@ -9,6 +9,7 @@
 /* (kind = attribute)? (indexing_maps = [...])? attr-dict ins outs attr-dict (-> types)? */
 static void parse_named(tp_parser *p, tp_operation *op) {
   static const char *const keywords[] = {"kind", "indexing_maps"};
+  if (tp_lists_word(op->def->properties, "kind") && tp_peek(p, "<")) tp_parse_enum(p, op, "kind");
   for (size_t i = 0; i < TP_COUNT(keywords); i++) {
     if (!tp_lists_word(op->def->properties, keywords[i]) || !tp_accept(p, keywords[i])) continue;
     tp_expect(p, "=");
@@ -75,8 +76,8 @@ static void lettered_maps(tp_arena *arena, const tp_structured *s, const tp_affi
 #define ROW(name, count, attrs, ...)                                                               \
   {                                                                                                \
     "linalg." name, parse_named, tp_lower_structured,                                              \
-        .operands = count, .regions = 1, .is_variadic = count == 0, .properties = attrs,           \
-        .data = &(const tp_structured_rule) {                                                      \
+        .memory = TP_WRITES_INITS, .operands = count, .regions = 1, .is_variadic = count == 0,     \
+        .properties = attrs, .data = &(const tp_structured_rule) {                                 \
       __VA_ARGS__                                                                                  \
     }                                                                                              \
   }

@@ -46,7 +46,7 @@ typedef struct {
 static const tp_ssa *new_value(tp_arena *arena, const tp_type *type, const tp_operation *parent,
                                const tp_operation *producer) {
   tp_ssa *value = TP_NEW(arena, tp_ssa);
-  *value = (tp_ssa){"an element", type, parent->loc, producer};
+  *value = (tp_ssa){"an element", type, parent->loc, .producer = producer};
   return value;
 }
 

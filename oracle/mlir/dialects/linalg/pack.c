@@ -1,5 +1,6 @@
 /* pack and unpack, which moved from the tensor dialect to linalg. */
 #include "mlir/lower/lowering.h"
+#include "mlir/lower/memory/memory.h"
 #include "mlir/syntax/parser.h"
 
 /* The row's code. Only linalg.pack documents whole tiles beyond those needed as undefined. */
@@ -30,7 +31,8 @@ static void parse_pack(tp_parser *p, tp_operation *op) {
   tp_expect(p, ":");
   tp_parse_type_of(p, source);
   tp_expect(p, "->");
-  tp_add_result(p, op, tp_parse_type_of(p, dest));
+  const tp_type *type = tp_parse_type_of(p, dest);
+  if (type->kind != TP_TYPE_MEMREF) tp_add_result(p, op, type);
 }
 
 /* Where one dimension of the plain tensor lies in the packed one. */
@@ -117,7 +119,7 @@ static packing read_packing(tp_lowering *l, const tp_operation *op, size_t plain
                   .packed = tp_operand_of_kind(l, op, 1 - plain, TP_TYPE_TENSOR),
                   .plain_type = tp_operand_type(l, op, plain),
                   .packed_type = tp_operand_type(l, op, 1 - plain)};
-  tp_check_same_type(l, op, tp_operand_type(l, op, 1), tp_result_type(l, op, 0));
+  tp_touch_source_and_destination(l, op);
   read_tiles(l, op, &pack, plain == 0);
   for (size_t d = 0; d < pack.plain->rank; d++) require_room(l, op, &pack, d);
   return pack;
@@ -156,9 +158,9 @@ static void lower_pack(tp_lowering *l, const tp_operation *op) {
   }
   const tp_expr *padding = pack.has_padding_value ? tp_scalar_operand(l, op, 2, source->type)
                                                   : tp_undefined(core, source->type);
-  tp_set_result(l, op, 0,
-                tp_computed(core, dest->rank, dest->shape, index,
-                            tp_select(core, inside, tp_read(core, source, read), padding)));
+  tp_set_destination(l, op, 0, 1,
+                     tp_computed(core, dest->rank, dest->shape, index,
+                                 tp_select(core, inside, tp_read(core, source, read), padding)));
 }
 
 static void lower_unpack(tp_lowering *l, const tp_operation *op) {
@@ -172,13 +174,13 @@ static void lower_unpack(tp_lowering *l, const tp_operation *op) {
     read[dim->outer] = tp_floordiv(core, index[d], dim->tile);
     if (dim->inner) read[dim->inner] = tp_mod(core, index[d], dim->tile);
   }
-  tp_set_result(l, op, 0,
-                tp_computed(core, dest->rank, dest->shape, index, tp_read(core, source, read)));
+  tp_set_destination(
+      l, op, 0, 1, tp_computed(core, dest->rank, dest->shape, index, tp_read(core, source, read)));
 }
 
 #define PACKING(name, lower, extra_tiles)                                                          \
   {                                                                                                \
-    name, parse_pack, lower, .operands = 2, .is_variadic = true,                                   \
+    name, parse_pack, lower, .operands = 2, .is_variadic = true, .memory = TP_WRITES_BUFFERS,      \
                              .properties = "outer_dims_perm inner_dims_pos static_inner_tiles",    \
                              .code = extra_tiles                                                   \
   }

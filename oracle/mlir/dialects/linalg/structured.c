@@ -51,15 +51,32 @@ static void count_operands(tp_arena *arena, tp_structured *s) {
   }
 }
 
+/* The attribute that gives the maps of `op`, or NULL if its name does. A named op caches its maps
+ * in an attribute, and MLIR believes the cache. */
+static const char *attribute_of_maps(tp_context *ctx, const tp_operation *op) {
+  static const char cache[] = "linalg.memoized_indexing_maps";
+  const tp_structured_rule *rule = op->def->data;
+  if (!rule->make_maps) return "indexing_maps";
+  if (rule->flags & TP_TAKES_MAPS && tp_has_attr(op, "indexing_maps")) return "indexing_maps";
+  if (!rule->loops || !tp_has_attr(op, cache)) return NULL;
+  /* A release that gives this op `indexing_maps` prints them in generic form, and ignores a cache.
+   */
+  if (rule->flags & TP_TAKES_MAPS && op->regions.count == 0)
+    tp_op_unsupported(ctx, op, "releases disagree on whether `%s` counts here", cache);
+  return cache;
+}
+
 static void find_maps(tp_arena *arena, tp_structured *s) {
   const tp_operation *op = s->op;
   const tp_structured_rule *rule = op->def->data;
   const size_t count = op->operands.count;
   const tp_affine_map **maps = TP_NEW_ARRAY(arena, const tp_affine_map *, count);
-  if (!rule->make_maps || ((rule->flags & TP_TAKES_MAPS) && tp_has_attr(op, "indexing_maps"))) {
-    const tp_attr *list = tp_get_attr(arena->ctx, op, "indexing_maps", TP_ATTR_ARRAY);
+  const char *given = attribute_of_maps(arena->ctx, op);
+  if (given) {
+    const tp_attr *list = tp_get_attr(arena->ctx, op, given, TP_ATTR_ARRAY);
     for (size_t i = 0; i < count; i++)
-      if (list->items.count != count || !(maps[i] = list->items.items[i]->map))
+      if (list->items.count != count || list->items.items[i]->kind != TP_ATTR_MAP ||
+          !(maps[i] = list->items.items[i]->map))
         tp_op_invalid(arena->ctx, op, "it needs an indexing map for each of %zu operands", count);
   } else {
     rule->make_maps(arena, s, maps);
@@ -116,7 +133,7 @@ static void check_body(tp_context *ctx, const tp_structured *s) {
                argument->type->spelling, op->operands.items[i]->name, element->spelling);
   }
   const tp_operation *yield = body->ops.count ? body->ops.items[body->ops.count - 1] : NULL;
-  if (!yield || strcmp(yield->name, "linalg.yield") != 0)
+  if (!yield || body->next || strcmp(yield->name, "linalg.yield") != 0)
     tp_op_invalid(ctx, op, "its body must end in linalg.yield");
   if (yield->operands.count != s->init_count)
     tp_op_invalid(ctx, yield, "it must yield %zu values, not %zu", s->init_count,

@@ -21,10 +21,7 @@ static void set_all(tp_parser *p, tp_operation *op, const char *name, int64_t va
 }
 
 static void parse_forall(tp_parser *p, tp_operation *op) {
-  tp_ssa_list arguments = {0};
-  tp_expect(p, "(");
-  while (tp_list_continues(p, ")", arguments.count))
-    TP_PUSH(p->arena, arguments, tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX)));
+  tp_ssa_list arguments = tp_parse_induction_variables(p);
   const size_t rank = arguments.count;
   if (tp_accept(p, "in")) {
     set_all(p, op, "staticLowerBound", 0, rank);
@@ -50,12 +47,6 @@ static void parse_in_parallel(tp_parser *p, tp_operation *op) {
 
 /* Races */
 
-typedef struct nest {
-  size_t rank;
-  tp_loop **loops; /* The outermost first. */
-  const tp_expr **counters;
-} nest;
-
 static bool has_unit_stride(const tp_slice *slice, size_t d) {
   return tp_is_constant(slice->strides[d]) && slice->strides[d]->number.integer == 1;
 }
@@ -69,7 +60,7 @@ static bool is_same_slice(const tp_slice *a, const tp_slice *b) {
 }
 
 /* Whether the slice moves by at least its own size whenever `counter` changes, as tiles do. */
-static bool separates(tp_core *core, const nest *loops, const tp_expr *counter,
+static bool separates(tp_core *core, const tp_loop_nest *loops, const tp_expr *counter,
                       const tp_slice *slice) {
   for (size_t d = 0; d < slice->rank; d++) {
     const tp_expr *const offset = slice->offsets[d];
@@ -86,7 +77,7 @@ static bool separates(tp_core *core, const nest *loops, const tp_expr *counter,
 }
 
 static const tp_expr **substitute_each(tp_core *core, const tp_expr *const *exprs, size_t count,
-                                       const nest *loops, const tp_expr *const *counters) {
+                                       const tp_loop_nest *loops, const tp_expr *const *counters) {
   const tp_expr **replaced = TP_NEW_ARRAY(core->arena, const tp_expr *, count);
   for (size_t i = 0; i < count; i++)
     replaced[i] = tp_substitute(core, exprs[i], loops->counters, counters, loops->rank);
@@ -117,7 +108,7 @@ static const tp_expr *meet(tp_lowering *l, const tp_slice *a, const tp_slice *b,
 /* Requires that `own` in this iteration does not meet `written` in any other iteration, nor, if
  * `or_this`, in this one. Trials visit every pair of iterations, so loops that plainly keep a
  * slice apart from itself are left out. */
-static void require_apart(tp_lowering *l, const nest *loops, const tp_slice *own,
+static void require_apart(tp_lowering *l, const tp_loop_nest *loops, const tp_slice *own,
                           const tp_slice *written, bool or_this, const char *violation) {
   tp_core *core = l->core;
   const tp_scope *scope = l->function->scope;
@@ -126,7 +117,8 @@ static void require_apart(tp_lowering *l, const nest *loops, const tp_slice *own
   const tp_expr *clash = tp_bool(core, or_this);
   for (size_t i = 0; i < loops->rank; i++) {
     if (is_same && separates(core, loops, loops->counters[i], own)) continue;
-    others[i] = enter_range(l, loops->loops[i]->trip_count);
+    others[i] =
+        enter_range(l, tp_binary(core, TP_OP_MAX, loops->trip_counts[i], tp_index(core, 0)));
     clash = tp_or(core, clash, tp_not(core, tp_eq(core, others[i], loops->counters[i])));
   }
   if (!tp_is_false(clash)) {
@@ -163,10 +155,8 @@ static void count_uses(const tp_operation *op, void *user) {
       output->use_count++;
 }
 
-/* Where the body only extracts from the output, each part is required to be one that no other
- * iteration writes, so it holds initial values. Any other use sees the iterations run in order. */
-static void bind_output(tp_lowering *l, const tp_region *body, shared_output *output,
-                        const tp_tensor *initial) {
+/* Whether the body does nothing with the elements of the output but extract them itself. */
+static bool find_reads(tp_lowering *l, const tp_region *body, shared_output *output) {
   tp_walk_ops(body, count_uses, output);
   for (size_t i = 0; i < body->ops.count; i++) {
     const tp_operation *op = body->ops.items[i];
@@ -174,12 +164,29 @@ static void bind_output(tp_lowering *l, const tp_region *body, shared_output *ou
         op->operands.items[0] == output->argument)
       TP_PUSH(l->arena, output->reads, op);
   }
-  l->function->assumes_no_race |= output->use_count != output->reads.count;
-  tp_bind_tensor(l, output->argument,
-                 output->use_count == output->reads.count ? initial : output->updated);
+  return output->use_count == output->reads.count;
 }
 
-static void lower_write(tp_lowering *l, const nest *loops, const tp_operation *op,
+/* `initial`, with poison for the elements that another iteration writes. */
+static const tp_tensor *without_races(tp_lowering *l, const tp_loop_nest *loops,
+                                      const shared_output *output, const tp_tensor *initial) {
+  tp_core *core = l->core;
+  const tp_expr **at = tp_indices(core, initial->rank, initial->shape), **unused;
+  const tp_expr *is_own = tp_bool(core, false);
+  for (size_t w = 0; w < output->writes.count; w++)
+    is_own = tp_or(core, is_own, tp_slice_covers(core, &output->writes.items[w], at, &unused));
+  const tp_expr **others = tp_indices(core, loops->rank, loops->trip_counts);
+  const tp_expr *is_written = tp_substitute(core, is_own, loops->counters, others, loops->rank);
+  for (size_t d = loops->rank; d-- > 0;)
+    is_written = tp_reduce(core, TP_OP_OR, others[d], loops->trip_counts[d], is_written);
+  const tp_expr *element = tp_read(core, initial, at);
+  return tp_computed(
+      core, initial->rank, initial->shape, at,
+      tp_select(core, is_own, element,
+                tp_select(core, is_written, tp_poison(core, initial->type), element)));
+}
+
+static void lower_write(tp_lowering *l, const tp_loop_nest *loops, const tp_operation *op,
                         shared_output *output) {
   tp_core *core = l->core;
   const tp_tensor *whole = output->updated;
@@ -198,7 +205,7 @@ static void lower_write(tp_lowering *l, const nest *loops, const tp_operation *o
                             tp_read(core, whole, at)));
 }
 
-static void lower_writes(tp_lowering *l, const nest *loops, const tp_operation *terminator,
+static void lower_writes(tp_lowering *l, const tp_loop_nest *loops, const tp_operation *terminator,
                          shared_output *outputs, size_t count) {
   const tp_region *region = tp_op_region(l, terminator, 0, 0);
   for (size_t i = 0; i < region->ops.count; i++) {
@@ -231,7 +238,8 @@ static tp_slice extracted_slice(tp_lowering *l, const tp_operation *op, size_t r
   return slice;
 }
 
-static void require_private_reads(tp_lowering *l, const nest *loops, const shared_output *output) {
+static void require_private_reads(tp_lowering *l, const tp_loop_nest *loops,
+                                  const shared_output *output) {
   for (size_t i = 0; i < output->reads.count; i++) {
     const tp_operation *op = output->reads.items[i];
     const tp_slice slice = extracted_slice(l, op, output->updated->rank);
@@ -269,44 +277,55 @@ static tp_range *ranges_of(tp_lowering *l, const tp_operation *op, size_t *out_r
   return ranges;
 }
 
+static void lower_iteration(tp_lowering *l, const tp_loop_nest *loops, const tp_region *body,
+                            shared_output *outputs) {
+  const tp_operation *op = loops->op;
+  for (size_t i = 0; i < loops->count; i++) {
+    outputs[i].updated = tp_bound_tensor(l, loops->current[i]);
+    outputs[i].writes.count = 0;
+  }
+  const tp_operation *terminator = tp_lower_body(l, op, body, op->def->data, 0);
+  if (terminator) lower_writes(l, loops, terminator, outputs, loops->count);
+}
+
+/* The body sees the initial values of the outputs. What it extracts itself is required to be a part
+ * that no other iteration writes. For any other use the body is lowered twice: first to learn what
+ * the iterations write, and then with poison there. */
 static void lower_forall(tp_lowering *l, const tp_operation *op) {
   const size_t count = op->results.count;
-  nest loops;
+  tp_loop_nest loops = {op, .count = count, .is_parallel = true};
   size_t first;
   const tp_range *ranges = ranges_of(l, op, &loops.rank, &first);
   const tp_region *body = tp_op_region(l, op, 0, loops.rank + count);
-  const tp_tensor **initial = tp_initial_values(l, op, first, body);
-  const tp_expr **trip_counts = TP_NEW_ARRAY(l->arena, const tp_expr *, loops.rank);
-  for (size_t d = 0; d < loops.rank; d++) trip_counts[d] = tp_trip_count(l, ranges[d]);
-
-  loops.loops = TP_NEW_ARRAY(l->arena, tp_loop *, loops.rank);
-  loops.counters = TP_NEW_ARRAY(l->arena, const tp_expr *, loops.rank);
-  const tp_tensor **values = initial;
-  for (size_t d = 0; d < loops.rank; d++) {
-    tp_loop *loop = loops.loops[d] = tp_loop_begin(l->function, trip_counts[d], values, count);
-    loops.counters[d] = loop->counter;
-    values = loop->current;
-    tp_bind_scalar(l, body->arguments.items[d], tp_induction_value(l, ranges[d], loop->counter));
-  }
+  loops.initial = tp_initial_values(l, op, first, body);
+  tp_begin_ranges(l, &loops, ranges, body);
   shared_output *outputs = TP_NEW_ARRAY(l->arena, shared_output, count);
+  bool only_extracts = true;
   for (size_t i = 0; i < count; i++) {
-    outputs[i] = (shared_output){body->arguments.items[loops.rank + i], .updated = values[i]};
-    bind_output(l, body, &outputs[i], initial[i]);
+    outputs[i].argument = body->arguments.items[loops.rank + i];
+    only_extracts &= find_reads(l, body, &outputs[i]);
+    tp_bind(l, outputs[i].argument, loops.initial[i]);
   }
-
-  const tp_operation *terminator = tp_lower_body(l, op, body, op->def->data, 0);
-  if (terminator) lower_writes(l, &loops, terminator, outputs, count);
-  values = TP_NEW_ARRAY(l->arena, const tp_tensor *, count);
+  if (!only_extracts) {
+    const size_t first_requirement = l->function->requirements.count,
+                 first_access = l->memory->accesses.count;
+    const tp_cells cells = tp_save_cells(l);
+    lower_iteration(l, &loops, body, outputs);
+    tp_withdraw_requirements(l->function, first_requirement);
+    tp_restore_cells(l, cells);
+    l->memory->accesses.count = first_access;
+    for (size_t i = 0; i < count; i++)
+      if (outputs[i].use_count != outputs[i].reads.count)
+        tp_bind_tensor(l, outputs[i].argument,
+                       without_races(l, &loops, &outputs[i], tp_bound_tensor(l, loops.initial[i])));
+  }
+  lower_iteration(l, &loops, body, outputs);
+  tp_binding *updated = TP_NEW_ARRAY(l->arena, tp_binding, count);
   for (size_t i = 0; i < count; i++) {
     require_private_reads(l, &loops, &outputs[i]);
-    values[i] = outputs[i].updated;
+    updated[i].tensor = outputs[i].updated;
   }
-  l->core->loc = op->loc;
-  for (size_t d = loops.rank; d-- > 0;) {
-    tp_loop_end(l->function, loops.loops[d], values);
-    values = loops.loops[d]->results;
-  }
-  for (size_t i = 0; i < count; i++) tp_set_result(l, op, i, values[i]);
+  tp_set_results(l, op, tp_end_nest(l, &loops, updated));
 }
 
 const tp_op_def tp_forall_ops[] = {

@@ -3,6 +3,7 @@
 #define TP_MLIR_DIALECTS_SCF_LOOPS_H
 
 #include "mlir/lower/lowering.h"
+#include "mlir/lower/nest.h"
 #include "mlir/syntax/parser.h"
 
 typedef struct tp_range {
@@ -21,10 +22,26 @@ const tp_expr *tp_trip_count(tp_lowering *l, tp_range range);
 const tp_expr *tp_induction_value(tp_lowering *l, tp_range range, const tp_expr *counter);
 
 /* The operands from `first`, checked against the results and the last arguments of `body`. */
-const tp_tensor **tp_initial_values(tp_lowering *l, const tp_operation *op, size_t first,
+const tp_binding *tp_initial_values(tp_lowering *l, const tp_operation *op, size_t first,
                                     const tp_region *body);
 /* Lowers a region that ends by yielding one value for each result of `op`, and gives those. */
-const tp_tensor **tp_lower_yielding(tp_lowering *l, const tp_operation *op, const tp_region *region,
+const tp_binding *tp_lower_yielding(tp_lowering *l, const tp_operation *op, const tp_region *region,
                                     const char *terminator);
+
+/* Lowers a loop of `op` over one range. The initial values are its operands from `first`. */
+void tp_lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, size_t first,
+                   const char *terminator);
+/* Starts `nest`, whose other inputs are filled in, over `ranges`, and binds the first arguments of
+ * `body` to the induction variables. */
+void tp_begin_ranges(tp_lowering *l, tp_loop_nest *nest, const tp_range *ranges,
+                     const tp_region *body);
+/* Lowers the first of the `count` regions of `op` whose condition holds, or else the region
+ * `otherwise`, and sets the results (choice.c). */
+void tp_lower_choice(tp_lowering *l, const tp_operation *op, const tp_expr *const *conditions,
+                     size_t first, size_t count, size_t otherwise, const char *terminator);
+/* `(-> types)? region (else region)? attr-dict` */
+void tp_parse_arms(tp_parser *p, tp_operation *op);
+/* `(%a, %b)`, as new arguments of type index. */
+tp_ssa_list tp_parse_induction_variables(tp_parser *p);
 
 #endif

@@ -1,6 +1,7 @@
-/* Sequential control flow: scf.for, affine.for, scf.if and scf.execute_region. */
+/* scf.for, and what the other loops share with it. */
 #include "mlir/dialects/scf/loops.h"
 
+#include "base/stack.h"
 #include "core/loop.h"
 #include "core/sum.h"
 #include "mlir/lower/wrapping.h"
@@ -31,6 +32,14 @@ void tp_parse_carried(tp_parser *p, tp_operation *op, const char *keyword, tp_ss
   tp_add_results(p, op, types);
 }
 
+tp_ssa_list tp_parse_induction_variables(tp_parser *p) {
+  tp_ssa_list arguments = {0};
+  tp_expect(p, "(");
+  while (tp_list_continues(p, ")", arguments.count))
+    TP_PUSH(p->arena, arguments, tp_parse_argument(p, tp_parser_scalar_type(p, TP_INDEX)));
+  return arguments;
+}
+
 static void parse_for(tp_parser *p, tp_operation *op) {
   if (tp_accept(p, "unsigned")) tp_set_integer(p, op, "unsignedCmp", 1);
   tp_ssa *induction = tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX));
@@ -49,56 +58,16 @@ static void parse_for(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
 }
 
-/* bound ::= integer | ssa-name | (`min` | `max`)? map `(` dims `)` (`[` symbols `]`)?
- * The first two forms are stored as a list that tp_mixed_list() reads. */
-static void parse_affine_bound(tp_parser *p, tp_operation *op, const char *name,
-                               const char *extreme) {
-  if (tp_accept(p, extreme) || tp_peek(p, "#") || tp_peek(p, "affine_map")) {
-    tp_set_attr(p, op, name, tp_parse_attr(p));
-    tp_parse_operand_list(p, op, "()");
-    if (tp_peek(p, "[")) tp_parse_operand_list(p, op, "[]");
-    return;
-  }
-  int64_t bound = TP_DYNAMIC;
-  if (tp_peek(p, "%"))
-    tp_parse_operand(p, op);
-  else
-    bound = tp_parse_integer(p);
-  tp_set_integers(p, op, name, &bound, 1);
-}
-
-static void parse_affine_for(tp_parser *p, tp_operation *op) {
-  tp_ssa_list arguments = {0};
-  TP_PUSH(p->arena, arguments, tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX)));
-  tp_expect(p, "=");
-  parse_affine_bound(p, op, "lowerBoundMap", "max");
-  tp_expect(p, "to");
-  parse_affine_bound(p, op, "upperBoundMap", "min");
-  tp_set_integer(p, op, "step", tp_accept(p, "step") ? tp_parse_integer(p) : 1);
-  tp_parse_carried(p, op, "iter_args", &arguments);
-  tp_parse_region(p, op, &arguments);
-  tp_parse_attr_dict(p, op);
-}
-
-static void parse_execute_region(tp_parser *p, tp_operation *op) {
-  if (tp_accept(p, "->")) tp_add_results(p, op, tp_parse_result_types(p));
-  tp_accept(p, "no_inline");
-  tp_parse_region(p, op, NULL);
-  tp_parse_attr_dict(p, op);
-}
-
-static void parse_if(tp_parser *p, tp_operation *op) {
-  tp_check_use(p, tp_parse_operand(p, op), tp_scalar_type(p->arena, TP_I1), op->loc);
-  if (tp_accept(p, "->")) tp_add_results(p, op, tp_parse_result_types(p));
-  tp_parse_region(p, op, NULL);
-  if (tp_accept(p, "else"))
-    tp_parse_region(p, op, NULL);
-  else
-    TP_PUSH(p->arena, op->regions, TP_NEW(p->arena, tp_region));
-  tp_parse_attr_dict(p, op);
-}
-
 /* Lowering */
+
+/* upper - lower, taken into a minimum of upper bounds, where a tile's size then shows. */
+static const tp_expr *distance(tp_core *core, const tp_expr *lower, const tp_expr *upper,
+                               unsigned depth) {
+  if (depth == 0 || !tp_is_op(upper, TP_OP_MIN) || tp_is_constant(lower))
+    return tp_sub(core, upper, lower);
+  return tp_binary(core, TP_OP_MIN, distance(core, lower, upper->args[0], depth - 1),
+                   distance(core, lower, upper->args[1], depth - 1));
+}
 
 /* The induction variable steps once more than the loop runs, and must not wrap then. */
 static void require_no_wrap(tp_lowering *l, tp_range range, const tp_expr *trip_count) {
@@ -122,7 +91,8 @@ const tp_expr *tp_trip_count(tp_lowering *l, tp_range range) {
   tp_core *core = l->core;
   tp_require(l->function, tp_lt(core, tp_index(core, 0), range.step),
              "the loop's step is {}, which is not positive", range.step);
-  const tp_expr *trip_count = tp_ceildiv(core, tp_sub(core, range.upper, range.lower), range.step);
+  const tp_expr *trip_count =
+      tp_ceildiv(core, distance(core, range.lower, range.upper, 4), range.step);
   require_no_wrap(l, range, trip_count);
   return trip_count;
 }
@@ -134,46 +104,84 @@ const tp_expr *tp_induction_value(tp_lowering *l, tp_range range, const tp_expr 
   return value;
 }
 
-const tp_tensor **tp_initial_values(tp_lowering *l, const tp_operation *op, size_t first,
+const tp_binding *tp_initial_values(tp_lowering *l, const tp_operation *op, size_t first,
                                     const tp_region *body) {
   const size_t count = op->results.count;
   tp_check_operand_count(l, op, first + count);
-  const tp_tensor **initial = TP_NEW_ARRAY(l->arena, const tp_tensor *, count);
   for (size_t i = 0; i < count; i++) {
     const tp_type *type = tp_result_type(l, op, i);
     tp_check_same_type(l, op, tp_operand_type(l, op, first + i), type);
     tp_check_same_type(l, op, body->arguments.items[body->arguments.count - count + i]->type, type);
-    initial[i] = tp_operand(l, op, first + i);
   }
-  return initial;
+  return tp_operand_bindings(l, op, first, count);
 }
 
-const tp_tensor **tp_lower_yielding(tp_lowering *l, const tp_operation *op, const tp_region *region,
+const tp_binding *tp_lower_yielding(tp_lowering *l, const tp_operation *op, const tp_region *region,
                                     const char *terminator) {
   const size_t count = op->results.count;
   const tp_operation *yield = tp_lower_body(l, op, region, terminator, count);
-  const tp_tensor **yielded = TP_NEW_ARRAY(l->arena, const tp_tensor *, count);
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < count; i++)
     tp_check_same_type(l, yield, tp_operand_type(l, yield, i), tp_result_type(l, op, i));
-    yielded[i] = tp_operand(l, yield, i);
-  }
-  return yielded;
+  return tp_operand_bindings(l, yield, 0, count);
 }
 
-/* The initial values are the operands from `first`. */
-static void lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, tp_dtype type,
-                       size_t first, const char *terminator) {
+void tp_begin_ranges(tp_lowering *l, tp_loop_nest *nest, const tp_range *ranges,
+                     const tp_region *body) {
+  const tp_expr **trip_counts = TP_NEW_ARRAY(l->arena, const tp_expr *, nest->rank);
+  for (size_t d = 0; d < nest->rank; d++) trip_counts[d] = tp_trip_count(l, ranges[d]);
+  nest->trip_counts = trip_counts;
+  tp_begin_nest(l, nest);
+  for (size_t d = 0; d < nest->rank; d++) {
+    nest->shown[d] = tp_induction_value(l, ranges[d], nest->counters[d]);
+    const tp_dtype type = ranges[d].type ? ranges[d].type : TP_INDEX;
+    tp_bind_scalar(l, body->arguments.items[d],
+                   tp_convert(l->core, TP_OP_CAST, type, nest->shown[d]));
+  }
+}
+
+/* What region `region` of `op` yields for its result `position`, or NULL. */
+static const tp_ssa *yielded_for(const tp_operation *op, size_t region, size_t position) {
+  const tp_region *block = region < op->regions.count ? op->regions.items[region] : NULL;
+  if (!block || block->next || block->ops.count == 0) return NULL;
+  const tp_ssa_list *yielded = &block->ops.items[block->ops.count - 1]->operands;
+  return position < yielded->count ? yielded->items[position] : NULL;
+}
+
+static const tp_ssa *origin_of(tp_context *ctx, const tp_ssa *memref);
+
+static bool is_invariant(tp_context *ctx, const tp_operation *loop, size_t position) {
+  const tp_ssa *yielded = yielded_for(loop, 0, position);
+  const tp_ssa_list *arguments = yielded ? &loop->regions.items[0]->arguments : NULL;
+  return yielded && position + 1 < arguments->count &&
+         origin_of(ctx, yielded) == arguments->items[position + 1];
+}
+
+/* The earliest value that is plainly the same view. */
+static const tp_ssa *origin_of(tp_context *ctx, const tp_ssa *memref) {
+  const tp_operation *op = memref->producer;
+  if (!op || !memref->type->is_buffer) return memref;
+  tp_check_stack(ctx);
+  size_t position = 0;
+  while (op->results.items[position] != memref) position++;
+  if (tp_lists_word("memref.cast", op->name) && op->operands.count == 1)
+    return origin_of(ctx, op->operands.items[0]);
+  if (tp_lists_word("scf.for affine.for", op->name) && op->operands.count >= op->results.count &&
+      is_invariant(ctx, op, position))
+    return origin_of(ctx, op->operands.items[op->operands.count - op->results.count + position]);
+  return memref;
+}
+
+void tp_lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, size_t first,
+                   const char *terminator) {
   const size_t count = op->results.count;
   const tp_region *body = tp_op_region(l, op, 0, 1 + count);
-  const tp_tensor **initial = tp_initial_values(l, op, first, body);
-  tp_loop *loop = tp_loop_begin(l->function, tp_trip_count(l, range), initial, count);
-  tp_bind_scalar(
-      l, body->arguments.items[0],
-      tp_convert(l->core, TP_OP_CAST, type, tp_induction_value(l, range, loop->counter)));
-  for (size_t i = 0; i < count; i++)
-    tp_bind_tensor(l, body->arguments.items[1 + i], loop->current[i]);
-  tp_loop_end(l->function, loop, tp_lower_yielding(l, op, body, terminator));
-  for (size_t i = 0; i < count; i++) tp_set_result(l, op, i, loop->results[i]);
+  bool *stays = TP_NEW_ARRAY(l->arena, bool, count);
+  for (size_t i = 0; i < count; i++) stays[i] = is_invariant(l->ctx, op, i);
+  tp_loop_nest nest = {op, 1, .count = count, .initial = tp_initial_values(l, op, first, body),
+                       .is_invariant = stays};
+  tp_begin_ranges(l, &nest, &range, body);
+  for (size_t i = 0; i < count; i++) tp_bind(l, body->arguments.items[1 + i], nest.current[i]);
+  tp_set_results(l, op, tp_end_nest(l, &nest, tp_lower_yielding(l, op, body, terminator)));
 }
 
 static void lower_for(tp_lowering *l, const tp_operation *op) {
@@ -186,80 +194,13 @@ static void lower_for(tp_lowering *l, const tp_operation *op) {
                            tp_scalar_operand(l, op, i, type));
   if (is_unsigned && (bounds[0]->low < 0 || bounds[1]->low < 0 || bounds[2]->low < 0))
     tp_op_unsupported(l->ctx, op, "it compares 64-bit bounds that may be negative as unsigned");
-  lower_loop(l, op, (tp_range){bounds[0], bounds[1], bounds[2], type, is_unsigned}, type, 3,
-             "scf.yield");
-}
-
-static const tp_expr *affine_bound(tp_lowering *l, const tp_operation *op, const char *name,
-                                   tp_op extreme, size_t *next_operand) {
-  const tp_attr *attr = tp_find_attr(&op->attrs, name);
-  tp_exprs values = {0};
-  if (attr && attr->kind == TP_ATTR_MAP) {
-    const size_t input_count = attr->map->dim_count + attr->map->symbol_count;
-    values.items = tp_apply_map_to_operands(l, op, attr->map, *next_operand);
-    values.count = attr->map->result_count;
-    *next_operand += input_count;
-  } else {
-    values = tp_mixed_list(l, op, name, next_operand);
-  }
-  if (values.count == 0) tp_op_invalid(l->ctx, op, "it has no `%s`", name);
-  const tp_expr *bound = values.items[0];
-  for (size_t i = 1; i < values.count; i++)
-    bound = tp_binary(l->core, extreme, bound, values.items[i]);
-  return bound;
-}
-
-static void lower_affine_for(tp_lowering *l, const tp_operation *op) {
-  const bool is_mlir16 = tp_has_attr(op, "lower_bound");
-  size_t next = 0;
-  tp_range range = {0};
-  range.lower = affine_bound(l, op, is_mlir16 ? "lower_bound" : "lowerBoundMap", TP_OP_MAX, &next);
-  range.upper = affine_bound(l, op, is_mlir16 ? "upper_bound" : "upperBoundMap", TP_OP_MIN, &next);
-  range.step = tp_index(l->core, tp_get_attr(l->ctx, op, "step", TP_ATTR_INTEGER)->number.integer);
-  lower_loop(l, op, range, TP_INDEX, next, "affine.yield");
-}
-
-static void lower_execute_region(tp_lowering *l, const tp_operation *op) {
-  const tp_tensor **results = tp_lower_yielding(l, op, tp_op_region(l, op, 0, 0), "scf.yield");
-  for (size_t i = 0; i < op->results.count; i++) tp_set_result(l, op, i, results[i]);
-}
-
-static const tp_tensor *choose(tp_core *core, const tp_expr *condition, const tp_tensor *then,
-                               const tp_tensor *otherwise) {
-  const tp_expr **shape = TP_NEW_ARRAY(core->arena, const tp_expr *, then->rank);
-  for (size_t d = 0; d < then->rank; d++)
-    shape[d] = tp_select(core, condition, then->shape[d], otherwise->shape[d]);
-  const tp_expr **at = tp_indices(core, then->rank, shape);
-  return tp_computed(
-      core, then->rank, shape, at,
-      tp_select(core, condition, tp_read(core, then, at), tp_read(core, otherwise, at)));
-}
-
-static void lower_if(tp_lowering *l, const tp_operation *op) {
-  const tp_expr *condition = tp_scalar_operand(l, op, 0, TP_I1);
-  const tp_tensor **arms[2];
-  for (size_t arm = 0; arm < TP_COUNT(arms); arm++) {
-    tp_enter_guard(l->function, arm == 0 ? condition : tp_not(l->core, condition));
-    arms[arm] = tp_lower_yielding(l, op, tp_op_region(l, op, arm, 0), "scf.yield");
-    tp_leave(l->function);
-  }
-  for (size_t i = 0; i < op->results.count; i++)
-    tp_set_result(l, op, i, choose(l->core, condition, arms[0][i], arms[1][i]));
+  tp_lower_loop(l, op, (tp_range){bounds[0], bounds[1], bounds[2], type, is_unsigned}, 3,
+                "scf.yield");
 }
 
 const tp_op_def tp_scf_ops[] = {
     {"scf.for", parse_for, lower_for, .operands = 3, .regions = 1, .is_variadic = true,
-     .properties = "unsignedCmp"},
-    {"scf.if", parse_if, lower_if, .operands = 1, .regions = 2},
-    {"scf.execute_region", parse_execute_region, lower_execute_region, .regions = 1,
-     .properties = "no_inline"},
+     .memory = TP_READS_BUFFERS, .properties = "unsignedCmp"},
     {"scf.yield", tp_parse_yield, .is_variadic = true},
-    {0},
-};
-
-const tp_op_def tp_affine_loop_ops[] = {
-    {"affine.for", parse_affine_for, lower_affine_for, .regions = 1, .is_variadic = true,
-     .properties = "lowerBoundMap upperBoundMap step"},
-    {"affine.yield", tp_parse_yield, .is_variadic = true},
     {0},
 };

@@ -1,5 +1,7 @@
 /* The ops that make a tensor, or read or write one element. */
+#include "mlir/dialects/tensor/tensors.h"
 #include "mlir/lower/elementwise.h"
+#include "mlir/lower/memory/memory.h"
 
 static const tp_type *tensor_result_type(tp_lowering *l, const tp_operation *op) {
   const tp_type *type = tp_result_type(l, op, 0);
@@ -164,7 +166,7 @@ static void lower_pad(tp_lowering *l, const tp_operation *op) {
 }
 
 /* attr-dict source, dimension : type */
-static void parse_dim(tp_parser *p, tp_operation *op) {
+void tp_parse_dim(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
   const tp_ssa *source = tp_parse_operand(p, op);
   if (op->def->operands == 2) {
@@ -175,20 +177,26 @@ static void parse_dim(tp_parser *p, tp_operation *op) {
   tp_add_result(p, op, tp_parser_scalar_type(p, TP_INDEX));
 }
 
-static void lower_dim(tp_lowering *l, const tp_operation *op) {
-  tp_core *core = l->core;
-  const tp_tensor *source = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
-  const tp_expr *dim = tp_scalar_operand(l, op, 1, TP_INDEX);
-  const tp_expr *rank = tp_index(core, (int64_t)source->rank);
-  if (source->rank == 0) tp_op_invalid(l->ctx, op, "a tensor of rank 0 has no dimensions");
-  tp_require(l->function, tp_in_range(core, dim, rank), "a tensor of rank {} has no dimension {}",
-             rank, dim);
-  tp_set_scalar_result(l, op, 0, choose(core, source->shape, 0, source->rank, dim));
+static const tp_expr *const *operand_shape(tp_lowering *l, const tp_operation *op) {
+  return op->def->memory ? tp_buffer_operand(l, op, 0)->shape
+                         : tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR)->shape;
 }
 
-static void lower_rank(tp_lowering *l, const tp_operation *op) {
-  const size_t rank = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR)->rank;
-  tp_set_scalar_result(l, op, 0, tp_index(l->core, (int64_t)rank));
+void tp_lower_dim(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const tp_expr *const *shape = operand_shape(l, op);
+  const size_t count = tp_operand_type(l, op, 0)->rank;
+  const tp_expr *dim = tp_scalar_operand(l, op, 1, TP_INDEX);
+  const tp_expr *rank = tp_index(core, (int64_t)count);
+  if (count == 0) tp_op_invalid(l->ctx, op, "a tensor of rank 0 has no dimensions");
+  tp_require(l->function, tp_in_range(core, dim, rank), "a tensor of rank {} has no dimension {}",
+             rank, dim);
+  tp_set_scalar_result(l, op, 0, choose(core, shape, 0, count, dim));
+}
+
+void tp_lower_rank(tp_lowering *l, const tp_operation *op) {
+  operand_shape(l, op);
+  tp_set_scalar_result(l, op, 0, tp_index(l->core, (int64_t)tp_operand_type(l, op, 0)->rank));
 }
 
 static void lower_cast(tp_lowering *l, const tp_operation *op) {
@@ -232,24 +240,18 @@ static void parse_insert(tp_parser *p, tp_operation *op) {
 }
 
 static void lower_insert(tp_lowering *l, const tp_operation *op) {
-  tp_core *core = l->core;
   const tp_tensor *dest = tp_operand_of_kind(l, op, 1, TP_TYPE_TENSOR);
-  tp_check_same_type(l, op, tp_operand_type(l, op, 1), tp_result_type(l, op, 0));
   const tp_expr **written = element_index(l, op, 2, dest);
-  const tp_expr **index = tp_indices(core, dest->rank, dest->shape);
-  const tp_expr *is_written = tp_bool(core, true);
-  for (size_t d = 0; d < dest->rank; d++)
-    is_written = tp_and(core, is_written, tp_eq(core, index[d], written[d]));
-  const tp_expr *element = tp_select(core, is_written, tp_scalar_operand(l, op, 0, dest->type),
-                                     tp_read(core, dest, index));
-  tp_set_result(l, op, 0, tp_computed(core, dest->rank, dest->shape, index, element));
+  tp_set_destination(
+      l, op, 0, 1,
+      tp_with_element(l->core, dest, written, tp_scalar_operand(l, op, 0, dest->type)));
 }
 
 const tp_op_def tp_tensor_ops[] = {
     {"tensor.bitcast", tp_parse_conversion, tp_lower_elementwise, .operands = 1,
      .code = TP_OP_BITCAST, .data = &tp_bitcast},
     {"tensor.cast", tp_parse_conversion, lower_cast, .operands = 1},
-    {"tensor.dim", parse_dim, lower_dim, .operands = 2},
+    {"tensor.dim", tp_parse_dim, tp_lower_dim, .operands = 2},
     {"tensor.empty", parse_empty, lower_empty, .is_variadic = true},
     {"tensor.extract", parse_extract, lower_extract, .operands = 1, .is_variadic = true},
     {"tensor.from_elements", parse_from_elements, lower_from_elements, .is_variadic = true},
@@ -257,7 +259,7 @@ const tp_op_def tp_tensor_ops[] = {
     {"tensor.insert", parse_insert, lower_insert, .operands = 2, .is_variadic = true},
     {"tensor.pad", parse_pad, lower_pad, .operands = 1, .regions = 1, .is_variadic = true,
      .properties = "static_low static_high nofold"},
-    {"tensor.rank", parse_dim, lower_rank, .operands = 1},
+    {"tensor.rank", tp_parse_dim, tp_lower_rank, .operands = 1},
     {"tensor.splat", parse_splat, lower_splat, .operands = 1, .is_variadic = true},
     {"tensor.yield", tp_parse_yield, .operands = 1},
     {0},

@@ -1,9 +1,10 @@
 /* The ops that keep the elements in row-major order and change the shape. */
+#include "mlir/dialects/tensor/tensors.h"
 #include "mlir/lower/lowering.h"
 #include "mlir/syntax/parser.h"
 
 /* source reassociation (output_shape [...])? attr-dict : type into type */
-static void parse_regrouping(tp_parser *p, tp_operation *op) {
+void tp_parse_regrouping(tp_parser *p, tp_operation *op) {
   const tp_ssa *source = tp_parse_operand(p, op);
   tp_set_attr(p, op, "reassociation", tp_parse_attr(p));
   if (op->def->is_variadic && tp_accept(p, "output_shape"))
@@ -15,13 +16,13 @@ static void parse_regrouping(tp_parser *p, tp_operation *op) {
   tp_add_result(p, op, tp_parse_type(p));
 }
 
-/* Dimension g of `collapsed` is those of `expanded` from starts[g] to before starts[g + 1]. */
 static const size_t *group_starts(tp_lowering *l, const tp_operation *op, const tp_type *collapsed,
                                   const tp_type *expanded) {
   const tp_attr *groups = tp_get_attr(l->ctx, op, "reassociation", TP_ATTR_ARRAY);
-  if (collapsed->kind != TP_TYPE_TENSOR || expanded->kind != TP_TYPE_TENSOR ||
-      groups->items.count != collapsed->rank)
-    tp_op_invalid(l->ctx, op, "it needs tensors, and a group for each collapsed dimension");
+  const tp_type_kind kind = op->def->memory ? TP_TYPE_MEMREF : TP_TYPE_TENSOR;
+  if (collapsed->kind != kind || expanded->kind != kind || groups->items.count != collapsed->rank)
+    tp_op_invalid(l->ctx, op, "it needs %s, and a group for each collapsed dimension",
+                  op->def->memory ? "memrefs" : "tensors");
   size_t *starts = TP_NEW_ARRAY(l->arena, size_t, collapsed->rank + 1), next = 0;
   for (size_t g = 0; g < collapsed->rank; g++) {
     const tp_integers dims = tp_attr_integers(l->arena, groups->items.items[g]);
@@ -41,40 +42,47 @@ static const size_t *group_starts(tp_lowering *l, const tp_operation *op, const 
   return starts;
 }
 
+tp_regrouping tp_collapsing_of(tp_lowering *l, const tp_operation *op,
+                               const tp_expr *const *shape) {
+  const tp_type *type = tp_result_type(l, op, 0);
+  const size_t *starts = group_starts(l, op, type, tp_operand_type(l, op, 0));
+  const tp_expr **collapsed = TP_NEW_ARRAY(l->arena, const tp_expr *, type->rank);
+  for (size_t g = 0; g < type->rank; g++)
+    collapsed[g] = tp_product(l->core, starts[g + 1] - starts[g], shape + starts[g]);
+  return (tp_regrouping){starts, collapsed};
+}
+
 static void lower_collapse_shape(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_tensor *source = tp_operand(l, op, 0);
-  const tp_type *type = tp_result_type(l, op, 0);
-  const size_t *starts = group_starts(l, op, type, tp_operand_type(l, op, 0));
-  const tp_expr **shape = TP_NEW_ARRAY(l->arena, const tp_expr *, type->rank);
-  for (size_t g = 0; g < type->rank; g++)
-    shape[g] = tp_product(core, starts[g + 1] - starts[g], source->shape + starts[g]);
-  const tp_expr **index = tp_indices(core, type->rank, shape);
+  const tp_regrouping groups = tp_collapsing_of(l, op, source->shape);
+  const size_t rank = tp_result_type(l, op, 0)->rank, *starts = groups.starts;
+  const tp_expr **index = tp_indices(core, rank, groups.shape);
   const tp_expr **read = TP_NEW_ARRAY(l->arena, const tp_expr *, source->rank);
   for (size_t d = 0; d < source->rank; d++) read[d] = tp_index(core, 0);
-  for (size_t g = 0; g < type->rank; g++) {
+  for (size_t g = 0; g < rank; g++) {
     const size_t count = starts[g + 1] - starts[g];
     const tp_expr **digits = tp_delinearize(core, index[g], count, source->shape + starts[g]);
     for (size_t i = 0; i < count; i++) read[starts[g] + i] = digits[i];
   }
-  tp_set_result(l, op, 0, tp_computed(core, type->rank, shape, index, tp_read(core, source, read)));
+  tp_set_result(l, op, 0,
+                tp_computed(core, rank, groups.shape, index, tp_read(core, source, read)));
 }
 
 /* MLIR 16 has no output_shape. A group then has at most one `?`, which takes what is left. */
 static const tp_expr **infer_expanded_shape(tp_lowering *l, const tp_operation *op,
-                                            const size_t *starts) {
+                                            const size_t *starts, const tp_expr *const *collapsed) {
   tp_core *core = l->core;
-  const tp_tensor *source = tp_operand(l, op, 0);
   const tp_type *type = tp_result_type(l, op, 0);
   const tp_expr **shape = TP_NEW_ARRAY(l->arena, const tp_expr *, type->rank);
   for (size_t d = 0; d < type->rank; d++)
     shape[d] = tp_index(core, type->shape[d] == TP_DYNAMIC ? 1 : type->shape[d]);
-  for (size_t g = 0; g < source->rank; g++) {
+  for (size_t g = 0; g < tp_operand_type(l, op, 0)->rank; g++) {
     const tp_expr *known = tp_product(core, starts[g + 1] - starts[g], shape + starts[g]);
     for (size_t d = starts[g], dynamic_count = 0; d < starts[g + 1]; d++) {
       if (type->shape[d] != TP_DYNAMIC) continue;
       if (dynamic_count++) tp_op_invalid(l->ctx, op, "it needs an output_shape");
-      shape[d] = tp_floordiv(core, source->shape[g], known);
+      shape[d] = tp_floordiv(core, collapsed[g], known);
     }
   }
   return shape;
@@ -90,30 +98,38 @@ static const tp_expr **given_expanded_shape(tp_lowering *l, const tp_operation *
   return shape.items;
 }
 
+tp_regrouping tp_expansion_of(tp_lowering *l, const tp_operation *op, const tp_expr *const *shape) {
+  const tp_type *source = tp_operand_type(l, op, 0);
+  const size_t *starts = group_starts(l, op, source, tp_result_type(l, op, 0));
+  size_t next = 1;
+  const tp_expr **expanded = tp_has_attr(op, "static_output_shape")
+                                 ? given_expanded_shape(l, op, &next)
+                                 : infer_expanded_shape(l, op, starts, shape);
+  tp_check_operand_count(l, op, next);
+  for (size_t g = 0; g < source->rank; g++) {
+    const tp_expr *product = tp_product(l->core, starts[g + 1] - starts[g], expanded + starts[g]);
+    tp_require(l->function, tp_eq(l->core, product, shape[g]),
+               "a size of {} is expanded to sizes whose product is {}", shape[g], product);
+  }
+  return (tp_regrouping){starts, expanded};
+}
+
 static void lower_expand_shape(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_tensor *source = tp_operand(l, op, 0);
-  const tp_type *type = tp_result_type(l, op, 0);
-  const size_t *starts = group_starts(l, op, tp_operand_type(l, op, 0), type);
-  size_t next = 1;
-  const tp_expr **shape = tp_has_attr(op, "static_output_shape")
-                              ? given_expanded_shape(l, op, &next)
-                              : infer_expanded_shape(l, op, starts);
-  tp_check_operand_count(l, op, next);
-  const tp_expr **index = tp_indices(core, type->rank, shape);
+  const tp_regrouping groups = tp_expansion_of(l, op, source->shape);
+  const size_t rank = tp_result_type(l, op, 0)->rank, *starts = groups.starts;
+  const tp_expr **index = tp_indices(core, rank, groups.shape);
   const tp_expr **read = TP_NEW_ARRAY(l->arena, const tp_expr *, source->rank);
-  for (size_t g = 0; g < source->rank; g++) {
-    const size_t count = starts[g + 1] - starts[g];
-    const tp_expr *product = tp_product(core, count, shape + starts[g]);
-    tp_require(l->function, tp_eq(core, product, source->shape[g]),
-               "a size of {} is expanded to sizes whose product is {}", source->shape[g], product);
-    read[g] = tp_linearize(core, count, index + starts[g], shape + starts[g]);
-  }
-  tp_set_result(l, op, 0, tp_computed(core, type->rank, shape, index, tp_read(core, source, read)));
+  for (size_t g = 0; g < source->rank; g++)
+    read[g] =
+        tp_linearize(core, starts[g + 1] - starts[g], index + starts[g], groups.shape + starts[g]);
+  tp_set_result(l, op, 0,
+                tp_computed(core, rank, groups.shape, index, tp_read(core, source, read)));
 }
 
 /* source(shape) attr-dict : function-type */
-static void parse_reshape(tp_parser *p, tp_operation *op) {
+void tp_parse_reshape(tp_parser *p, tp_operation *op) {
   tp_parse_operand(p, op);
   tp_parse_operand_list(p, op, "()");
   tp_parse_attr_dict(p, op);
@@ -121,9 +137,9 @@ static void parse_reshape(tp_parser *p, tp_operation *op) {
   tp_parse_functional_type(p, op);
 }
 
-static void lower_reshape(tp_lowering *l, const tp_operation *op) {
+const tp_expr **tp_reshaped_sizes(tp_lowering *l, const tp_operation *op,
+                                  const tp_expr *const *old_shape) {
   tp_core *core = l->core;
-  const tp_tensor *source = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
   const tp_tensor *sizes = tp_operand_of_kind(l, op, 1, TP_TYPE_TENSOR);
   const tp_type *type = tp_result_type(l, op, 0);
   if (sizes->rank != 1 || tp_is_float(sizes->type) ||
@@ -137,18 +153,24 @@ static void lower_reshape(tp_lowering *l, const tp_operation *op) {
     if (type->shape[d] != TP_DYNAMIC)
       shape[d] = tp_same_size(l, tp_index(core, type->shape[d]), shape[d]);
   }
-  const tp_expr *before = tp_product(core, source->rank, source->shape);
+  const tp_expr *before = tp_product(core, tp_operand_type(l, op, 0)->rank, old_shape);
   const tp_expr *after = tp_product(core, type->rank, shape);
   tp_require(l->function, tp_eq(core, before, after), "{} elements are reshaped into {}", before,
              after);
-  tp_set_result(l, op, 0, tp_reshape(core, source, type->rank, shape));
+  return shape;
+}
+
+static void lower_reshape(tp_lowering *l, const tp_operation *op) {
+  const tp_tensor *source = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
+  const tp_expr **shape = tp_reshaped_sizes(l, op, source->shape);
+  tp_set_result(l, op, 0, tp_reshape(l->core, source, tp_result_type(l, op, 0)->rank, shape));
 }
 
 const tp_op_def tp_reshape_ops[] = {
-    {"tensor.collapse_shape", parse_regrouping, lower_collapse_shape, .operands = 1,
+    {"tensor.collapse_shape", tp_parse_regrouping, lower_collapse_shape, .operands = 1,
      .properties = "reassociation"},
-    {"tensor.expand_shape", parse_regrouping, lower_expand_shape, .operands = 1,
+    {"tensor.expand_shape", tp_parse_regrouping, lower_expand_shape, .operands = 1,
      .is_variadic = true, .properties = "reassociation static_output_shape"},
-    {"tensor.reshape", parse_reshape, lower_reshape, .operands = 2},
+    {"tensor.reshape", tp_parse_reshape, lower_reshape, .operands = 2},
     {0},
 };

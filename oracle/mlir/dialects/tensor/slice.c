@@ -1,4 +1,5 @@
 /* Taking a slice, writing one, and joining tensors. */
+#include "mlir/dialects/tensor/tensors.h"
 #include "mlir/lower/lowering.h"
 #include "mlir/syntax/parser.h"
 
@@ -11,7 +12,7 @@ static void parse_slice(tp_parser *p, tp_operation *op) {
   tp_expect(p, ":");
 }
 
-static void parse_extract_slice(tp_parser *p, tp_operation *op) {
+void tp_parse_slice_extraction(tp_parser *p, tp_operation *op) {
   const tp_ssa *source = tp_parse_operand(p, op);
   parse_slice(p, op);
   tp_parse_type_of(p, source);
@@ -56,12 +57,11 @@ static const tp_expr *is_empty(tp_core *core, const tp_slice *slice) {
   return empty;
 }
 
-static void require_within(tp_lowering *l, const tp_slice *slice, const tp_tensor *whole) {
+void tp_require_slice_within(tp_lowering *l, const tp_slice *slice, const tp_expr *const *shape) {
   tp_core *core = l->core;
-  for (size_t d = 0; d < slice->rank; d++) tp_require_size(l, slice->sizes[d]);
   const tp_expr *empty = is_empty(core, slice), *one = tp_index(core, 1);
   for (size_t d = 0; d < slice->rank; d++) {
-    const tp_expr *first = slice->offsets[d], *size = whole->shape[d];
+    const tp_expr *first = slice->offsets[d], *size = shape[d];
     const tp_expr *last =
         tp_add(core, first, tp_mul(core, tp_sub(core, slice->sizes[d], one), slice->strides[d]));
     const tp_expr *within =
@@ -77,20 +77,25 @@ static void require_within(tp_lowering *l, const tp_slice *slice, const tp_tenso
   }
 }
 
-/* The slice of `whole` that the operands from `next` on describe. */
-static tp_slice slice_of(tp_lowering *l, const tp_operation *op, size_t next,
-                         const tp_tensor *whole, const tp_type *part) {
+tp_slice tp_slice_of(tp_lowering *l, const tp_operation *op, size_t next, size_t rank,
+                     const tp_type *part) {
   const tp_exprs offsets = tp_mixed_list(l, op, "static_offsets", &next);
   const tp_exprs sizes = tp_mixed_list(l, op, "static_sizes", &next);
   const tp_exprs strides = tp_mixed_list(l, op, "static_strides", &next);
   tp_check_operand_count(l, op, next);
-  if (offsets.count != whole->rank || sizes.count != whole->rank || strides.count != whole->rank)
-    tp_op_invalid(l->ctx, op, "it needs %zu offsets, sizes and strides", whole->rank);
+  if (offsets.count != rank || sizes.count != rank || strides.count != rank)
+    tp_op_invalid(l->ctx, op, "it needs %zu offsets, sizes and strides", rank);
+  for (size_t d = 0; d < rank; d++) tp_require_size(l, sizes.items[d]);
+  return (tp_slice){rank, offsets.items, sizes.items, strides.items, dropped_dims(l, op, part)};
+}
+
+/* The slice of `whole` that the operands from `next` on describe. */
+static tp_slice slice_of(tp_lowering *l, const tp_operation *op, size_t next,
+                         const tp_tensor *whole, const tp_type *part) {
   if (part->kind != TP_TYPE_TENSOR || part->dtype != whole->type)
     tp_op_invalid(l->ctx, op, "the slice must be a tensor of %s", tp_dtype_name(whole->type));
-  const tp_slice slice = {whole->rank, offsets.items, sizes.items, strides.items,
-                          dropped_dims(l, op, part)};
-  require_within(l, &slice, whole);
+  const tp_slice slice = tp_slice_of(l, op, next, whole->rank, part);
+  tp_require_slice_within(l, &slice, whole->shape);
   return slice;
 }
 
@@ -207,7 +212,7 @@ static void lower_concat(tp_lowering *l, const tp_operation *op) {
 const tp_op_def tp_slice_ops[] = {
     {"tensor.concat", parse_concat, lower_concat, .operands = 1, .is_variadic = true,
      .properties = "dim"},
-    {"tensor.extract_slice", parse_extract_slice, lower_extract_slice, .operands = 1,
+    {"tensor.extract_slice", tp_parse_slice_extraction, lower_extract_slice, .operands = 1,
      .is_variadic = true, .properties = SLICE_PROPERTIES},
     {"tensor.insert_slice", parse_insert_slice, lower_insert_slice, .operands = 2,
      .is_variadic = true, .properties = SLICE_PROPERTIES},

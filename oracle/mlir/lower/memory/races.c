@@ -1,0 +1,135 @@
+/* For each pair of accesses, the scope of the second is entered again with new variables, and the
+ * two must not meet unless the counters agree. A trial visits every pair of points, so counters
+ * that plainly must agree for the accesses to meet, as with tiles, are not doubled. */
+#include "mlir/lower/memory/races.h"
+
+#include "base/text.h"
+#include "core/rewrite.h"
+#include "core/sum.h"
+
+#include <string.h>
+
+/* Another point of a scope. */
+typedef struct {
+  tp_exprs variables, values;
+} twin;
+
+static const tp_expr *at_twin(tp_core *core, const twin *other, const tp_expr *expr) {
+  return tp_substitute(core, expr, other->variables.items, other->values.items,
+                       other->variables.count);
+}
+
+/* Enters the part of `scope` that lies within the loop, but for the counters that are `shared`. */
+static void enter_twin(tp_lowering *l, const tp_parallel_loop *loop, const tp_scope *scope,
+                       const tp_exprs *shared, twin *other) {
+  if (scope == loop->outer) return;
+  enter_twin(l, loop, scope->outer, shared, other);
+  if (scope->guard) {
+    tp_enter_guard(l->function, at_twin(l->core, other, scope->guard));
+  } else if (!tp_exprs_contain(shared, scope->variable)) {
+    const tp_expr *extent = at_twin(l->core, other, scope->extent),
+                  *variable = tp_variable(l->core, extent);
+    tp_enter_range(l->function, variable, extent);
+    TP_PUSH(l->arena, other->variables, scope->variable);
+    TP_PUSH(l->arena, other->values, variable);
+  }
+}
+
+/* Whether `distance` is k * (counter - its twin) plus something that stays below k. */
+static bool separates(tp_core *core, const tp_expr *distance, const tp_expr *counter,
+                      const tp_expr *its_twin) {
+  const int64_t pitch = tp_coefficient(distance, counter);
+  if (pitch == 0 || pitch == INT64_MIN) return false;
+  const tp_expr *rest = tp_add_scaled(core, distance, tp_sub(core, counter, its_twin), -pitch);
+  const int64_t width = pitch < 0 ? -pitch : pitch;
+  return rest->low > -width && rest->high < width;
+}
+
+static bool share_one_more(tp_lowering *l, const tp_parallel_loop *loop, const tp_access *a,
+                           const tp_access *b, const twin *other, tp_exprs *shared) {
+  tp_core *core = l->core;
+  const size_t known = shared->count;
+  for (size_t d = 0; d < a->allocation->whole->rank; d++) {
+    const tp_expr *distance = tp_sub(core, a->at[d], at_twin(core, other, b->at[d]));
+    for (size_t i = 0; i < loop->rank; i++) {
+      const tp_expr *counter = loop->counters[i];
+      if (counter->high == 0 || separates(core, distance, counter, at_twin(core, other, counter)))
+        tp_exprs_add(core, shared, counter);
+    }
+  }
+  return shared->count > known;
+}
+
+static void append_holes(tp_text *text, size_t count, const char *brackets) {
+  for (size_t i = 0; i < count; i++)
+    tp_append(text, "%.*s{}%.*s", i ? 2 : *brackets != 0, i ? ", " : brackets,
+              i + 1 == count && *brackets, brackets + 1);
+}
+
+static const char *describe(tp_lowering *l, const tp_parallel_loop *loop, const tp_access *a,
+                            const tp_access *b) {
+  static const char *const verbs[] = {
+      [TP_READS] = "reads", [TP_WRITES] = "writes", [TP_UPDATES_ATOMICALLY] = "updates"};
+  const char *brackets = loop->rank > 1 ? "()" : "\0";
+  tp_text text = {.arena = l->arena};
+  tp_append(&text, "two iterations race: iteration ");
+  append_holes(&text, loop->rank, brackets);
+  tp_append(&text, " %s %s", verbs[a->kind], a->allocation->name);
+  append_holes(&text, a->allocation->whole->rank, "[]");
+  tp_append(&text, " here, and iteration ");
+  append_holes(&text, loop->rank, brackets);
+  tp_append(&text, " %s it on line %zu", verbs[b->kind], tp_loc_line(b->loc));
+  return tp_text_string(&text);
+}
+
+static void require_apart(tp_lowering *l, const tp_parallel_loop *loop, const tp_access *a,
+                          const tp_access *b) {
+  tp_core *core = l->core;
+  tp_exprs shared = {0}, shown = {0};
+  twin other;
+  do {
+    l->function->scope = a->scope;
+    other = (twin){0};
+    enter_twin(l, loop, b->scope, &shared, &other);
+  } while (shared.count < loop->rank && share_one_more(l, loop, a, b, &other, &shared));
+
+  const tp_expr *races = tp_bool(core, false);
+  for (size_t i = 0; i < loop->rank; i++) {
+    races = tp_or(
+        core, races,
+        tp_not(core, tp_eq(core, loop->counters[i], at_twin(core, &other, loop->counters[i]))));
+    TP_PUSH(l->arena, shown, loop->values[i]);
+  }
+  for (size_t d = 0; !tp_is_false(races) && d < a->allocation->whole->rank; d++) {
+    races = tp_and(core, races, tp_eq(core, a->at[d], at_twin(core, &other, b->at[d])));
+    TP_PUSH(l->arena, shown, a->at[d]);
+  }
+  if (tp_is_false(races)) return;
+  for (size_t i = 0; i < loop->rank; i++)
+    TP_PUSH(l->arena, shown, at_twin(core, &other, loop->values[i]));
+  core->loc = a->loc;
+  tp_require_showing(l->function, tp_not(core, races), describe(l, loop, a, b), shown.items);
+}
+
+static bool commute(const tp_access *a, const tp_access *b) {
+  return a->kind == b->kind && a->kind != TP_WRITES && a->combiner == b->combiner;
+}
+
+void tp_require_no_race(tp_lowering *l, const tp_parallel_loop *loop) {
+  const tp_scope *scope = l->function->scope;
+  const tp_loc loc = l->core->loc;
+  const tp_access *accesses = l->memory->accesses.items;
+  for (size_t i = loop->first_access; i < l->memory->accesses.count; i++) {
+    const tp_access *a = &accesses[i];
+    if (a->kind == TP_READS || a->allocation->id >= loop->first_allocation) continue;
+    for (size_t j = loop->first_access; j < l->memory->accesses.count; j++) {
+      const tp_access *b = &accesses[j];
+      const bool is_done = j < i && b->kind != TP_READS;
+      tp_spend(l->core, 1);
+      if (b->allocation == a->allocation && !is_done && !commute(a, b))
+        require_apart(l, loop, a, b);
+    }
+  }
+  l->function->scope = scope;
+  l->core->loc = loc;
+}
