@@ -12,6 +12,8 @@ target_sources(tileproof_harness PRIVATE
   generator/choices.c
   generator/contraction.c
   generator/generic.c
+  generator/in_place.c
+  generator/loops.c
   generator/named.c
   generator/nest.c
   generator/pack.c
@@ -19,8 +21,10 @@ target_sources(tileproof_harness PRIVATE
   generator/reshape.c
   generator/schedule.c
   generator/slice.c
+  generator/statements.c
   generator/twins.c
   generator/vector.c
+  generator/views.c
   reducer/outline.c
   reducer/plan.c
   reducer/search.c

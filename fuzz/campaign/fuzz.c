@@ -37,9 +37,10 @@ static const char *hash_text(tp_arena *arena, const char *text) {
 static void open_campaign(fuzzing *f) {
   tp_arena *arena = f->job->arena;
   campaign *settings = &f->settings;
-  settings->key =
-      hash_text(arena, tp_format(arena, "%d %s", settings->dialect.wants_schedules,
-                                 tp_command_text(arena, &settings->compiler.command, 0)));
+  settings->key = hash_text(
+      arena, tp_format(arena, "%d %s",
+                       settings->dialect.wants_schedules + 2 * (int)settings->dialect.programs,
+                       tp_command_text(arena, &settings->compiler.command, 0)));
   const char *progress = tp_path_join(arena, settings->folder, "progress");
   const char *stem =
       tp_format(arena, "%s/%s-seed-%" PRIu64 "-shard-%" PRIu64 "-of-%" PRIu64, progress,
@@ -214,11 +215,26 @@ static void summarize(const fuzzing *f) {
     judge_coverage(f);
 }
 
+#define PROGRAM_FLAGS (TP_FUZZ_AFFINE | TP_FUZZ_MEMREFS | TP_FUZZ_IN_PLACE)
+
+static gen_programs programs_of(const tp_job *job, uint64_t flags) {
+  switch (flags & (PROGRAM_FLAGS | TP_FUZZ_SCHEDULES)) {
+  case 0:
+  case TP_FUZZ_SCHEDULES: return GEN_TENSORS;
+  case TP_FUZZ_AFFINE: return GEN_AFFINE;
+  case TP_FUZZ_MEMREFS: return GEN_MEMREFS;
+  case TP_FUZZ_IN_PLACE: return GEN_IN_PLACE;
+  default:
+    TP_REJECT(job->arena, "choose one of schedules, and affine, memref and in-place programs");
+  }
+}
+
 static void read_request(fuzzing *f, const tp_fuzz_request *given) {
   tp_job *job = f->job;
   tp_fuzz_request *request = &f->request;
   tp_read_options(job->ctx, request, sizeof *request, given);
-  if (request->flags & ~(TP_FUZZ_SCHEDULES | TP_FUZZ_VERIFY_ALL | TP_FUZZ_KEEP_UNPROVED) ||
+  if (request->flags &
+          ~(TP_FUZZ_SCHEDULES | TP_FUZZ_VERIFY_ALL | TP_FUZZ_KEEP_UNPROVED | PROGRAM_FLAGS) ||
       !(request->seconds > 0 && request->compile_seconds > 0))
     TP_REJECT(job->arena, "the times must be positive, and the flags known");
   if (!request->folder || !*request->folder)
@@ -229,6 +245,7 @@ static void read_request(fuzzing *f, const tp_fuzz_request *given) {
                                         .options = job->verify,
                                         .verifies_unchanged = request->flags & TP_FUZZ_VERIFY_ALL},
                            .dialect.wants_schedules = request->flags & TP_FUZZ_SCHEDULES,
+                           .dialect.programs = programs_of(job, request->flags),
                            .seed = job->verify.seed,
                            .part = tp_shard_parse(job->ctx, request->shard),
                            .keeps_unproved = request->flags & TP_FUZZ_KEEP_UNPROVED,

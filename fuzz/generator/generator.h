@@ -33,9 +33,17 @@ typedef enum gen_feature {
   GEN_MAX_FEATURES = 128
 } gen_feature;
 
+typedef enum gen_programs {
+  GEN_TENSORS,
+  GEN_AFFINE,   /* Loop nests of the affine dialect. */
+  GEN_MEMREFS,  /* The same in scf, with more views and vectors. */
+  GEN_IN_PLACE, /* Tensors, for bufferization. */
+} gen_programs;
+
 typedef struct gen_dialect {
   bool has[GEN_MAX_FEATURES];
   bool wants_schedules;
+  gen_programs programs;
 } gen_dialect;
 
 typedef struct gen_case {

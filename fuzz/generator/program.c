@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "generator/steps.h"
 
+#include "generator/memory.h"
 #include <string.h>
 
 /* A program draws its ops from one theme, so that ops which a compiler combines meet often. */
@@ -75,6 +76,10 @@ const char *gen_function_text(gen_builder *b, const gen_value *result, const gen
 }
 
 const char *gen_write_function(gen_builder *b, const gen_plan *plan) {
+  const gen_programs programs = b->dialect->programs;
+  if (programs == GEN_IN_PLACE) return gen_write_in_place_function(b, plan);
+  if (programs != GEN_TENSORS)
+    return gen_write_memory_function(b, plan, programs == GEN_AFFINE, GEN_SAME_NEST);
   gen_choose_style(b, &plan->style);
   static const theme themes[] = {COMPUTING, COMPUTING, COMPUTING, COMPUTING, ANYTHING,
                                  ANYTHING,  PACKING,   PACKING,   PACKING,   SLICING};

@@ -4,6 +4,7 @@
 #include "generator/nest.h"
 #include "generator/steps.h"
 
+#include "generator/memory.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -300,14 +301,19 @@ gen_twins gen_write_twins(tp_arena *arena, const gen_plan *plan) {
   gen_begin_step(&chooser, &plan->style);
   gen_switch_topic(&chooser, GEN_BODY);
   const bool is_any_program = gen_chance(&chooser, 35), is_mutated = gen_chance(&chooser, 45);
+  const bool has_buffers = gen_chance(&chooser, 30), is_affine = gen_chance(&chooser, 50);
   gen_twins twins;
-  if (is_any_program) {
+  if (has_buffers) {
+    const gen_nest_change change = (gen_nest_change)gen_below(&chooser, GEN_NEST_CHANGE_COUNT);
+    twins.before = gen_write_memory_function(&first, plan, is_affine, GEN_SAME_NEST);
+    twins.after = gen_write_memory_function(&second, plan, is_affine, change);
+  } else if (is_any_program) {
     twins.before = twins.after = gen_write_function(&first, plan);
   } else {
     twins.before = write_nest_function(&first, plan, 0);
     twins.after = write_nest_function(&second, plan, GEN_SCHEDULE_STEPS);
   }
-  if (is_mutated || is_any_program) twins.after = mutate(&chooser, twins.after);
+  if (!has_buffers && (is_mutated || is_any_program)) twins.after = mutate(&chooser, twins.after);
   twins.arguments = first.argument_types.items;
   twins.argument_count = first.argument_types.count;
   return twins;

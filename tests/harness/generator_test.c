@@ -42,8 +42,9 @@ static const tp_array *all_ones(tp_arena *arena, const gen_type *type) {
 
 static void functions_are_defined_at_their_nominal_sizes(void **state) {
   tp_arena *arena = *state;
-  const gen_dialect dialect = every_spelling(false);
-  for (uint64_t number = 0; number < FUNCTIONS; number++, tp_arena_release(arena)) {
+  gen_dialect dialect = every_spelling(false);
+  for (uint64_t number = 0; number < 2 * (uint64_t)FUNCTIONS; number++, tp_arena_release(arena)) {
+    dialect.programs = number < FUNCTIONS ? GEN_TENSORS : (gen_programs)(GEN_AFFINE + number % 3);
     gen_plan plan;
     gen_random_plan(1, number, &plan);
     gen_builder b = gen_begin(arena, &dialect);

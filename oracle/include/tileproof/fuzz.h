@@ -27,6 +27,12 @@ typedef struct tp_fuzz_request {
 #define TP_FUZZ_VERIFY_ALL ((uint64_t)2)
 /* Save the pairs with no proof, or a slow one. */
 #define TP_FUZZ_KEEP_UNPROVED ((uint64_t)4)
+/* Other functions than chains of ops on tensors; at most one of these, and then no schedules.
+ * Loop nests on memrefs in the affine dialect; the same in scf; tensors that are updated in place.
+ */
+#define TP_FUZZ_AFFINE ((uint64_t)8)
+#define TP_FUZZ_MEMREFS ((uint64_t)16)
+#define TP_FUZZ_IN_PLACE ((uint64_t)32)
 
 #define TP_FUZZ_REQUEST_INIT                                                                       \
   { sizeof(tp_fuzz_request), NULL, "findings", 60.0, UINT64_MAX, 10.0, 1, 0, NULL }
