@@ -66,3 +66,13 @@ tileproof_fuzzer(maps LIBRARIES tileproof::prove)
 tileproof_fuzzer(soundness LIBRARIES tileproof_generator tileproof::prove PkgConfig::TILEPROOF_Z3)
 tileproof_fuzzer(npy LIBRARIES tileproof::oracle)
 tileproof_fuzzer(sweep_case LIBRARIES tileproof::oracle)
+
+# The linker puts this target's own functions between the search for a proof and its guesses.
+add_library(tileproof_spoiler INTERFACE)
+target_sources(tileproof_spoiler INTERFACE targets/rules/judge.c targets/rules/pairs.c)
+target_include_directories(tileproof_spoiler INTERFACE . ${PROJECT_SOURCE_DIR}/oracle)
+target_link_libraries(tileproof_spoiler INTERFACE tileproof::prove)
+foreach(name guess_witness guess_last find_summary prove_goal rule_lemma)
+  target_link_options(tileproof_spoiler INTERFACE LINKER:--wrap=tp_${name})
+endforeach()
+tileproof_fuzzer(rules LIBRARIES tileproof_spoiler)

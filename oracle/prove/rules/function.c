@@ -100,7 +100,7 @@ const tp_theorem *tp_rule_function(tp_rules *rules, const tp_theorem *const *req
     holds = use_about(&step, requirements[i], &after->requirements.items[i]);
   for (size_t i = 0; holds && i < after->results.count; i++)
     holds = use_about(&step, results[i], &after->results.items[i]);
-  if (!holds || step.draft.contexts.count || step.draft.is_conditional) return NULL;
+  if (!holds || step.draft.contexts.count || step.draft.derivation.is_conditional) return NULL;
   step.draft.derivation.loc = after->loc;
   return tp_conclude_step(&step, (tp_goal){0});
 }

@@ -24,7 +24,6 @@ struct tp_theorem {
   const void *subject; /* The requirement or the result that it is about, if it is. */
   /* It holds only within these: inductions that are still open, and expansions. */
   TP_LIST(const void *) contexts;
-  bool is_conditional; /* It rests on a lemma that was only supposed. */
 };
 
 /* One application of a rule, which gathers premises and laws until it is concluded. */

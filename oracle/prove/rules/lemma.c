@@ -221,7 +221,7 @@ const tp_lemma *tp_suppose_lemma(tp_rules *rules, const tp_tensor *before, const
                                  const tp_expr *const *map) {
   tp_step step = tp_begin(rules, TP_RULE_LEMMA);
   tp_lemma *lemma = state(rules, before, after, map);
-  step.draft.is_conditional = true;
+  step.draft.derivation.is_conditional = true;
   if (lemma) lemma->theorem = tp_conclude_step(&step, (tp_goal){0});
   return lemma;
 }

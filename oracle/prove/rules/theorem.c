@@ -59,7 +59,7 @@ void tp_use(tp_step *step, const tp_theorem *premise) {
   tp_theorem *draft = &step->draft;
   TP_PUSH(step->core->arena, draft->derivation.premises, premise);
   draft->derivation.laws |= premise->derivation.laws;
-  draft->is_conditional |= premise->is_conditional;
+  draft->derivation.is_conditional |= premise->derivation.is_conditional;
   for (size_t i = 0; i < premise->contexts.count; i++)
     tp_enter_context(step, premise->contexts.items[i]);
 }

@@ -79,6 +79,7 @@ typedef struct tp_derivation {
   tp_goal goal;            /* Empty for the rules about loops, tensors and functions. */
   unsigned own_laws, laws; /* Of this step; and with those of all its premises. */
   size_t query_count;      /* Side conditions of this step that Z3 confirmed. */
+  bool is_conditional;     /* It rests on a lemma that was only supposed. */
   tp_loc loc;              /* May be nowhere. */
   TP_LIST(const tp_theorem *) premises;
 } tp_derivation;
