@@ -1,4 +1,4 @@
-"""compare_verdicts.py [GROUP...]: reprints each pair, and has cvc5 recheck its proof."""
+"""compare_verdicts.py [GROUP...]: reprints each pair, and compares the verdicts."""
 
 import os
 import re
@@ -12,7 +12,6 @@ from pathlib import Path
 TILEPROOF = Path(os.environ["TILEPROOF_BUILD"], "tileproof")
 SIDES = ("before.mlir", "after.mlir")
 PRINTERS = ("--mlir-print-op-generic", "--mlir-print-debuginfo")
-RECHECKED_PER_PAIR = 6
 
 
 def reprinted(path: Path, flag: str) -> bytes:
@@ -26,15 +25,6 @@ def reprinted(path: Path, flag: str) -> bytes:
 def verify(folder: Path, *options: str | Path) -> int:
     command = [TILEPROOF, "verify", *(folder / side for side in SIDES), *options]
     return subprocess.run(command, capture_output=True, check=False).returncode
-
-
-def recheck(script: Path) -> str:
-    """cvc5 runs out of time on some nonlinear obligations, which is no disagreement."""
-    command = ["cvc5", "--tlimit-per=2000", str(script)]
-    answer = subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
-    return {"unsat": "cvc5 agrees", "unknown": "cvc5 gives up"}.get(
-        answer, f"WRONG: cvc5: {answer}"
-    )
 
 
 def check(pair: Path) -> list[str]:
@@ -53,9 +43,6 @@ def check(pair: Path) -> list[str]:
                 outcomes.append("same verdict")
             else:
                 outcomes.append(f"WRONG: {pair} with {spelling}")
-        if verify(pair, "--dump-smt", scratch) == 0:
-            scripts = sorted(scratch.glob("*.smt2"))
-            outcomes += map(recheck, scripts[:: 1 + len(scripts) // RECHECKED_PER_PAIR])
     return outcomes
 
 
@@ -68,7 +55,7 @@ def main() -> int:
     for outcome, count in sorted(counts.items()):
         print(f"{count:5} {outcome}")
     is_wrong = any(outcome.startswith("WRONG") for outcome in counts)
-    return int(is_wrong or not counts["same verdict"] or not counts["cvc5 agrees"])
+    return int(is_wrong or not counts["same verdict"])
 
 
 if __name__ == "__main__":

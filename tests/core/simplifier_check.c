@@ -203,12 +203,14 @@ static void prove_files(tp_context *ctx, const char *before_path, const char *af
   tp_module *before = NULL, *after = NULL;
   if (tp_module_read(ctx, before_path, &before) == TP_OK &&
       tp_module_read(ctx, after_path, &after) == TP_OK) {
-    const tp_func *old, *new;
-    for (size_t i = 0; (old = tp_module_func(before, i)); i++) {
+    const tp_func *new;
+    for (size_t i = 0; (new = tp_module_func(after, i)); i++) {
+      /* In corpus/verdicts, @NAME.VERDICT is compared with @NAME. */
+      const char *name = tp_func_name(new);
+      const tp_func *old =
+          tp_module_find(before, tp_strndup(&checker.arena, name, strcspn(name, ".")));
       tp_report *report = NULL;
-      if ((new = tp_module_counterpart(after, old)) &&
-          tp_verify(ctx, old, new, &options, &report) == TP_OK)
-        tp_report_destroy(report);
+      if (old && tp_verify(ctx, old, new, &options, &report) == TP_OK) tp_report_destroy(report);
     }
   }
   tp_module_destroy(before);
