@@ -3,7 +3,7 @@ project(tileproof VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "Test oracle and verification suite for tensor compilers and kernel libraries")
 
 include(CMakeDependentOption)
-option(TILEPROOF_PROVER "Build the prover and the command, which need Z3 and jansson" ON)
+option(TILEPROOF_PROVER "Build the prover and the command, which need Z3, jansson and libzip" ON)
 cmake_dependent_option(TILEPROOF_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
   TILEPROOF_PROVER OFF)
 option(TILEPROOF_INSTALL "Add the shared libraries and the install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -28,7 +28,7 @@ function(tileproof_configure target)
 endfunction()
 
 # A parent project builds only what it links. If it lacks Z3 it has no tileproof::prove, and if it
-# lacks Z3 or jansson no command.
+# lacks Z3, jansson or libzip no command.
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 elseif(NOT TILEPROOF_INSTALL AND NOT TILEPROOF_TESTS)
@@ -43,6 +43,7 @@ if(TILEPROOF_PROVER)
   if(PKG_CONFIG_FOUND)
     pkg_check_modules(TILEPROOF_Z3 ${need} IMPORTED_TARGET z3)
     pkg_check_modules(TILEPROOF_JANSSON ${need} IMPORTED_TARGET jansson)
+    pkg_check_modules(TILEPROOF_ZIP ${need} IMPORTED_TARGET libzip)
   endif()
 endif()
 

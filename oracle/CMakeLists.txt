@@ -16,11 +16,13 @@ if(TARGET PkgConfig::TILEPROOF_Z3)
     $<BUILD_INTERFACE:PkgConfig::TILEPROOF_Z3> "$<INSTALL_INTERFACE:${TILEPROOF_Z3_LDFLAGS}>")
 endif()
 
-if(TARGET tileproof_prove AND TARGET PkgConfig::TILEPROOF_JANSSON)
+if(TARGET tileproof_prove AND TARGET PkgConfig::TILEPROOF_JANSSON
+    AND TARGET PkgConfig::TILEPROOF_ZIP)
   tileproof_library(harness)
   target_link_libraries(tileproof_harness PUBLIC tileproof_prove PRIVATE m -pthread
     $<BUILD_INTERFACE:PkgConfig::TILEPROOF_JANSSON>
-    "$<INSTALL_INTERFACE:${TILEPROOF_JANSSON_LDFLAGS}>")
+    "$<INSTALL_INTERFACE:${TILEPROOF_JANSSON_LDFLAGS}>"
+    $<BUILD_INTERFACE:PkgConfig::TILEPROOF_ZIP> "$<INSTALL_INTERFACE:${TILEPROOF_ZIP_LDFLAGS}>")
 endif()
 
 # Each folder includes only from those before it, which ci/layers checks.

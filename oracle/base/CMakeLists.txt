@@ -5,6 +5,7 @@ target_sources(tileproof_oracle PRIVATE
   context.c
   dtype.c
   file.c
+  flushing.c
   lines.c
   npy.c
   npy_header.c
@@ -18,3 +19,8 @@ target_sources(tileproof_oracle PRIVATE
   version.c
 )
 target_compile_definitions(tileproof_oracle PRIVATE TP_VERSION="${PROJECT_VERSION}")
+
+# These formats need a JSON and a zip library, which only the harness links.
+if(TARGET tileproof_harness)
+  target_sources(tileproof_harness PRIVATE array_file.c)
+endif()

@@ -53,6 +53,10 @@ static tp_dtype resolve_type(const reading *file, const tp_npy_header *header) {
     tp_raise(ctx, TP_INVALID_INPUT, TP_NOWHERE, "%s holds NumPy's %c%zu, which tileproof lacks",
              file->name, header->kind, header->item_size);
   if (!wanted || wanted == described) return described;
+  /* PyTorch can hand NumPy such floats only as integers of their size. */
+  if (tp_is_float(wanted) && !is_numpy_float(wanted) && tp_is_integer(described) &&
+      tp_dtype_bits(described) == tp_dtype_bits(wanted))
+    return wanted;
   if (!tp_is_float(wanted) && tp_dtype_bits(described) >= tp_dtype_bits(wanted) &&
       !tp_is_float(described) && tp_dtype_size(wanted) == header->item_size)
     return wanted;
@@ -160,30 +164,32 @@ typedef struct {
   const tp_array *array;
 } writing;
 
-static void write_array(void *argument) {
+tp_bytes tp_npy_format_header(tp_arena *arena, tp_dtype type, char byte_order, size_t rank,
+                              const int64_t *shape) {
   enum { PREFIX_SIZE = 10, ALIGNMENT = 64 };
+  const size_t item_size = tp_dtype_size(type);
+  const char *kind = tp_is_unsigned(type) ? "u" : "i";
+  if (type == TP_I1) kind = "b";
+  if (tp_is_float(type)) kind = is_numpy_float(type) ? "f" : "V";
+  tp_text text = {.arena = arena};
+  tp_append(&text, TP_NPY_MAGIC "....{'descr': '%c%s%zu', 'fortran_order': False, 'shape': (",
+            item_size == 1 ? '|' : byte_order, kind, item_size);
+  for (size_t d = 0; d < rank; d++) tp_append(&text, "%s%" PRId64, d ? ", " : "", shape[d]);
+  tp_append(&text, "%s), }", rank == 1 ? "," : "");
+  tp_append(&text, "%*s\n", (int)(ALIGNMENT - 1 - text.length % ALIGNMENT), "");
+  const size_t length = text.length - PREFIX_SIZE;
+  const unsigned char version_and_length[] = {1, 0, (unsigned char)length,
+                                              (unsigned char)(length >> 8)};
+  memcpy(text.chars + strlen(TP_NPY_MAGIC), version_and_length, sizeof version_and_length);
+  return (tp_bytes){text.chars, text.length};
+}
+
+static void write_array(void *argument) {
   writing *file = argument;
   const tp_array *array = file->array;
-  const size_t item_size = tp_dtype_size(array->type);
-  const char *kind = is_numpy_float(array->type)   ? "f"
-                     : tp_is_float(array->type)    ? "V"
-                     : array->type == TP_I1        ? "b"
-                     : tp_is_unsigned(array->type) ? "u"
-                                                   : "i";
-  tp_text text = {.arena = &file->scratch};
-  tp_append(&text, "{'descr': '%c%s%zu', 'fortran_order': False, 'shape': (",
-            item_size == 1 ? '|' : native_order, kind, item_size);
-  for (size_t d = 0; d < array->rank; d++)
-    tp_append(&text, "%s%" PRId64, d ? ", " : "", array->shape[d]);
-  tp_append(&text, "%s), }", array->rank == 1 ? "," : "");
-  tp_append(&text, "%*s\n", (int)(ALIGNMENT - 1 - (PREFIX_SIZE + text.length) % ALIGNMENT), "");
-
-  const unsigned char version_and_length[] = {1, 0, (unsigned char)text.length,
-                                              (unsigned char)(text.length >> 8)};
-  const tp_bytes parts[] = {{TP_NPY_MAGIC, strlen(TP_NPY_MAGIC)},
-                            {version_and_length, sizeof version_and_length},
-                            {text.chars, text.length},
-                            {array->data, array->count * item_size}};
+  const tp_bytes parts[] = {
+      tp_npy_format_header(&file->scratch, array->type, native_order, array->rank, array->shape),
+      {array->data, array->count * tp_dtype_size(array->type)}};
   const int error = tp_write_file(file->path, parts, TP_COUNT(parts));
   if (error) tp_raise_io(file->scratch.ctx, "write", file->path, error);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <tileproof/array_file.h>
 #include <tileproof/npy.h>
 #include <tileproof/number.h>
 
@@ -34,7 +35,7 @@ cli_exit cli_read_arrays(const cli *run, const cli_strings *paths, const tp_func
   if (!out_arrays->items) return cli_error(run, "out of memory");
   for (size_t i = 0; i < paths->count; i++, out_arrays->count++) {
     const tp_status status =
-        tp_npy_read(run->ctx, paths->items[i], dtype_of(func, i), &out_arrays->items[i]);
+        tp_array_read(run->ctx, paths->items[i], dtype_of(func, i), &out_arrays->items[i]);
     if (status != TP_OK) return cli_library_error(run, status);
   }
   return CLI_PASSED;

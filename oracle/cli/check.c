@@ -1,23 +1,26 @@
 #include "cli/arrays.h"
 #include "cli/commands.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <tileproof/check.h>
 #include <tileproof/signature.h>
 
 static const char *verdict_name(tp_check_verdict verdict) {
-  return verdict == TP_CHECK_PASSED   ? "passed"
-         : verdict == TP_CHECK_FAILED ? "failed"
-                                      : "inconclusive";
+  if (verdict == TP_CHECK_INCONCLUSIVE) return "inconclusive";
+  return verdict == TP_CHECK_PASSED ? "passed" : "failed";
 }
 
 static json_t *json_result(const tp_result_check *found, const tp_array *actual, const char *path) {
   return json_pack(
-      "{s:o, s:s, s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:o*}", "file", tp_json_text(path),
-      "verdict", verdict_name(found->verdict), "summary", found->summary, "details", found->details,
-      "elements", (json_int_t)found->element_count, "wrong", (json_int_t)found->wrong_count,
-      "exact", (json_int_t)found->exact_count, "wide", (json_int_t)found->wide_count, "unbounded",
-      (json_int_t)found->unbounded_count, "undefined", (json_int_t)found->undefined_count,
+      "{s:o, s:s, s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:o*}", "file",
+      tp_json_text(path), "verdict", verdict_name(found->verdict), "summary", found->summary,
+      "details", found->details, "elements", (json_int_t)found->element_count, "wrong",
+      (json_int_t)found->wrong_count, "exact", (json_int_t)found->exact_count, "wide",
+      (json_int_t)found->wide_count, "unbounded", (json_int_t)found->unbounded_count, "undefined",
+      (json_int_t)found->undefined_count, "inaccurate", (json_int_t)found->inaccurate_count,
+      "worst_error", found->worst_error, "worst_ulps", fmin(found->worst_ulps, DBL_MAX),
       "worst_share", found->worst_share, "first_wrong",
       found->first_wrong ? tp_json_integers(found->first_wrong, tp_array_rank(actual)) : NULL);
 }
@@ -39,9 +42,7 @@ static cli_exit report(const cli *run, const tp_func *func, const tp_check_repor
                                   "verdict", verdict_name(verdict), "results", results));
   else if (verdict == TP_CHECK_INCONCLUSIVE)
     puts("note: `tileproof inputs` writes inputs whose results need no bound");
-  return verdict == TP_CHECK_PASSED   ? CLI_PASSED
-         : verdict == TP_CHECK_FAILED ? CLI_FAULT
-                                      : CLI_TESTED;
+  return (cli_exit)verdict;
 }
 
 static cli_exit check(const cli *run, const char *name, const cli_strings *input_paths,
@@ -74,14 +75,16 @@ cli_exit cli_check(cli *run, int argc, char **argv) {
   cli_strings inputs = {0}, actuals = {0};
   const cli_option options[] = {
       {"function", "NAME", "the function, if the file has several", .text = &name},
-      {"input", "FILE.npy", "the next argument; may be repeated", .texts = &inputs},
-      {"actual", "FILE.npy", "the next result to judge; may be repeated", .texts = &actuals},
+      {"input", "FILE", "the next argument; may be repeated", .texts = &inputs},
+      {"actual", "FILE", "the next result to judge; may be repeated", .texts = &actuals},
       {0}};
   const cli_syntax syntax = {
       .usage = "FILE.mlir",
       .description =
-          "Judges another program's results against a bound for each element, which covers\n"
-          "every order of summation. Bounds so wide that zeros would pass are status 3.\n",
+          "Judges another program's results with no tolerance to choose. They pass within a few\n"
+          "times what real implementations lose on the same inputs, and fail beyond what any\n"
+          "could. Between the two is status 3. Files are .npy, .npz or .safetensors, and\n"
+          "FILE:NAME picks one array of several.\n",
       .example = "tileproof check matmul.mlir --input a.npy --input b.npy --actual c.npy",
       .options = options,
       .min_operands = 1,

@@ -17,16 +17,19 @@ typedef struct {
   json_t *files;
 } saving;
 
-static cli_exit save(const saving *job, const char *kind, size_t position, const tp_array *array) {
+static cli_exit save(const saving *job, const char *set, const char *kind, size_t position,
+                     const tp_array *array) {
   char path[PATH_MAX];
-  if (snprintf(path, sizeof path, "%s/%s%zu.npy", job->folder, kind, position) >= (int)sizeof path)
+  if (snprintf(path, sizeof path, "%s/%s%s%s%zu.npy", job->folder, set, *set ? "/" : "", kind,
+               position) >= (int)sizeof path)
     return cli_error(job->run, "the name of the folder is too long");
   const cli_exit status = cli_write_array(job->run, path, array);
   if (status != CLI_PASSED) return status;
   if (job->run->json) {
     json_t *file = cli_json_type(array);
-    json_object_update_new(file, json_pack("{s:s, s:I, s:o}", "kind", kind, "position",
-                                           (json_int_t)position, "file", tp_json_text(path)));
+    json_object_update_new(file,
+                           json_pack("{s:s, s:s, s:I, s:o}", "set", set, "kind", kind, "position",
+                                     (json_int_t)position, "file", tp_json_text(path)));
     json_array_append_new(job->files, file);
   } else {
     printf("%s: ", path);
@@ -46,18 +49,28 @@ static bool make_folders(const char *folder) {
   return true;
 }
 
-static cli_exit save_all(const saving *job, const tp_func *func, const tp_example *example) {
-  const cli *run = job->run;
-  if (!make_folders(job->folder))
-    return cli_error(run, "cannot create %s: %s", job->folder, strerror(errno));
+static cli_exit save_set(const saving *job, const tp_example *example) {
+  const char *set = tp_example_name(example);
+  char folder[PATH_MAX];
+  (void)snprintf(folder, sizeof folder, "%s/%s", job->folder, set);
+  if (!make_folders(folder))
+    return cli_error(job->run, "cannot create %s: %s", folder, strerror(errno));
   cli_exit status = CLI_PASSED;
   for (size_t i = 0; !status && tp_example_input(example, i); i++)
-    status = save(job, "input", i, tp_example_input(example, i));
+    status = save(job, set, "input", i, tp_example_input(example, i));
   for (size_t i = 0; !status && tp_example_result(example, i); i++) {
-    status = save(job, "expected", i, tp_example_result(example, i));
+    status = save(job, set, "expected", i, tp_example_result(example, i));
     if (!status && tp_example_bound(example, i))
-      status = save(job, "bound", i, tp_example_bound(example, i));
+      status = save(job, set, "bound", i, tp_example_bound(example, i));
   }
+  return status;
+}
+
+static cli_exit save_all(const saving *job, const tp_func *func, const tp_example *example) {
+  const cli *run = job->run;
+  cli_exit status = CLI_PASSED;
+  for (const tp_example *set = example; set && !status; set = tp_example_next(set))
+    status = save_set(job, set);
   if (status) return status;
   const bool is_exact = tp_example_is_exact(example);
   if (run->json)
@@ -123,7 +136,8 @@ cli_exit cli_inputs(cli *run, int argc, char **argv) {
       .usage = "FILE.mlir --out DIR",
       .description =
           "Writes inputs on which a function's results are the same in every order of\n"
-          "summation, and those results, for a compiler or device to be compared with.\n",
+          "summation, and those results, for a compiler or device to be compared with.\n"
+          "Each folder in DIR is one more set, which shows operands that are narrowed.\n",
       .example = "tileproof inputs matmul.mlir --out data --sizes 100,300",
       .options = options,
       .min_operands = 1,

@@ -7,7 +7,10 @@ target_sources(tileproof_oracle PRIVATE
   check/check.c
   check/example.c
   check/example_sizes.c
-  check/leeway.c
+  check/ledger.c
+  check/measure.c
+  check/summary.c
+  check/survey.c
   evaluator.c
   forward.c
   input.c

@@ -13,7 +13,7 @@ function(tileproof_add_gate)
   endif()
   if(NOT TARGET tileproof::tileproof)
     message(FATAL_ERROR "tileproof_add_gate needs the tileproof command, and building that needs "
-      "pkg-config, Z3 and jansson (on Debian: pkg-config libz3-dev libjansson-dev)")
+      "pkg-config, Z3, jansson and libzip (Debian: pkg-config libz3-dev libjansson-dev libzip-dev)")
   endif()
   # As a subproject, the command is built only once something needs it.
   if(TARGET tileproof AND NOT TARGET tileproof_for_gates)

@@ -105,7 +105,7 @@ static void judge(void *argument) {
   const tp_terms *terms = rig->problem.terms;
   tp_observation seen;
   tp_observe(rig, &seen);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     if (rig->actual[role]) tp_grid_store(&rig->problem.grids[role], rig->actual[role]);
   call->report = tp_sweep_report_new(&call->arena, terms);
   call->report->tally = (tp_case_tally){.cases = {1}, .elements = tp_rig_judged_count(rig)};

@@ -79,7 +79,7 @@ static void name_wrong_values(tp_diagnosis *state) {
     TP_CLUE(state, "%s", clue ? clue : "small whole numbers pass: an intermediate is too narrow");
 }
 
-static void name_layout(tp_diagnosis *state, tp_role role) {
+static void name_layout(tp_diagnosis *state, tp_part role) {
   const int64_t *layout = &state->of[TP_LAYOUT(role, 0)];
   const char *name = state->terms->family->operands[role].name;
   const int64_t row_gap = layout[TP_ROW_GAP] + layout[TP_ROW_ROUND];
@@ -183,7 +183,7 @@ tp_diagnosis tp_diagnose(tp_arena *arena, tp_runner *runner, const tp_failure *f
     name_wrong_values(&state);
   else if (state.of[TP_P_FILL])
     TP_CLUE(&state, "it needs fill=%s", state.terms->family->fills[state.of[TP_P_FILL]].name);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) name_layout(&state, role);
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) name_layout(&state, role);
   name_options(&state);
   state.main_length = state.text.length;
   name_other_sizes(&state);

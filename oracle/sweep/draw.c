@@ -70,7 +70,7 @@ tp_sweep_recipe tp_draw_recipe(const tp_terms *terms, tp_chooser *chooser, int64
   of[TP_P_NAN_GAPS] = tp_one_in(chooser, 2);
   of[TP_P_DIRTY] = tp_one_in(chooser, 16);
   const bool is_dense = !tp_choose(chooser, 0, 3), is_aligned = !tp_choose(chooser, 0, 4);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     if (terms->most.of[TP_LAYOUT(role, TP_PLACE)])
       draw_layout(chooser, is_dense, is_aligned, &of[TP_LAYOUT(role, 0)]);
   of[TP_P_SEED] = tp_choose(chooser, 0, 999999);

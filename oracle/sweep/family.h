@@ -106,7 +106,7 @@ typedef struct tp_family {
   void (*expect)(tp_rig *rig);
 
   /* A bit for each known fault that would give exactly the wrong values seen in this output. */
-  uint64_t (*explain)(tp_rig *rig, tp_role output);
+  uint64_t (*explain)(tp_rig *rig, tp_part output);
   const char *(*explanation)(unsigned bit);
   /* Optional clues to wrong values: ones that settle the matter, and ones for when nothing has. */
   bool (*first_clues)(struct tp_diagnosis *state);

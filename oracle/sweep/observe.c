@@ -23,7 +23,7 @@ double tp_round_as_kernel(tp_dtype type, double value, bool truncates) {
   return ldexp(trunc(ldexp(value, -place)), place);
 }
 
-bool tp_is_wrong(const tp_rig *rig, tp_role output, size_t position) {
+bool tp_is_wrong(const tp_rig *rig, tp_part output, size_t position) {
   const double actual = rig->actual[output][position], expected = rig->expected[output][position];
   if (actual == expected) return false;
   const double radius = rig->radii[output] ? rig->radii[output][position] : 0;
@@ -35,7 +35,7 @@ bool tp_is_wrong(const tp_rig *rig, tp_role output, size_t position) {
   return !(may_be_nan && isnan(actual));
 }
 
-bool tp_is_untouched(const tp_rig *rig, tp_role output, size_t position) {
+bool tp_is_untouched(const tp_rig *rig, tp_part output, size_t position) {
   const double actual = rig->actual[output][position],
                before = rig->problem.values[output][position];
   return actual == before || (isnan(actual) && isnan(before));
@@ -47,7 +47,7 @@ static int significant_bits(double value) {
   return DBL_MANT_DIG - __builtin_ctzll(significand);
 }
 
-static void draw_map(tp_rig *rig, tp_role output, size_t batch, tp_observation *seen) {
+static void draw_map(tp_rig *rig, tp_part output, size_t batch, tp_observation *seen) {
   enum { MAX_HEIGHT = 16, MAX_WIDTH = 64 };
   const size_t *size = rig->problem.grids[output].size;
   const size_t rows = size[TP_ROWS], columns = size[TP_COLUMNS];
@@ -71,7 +71,7 @@ static void draw_map(tp_rig *rig, tp_role output, size_t batch, tp_observation *
   (void)snprintf(seen->map, sizeof seen->map, "%s", text.chars);
 }
 
-static const char *number_text(tp_rig *rig, tp_role output, double value) {
+static const char *number_text(tp_rig *rig, tp_part output, double value) {
   const tp_dtype type = rig->problem.grids[output].type;
   char text[TP_NUMBER_TEXT_SIZE];
   if (!tp_is_float(type)) return tp_format(&rig->arena, "%.10g", value);
@@ -80,7 +80,7 @@ static const char *number_text(tp_rig *rig, tp_role output, double value) {
   return tp_strdup(&rig->arena, text);
 }
 
-static void record_wrong_values(tp_rig *rig, tp_role output, size_t first, tp_observation *seen) {
+static void record_wrong_values(tp_rig *rig, tp_part output, size_t first, tp_observation *seen) {
   const tp_grid *grid = &rig->problem.grids[output];
   const size_t count = tp_grid_count(grid), columns = grid->size[TP_COLUMNS];
   const size_t area = grid->size[TP_ROWS] * columns;
@@ -113,7 +113,7 @@ static void record_wrong_values(tp_rig *rig, tp_role output, size_t first, tp_ob
   seen->add_old_output &= !seen->are_stale;
 }
 
-static void record_change(tp_rig *rig, tp_role role, const char *changed, tp_observation *seen) {
+static void record_change(tp_rig *rig, tp_part role, const char *changed, tp_observation *seen) {
   const tp_buffer *buffer = tp_operand_of(&rig->problem, role);
   const char *name = rig->problem.terms->family->operands[role].name;
   const bool is_output = rig->expected[role];
@@ -134,19 +134,19 @@ static void record_change(tp_rig *rig, tp_role role, const char *changed, tp_obs
 void tp_observe(tp_rig *rig, tp_observation *out_seen) {
   const tp_problem *problem = &rig->problem;
   out_seen->finding = TP_FINDING_NONE;
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     if (!rig->actual[role]) continue;
     tp_grid_load(&problem->grids[role], rig->actual[role]);
     tp_grid_store(&problem->grids[role], problem->values[role]);
   }
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const char *changed =
         problem->values[role] ? tp_guarded_first_change(&rig->memory[role]) : NULL;
     if (!changed) continue;
     record_change(rig, role, changed, out_seen);
     return;
   }
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const size_t count = rig->actual[role] ? tp_grid_count(&problem->grids[role]) : 0;
     for (size_t i = 0; i < count; i++) {
       if (!tp_is_wrong(rig, role, i)) continue;

@@ -14,7 +14,7 @@ typedef struct tp_observation {
   bool is_in_prelude; /* A crash or a hang in a call before the case's own. */
 
   /* Of wrong values. */
-  tp_role output;
+  tp_part output;
   uint64_t explanations; /* See tp_family. */
   bool are_stale;        /* They all still hold what the call should have overwritten. */
   bool add_old_output;   /* They are all too large by that. */
@@ -29,8 +29,8 @@ void tp_record_finding(tp_observation *out_seen, tp_finding finding, const char 
     TP_PRINTF(3, 4);
 
 /* These read rig->actual. */
-bool tp_is_wrong(const tp_rig *rig, tp_role output, size_t position);
-bool tp_is_untouched(const tp_rig *rig, tp_role output, size_t position);
+bool tp_is_wrong(const tp_rig *rig, tp_part output, size_t position);
+bool tp_is_untouched(const tp_rig *rig, tp_part output, size_t position);
 
 /* `value` in `type`, to nearest or towards zero. */
 double tp_round_as_kernel(tp_dtype type, double value, bool truncates);

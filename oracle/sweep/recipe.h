@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 /* An operand's place in its family's table. */
-typedef unsigned tp_role;
+typedef unsigned tp_part;
 enum { TP_MAIN_OUTPUT = 2, TP_ROLE_COUNT = 11 };
 
 /* How one operand lies in memory. */

@@ -11,7 +11,7 @@ tp_problem tp_problem_of(tp_arena *arena, const tp_kernel_call *call) {
   problem.terms = tp_terms_create(arena, problem.call.contract);
   const tp_contract *contract = problem.call.contract = &problem.terms->contract;
   const tp_family *family = problem.terms->family;
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const tp_operand_info *info = &family->operands[role];
     const tp_buffer *buffer = tp_operand_of(&problem, role);
     if (!buffer && !info->type_in_contract) continue;
@@ -35,7 +35,7 @@ static void compute(void *argument) {
   tp_problem problem = tp_problem_of(&job->arena, job->call);
   const tp_family *family = problem.terms->family;
   double *results[TP_ROLE_COUNT] = {0};
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const tp_grid *grid = &problem.grids[role];
     if (!grid->type) continue;
     problem.values[role] = TP_NEW_ARRAY(&job->arena, double, tp_grid_count(grid));
@@ -44,7 +44,7 @@ static void compute(void *argument) {
     if (!results[role] || problem.call.beta != 0) tp_grid_load(grid, problem.values[role]);
   }
   family->compute(&job->arena, &problem, results);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     if (results[role]) tp_grid_store(&problem.grids[role], results[role]);
 }
 

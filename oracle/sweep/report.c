@@ -16,7 +16,7 @@ tp_reported_fault *tp_sweep_report_add(tp_sweep_report *report, tp_arena *arena,
   const tp_terms *terms = rig->problem.terms;
   tp_text text = {.arena = arena};
   terms->family->describe(&rig->problem.call, &text);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const tp_buffer *buffer = tp_operand_of(&rig->problem, role);
     if (!buffer) continue;
     tp_append(&text, "\n%s: %s ", terms->family->operands[role].name, tp_dtype_name(buffer->type));

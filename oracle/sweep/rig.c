@@ -9,17 +9,17 @@ enum { MAX_ELEMENTS = 1 << 26 };
 /* A small finite number in every float type, so that adding to it or scaling it shows. */
 enum { FINITE_MARKER = 0x3B };
 
-static tp_buffer *slot_of(tp_problem *problem, tp_role role) {
+static tp_buffer *slot_of(tp_problem *problem, tp_part role) {
   return (tp_buffer *)((char *)&problem->call + problem->terms->family->operands[role].in_call);
 }
 
-tp_buffer *tp_operand_of(tp_problem *problem, tp_role role) {
+tp_buffer *tp_operand_of(tp_problem *problem, tp_part role) {
   const bool is_present =
       problem->terms->family->operands[role].name && slot_of(problem, role)->type;
   return is_present ? slot_of(problem, role) : NULL;
 }
 
-static const tp_operand_info *info_of(const tp_rig *rig, tp_role role) {
+static const tp_operand_info *info_of(const tp_rig *rig, tp_part role) {
   return &rig->problem.terms->family->operands[role];
 }
 
@@ -33,7 +33,7 @@ static void swap_axes(size_t *order, size_t first) {
   order[first + 1] = kept;
 }
 
-void tp_rig_lay_out(tp_rig *rig, tp_role role, tp_dtype type, size_t rank, const int64_t *shape,
+void tp_rig_lay_out(tp_rig *rig, tp_part role, tp_dtype type, size_t rank, const int64_t *shape,
                     size_t row_axis) {
   const int64_t *layout = &rig->recipe.of[TP_LAYOUT(role, 0)];
   tp_buffer *buffer = slot_of(&rig->problem, role);
@@ -72,7 +72,7 @@ void tp_rig_lay_out(tp_rig *rig, tp_role role, tp_dtype type, size_t rank, const
   for (size_t d = 0; layout[TP_BROADCAST] && d < row_axis; d++) buffer->strides[d] = 0;
 }
 
-void tp_rig_lay_out_shared(tp_rig *rig, tp_role role, tp_dtype type, size_t rank,
+void tp_rig_lay_out_shared(tp_rig *rig, tp_part role, tp_dtype type, size_t rank,
                            const int64_t *shape, unsigned shared) {
   int64_t stored[TP_BUFFER_MAX_RANK] = {0};
   for (size_t d = 0; d < rank; d++) stored[d] = shared >> d & 1 ? 1 : shape[d];
@@ -82,7 +82,7 @@ void tp_rig_lay_out_shared(tp_rig *rig, tp_role role, tp_dtype type, size_t rank
     if (shared >> d & 1) buffer->shape[d] = shape[d], buffer->strides[d] = 0;
 }
 
-void tp_rig_lend(tp_rig *rig, tp_role lender, tp_role role, bool transposes) {
+void tp_rig_lend(tp_rig *rig, tp_part lender, tp_part role, bool transposes) {
   TP_ASSERT(lender < role && !info_of(rig, lender)->is_output && !info_of(rig, role)->is_output);
   const tp_buffer *from = rig->lenders[role] = slot_of(&rig->problem, lender);
   tp_buffer *buffer = slot_of(&rig->problem, role);
@@ -93,7 +93,7 @@ void tp_rig_lend(tp_rig *rig, tp_role lender, tp_role role, bool transposes) {
   buffer->is_transposed = !from->is_transposed;
 }
 
-static bool place(tp_rig *rig, tp_role role) {
+static bool place(tp_rig *rig, tp_part role) {
   const tp_contract *contract = &rig->problem.terms->contract;
   tp_buffer *buffer = slot_of(&rig->problem, role);
   if (rig->lenders[role]) {
@@ -119,7 +119,7 @@ static bool place(tp_rig *rig, tp_role role) {
   return tp_guarded_place(&rig->memory[role], &rig->arena, buffer, placement);
 }
 
-static void set_all(const tp_problem *problem, tp_role role, double value) {
+static void set_all(const tp_problem *problem, tp_part role, double value) {
   for (size_t i = 0, count = tp_grid_count(&problem->grids[role]); i < count; i++)
     problem->values[role][i] = value;
 }
@@ -128,10 +128,10 @@ static void fill_uniformly(tp_rig *rig) {
   const tp_problem *problem = &rig->problem;
   const bool takes_nan = !tp_terms_have(problem->terms, TP_ASSUMES_FINITE);
   bool has_indices = false;
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     has_indices |= problem->values[role] && info_of(rig, role)->is_index;
   if (has_indices) problem->terms->family->fill(rig);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const double poison = takes_nan && tp_is_float(problem->grids[role].type) ? NAN : 1;
     if (problem->values[role] && !info_of(rig, role)->is_index)
       set_all(problem, role, rig->contents == TP_CONTENTS_POISON ? poison : 0);
@@ -139,7 +139,7 @@ static void fill_uniformly(tp_rig *rig) {
 }
 
 /* An output starts as values that no kernel should leave or use. */
-static void mark_output(const tp_rig *rig, tp_role role) {
+static void mark_output(const tp_rig *rig, tp_part role) {
   const tp_whole_range range = tp_whole_range_of(rig->problem.grids[role].type);
   const double marker = range.low < -109 ? -109 : range.high;
   set_all(&rig->problem, role, rig->recipe.of[TP_P_NAN_OUTPUT] ? NAN : marker);
@@ -152,7 +152,7 @@ bool tp_rig_build(tp_rig *rig, const tp_sweep_recipe *recipe, tp_contents conten
   tp_arena_release(&rig->arena);
   rig->recipe = *recipe;
   rig->contents = contents;
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     rig->lenders[role] = NULL;
     rig->expected[role] = rig->actual[role] = rig->radii[role] = NULL;
   }
@@ -160,17 +160,17 @@ bool tp_rig_build(tp_rig *rig, const tp_sweep_recipe *recipe, tp_contents conten
       .terms = terms,
       .call = {.size = sizeof problem->call, .contract = &terms->contract, .alpha = 1}};
   family->shape(rig);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     if (tp_operand_of(problem, role) && !place(rig, role)) return false;
   family->view(&rig->arena, problem);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     if (!problem->grids[role].type) continue;
     problem->values[role] = TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
     if (info_of(rig, role)->is_output) mark_output(rig, role);
   }
 
   (contents == TP_CONTENTS_FILL ? family->fill : fill_uniformly)(rig);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     if (!problem->values[role]) continue;
     if (!rig->lenders[role]) tp_grid_store(&problem->grids[role], problem->values[role]);
     /* What counts is what was stored: values may be rounded, and elements may share memory. */
@@ -183,7 +183,7 @@ bool tp_rig_build(tp_rig *rig, const tp_sweep_recipe *recipe, tp_contents conten
 void tp_rig_expect(tp_rig *rig) {
   const tp_problem *problem = &rig->problem;
   const tp_family *family = problem->terms->family;
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     if (!problem->values[role] || !info_of(rig, role)->is_output) continue;
     rig->expected[role] = TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
     rig->actual[role] = TP_NEW_ARRAY(&rig->arena, double, tp_grid_count(&problem->grids[role]));
@@ -192,7 +192,7 @@ void tp_rig_expect(tp_rig *rig) {
     family->expect(rig);
   else
     family->compute(&rig->arena, problem, rig->expected);
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const tp_dtype type = problem->grids[role].type;
     if (!rig->expected[role] || rig->radii[role] || !tp_is_float(type)) continue;
     for (size_t i = 0, count = tp_grid_count(&problem->grids[role]); i < count; i++)
@@ -202,7 +202,7 @@ void tp_rig_expect(tp_rig *rig) {
 
 uint64_t tp_rig_judged_count(const tp_rig *rig) {
   uint64_t judged = 0;
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     const size_t count = rig->expected[role] ? tp_grid_count(&rig->problem.grids[role]) : 0;
     judged += count;
     for (size_t i = 0; rig->radii[role] && i < count; i++)
@@ -212,6 +212,6 @@ uint64_t tp_rig_judged_count(const tp_rig *rig) {
 }
 
 void tp_rig_release(tp_rig *rig) {
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) tp_guarded_release(&rig->memory[role]);
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) tp_guarded_release(&rig->memory[role]);
   tp_arena_release(&rig->arena);
 }

@@ -41,17 +41,17 @@ uint64_t tp_rig_judged_count(const tp_rig *rig);
 void tp_rig_release(tp_rig *rig);
 
 /* NULL for an operand that the call lacks. */
-tp_buffer *tp_operand_of(tp_problem *problem, tp_role role);
+tp_buffer *tp_operand_of(tp_problem *problem, tp_part role);
 
 /* Gives an operand its shape and the recipe's strides. Rows are the axis `row_axis`, and those
  * before it are batches. */
-void tp_rig_lay_out(tp_rig *rig, tp_role role, tp_dtype type, size_t rank, const int64_t *shape,
+void tp_rig_lay_out(tp_rig *rig, tp_part role, tp_dtype type, size_t rank, const int64_t *shape,
                     size_t row_axis);
 /* The same for a plain operand, with a stride of 0 for each axis that has its bit in `shared`. */
-void tp_rig_lay_out_shared(tp_rig *rig, tp_role role, tp_dtype type, size_t rank,
+void tp_rig_lay_out_shared(tp_rig *rig, tp_part role, tp_dtype type, size_t rank,
                            const int64_t *shape, unsigned shared);
 /* Makes an input a view of the memory of an earlier one, as it is or transposed. */
-void tp_rig_lend(tp_rig *rig, tp_role lender, tp_role role, bool transposes);
+void tp_rig_lend(tp_rig *rig, tp_part lender, tp_part role, bool transposes);
 
 /* The row axis of a plain operand. */
 static inline size_t tp_plain_row_axis(size_t rank) {

@@ -64,7 +64,7 @@ tp_sweep_recipe tp_recipe_of_prelude(const tp_terms *terms, const tp_sweep_recip
     const int64_t step = swept->typical < 9 ? 8 : 32;
     larger.of[swept->param] = (larger.of[swept->param] / step + 1) * step;
   }
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     for (int param = TP_INNER_GAP; param < TP_LAYOUT_PARAM_COUNT; param++)
       larger.of[TP_LAYOUT(role, param)] = 0;
   for (int param = TP_FIRST_OPTION; param < TP_FAMILY_PARAM_COUNT; param++)

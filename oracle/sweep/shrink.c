@@ -108,7 +108,7 @@ static void try_plain_layouts(shrinking *state) {
 
 /* Against a guard page, a base is usually misaligned too. */
 static void try_shifts_for_guards(shrinking *state) {
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++) {
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++) {
     tp_sweep_recipe recipe = state->best.recipe;
     if (recipe.of[TP_LAYOUT(role, TP_PLACE)] != TP_PLACE_END) continue;
     recipe.of[TP_LAYOUT(role, TP_PLACE)] = TP_PLACE_ALIGNED;

@@ -170,9 +170,9 @@ static void draw_huge(tp_drawing *draw, size_t position) {
   static const int bits[] = {10, 12, 15, 16, 17, 22, 24, 27, 28, 29, 30, 30};
   const int chosen = bits[position % TP_COUNT(bits)];
   const int64_t rows = chosen < 27 ? 36 : ((int64_t)1 << (32 - chosen)) + 3;
-  tp_role role = (tp_role)tp_choose(&draw->chooser, 0, TP_ROLE_COUNT - 1);
+  tp_part role = (tp_part)tp_choose(&draw->chooser, 0, TP_ROLE_COUNT - 1);
   while (!draw->terms->most.of[TP_LAYOUT(role, TP_ROW_GAP)])
-    role = (tp_role)tp_choose(&draw->chooser, 0, TP_ROLE_COUNT - 1);
+    role = (tp_part)tp_choose(&draw->chooser, 0, TP_ROLE_COUNT - 1);
   int64_t *of = draw->recipe.of, *layout = &of[TP_LAYOUT(role, 0)];
   const bool is_batch =
       draw->terms->most.of[TP_LAYOUT(role, TP_BATCH_GAP)] && tp_one_in(&draw->chooser, 3);

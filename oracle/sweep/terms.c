@@ -87,7 +87,7 @@ void tp_allow_tile(tp_terms *terms, int param, int64_t size) {
   tp_allow_size(terms, param, (tp_size_range){size ? size : 1, size ? size : MAX_TILE, 1});
 }
 
-void tp_allow_layout(tp_terms *terms, tp_role role, uint64_t flags, bool is_plain,
+void tp_allow_layout(tp_terms *terms, tp_part role, uint64_t flags, bool is_plain,
                      bool has_batches) {
   const tp_operand_info *operand = &terms->family->operands[role];
   int64_t *most = &terms->most.of[TP_LAYOUT(role, 0)];
@@ -105,7 +105,7 @@ void tp_allow_layout(tp_terms *terms, tp_role role, uint64_t flags, bool is_plai
   most[TP_SHIFT] = 63;
 }
 
-void tp_clear_layout(tp_sweep_recipe *recipe, tp_role role) {
+void tp_clear_layout(tp_sweep_recipe *recipe, tp_part role) {
   memset(&recipe->of[TP_LAYOUT(role, 0)], 0, TP_LAYOUT_PARAM_COUNT * sizeof *recipe->of);
 }
 
@@ -130,7 +130,7 @@ void tp_recipe_conform(const tp_terms *terms, tp_sweep_recipe *recipe) {
     else
       *value = *value < least ? least : *value > most ? most : *value;
   }
-  for (tp_role role = 0; role < TP_ROLE_COUNT; role++)
+  for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     if (recipe->of[TP_LAYOUT(role, TP_PLACE)]) recipe->of[TP_LAYOUT(role, TP_SHIFT)] = 0;
   terms->family->conform(terms, recipe);
 }

@@ -40,10 +40,10 @@ void tp_allow_size(tp_terms *terms, int param, tp_size_range range);
 /* A tile of that size, or of any size for 0. */
 void tp_allow_tile(tp_terms *terms, int param, int64_t size);
 /* What `flags`, usually the contract's, say about one operand's layout. */
-void tp_allow_layout(tp_terms *terms, tp_role role, uint64_t flags, bool is_plain,
+void tp_allow_layout(tp_terms *terms, tp_part role, uint64_t flags, bool is_plain,
                      bool has_batches);
 /* Takes the layout of an operand that a recipe lacks out of it. */
-void tp_clear_layout(tp_sweep_recipe *recipe, tp_role role);
+void tp_clear_layout(tp_sweep_recipe *recipe, tp_part role);
 /* The supported size next above `size`, or else below, that is a multiple of `tile`; or -1. */
 int64_t tp_fit_size(const tp_terms *terms, int param, int64_t size, int64_t tile);
 

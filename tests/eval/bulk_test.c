@@ -3,7 +3,7 @@
 #include "base/stack.h"
 #include "eval/bulk/field.h"
 #include "eval/check/example_sizes.h"
-#include "eval/check/leeway.h"
+#include "eval/check/survey.h"
 #include "eval/requirements.h"
 #include "mlir/lower/lower.h"
 #include "support/test.h"
@@ -69,8 +69,8 @@ static void compare_function(void *argument) {
   tp_core *core = tp_core_create(&work->arena);
   const tp_function *function = tp_lower(core, work->func);
   tp_input *inputs = TP_NEW_ARRAY(&work->arena, tp_input, function->arguments.count);
-  work->evaluator =
-      (tp_evaluator){.core = core, .arithmetic = tp_leeway_for(function), .inputs = inputs};
+  work->evaluator = (tp_evaluator){
+      .core = core, .arithmetic = tp_check_survey_of(function).arithmetic, .inputs = inputs};
   tp_choose_example_sizes(&work->evaluator, function, inputs, NULL, 0);
   for (size_t p = 0; p < TEST_COUNT(patterns); p++) {
     for (size_t i = 0; i < function->arguments.count; i++) {

@@ -9,11 +9,12 @@ import struct
 import subprocess
 import tempfile
 import unittest
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-CODES = {"f4": "f", "f8": "d", "f2": "e", "i4": "i", "i1": "b", "u1": "B"}
+CODES = {"f4": "f", "f8": "d", "f2": "e", "i4": "i", "i1": "b", "u1": "B", "u2": "H"}
 Matrix = list[list[float]]
 
 MATMUL = """
@@ -37,6 +38,28 @@ func.func @unknown(%x: f32) -> f32 {
   %r = "some.op"(%x) : (f32) -> f32
   return %r : f32
 }"""
+
+SQUARE = """
+func.func @square(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %r = arith.mulf %x, %x : tensor<3xf32>
+  return %r : tensor<3xf32>
+}"""
+LAYER = """
+  %m{n} = linalg.matmul ins(%x{n}, %w : tensor<8x8xf32>, tensor<8x8xf32>)
+                        outs(%zero : tensor<8x8xf32>) -> tensor<8x8xf32>
+  %x{next} = math.tanh %m{n} : tensor<8x8xf32>"""
+LAYER_COUNT = 12
+
+
+def rounded(value: float, code: str) -> float:
+    return float(struct.unpack(code, struct.pack(code, value))[0])
+
+
+def sum_in_f32(terms: Sequence[float]) -> float:
+    total = 0.0
+    for term in terms:
+        total = rounded(total + rounded(term, "f"), "f")
+    return total
 
 
 def product(a: Matrix, b: Matrix, c: Matrix) -> list[float]:
@@ -141,13 +164,105 @@ class Commands(unittest.TestCase):
         self.assertIn("give --actual", self.tileproof(2, f"check {self.INPUTS}"))
         self.tileproof(2, f"check {self.INPUTS} --actual r.npy --actual r.npy")
 
-    def test_check_is_inconclusive_where_zeros_would_pass(self) -> None:
+    def test_check_expects_narrow_sums_to_be_kept_in_f32(self) -> None:
         self.matmul("f16", "f16")
-        self.save("r.npy", "f2", (2, 2), self.random_problem("f2", 2, 2, 1500))
-        self.assertIn("zeros would pass", self.tileproof(3, f"check {self.INPUTS} --actual r.npy"))
-        self.tileproof(0, f"check {self.INPUTS} --actual r.npy --accept tested")
-        self.save("a.npy", "f2", (2, 1500), [60000] * 3000)
-        self.assertIn("no bound", self.tileproof(3, f"check {self.INPUTS} --actual r.npy"))
+        right = self.random_problem("f2", 4, 5, 1500)
+        line = f"check {self.INPUTS} --actual r.npy"
+        self.save("r.npy", "f2", (4, 5), right)
+        self.assertLessEqual(self.report(0, line)["results"][0]["worst_ulps"], 0.5)
+        self.save("r.npy", "f2", (4, 5), [1.2 * value for value in right])
+        self.assertRegex(self.tileproof(3, line), r"less accurate(.|\n)*which is 20(\.\d)?%")
+        self.assertEqual(self.report(3, line)["results"][0]["inaccurate"], 20)
+        self.save("a.npy", "f2", (4, 1500), [60000] * 6000)
+        self.tileproof(3, line)
+
+    def test_check_measures_the_loss_on_the_data_at_hand(self) -> None:
+        self.matmul("f32", "f32")
+        k, tenth = 16384, rounded(0.1, "f")
+        self.save("a.npy", "f4", (1, k), [tenth] * k)
+        self.save("b.npy", "f4", (k, 1), [1] * k)
+        self.save("c.npy", "f4", (1, 1), [0])
+        self.save("r.npy", "f4", (1, 1), [sum_in_f32([tenth] * k)])
+        line = f"check {self.INPUTS} --actual r.npy"
+        self.assertGreater(self.report(0, line)["results"][0]["worst_error"], 0.1)
+        generator = random.Random(1)
+        self.save("a.npy", "f4", (1, k), [generator.uniform(0, 0.2) for _ in range(k)])
+        terms = self.load("a.npy")[0]
+        self.save("r.npy", "f4", (1, 1), [sum_in_f32(terms[::-1])])
+        self.tileproof(0, line)
+        self.save("r.npy", "f4", (1, 1), [math.fsum(terms) - 0.1])
+        self.tileproof(3, line)
+
+    def test_check_allows_flushing_of_subnormal_numbers_only(self) -> None:
+        (self.folder / "s.mlir").write_text(SQUARE)
+        self.save("x.npy", "f4", (3,), [2**-70, 2**-60, 3])
+        for squares, status in (([2**-140, 2**-120], 0), ([0, 2**-120], 0), ([0, 0], 1)):
+            self.save("r.npy", "f4", (3,), [*squares, 9])
+            self.tileproof(status, "check s.mlir --input x.npy --actual r.npy")
+        self.matmul("f32", "f32")
+        for name, value in (("a", 2**-130), ("b", 2**100), ("c", 0), ("r", 0)):
+            self.save(f"{name}.npy", "f4", (1, 1), [value])
+        self.tileproof(0, f"check {self.INPUTS} --actual r.npy")
+
+    def test_check_judges_a_deep_function_by_its_noise(self) -> None:
+        t = "tensor<8x8xf32>"
+        layers = "".join(LAYER.format(n=n, next=n + 1) for n in range(LAYER_COUNT))
+        (self.folder / "d.mlir").write_text(
+            f"func.func @deep(%x0: {t}, %w: {t}) -> {t} {{\n"
+            f"  %zero = arith.constant dense<0.0> : {t}{layers}\n"
+            f"  return %x{LAYER_COUNT} : {t}\n}}"
+        )
+        self.tileproof(0, "inputs d.mlir --out d")
+        x, w = self.load("d/input0.npy"), self.load("d/input1.npy")
+        for _ in range(LAYER_COUNT):
+            flat = [rounded(math.tanh(rounded(v, "f")), "f") for v in product(x, w, [[0] * 8] * 8)]
+            x = [flat[i : i + 8] for i in range(0, 64, 8)]
+        line = "check d.mlir --input d/input0.npy --input d/input1.npy --actual r.npy"
+        self.save("r.npy", "f4", (8, 8), flat)
+        self.tileproof(0, line)
+        flat[9] += 0.001
+        self.save("r.npy", "f4", (8, 8), flat)
+        self.assertEqual(self.report(1, line)["results"][0]["first_wrong"], [1, 1])
+
+    def test_arrays_are_read_as_people_save_them(self) -> None:
+        self.matmul("bf16", "bf16")
+        one, two, three, seven = 0x3F80, 0x4000, 0x4040, 0x40E0
+        self.save("a.npy", "u2", (1, 1), [two])
+        self.save("b.npy", "u2", (1, 1), [three])
+        with zipfile.ZipFile(self.folder / "ab.npz", "w", zipfile.ZIP_DEFLATED) as archive:
+            for name in ("a.npy", "b.npy"):
+                archive.write(self.folder / name, name)
+        tensors = {
+            name: {"dtype": dtype, "shape": [1, 1], "data_offsets": [2 * i, 2 * i + 2]}
+            for i, (name, dtype) in enumerate((("c", "BF16"), ("r:0", "BF16"), ("half", "F16")))
+        }
+        header = json.dumps({"__metadata__": {}, **tensors}).encode()
+        data = struct.pack(f"<Q{len(header)}s3H", len(header), header, one, seven, 0)
+        (self.folder / "t.safetensors").write_bytes(data)
+        (self.folder / "short.safetensors").write_bytes(data[:-3])
+        (self.folder / "short.npz").write_bytes((self.folder / "ab.npz").read_bytes()[:-9])
+        line = "check m.mlir --input ab.npz:a --input ab.npz:b --input t.safetensors:c --actual"
+        self.assertIn("exactly right", self.tileproof(0, line, "t.safetensors:r:0"))
+        self.assertIn("is 1, not 7", self.tileproof(1, line, "t.safetensors:c"))
+        for path, words in (
+            ("ab.npz", "several arrays (a, b)"),
+            ("ab.npz:z", "no array called z"),
+            ("a.npy:a", "has no names"),
+            ("t.safetensors:half", "holds f16, not bf16"),
+            ("short.safetensors:r:0", "cut short"),
+            ("short.npz:a", "damaged"),
+        ):
+            self.assertIn(words, self.tileproof(2, line, path))
+
+    def test_inputs_show_operands_that_are_narrowed(self) -> None:
+        self.matmul("f32", "f32")
+        self.tileproof(0, "inputs m.mlir --out d --sizes 6,300,?,5")
+        for position in range(3):
+            operands = [self.load(f"d/mantissa{position}/input{i}.npy") for i in range(3)]
+            expected = [v for row in self.load(f"d/mantissa{position}/expected0.npy") for v in row]
+            self.assertEqual(product(*operands), expected)
+            operands[position] = [[rounded(v, "e") for v in row] for row in operands[position]]
+            self.assertNotEqual(product(*operands), expected)
 
     def test_inputs_are_exact(self) -> None:
         cases = (("f32", "f32", ""), ("f16", "f16", "2,5000,?,3"), ("i8", "i32", "90x160x?x100"))

@@ -86,7 +86,7 @@ static void check_sum(tp_rig *rig, size_t i, size_t j) {
 static double attend(const tp_problem *problem, size_t i, size_t e, mpfr_prec_t precision) {
   const size_t keys = (size_t)problem->call.keys, k = (size_t)problem->call.k,
                n = (size_t)problem->call.n;
-  const tp_query query = tp_query_at(problem, i);
+  const tp_query_row query = tp_query_at(problem, i);
   mpfr_t score, term, largest, total, sum;
   mpfr_inits2(precision, score, term, largest, total, sum, (mpfr_ptr)NULL);
   mpfr_set_inf(largest, -1), mpfr_set_zero(total, 1), mpfr_set_zero(sum, 1);

@@ -29,7 +29,7 @@ static double tolerance_of(tp_dtype type) {
   return type == TP_BF16 ? 1e-2 : type == TP_F16 ? 1e-3 : tp_is_float(type) ? 1e-4 : 0;
 }
 
-static void refill(trial *job, tp_role role, tp_random *random) {
+static void refill(trial *job, tp_part role, tp_random *random) {
   const tp_grid *grid = &job->rig.problem.grids[role];
   double *values = job->rig.problem.values[role];
   const int64_t low = tp_is_unsigned(grid->type) ? 0 : -4;
@@ -70,7 +70,7 @@ static void run_shapes(void *argument) {
     if (is_attention) recipe.of[TP_P_SCALE] = TP_SCALE_RSQRT;
     tp_recipe_conform(terms, &recipe);
     if (!tp_rig_build(rig, &recipe, TP_CONTENTS_FILL)) abort();
-    for (tp_role role = 0; role < TP_EXTRA; role++)
+    for (tp_part role = 0; role < TP_EXTRA; role++)
       if (rig->problem.values[role]) refill(job, role, &random);
     tp_rig_expect(rig);
     (void)job->kernel->run(&rig->problem.call, (void *)job->kernel);

@@ -12,9 +12,8 @@ TP_BEGIN_DECLS
 /* Names for the three verdicts that a check can give. */
 typedef enum tp_check_verdict {
   TP_CHECK_PASSED = TP_PROVED,
-  TP_CHECK_FAILED = TP_REFUTED, /* No order of summation gives these outputs. */
-  TP_CHECK_INCONCLUSIVE =
-      TP_TESTED, /* Nothing is wrong, but the bounds are too wide to mean much. */
+  TP_CHECK_FAILED = TP_REFUTED,      /* No order of summation gives these outputs. */
+  TP_CHECK_INCONCLUSIVE = TP_TESTED, /* Less accurate than it should be, or no telling. */
 } tp_check_verdict;
 
 /* What was found in one result. Later releases add fields at the end only. */
@@ -25,18 +24,23 @@ typedef struct tp_result_check {
   uint64_t element_count;
   uint64_t wrong_count;
   uint64_t exact_count;     /* Elements that have only one right value. */
-  uint64_t wide_count;      /* Elements whose bound would let 0 pass too. */
+  uint64_t wide_count;      /* Elements for which 0 would pass too. */
   uint64_t unbounded_count; /* Elements that may overflow, or that rounding decides. */
   uint64_t undefined_count; /* Elements that the function leaves undefined. */
   /* The first wrong element, which the scalar evaluator has confirmed; NULL if there is none. */
   const int64_t *first_wrong;
-  double worst_share; /* The largest share of its bound that a right element's error takes. */
+  double worst_share; /* The largest share of its allowance that a right element's error takes. */
+  /* Elements that some implementation might give, but that real ones get much closer to. */
+  uint64_t inaccurate_count;
+  double worst_error; /* The largest finite one. */
+  double worst_ulps;  /* Of the element that takes the largest share of its allowance. */
 } tp_result_check;
 
 typedef struct tp_check_report tp_check_report;
 
-/* Compares `actuals`, one for each result, with what `func` may give on `inputs` in any order of
- * summation, fused or not. A wrong shape is a failure. Fails with TP_INVALID_INPUT (arrays that
+/* Compares `actuals`, one for each result, with the true results of `func` on `inputs`. An element
+ * passes within a few times what real implementations lose on these inputs, and fails beyond what
+ * any could. A wrong shape is a failure. Fails with TP_INVALID_INPUT (arrays that
  * do not fit the signature, undefined behaviour on these inputs, or nothing to compare) or
  * TP_UNSUPPORTED. */
 TP_API TP_MUST_USE tp_status tp_check(tp_context *ctx, const tp_func *func,
@@ -62,13 +66,19 @@ TP_API TP_MUST_USE tp_status tp_example_create(tp_context *ctx, const tp_func *f
                                                tp_example **out_example);
 TP_API void tp_example_destroy(tp_example *example);
 
+/* Further data, which shows what the first cannot: operands that are rounded to a narrower type.
+ * Owned by the first example, and NULL after the last. */
+TP_API const tp_example *tp_example_next(const tp_example *example);
+/* "" for the first, and otherwise a name fit for a folder, such as "mantissa0". */
+TP_API const char *tp_example_name(const tp_example *example);
+
 /* Whether each defined element has one right value. If not, judge outputs with tp_check(). */
 TP_API bool tp_example_is_exact(const tp_example *example);
 /* These are owned by the example, and NULL past the end. */
 TP_API const tp_array *tp_example_input(const tp_example *example, size_t position);
 TP_API const tp_array *tp_example_result(const tp_example *example, size_t position);
 /* How far each element may be from tp_example_result(), as f64; infinite where any value will do.
- * NULL if that is 0 throughout. */
+ * NULL if that is 0 throughout, and for a function too deep to have bounds. */
 TP_API const tp_array *tp_example_bound(const tp_example *example, size_t position);
 
 TP_END_DECLS

@@ -108,8 +108,8 @@ tp_status tp_packing_add(tp_context *ctx, tp_packing *packing, tp_loop_class loo
   if (loop_class < TP_CONTRACTION_M || loop_class > TP_CONTRACTION_K)
     return tp_fail(ctx, TP_INVALID_INPUT, TP_NOWHERE, "a part belongs to M, N or K");
   tp_packing_part part = {.loop_class = loop_class};
-  part.axes[loop_class == TP_CONTRACTION_N ? TP_B : TP_A] = (tp_axes){first_count, first};
-  part.axes[loop_class == TP_CONTRACTION_K ? TP_B : TP_C] = (tp_axes){second_count, second};
+  part.axes[loop_class == TP_CONTRACTION_N ? TP_B : TP_A] = (tp_packed_axes){first_count, first};
+  part.axes[loop_class == TP_CONTRACTION_K ? TP_B : TP_C] = (tp_packed_axes){second_count, second};
   return tp_protect(ctx, add, &(addition){packing, part});
 }
 

@@ -6,14 +6,14 @@
 
 #include <tileproof/packing.h>
 
-typedef struct tp_axes {
+typedef struct tp_packed_axes {
   size_t count;
   const size_t *items;
-} tp_axes;
+} tp_packed_axes;
 
 typedef struct tp_packing_part {
   tp_loop_class loop_class;
-  tp_axes axes[TP_ABC]; /* Empty for an operand that the part does not index. */
+  tp_packed_axes axes[TP_ABC]; /* Empty for an operand that the part does not index. */
 } tp_packing_part;
 
 struct tp_packing {

@@ -64,7 +64,7 @@ static bool check_axes(checker *c, size_t operand) {
                  rank, named);
   tp_dim_set seen = 0;
   for (size_t i = 0; i < c->packing->parts.count; i++) {
-    const tp_axes axes = c->packing->parts.items[i].axes[operand];
+    const tp_packed_axes axes = c->packing->parts.items[i].axes[operand];
     for (size_t j = 0; j < axes.count; j++) {
       if (axes.items[j] >= rank)
         return BREAK(c, TP_PACKING_AXES, "%c has no axis %zu", name, axes.items[j]);

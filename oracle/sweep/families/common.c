@@ -32,7 +32,7 @@ void tp_refuse_shapes(tp_arena *arena) {
   tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE, "the operands' ranks or sizes disagree");
 }
 
-void tp_view_as(tp_arena *arena, tp_problem *problem, tp_role role, size_t rank,
+void tp_view_as(tp_arena *arena, tp_problem *problem, tp_part role, size_t rank,
                 const int64_t *shape) {
   const tp_buffer *buffer = tp_operand_of(problem, role);
   if (!buffer) return;

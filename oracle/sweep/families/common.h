@@ -42,7 +42,7 @@ void tp_summarize_types(tp_terms *terms);
 
 _Noreturn void tp_refuse_shapes(tp_arena *arena);
 /* Makes the grid of an operand, if the call has it, in its own order. Refuses any other shape. */
-void tp_view_as(tp_arena *arena, tp_problem *problem, tp_role role, size_t rank,
+void tp_view_as(tp_arena *arena, tp_problem *problem, tp_part role, size_t rank,
                 const int64_t *shape);
 
 /* For a parameter that only a stage sets. */

@@ -56,17 +56,17 @@ static inline uint64_t tp_case_hash(const tp_rig *rig, uint64_t topic) {
 
 /* An element being filled. */
 typedef struct tp_spot {
-  tp_role role;
+  tp_part role;
   size_t batch, row, column;
   uint64_t hash;
 } tp_spot;
 
-static inline uint64_t tp_row_hash(const tp_rig *rig, tp_role role, size_t batch, size_t row) {
+static inline uint64_t tp_row_hash(const tp_rig *rig, tp_part role, size_t batch, size_t row) {
   return tp_mix(tp_mix(tp_case_hash(rig, 1000 + (uint64_t)role), batch), row);
 }
 
 /* Inline, so that `value_at` is inlined too. */
-static inline void tp_fill_each(const tp_rig *rig, tp_role role,
+static inline void tp_fill_each(const tp_rig *rig, tp_part role,
                                 double (*value_at)(const void *recipe, tp_spot spot),
                                 const void *recipe) {
   const size_t *size = rig->problem.grids[role].size;
@@ -93,7 +93,7 @@ static inline double tp_multiple_at(const void *multiples, tp_spot spot) {
 
 /* Puts `value` in one element, often at the start or the end of its row and column. Returns which,
  * or SIZE_MAX if there is none. */
-static inline size_t tp_plant(const tp_rig *rig, tp_role role, double value) {
+static inline size_t tp_plant(const tp_rig *rig, tp_part role, double value) {
   const tp_grid *grid = &rig->problem.grids[role];
   size_t position = 0;
   if (!tp_grid_count(grid)) return SIZE_MAX;

@@ -62,7 +62,7 @@ static void admit_serving(tp_arena *arena, tp_terms *terms) {
     uint64_t flags;
     int param;
     int64_t most;
-    tp_role operand; /* 0 for none. */
+    tp_part operand; /* 0 for none. */
   } features[] = {{TP_SUPPORTS_KEY_LENGTHS | TP_PAGED_KEYS, TP_P_RAGGED_KEYS, 1, TP_KEY_LENGTHS},
                   {TP_SUPPORTS_QUERY_LENGTHS, TP_P_RAGGED_QUERIES, 1, TP_QUERY_LENGTHS},
                   {TP_PAGED_KEYS, TP_P_SHUFFLED, 1, TP_PAGE_TABLE},
@@ -106,7 +106,7 @@ static void admit(tp_arena *arena, tp_terms *terms) {
   admit_serving(arena, terms);
   const bool takes_mask =
       tp_terms_have(terms, TP_SUPPORTS_BOOLEAN_MASK | TP_SUPPORTS_ADDITIVE_MASK);
-  for (tp_role role = 0; role < TP_EXTRA + (unsigned)takes_mask; role++)
+  for (tp_part role = 0; role < TP_EXTRA + (unsigned)takes_mask; role++)
     tp_allow_layout(terms, role, contract->flags & ~(role == TP_EXTRA ? 0 : TP_SUPPORTS_BROADCAST),
                     true, !loops || loops->ranks[role] > 2);
   most[TP_P_MASK] = takes_mask ? TP_MASK_ADDITIVE : 0;
@@ -162,7 +162,7 @@ static void conform(const tp_terms *terms, tp_sweep_recipe *recipe) {
   if (!of[TP_P_SINKS]) tp_clear_layout(recipe, TP_SINKS);
   if (!of[TP_P_ALIBI]) tp_clear_layout(recipe, TP_SLOPES);
   /* Every page is a batch, and each batch with a huge gap is a mapping of its own. */
-  for (tp_role role = TP_B; terms->most.of[TP_P_PAGE] && role <= TP_V; role += TP_V - TP_B) {
+  for (tp_part role = TP_B; terms->most.of[TP_P_PAGE] && role <= TP_V; role += TP_V - TP_B) {
     int64_t *layout = &of[TP_LAYOUT(role, 0)];
     if (layout[TP_ROW_GAP] + layout[TP_ROW_ROUND] + layout[TP_BATCH_GAP] >= TP_HUGE_GAP)
       of[TP_P_PAGE] = tp_fit_size(terms, TP_P_PAGE, of[TP_P_KEYS], 1);
@@ -226,7 +226,7 @@ static void shape(tp_rig *rig) {
 
   const tp_dtype types[] = {contract->a_type, contract->b_type, contract->c_type, contract->b_type,
                             of[TP_P_MASK] == TP_MASK_BOOLEAN ? TP_I1 : contract->mask_type};
-  for (tp_role role = 0; role < TP_EXTRA + (of[TP_P_MASK] ? 1u : 0u); role++) {
+  for (tp_part role = 0; role < TP_EXTRA + (of[TP_P_MASK] ? 1u : 0u); role++) {
     const bool is_cache = role == TP_B || role == TP_V;
     int64_t sizes[TP_BUFFER_MAX_RANK] = {call->batch, is_cache ? call->kv_heads : call->heads,
                                          of[row_params[role]], of[column_params[role]]};
@@ -243,7 +243,7 @@ static void shape(tp_rig *rig) {
 
 /* Gives the operand an axis for each loop of its classes, in the order of the loops. */
 static tp_grid grid_of(tp_arena *arena, const tp_attention_loops *loops, const int64_t *sizes,
-                       const tp_buffer *buffer, tp_role role) {
+                       const tp_buffer *buffer, tp_part role) {
   tp_buffer full = {.data = buffer->data, .type = buffer->type};
   int roles[TP_BUFFER_MAX_RANK] = {0};
   for (size_t loop = 0; loop < loops->count; loop++) {
@@ -265,15 +265,15 @@ static tp_grid grid_of(tp_arena *arena, const tp_attention_loops *loops, const i
 static void view_through_maps(tp_arena *arena, tp_problem *problem) {
   const tp_attention_loops *loops = problem->terms->own;
   tp_kernel_call *call = &problem->call;
-  const tp_role count = TP_EXTRA + (call->mask.type ? 1u : 0u);
+  const tp_part count = TP_EXTRA + (call->mask.type ? 1u : 0u);
   int64_t sizes[TP_BUFFER_MAX_RANK] = {0};
-  for (tp_role role = 0; role < count; role++) {
+  for (tp_part role = 0; role < count; role++) {
     const tp_buffer *buffer = tp_operand_of(problem, role);
     if (buffer->rank != loops->ranks[role]) tp_refuse_shapes(arena);
     for (size_t d = 0; d < buffer->rank; d++)
       sizes[loops->loop_of_axis[role][d]] = buffer->shape[d];
   }
-  for (tp_role role = 0; role < count; role++)
+  for (tp_part role = 0; role < count; role++)
     problem->grids[role] = grid_of(arena, loops, sizes, tp_operand_of(problem, role), role);
   /* The caller may say which part of the rows and keys a causal mask compares. */
   if (call->m < 1) call->m = (int64_t)problem->grids[TP_A].size[TP_ROWS];
@@ -298,7 +298,7 @@ static void view_plainly(tp_arena *arena, tp_problem *problem) {
   if (!is_paged || call->keys < 1 || call->keys > capacity) call->keys = capacity;
   tp_view_as(arena, problem, TP_EXTRA, 4, (int64_t[]){query[0], query[1], query[2], call->keys});
   tp_view_as(arena, problem, TP_LOG_SUMS, 3, query);
-  for (tp_role role = TP_KEY_LENGTHS; role <= TP_SLOPES; role++)
+  for (tp_part role = TP_KEY_LENGTHS; role <= TP_SLOPES; role++)
     if (role != TP_PAGE_TABLE) tp_view_as(arena, problem, role, 1, &query[role >= TP_SINKS]);
 }
 

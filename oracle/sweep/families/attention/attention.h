@@ -75,7 +75,7 @@ typedef struct tp_attention_loops {
 const tp_attention_loops *tp_attention_loops_of(tp_arena *arena, tp_contract *contract);
 
 /* One query, with all that decides its output. A model of a fault changes these. */
-typedef struct tp_query {
+typedef struct tp_query_row {
   const tp_problem *problem;
   size_t k, n, key_count;
   size_t sequence, head, kv_head;
@@ -85,14 +85,14 @@ typedef struct tp_query {
   double scale, value_scale, cap, slope;
   double sink; /* Minus infinity for none. */
   bool caps_last;
-} tp_query;
+} tp_query_row;
 
 /* `row` counts the rows of all the batches of the query's grid. */
-tp_query tp_query_at(const tp_problem *problem, size_t row);
+tp_query_row tp_query_at(const tp_problem *problem, size_t row);
 /* Where key `key` of a query's sequence and head starts in the values of TP_B or TP_V. */
-size_t tp_key_offset(const tp_query *query, tp_role role, size_t key);
+size_t tp_key_offset(const tp_query_row *query, tp_part role, size_t key);
 /* Whether the causal mask, the window, or a boolean or infinite mask hides a key. */
-bool tp_is_hidden(const tp_query *query, size_t key);
+bool tp_is_hidden(const tp_query_row *query, size_t key);
 
 /* What a query comes to. The arrays by key have one more entry, for the sink. */
 typedef struct tp_attended {
@@ -105,7 +105,7 @@ typedef struct tp_attended {
 } tp_attended;
 
 tp_attended tp_attended_new(tp_arena *arena, const tp_problem *problem);
-void tp_attend(const tp_query *query, tp_attended *out);
+void tp_attend(const tp_query_row *query, tp_attended *out);
 /* From base e to the contract's. */
 double tp_log_base_factor(const tp_contract *contract);
 
@@ -113,7 +113,7 @@ void tp_attention_compute(tp_arena *arena, const tp_problem *problem, double *co
 void tp_attention_fill(tp_rig *rig);
 void tp_attention_expect(tp_rig *rig);
 
-uint64_t tp_attention_explain(tp_rig *rig, tp_role output);
+uint64_t tp_attention_explain(tp_rig *rig, tp_part output);
 const char *tp_attention_explanation(unsigned bit);
 void tp_attention_last_clues(struct tp_diagnosis *state);
 

@@ -23,7 +23,7 @@ typedef struct {
   double dequantizing_unit;                  /* Of scaling a key or a value. */
   double lowest_mask;
 
-  tp_query query;
+  tp_query_row query;
   tp_attended exact;
   double *errors;                                            /* One for each key. */
   double *moved, *mass, *flushed, *widest, *largest, *zeros; /* One for each column. */
@@ -39,14 +39,14 @@ static double tiny_of(const tp_terms *terms, tp_dtype type) {
   return ldexp(1, format->min_exponent - (is_flushed ? 0 : format->precision - 1));
 }
 
-static const double *operand_at(const bounder *state, tp_role role, size_t key) {
+static const double *operand_at(const bounder *state, tp_part role, size_t key) {
   if (key == state->query.key_count) return state->zeros;
   return state->query.problem->values[role] + tp_key_offset(&state->query, role, key);
 }
 
 /* Of a key's product with the query, after the cap. */
 static double product_error(const bounder *state, size_t j, double dot_unit) {
-  const tp_query *query = &state->query;
+  const tp_query_row *query = &state->query;
   const double *key = operand_at(state, TP_B, j);
   double error = dot_unit * state->exact.magnitudes[j], size = fabs(state->exact.products[j]);
   for (size_t d = 0; state->narrow_tiny > 0x1p-100 && d < query->k; d++)
@@ -59,7 +59,7 @@ static double product_error(const bounder *state, size_t j, double dot_unit) {
 
 /* Sets each score's error, and returns the least that the largest score can be. */
 static double bound_scores(const bounder *state) {
-  const tp_query *query = &state->query;
+  const tp_query_row *query = &state->query;
   const tp_attended *exact = &state->exact;
   const double dot_unit = 3 * state->narrow_unit + state->dequantizing_unit +
                           expm1((double)(query->k + 4) * state->sum_unit);
@@ -135,7 +135,7 @@ static double bound_row(const bounder *state, double *out_radii) {
 
 /* Whether all that the query sees is under the lowest mask, which swamps the scores. */
 static bool is_swamped(const bounder *state) {
-  const tp_query *query = &state->query;
+  const tp_query_row *query = &state->query;
   for (size_t j = 0; query->mask && j < query->key_count; j++)
     if (query->mask[j] != state->lowest_mask && !tp_is_hidden(query, j)) return false;
   return query->mask;
@@ -165,7 +165,7 @@ static bool has_nan(const double *values, size_t count) {
 /* A kernel may skip a key that has no weight, or multiply it by 0, so its NaN may or may not show.
  * Returns whether the same goes for the logarithm. */
 static bool excuse_weightless_nans(const bounder *state, double *out_radii) {
-  const tp_query *query = &state->query;
+  const tp_query_row *query = &state->query;
   const bool is_additive = tp_is_float(query->problem->grids[TP_EXTRA].type);
   const bool must_skip =
       tp_terms_have(query->problem->terms, TP_IGNORES_MASKED_KEYS) && !is_additive;
@@ -183,7 +183,7 @@ static bool excuse_weightless_nans(const bounder *state, double *out_radii) {
 
 /* Returns the radius of the logarithm. */
 static double expect_row(bounder *state, bool has_nans, double *out_values, double *out_radii) {
-  const tp_query *query = &state->query;
+  const tp_query_row *query = &state->query;
   const tp_terms *terms = query->problem->terms;
   const tp_masked_rows rule = terms->contract.masked_rows;
   tp_attend(query, &state->exact);

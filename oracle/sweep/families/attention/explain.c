@@ -56,7 +56,7 @@ static const char *const explanations[] = {
     [DROPS_KEYS] = "the last keys are dropped",
 };
 
-static void add_fault(tp_query *query, unsigned fault) {
+static void add_fault(tp_query_row *query, unsigned fault) {
   const tp_problem *problem = query->problem;
   const tp_kernel_call *call = &problem->call;
   if (fault == NO_KEY_SCALE || fault == NO_CACHE_SCALES) query->scale = call->scale;
@@ -85,11 +85,11 @@ static void add_fault(tp_query *query, unsigned fault) {
   }
 }
 
-static bool explains(const tp_rig *rig, tp_role output, unsigned fault, size_t position,
+static bool explains(const tp_rig *rig, tp_part output, unsigned fault, size_t position,
                      tp_attended *result) {
   const size_t width = output == TP_C ? rig->problem.grids[TP_C].size[TP_COLUMNS] : 1;
   const double expected = rig->expected[output][position];
-  tp_query query = tp_query_at(&rig->problem, position / width);
+  tp_query_row query = tp_query_at(&rig->problem, position / width);
   const size_t dropped = fault >= DROPS_KEYS ? fault - DROPS_KEYS + 1 : 0;
   if (dropped > query.key_count) return false;
   query.key_count -= dropped;
@@ -105,7 +105,7 @@ static bool explains(const tp_rig *rig, tp_role output, unsigned fault, size_t p
          rig->radii[output][position] + fabs(predicted - expected) / 64;
 }
 
-uint64_t tp_attention_explain(tp_rig *rig, tp_role output) {
+uint64_t tp_attention_explain(tp_rig *rig, tp_part output) {
   enum { ELEMENTS_TRIED = 16 };
   tp_attended result = tp_attended_new(&rig->arena, &rig->problem);
   uint64_t alive = UINT64_MAX;

@@ -32,7 +32,7 @@ static double code_of(const plan *fill, size_t key, size_t column) {
 static size_t selected_key(const plan *fill, tp_spot spot, uint64_t hash) {
   if (fill->fill == TP_ATTEND_SELECTION)
     return hash % 4 ? tp_hash_below(hash, fill->keys) : fill->keys - 1;
-  const tp_query query = tp_query_at(fill->problem, spot.batch * fill->m + spot.row);
+  const tp_query_row query = tp_query_at(fill->problem, spot.batch * fill->m + spot.row);
   const int64_t last =
       (int64_t)fmin((double)(query.diagonal + query.ahead), (double)query.key_count - 1);
   const int64_t first = (int64_t)fmax((double)(query.diagonal - query.back), 0);
@@ -134,7 +134,7 @@ static double mask_at(const void *recipe, tp_spot spot) {
                                          : eighths(hash));
 }
 
-static void fill_lengths(const tp_rig *rig, tp_role role, bool is_ragged, size_t most) {
+static void fill_lengths(const tp_rig *rig, tp_part role, bool is_ragged, size_t most) {
   for (size_t s = 0; rig->problem.values[role] && s < (size_t)rig->problem.call.batch; s++) {
     const uint64_t hash = tp_mix(tp_case_hash(rig, 10 + role), s);
     const size_t lengths[] = {most, most > 0, most - (most > 0), 0, tp_hash_below(hash, most + 1)};
@@ -167,13 +167,13 @@ static void fill_heads(const tp_rig *rig) {
 }
 
 /* What lies where nothing should be read. */
-static double garbage_of(const tp_rig *rig, tp_role role) {
+static double garbage_of(const tp_rig *rig, tp_part role) {
   if (rig->recipe.of[TP_P_NAN_GAPS] && tp_is_float(rig->problem.grids[role].type)) return NAN;
   return role == TP_V ? 15 : 1;
 }
 
 /* Keys or values, up to each sequence's length and wherever its pages are. */
-static void fill_cache(const tp_rig *rig, tp_role role, double (*at)(const void *, tp_spot),
+static void fill_cache(const tp_rig *rig, tp_part role, double (*at)(const void *, tp_spot),
                        const plan *fill) {
   const tp_problem *problem = &rig->problem;
   const tp_grid *grid = &problem->grids[role];
@@ -185,7 +185,7 @@ static void fill_cache(const tp_rig *rig, tp_role role, double (*at)(const void 
     problem->values[role][i] = garbage_of(rig, role);
   for (size_t batch = group - 1; fill->m && batch < problem->grids[TP_A].size[TP_BATCHES];
        batch += group) {
-    const tp_query query = tp_query_at(problem, batch * fill->m);
+    const tp_query_row query = tp_query_at(problem, batch * fill->m);
     for (size_t j = 0; j < query.key_count; j++) {
       double *row = problem->values[role] + tp_key_offset(&query, role, j);
       const uint64_t hash = tp_row_hash(rig, role, batch, j);
@@ -213,7 +213,7 @@ static plan plan_of(const tp_rig *rig) {
                .hidden = tp_case_hash(rig, 2) % 4 == 0 ? -8192 : -INFINITY,
                .scale = problem->call.scale != 0 ? fabs(problem->call.scale) : 1,
                .block = (size_t)1 << tp_case_hash(rig, 1) % 7};
-  for (tp_role role = 0; role < TP_EXTRA + (of[TP_P_FINE_MASK] ? 1u : 0u); role++) {
+  for (tp_part role = 0; role < TP_EXTRA + (of[TP_P_FINE_MASK] ? 1u : 0u); role++) {
     const tp_float_format *format = tp_float_format_of(problem->grids[role].type);
     fill.precisions[role] = format ? format->precision : 5;
   }
@@ -229,7 +229,7 @@ static plan plan_of(const tp_rig *rig) {
 }
 
 void tp_attention_fill(tp_rig *rig) {
-  static const tp_role inputs[] = {TP_A, TP_B, TP_V};
+  static const tp_part inputs[] = {TP_A, TP_B, TP_V};
   const tp_problem *problem = &rig->problem;
   const plan fill = plan_of(rig);
   fill_lengths(rig, TP_KEY_LENGTHS, rig->recipe.of[TP_P_RAGGED_KEYS], fill.keys);
@@ -244,7 +244,7 @@ void tp_attention_fill(tp_rig *rig) {
   fill_cache(rig, TP_B, key_at, &fill);
   fill_cache(rig, TP_V, value_at, &fill);
   if (problem->values[TP_EXTRA]) tp_fill_each(rig, TP_EXTRA, mask_at, &fill);
-  const tp_role role = inputs[tp_case_hash(rig, 3) % 3];
+  const tp_part role = inputs[tp_case_hash(rig, 3) % 3];
   if (fill.fill == TP_ATTEND_NAN)
     (void)tp_plant(rig, tp_is_float(problem->grids[role].type) ? role : TP_A, NAN);
 }

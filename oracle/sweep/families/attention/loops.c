@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Returns the set of loops that the map uses. */
-static unsigned read_map(tp_arena *arena, const char *text, tp_role role,
+static unsigned read_map(tp_arena *arena, const char *text, tp_part role,
                          tp_attention_loops *loops) {
   const tp_source *source = tp_source_create(arena, "indexing map", text, strlen(text));
   const char *opening = strchr(source->text, '('); /* After `affine_map<`, if that is there. */
@@ -29,7 +29,7 @@ const tp_attention_loops *tp_attention_loops_of(tp_arena *arena, tp_contract *co
                                       &contract->output_map, &contract->value_map,
                                       &contract->mask_map};
   size_t given = 0;
-  for (tp_role role = 0; role < TP_EXTRA; role++) given += *texts[role] != NULL;
+  for (tp_part role = 0; role < TP_EXTRA; role++) given += *texts[role] != NULL;
   if (!given && !contract->mask_map) return NULL;
   if (given != TP_EXTRA || (!contract->mask_map && (contract->flags & (TP_SUPPORTS_BOOLEAN_MASK |
                                                                        TP_SUPPORTS_ADDITIVE_MASK))))
@@ -37,7 +37,7 @@ const tp_attention_loops *tp_attention_loops_of(tp_arena *arena, tp_contract *co
 
   tp_attention_loops loops = {0};
   unsigned used[TP_EXTRA + 1] = {0};
-  for (tp_role role = 0; role <= TP_EXTRA && *texts[role]; role++) {
+  for (tp_part role = 0; role <= TP_EXTRA && *texts[role]; role++) {
     *texts[role] = tp_strdup(arena, *texts[role]);
     used[role] = read_map(arena, *texts[role], role, &loops);
   }

@@ -8,16 +8,16 @@ static size_t key_capacity(const tp_problem *problem) {
                                         : problem->grids[TP_B].size[TP_ROWS];
 }
 
-static double value_or(const tp_problem *problem, tp_role role, size_t at, double absent) {
+static double value_or(const tp_problem *problem, tp_part role, size_t at, double absent) {
   return problem->values[role] ? problem->values[role][at] : absent;
 }
 
-tp_query tp_query_at(const tp_problem *problem, size_t row) {
+tp_query_row tp_query_at(const tp_problem *problem, size_t row) {
   const tp_kernel_call *call = &problem->call;
   const size_t m = problem->grids[TP_A].size[TP_ROWS], capacity = key_capacity(problem);
   /* With maps, every operand has all the batches. */
   const size_t heads = problem->terms->own ? 1 : (size_t)call->heads;
-  tp_query query = {
+  tp_query_row query = {
       .problem = problem,
       .k = problem->grids[TP_A].size[TP_COLUMNS],
       .n = problem->grids[TP_C].size[TP_COLUMNS],
@@ -47,7 +47,7 @@ tp_query tp_query_at(const tp_problem *problem, size_t row) {
   return query;
 }
 
-size_t tp_key_offset(const tp_query *query, tp_role role, size_t key) {
+size_t tp_key_offset(const tp_query_row *query, tp_part role, size_t key) {
   const tp_problem *problem = query->problem;
   const size_t *size = problem->grids[role].size, rows = size[TP_ROWS];
   const size_t kv_heads = problem->terms->own ? 1 : (size_t)problem->call.kv_heads;
@@ -56,19 +56,19 @@ size_t tp_key_offset(const tp_query *query, tp_role role, size_t key) {
   return ((outer * kv_heads + query->kv_head) * rows + key) * size[TP_COLUMNS];
 }
 
-static double mask_at(const tp_query *query, size_t key) {
+static double mask_at(const tp_query_row *query, size_t key) {
   if (!query->mask) return 0;
   if (query->problem->grids[TP_EXTRA].type != TP_I1) return query->mask[key];
   return query->mask[key] != 0 ? 0 : -INFINITY;
 }
 
 /* With maps, only the innermost loop of the keys counts. */
-static int64_t distance_of(const tp_query *query, size_t key) {
+static int64_t distance_of(const tp_query_row *query, size_t key) {
   const int64_t keys = query->problem->call.keys;
   return ((int64_t)key < keys ? (int64_t)key : (int64_t)key % keys) - query->diagonal;
 }
 
-bool tp_is_hidden(const tp_query *query, size_t key) {
+bool tp_is_hidden(const tp_query_row *query, size_t key) {
   const int64_t distance = distance_of(query, key);
   return distance > query->ahead || -distance > query->back || mask_at(query, key) == -INFINITY;
 }
@@ -82,11 +82,11 @@ tp_attended tp_attended_new(tp_arena *arena, const tp_problem *problem) {
   return made;
 }
 
-static double capped(const tp_query *query, double score) {
+static double capped(const tp_query_row *query, double score) {
   return query->cap != 0 ? query->cap * tanh(score / query->cap) : score;
 }
 
-static void score(const tp_query *query, size_t j, tp_attended *out) {
+static void score(const tp_query_row *query, size_t j, tp_attended *out) {
   const double *key = query->problem->values[TP_B] + tp_key_offset(query, TP_B, j);
   double product = 0, magnitude = 0;
   for (size_t d = 0; d < query->k; d++) {
@@ -100,7 +100,7 @@ static void score(const tp_query *query, size_t j, tp_attended *out) {
   out->scores[j] = query->caps_last ? capped(query, product + bias) : capped(query, product) + bias;
 }
 
-void tp_attend(const tp_query *query, tp_attended *out) {
+void tp_attend(const tp_query_row *query, tp_attended *out) {
   const size_t count = query->key_count;
   double largest = out->scores[count] = query->sink;
   out->sees_key = false;
@@ -132,7 +132,7 @@ double tp_log_base_factor(const tp_contract *contract) {
   return contract->log_sum_exp == TP_LOG_SUM_EXP_BASE_2 ? M_LOG2E : 1;
 }
 
-static void expect_below(tp_arena *arena, const tp_problem *problem, tp_role role, double end) {
+static void expect_below(tp_arena *arena, const tp_problem *problem, tp_part role, double end) {
   for (size_t i = 0; problem->values[role] && i < tp_grid_count(&problem->grids[role]); i++)
     if (!(problem->values[role][i] >= 0 && problem->values[role][i] < end))
       tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE, "entry %zu of %s is out of range", i,
@@ -146,7 +146,7 @@ void tp_attention_compute(tp_arena *arena, const tp_problem *problem, double *co
   expect_below(arena, problem, TP_PAGE_TABLE, (double)problem->call.key.shape[0]);
   tp_attended result = tp_attended_new(arena, problem);
   for (size_t row = 0; row < size[TP_BATCHES] * size[TP_ROWS]; row++) {
-    const tp_query query = tp_query_at(problem, row);
+    const tp_query_row query = tp_query_at(problem, row);
     if (query.is_padding) continue;
     tp_attend(&query, &result);
     for (size_t e = 0; e < n; e++)

@@ -56,7 +56,7 @@ static void admit(tp_arena *arena, tp_terms *terms) {
       most[BEFORE + d] = MOST_PADDING;
     if (tp_terms_have(terms, TP_SUPPORTS_ANY_PADDING)) most[AFTER + d] = MOST_PADDING;
   }
-  for (tp_role role = TP_A; role <= TP_C; role++)
+  for (tp_part role = TP_A; role <= TP_C; role++)
     tp_allow_layout(terms, role, contract->flags, true, true);
   if (tp_terms_have(terms, TP_SUPPORTS_ZERO_POINTS) && !tp_is_float(contract->a_type)) {
     terms->least.of[A_ZERO] = (int64_t)tp_whole_range_of(contract->a_type).low;
@@ -108,7 +108,7 @@ static double cost(const tp_sweep_recipe *recipe) {
 }
 
 /* Lays an operand out in the order in which it is stored, and then names its axes as usual. */
-static void lay_out(tp_rig *rig, tp_role role, tp_dtype type, const int64_t shape[4]) {
+static void lay_out(tp_rig *rig, tp_part role, tp_dtype type, const int64_t shape[4]) {
   static const size_t channels_last[] = {0, 2, 3, 1};
   int64_t *is_transposed = &rig->recipe.of[TP_LAYOUT(role, TP_TRANSPOSED)], stored[4];
   const bool has_channels_last = *is_transposed;

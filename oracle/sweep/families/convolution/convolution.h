@@ -16,7 +16,7 @@ enum {
 void tp_convolution_fill(tp_rig *rig);
 void tp_convolution_compute(tp_arena *arena, const tp_problem *problem, double *const *out_values);
 void tp_convolution_expect(tp_rig *rig);
-uint64_t tp_convolution_explain(tp_rig *rig, tp_role output);
+uint64_t tp_convolution_explain(tp_rig *rig, tp_part output);
 const char *tp_convolution_explanation(unsigned bit);
 
 #endif

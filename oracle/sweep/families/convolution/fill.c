@@ -31,7 +31,7 @@ static void plan_whole_numbers(plan *fill, tp_rig *rig) {
   const bool is_small = fill->fill == TP_CONVOLUTION_SMALL || fill->fill == TP_CONVOLUTION_NAN;
   const double budget = tp_epilogue_budget(call->contract, 1);
   double term = 1;
-  for (tp_role side = TP_A; side <= TP_B; side++) {
+  for (tp_part side = TP_A; side <= TP_B; side++) {
     tp_whole_range *range = &fill->numbers[side].range;
     *range = tp_range_within(tp_whole_range_of(rig->problem.grids[side].type),
                              fmin(is_small ? SMALL_LIMIT : INFINITY, sqrt(budget / depth)));
@@ -55,7 +55,7 @@ void tp_convolution_fill(tp_rig *rig) {
                .rows = (size_t)call->b.shape[2],
                .columns = (size_t)call->b.shape[3]};
   if (fill.fill == TP_CONVOLUTION_MANTISSA_A || fill.fill == TP_CONVOLUTION_MANTISSA_B) {
-    const tp_role full = fill.fill == TP_CONVOLUTION_MANTISSA_A ? TP_A : TP_B;
+    const tp_part full = fill.fill == TP_CONVOLUTION_MANTISSA_A ? TP_A : TP_B;
     const tp_dtype type = rig->problem.grids[full].type;
     fill.precisions[full] =
         tp_float_format_of(type == TP_F64 ? call->contract->accumulator : type)->precision;

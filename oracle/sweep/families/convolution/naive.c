@@ -88,7 +88,7 @@ static void sum_with_fault(tp_arena *arena, const tp_problem *problem, size_t po
   sum(problem, position < TP_COUNT(models) ? &models[position] : &no_fault, out_sums);
 }
 
-uint64_t tp_convolution_explain(tp_rig *rig, tp_role output) {
+uint64_t tp_convolution_explain(tp_rig *rig, tp_part output) {
   (void)output;
   return tp_epilogue_explain(rig, sum_with_fault, TP_COUNT(models));
 }

@@ -51,7 +51,7 @@ void tp_fused_conform_fill(const tp_terms *terms, tp_sweep_recipe *recipe) {
   if (!allows_fill(&terms->contract, recipe->of)) recipe->of[TP_P_FILL] = TP_FUSED_INTEGERS;
 }
 
-static tp_role side_of(tp_role role) {
+static tp_part side_of(tp_part role) {
   return role < TP_C ? role : (role - TP_SCALES) % 2;
 }
 
@@ -146,12 +146,12 @@ static double reach_of(tp_whole_range range) {
   return fmax(-range.low, range.high);
 }
 
-static bool is_encoded(const plan *fill, tp_role side) {
+static bool is_encoded(const plan *fill, tp_part side) {
   return side == TP_B && fill->codec;
 }
 
 /* In grains times the smallest scale of one line. */
-static double magnitude_of(const plan *fill, tp_role side) {
+static double magnitude_of(const plan *fill, tp_part side) {
   const side_plan *own = &fill->sides[side];
   double magnitude = reach_of(own->range) +
                      (own->zero_points ? reach_of(own->zero_range) : fabs(own->absent_zero));
@@ -184,7 +184,7 @@ static void limit_terms(plan *fill, double limit, double least_reach) {
   }
 }
 
-static side_plan side_plan_of(const plan *fill, tp_role side) {
+static side_plan side_plan_of(const plan *fill, tp_part side) {
   const tp_kernel_call *call = &fill->rig->problem.call;
   const tp_quantization *quantization = tp_quantization_of(call->contract, side);
   const tp_dtype type = side == TP_A ? call->a.type : call->b.type;
@@ -208,7 +208,7 @@ static side_plan side_plan_of(const plan *fill, tp_role side) {
   return own;
 }
 
-static tp_dtype scale_type_of(const plan *fill, tp_role side) {
+static tp_dtype scale_type_of(const plan *fill, tp_part side) {
   if (is_encoded(fill, side)) return fill->codec->scale_type;
   return tp_quantization_of(fill->rig->problem.call.contract, side)->scale_type;
 }
@@ -216,7 +216,7 @@ static tp_dtype scale_type_of(const plan *fill, tp_role side) {
 /* Spreads a power of two below 1 over the scales and A, as far as they stay normal numbers. */
 static void shift_down(plan *fill, int shift) {
   shift = shift < LOWEST_SHIFT ? LOWEST_SHIFT : shift;
-  for (tp_role side = TP_B + 1; side-- > TP_A && shift < 0;) {
+  for (tp_part side = TP_B + 1; side-- > TP_A && shift < 0;) {
     const int lowest = tp_float_format_of(scale_type_of(fill, side))->min_exponent;
     if (fill->sides[side].scales)
       shift -= fill->sides[side].scale_shift = shift < lowest ? lowest : shift;
@@ -248,7 +248,7 @@ static void plan_whole_numbers(plan *fill, tp_rig *rig) {
   /* A dead term of A is its zero point, which a kernel may sum before it takes it off. */
   if (fill->fill != TP_FUSED_EXTREMES || a->zero_points || a->absent_zero != 0)
     limit_terms(fill, TP_SUM_BUDGET / depth, SMALL_LIMIT);
-  for (tp_role side = TP_A; side <= TP_B; side++)
+  for (tp_part side = TP_A; side <= TP_B; side++)
     if (fill->fill == TP_FUSED_POSITIVE || (fill->fill == TP_FUSED_LARGE && side == TP_A))
       fill->sides[side].range.low = 0;
   fill->window = (size_t)(TP_SUM_BUDGET / term_of(fill));
@@ -265,7 +265,7 @@ static void plan_whole_numbers(plan *fill, tp_rig *rig) {
 /* One term in each sum, of powers of two and one full mantissa. */
 static void plan_one_term(plan *fill) {
   const tp_kernel_call *call = &fill->rig->problem.call;
-  const tp_role full = fill->fill == TP_FUSED_MANTISSA_A || !fill->sides[TP_B].scales ||
+  const tp_part full = fill->fill == TP_FUSED_MANTISSA_A || !fill->sides[TP_B].scales ||
                                (fill->sides[TP_A].scales && fill->hash % 2)
                            ? TP_A
                            : TP_B;
@@ -278,7 +278,7 @@ static void plan_one_term(plan *fill) {
   fill->sides[full].precision = precision;
   fill->window = 1;
   const bool has_f16 = call->a.type == TP_F16 || call->b.type == TP_F16 || call->c.type == TP_F16;
-  for (tp_role side = TP_A; side <= TP_B; side++) {
+  for (tp_part side = TP_A; side <= TP_B; side++) {
     const int lowest = tp_float_format_of(scale_type_of(fill, side))->min_exponent;
     const int reach = has_f16 || lowest > -100 ? 2 : 40;
     fill->sides[side].scale_shift = -reach, fill->sides[side].spread = 2 * reach;
@@ -308,13 +308,13 @@ void tp_fused_fill(tp_rig *rig) {
                .hash = tp_case_hash(rig, 0),
                .rounds_a = problem->call.contract->a_quantization.format,
                .k = (size_t)problem->call.k};
-  for (tp_role side = TP_A; side <= TP_B; side++) fill.sides[side] = side_plan_of(&fill, side);
+  for (tp_part side = TP_A; side <= TP_B; side++) fill.sides[side] = side_plan_of(&fill, side);
   fill.step = fill.rounds_a ? fill.sides[TP_A].block : 1;
   if (has_one_term(fill.fill))
     plan_one_term(&fill);
   else
     plan_whole_numbers(&fill, rig);
-  for (tp_role side = TP_A; side <= TP_B; side++) {
+  for (tp_part side = TP_A; side <= TP_B; side++) {
     if (problem->values[TP_SCALES + side]) tp_fill_each(rig, TP_SCALES + side, scale_at, &fill);
     if (problem->values[TP_ZERO_POINTS + side])
       tp_fill_each(rig, TP_ZERO_POINTS + side, zero_point_at, &fill);

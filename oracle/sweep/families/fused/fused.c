@@ -12,7 +12,7 @@ static bool is_grouped(const tp_contract *contract) {
 }
 
 /* Whether A, B or C has a batch or the groups in front. */
-static bool has_batches(const tp_contract *contract, tp_role role) {
+static bool has_batches(const tp_contract *contract, tp_part role) {
   return contract->op == TP_CONTRACT_FUSED_BATCH_MATMUL ||
          (contract->op == TP_CONTRACT_GROUPED_MATMUL && role == TP_B) ||
          (contract->op == TP_CONTRACT_GROUPED_K_MATMUL && role == TP_C);
@@ -23,7 +23,7 @@ static bool is_small_integer(tp_dtype type) {
 }
 
 /* NULL if one side's quantization makes sense. */
-static const char *flaw_of(const tp_contract *contract, tp_role side) {
+static const char *flaw_of(const tp_contract *contract, tp_part side) {
   const tp_quantization *own = tp_quantization_of(contract, side);
   const tp_dtype type = side == TP_A ? contract->a_type : contract->b_type;
   const bool has_zero_points = own->zero_points != TP_ABSENT || own->absent_zero_point;
@@ -60,7 +60,7 @@ static void summarize_choices(tp_terms *terms, int param, uint32_t choices, tp_d
     if (choices >> choice & 1) tp_append(&terms->summary, " %s", info->words[choice]);
 }
 
-static void allow_shared(tp_terms *terms, tp_role role, int param, uint32_t choices,
+static void allow_shared(tp_terms *terms, tp_part role, int param, uint32_t choices,
                          const tp_quantization *own) {
   if (choices == TP_ABSENT) return;
   uint64_t flags = terms->contract.flags & TP_NO_HUGE_STRIDES;
@@ -71,7 +71,7 @@ static void allow_shared(tp_terms *terms, tp_role role, int param, uint32_t choi
   tp_allow_layout(terms, role, flags, true, has_batches(&terms->contract, (role - TP_SCALES) % 2));
 }
 
-static void admit_side(tp_arena *arena, tp_terms *terms, tp_role side) {
+static void admit_side(tp_arena *arena, tp_terms *terms, tp_part side) {
   tp_contract *contract = &terms->contract;
   tp_quantization *own = side == TP_A ? &contract->a_quantization : &contract->b_quantization;
   if (!own->scales) own->scales = TP_ABSENT;
@@ -95,7 +95,7 @@ static void admit_side(tp_arena *arena, tp_terms *terms, tp_role side) {
 static void summarize(tp_terms *terms) {
   const tp_contract *contract = &terms->contract;
   for (int side = TP_A; side <= TP_B; side++) {
-    const tp_quantization *own = tp_quantization_of(contract, (tp_role)side);
+    const tp_quantization *own = tp_quantization_of(contract, (tp_part)side);
     summarize_choices(terms, TP_P_SCALES + side, own->scales, own->scale_type);
     summarize_choices(terms, TP_P_ZERO_POINTS + side, own->zero_points, own->zero_point_type);
   }
@@ -123,7 +123,7 @@ static void admit(tp_arena *arena, tp_terms *terms) {
   tp_allow_size(terms, TP_P_N, contract->n);
   tp_allow_size(terms, TP_P_K, contract->k);
   terms->tiles[TP_P_M] = contract->m0, terms->tiles[TP_P_N] = contract->n0;
-  for (tp_role role = TP_A; role <= TP_C; role++) {
+  for (tp_part role = TP_A; role <= TP_C; role++) {
     /* Batches that shared an operand would have to share its scales too. */
     const bool is_quantized = role != TP_C && (terms->most.of[TP_P_SCALES + role] ||
                                                terms->most.of[TP_P_ZERO_POINTS + role]);
@@ -142,14 +142,14 @@ static int64_t allowed_choice(uint32_t choices, int64_t wanted) {
                            : 31 - __builtin_clz(choices);
 }
 
-static bool has_blocks(const tp_terms *terms, const int64_t *of, tp_role side) {
+static bool has_blocks(const tp_terms *terms, const int64_t *of, tp_part side) {
   return of[TP_P_SCALES + side] == TP_BY_BLOCK || of[TP_P_ZERO_POINTS + side] == TP_BY_BLOCK ||
          tp_quantization_of(&terms->contract, side)->format;
 }
 
 static void conform(const tp_terms *terms, tp_sweep_recipe *recipe) {
   int64_t *of = recipe->of, multiple = 1;
-  for (tp_role side = TP_A; side <= TP_B; side++) {
+  for (tp_part side = TP_A; side <= TP_B; side++) {
     const tp_quantization *own = tp_quantization_of(&terms->contract, side);
     int64_t *scales = &of[TP_P_SCALES + side], *zero_points = &of[TP_P_ZERO_POINTS + side];
     int64_t *block = &of[TP_P_BLOCK + side];
@@ -165,7 +165,7 @@ static void conform(const tp_terms *terms, tp_sweep_recipe *recipe) {
   }
   if (tp_fit_size(terms, TP_P_K, of[TP_P_K], multiple) < 0 && multiple > 16) {
     of[TP_P_K] = -1; /* Unless smaller blocks fit. */
-    for (tp_role side = TP_A; side <= TP_B; side++) {
+    for (tp_part side = TP_A; side <= TP_B; side++) {
       if (tp_quantization_of(&terms->contract, side)->block || of[TP_P_BLOCK + side] <= 16)
         continue;
       of[TP_P_BLOCK + side] /= 2;
@@ -201,7 +201,7 @@ static const int64_t *shape_of(const extent *operand) {
   return operand->sizes + 3 - operand->rank;
 }
 
-static extent extent_of(const tp_kernel_call *call, tp_role role) {
+static extent extent_of(const tp_kernel_call *call, tp_part role) {
   const tp_block_codec *codec = tp_codec_of(call->contract);
   extent found = {{is_grouped(call->contract) ? call->groups : call->batch,
                    role == TP_B ? call->k : call->m, role == TP_A ? call->k : call->n},
@@ -214,7 +214,7 @@ static extent extent_of(const tp_kernel_call *call, tp_role role) {
 }
 
 /* Of a side's scales and zero points. */
-static extent blocks_of(const tp_kernel_call *call, tp_role side) {
+static extent blocks_of(const tp_kernel_call *call, tp_part side) {
   const int64_t divisors[][2] = {{call->a_block_lines, call->a_block},
                                  {call->b_block, call->b_block_lines}};
   extent found = extent_of(call, side);
@@ -223,7 +223,7 @@ static extent blocks_of(const tp_kernel_call *call, tp_role side) {
   return found;
 }
 
-static void lay_out_shared(tp_rig *rig, tp_role role, tp_role side, tp_dtype type, int64_t choice) {
+static void lay_out_shared(tp_rig *rig, tp_part role, tp_part side, tp_dtype type, int64_t choice) {
   const extent blocks = blocks_of(&rig->problem.call, side);
   const unsigned depth_bit = 1u << (blocks.rank - 1 - side);
   /* Each group's weights are a tensor of their own. */
@@ -251,18 +251,18 @@ static void shape(tp_rig *rig) {
   call->m = of[TP_P_M], call->n = of[TP_P_N], call->k = of[TP_P_K];
   if (terms->most.of[TP_P_REUSE]) call->weights_id = weights_id_of(rig);
   const tp_dtype types[] = {contract->a_type, contract->b_type, contract->c_type};
-  for (tp_role role = TP_A; role <= TP_C; role++) {
+  for (tp_part role = TP_A; role <= TP_C; role++) {
     const extent operand = extent_of(call, role);
     tp_rig_lay_out(rig, role, types[role], operand.rank, shape_of(&operand), operand.rank - 2);
   }
-  for (tp_role side = TP_A; side <= TP_B; side++) {
+  for (tp_part side = TP_A; side <= TP_B; side++) {
     const tp_quantization *own = tp_quantization_of(contract, side);
     *(side == TP_A ? &call->a_block : &call->b_block) =
         has_blocks(terms, of, side) ? of[TP_P_BLOCK + side] : call->k + !call->k;
     *(side == TP_A ? &call->a_block_lines : &call->b_block_lines) =
         of[TP_P_SCALES + side] == TP_BY_BLOCK ? own->block_lines : 1;
   }
-  for (tp_role side = TP_A; side <= TP_B; side++) {
+  for (tp_part side = TP_A; side <= TP_B; side++) {
     const tp_quantization *own = tp_quantization_of(contract, side);
     lay_out_shared(rig, TP_SCALES + side, side, own->scale_type, of[TP_P_SCALES + side]);
     lay_out_shared(rig, TP_ZERO_POINTS + side, side, own->zero_point_type,
@@ -295,11 +295,11 @@ static void read_sizes(tp_arena *arena, tp_kernel_call *call) {
 static void view(tp_arena *arena, tp_problem *problem) {
   tp_kernel_call *call = &problem->call;
   read_sizes(arena, call);
-  for (tp_role role = TP_A; role <= TP_C; role++) {
+  for (tp_part role = TP_A; role <= TP_C; role++) {
     const extent operand = extent_of(call, role);
     tp_view_as(arena, problem, role, operand.rank, shape_of(&operand));
   }
-  for (tp_role role = TP_SCALES; role < TP_STARTS; role++) {
+  for (tp_part role = TP_SCALES; role < TP_STARTS; role++) {
     const extent blocks = blocks_of(call, (role - TP_SCALES) % 2);
     tp_view_as(arena, problem, role, blocks.rank, shape_of(&blocks));
   }
@@ -324,7 +324,7 @@ static int64_t draw_block(tp_chooser *chooser) {
 /* Several blocks of every size and groups of many rows, which small cases seldom have. */
 static void draw_blocks(tp_drawing *draw, size_t position) {
   int64_t *of = draw->recipe.of;
-  for (tp_role side = TP_A; side <= TP_B; side++) {
+  for (tp_part side = TP_A; side <= TP_B; side++) {
     const tp_quantization *own = tp_quantization_of(&draw->terms->contract, side);
     const int64_t block = of[TP_P_BLOCK + side] = own->block ? own->block : 16 << position / 2 % 6;
     if (!draw->terms->most.of[TP_P_BLOCK + side]) continue;

@@ -27,7 +27,7 @@ enum {
   TP_FUSED_NAN,
 };
 
-static inline const tp_quantization *tp_quantization_of(const tp_contract *contract, tp_role side) {
+static inline const tp_quantization *tp_quantization_of(const tp_contract *contract, tp_part side) {
   return side == TP_A ? &contract->a_quantization : &contract->b_quantization;
 }
 
@@ -52,7 +52,7 @@ void tp_fused_fill(tp_rig *rig);
 
 void tp_fused_compute(tp_arena *arena, const tp_problem *problem, double *const *out_values);
 void tp_fused_expect(tp_rig *rig);
-uint64_t tp_fused_explain(tp_rig *rig, tp_role output);
+uint64_t tp_fused_explain(tp_rig *rig, tp_part output);
 const char *tp_fused_explanation(unsigned bit);
 
 #endif

@@ -33,7 +33,7 @@ static const model models[] = {
 };
 static const model no_fault = {0};
 
-static double shared_at(const tp_problem *problem, tp_role role, const size_t *index,
+static double shared_at(const tp_problem *problem, tp_part role, const size_t *index,
                         double absent) {
   const size_t *size = problem->grids[role].size;
   if (!problem->values[role]) return absent;
@@ -41,7 +41,7 @@ static double shared_at(const tp_problem *problem, tp_role role, const size_t *i
 }
 
 static const double *plain_numbers(tp_arena *arena, const tp_problem *problem, const model *fault,
-                                   tp_role side) {
+                                   tp_part side) {
   const tp_kernel_call *call = &problem->call;
   const tp_grid *grid = &problem->grids[side];
   const size_t block = (size_t)(side == TP_A ? call->a_block : call->b_block);
@@ -150,7 +150,7 @@ static void sum_with_fault(tp_arena *arena, const tp_problem *problem, size_t po
   sum(arena, problem, position < TP_COUNT(models) ? &models[position] : &no_fault, out_sums);
 }
 
-uint64_t tp_fused_explain(tp_rig *rig, tp_role output) {
+uint64_t tp_fused_explain(tp_rig *rig, tp_part output) {
   (void)output;
   return tp_epilogue_explain(rig, sum_with_fault, TP_COUNT(models));
 }

@@ -20,7 +20,7 @@ static const char *const forms[][3] = {
     [TP_CONTRACT_VNNI_BRMM3D] = {"bxz", "bZyv", "xy"},
 };
 
-static bool has_axis(const tp_terms *terms, tp_role role, const char *axes) {
+static bool has_axis(const tp_terms *terms, tp_part role, const char *axes) {
   return strpbrk(forms[terms->contract.op][role], axes) != NULL;
 }
 
@@ -89,7 +89,7 @@ static void admit(tp_arena *arena, tp_terms *terms) {
       !tp_terms_have(terms, TP_NO_SHARED_INPUTS))
     most[TP_P_SHARED] = TP_SHARED_SAME;
   most[TP_P_PERIODIC] = 1;
-  for (tp_role role = TP_A; role <= TP_C; role++) {
+  for (tp_part role = TP_A; role <= TP_C; role++) {
     tp_allow_layout(terms, role, contract->flags, !has_axis(terms, role, "MNKv"),
                     has_axis(terms, role, "b"));
     /* Summing one batch many times would outgrow what the fills keep exact. */
@@ -188,7 +188,7 @@ static void shape(tp_rig *rig) {
   call->a_zero_point = of[TP_P_A_ZERO], call->b_zero_point = of[TP_P_B_ZERO];
 
   const tp_dtype types[] = {contract->a_type, contract->b_type, contract->c_type};
-  for (tp_role role = TP_A; role <= TP_C; role++) {
+  for (tp_part role = TP_A; role <= TP_C; role++) {
     const char *axes = forms[contract->op][role];
     int64_t sizes[TP_BUFFER_MAX_RANK];
     for (size_t d = 0; axes[d]; d++) sizes[d] = size_of_axis(call, axes[d]);

@@ -44,7 +44,7 @@ static void fill(void *argument) {
   const double per_term = work->limit / fmax((double)work->depth, 1);
   /* A sum that is too long for its type keeps only every so many terms. */
   const size_t spacing = per_term >= 1 ? 1 : (size_t)ceil(1 / per_term);
-  for (tp_role role = TP_A; role <= TP_B; role++) {
+  for (tp_part role = TP_A; role <= TP_B; role++) {
     const tp_grid *grid = &work->problem.grids[role];
     const tp_whole_range range = tp_range_within(tp_whole_range_of(grid->type), sqrt(per_term));
     for (size_t b = 0; b < grid->size[TP_BATCHES]; b++) {

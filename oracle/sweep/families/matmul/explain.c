@@ -53,7 +53,7 @@ static double clamp_to_i16(double value) {
   return fmax(fmin(value, INT16_MAX), INT16_MIN);
 }
 
-static double operand_value(const tp_problem *problem, const model *fault, tp_role role,
+static double operand_value(const tp_problem *problem, const model *fault, tp_part role,
                             size_t position) {
   const tp_dtype type = problem->grids[role].type;
   double value = problem->values[role][position];
@@ -101,7 +101,7 @@ static double predict(const tp_problem *problem, const model *fault, size_t posi
   return tp_round_as_kernel(call->c.type, value, fault->truncates_result);
 }
 
-uint64_t tp_contraction_explain(tp_rig *rig, tp_role output) {
+uint64_t tp_contraction_explain(tp_rig *rig, tp_part output) {
   uint64_t alive = UINT64_MAX;
   const size_t count = tp_grid_count(&rig->problem.grids[TP_C]);
   for (size_t i = 0, tried = 0; i < count && tried < ELEMENTS_TRIED; i++) {

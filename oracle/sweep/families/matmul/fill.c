@@ -116,7 +116,7 @@ typedef struct {
   double units[2], zeros[2], granule;
   size_t window; /* Terms of a row of A that are not 0. */
 
-  tp_role full_role; /* With one term: the operand whose values use every bit. */
+  tp_part full_role; /* With one term: the operand whose values use every bit. */
   int precisions[3]; /* Of A, B and C; 0 for integers. */
   int spreads[2];    /* Of the exponents of the full operand and of the other. */
 } plan;
@@ -155,7 +155,7 @@ static double whole_number_at(const void *recipe, tp_spot spot) {
   return value * fill->units[spot.role];
 }
 
-static double magnitude_of(const plan *fill, tp_role role) {
+static double magnitude_of(const plan *fill, tp_part role) {
   return fmax(-fill->ranges[role].low, fill->ranges[role].high) + fabs(fill->zeros[role]);
 }
 
@@ -179,7 +179,7 @@ static void plan_whole_numbers(plan *fill, double budget) {
     *wider = tp_range_within(*wider, wider->high / 2);
   }
   fill->window = (size_t)(budget / (magnitude_of(fill, TP_A) * magnitude_of(fill, TP_B)));
-  for (tp_role role = TP_A; fill->fill == TP_FILL_POSITIVE && role <= TP_B; role++)
+  for (tp_part role = TP_A; fill->fill == TP_FILL_POSITIVE && role <= TP_B; role++)
     fill->ranges[role].low = ceil(fill->ranges[role].high / 2);
 
   if (fill->fill == TP_FILL_SUBNORMAL) {
@@ -187,7 +187,7 @@ static void plan_whole_numbers(plan *fill, double budget) {
     fill->units[fill->hash % 2] = ldexp(1, format->min_exponent - format->precision + 1);
   } else if (fill->fill != TP_FILL_SMALL) {
     const tp_dtype types[] = {contract->a_type, contract->b_type};
-    for (tp_role role = TP_A; role <= TP_B; role++)
+    for (tp_part role = TP_A; role <= TP_B; role++)
       if (tp_is_float(types[role]) && tp_dtype_bits(types[role]) >= 16)
         fill->units[role] = ldexp(1, -(int)(tp_case_hash(fill->rig, 1 + role) % 4));
   }
@@ -213,7 +213,7 @@ static void fill_offset(const plan *fill) {
 
 static void plant_special(const plan *fill) {
   const tp_problem *problem = &fill->rig->problem;
-  tp_role role = (tp_role)(tp_case_hash(fill->rig, 3) % (problem->call.beta != 0 ? 3 : 2));
+  tp_part role = (tp_part)(tp_case_hash(fill->rig, 3) % (problem->call.beta != 0 ? 3 : 2));
   if (!tp_is_float(problem->grids[role].type)) role = TP_A;
   (void)tp_plant(fill->rig, role,
                  fill->fill == TP_FILL_NAN ? NAN : tp_hash_sign(fill->hash) * INFINITY);
@@ -223,7 +223,7 @@ static void plant_special(const plan *fill) {
 static void plant_zero_times_infinity(const plan *fill) {
   const tp_problem *problem = &fill->rig->problem;
   const tp_float_format *format = tp_float_format_of(problem->call.b.type);
-  const tp_role role = format && fill->hash >> 8 & 1 ? TP_B : TP_A;
+  const tp_part role = format && fill->hash >> 8 & 1 ? TP_B : TP_A;
   const size_t at = tp_plant(fill->rig, role, tp_hash_sign(fill->hash) * INFINITY);
   const size_t m = (size_t)problem->call.m, n = (size_t)problem->call.n, k = fill->k;
   for (size_t line = 0; at != SIZE_MAX && line < (role == TP_A ? n : m); line += 2) {
@@ -234,7 +234,7 @@ static void plant_zero_times_infinity(const plan *fill) {
   }
 }
 
-static void repeat_rows(const tp_problem *problem, tp_role role) {
+static void repeat_rows(const tp_problem *problem, tp_part role) {
   const size_t *size = problem->grids[role].size, width = size[TP_COLUMNS];
   for (size_t i = 0; i < size[TP_BATCHES] * size[TP_ROWS]; i++) {
     double *row = problem->values[role] + i * width;
@@ -259,7 +259,7 @@ static double one_term_at(const void *recipe, tp_spot spot) {
   /* Either the product or the old output is 0. */
   const bool tests_c = fill->fill == TP_FILL_MANTISSA_BETA || fill->fill == TP_FILL_MANTISSA_C;
   if (spot.role == (tests_c ? TP_A : TP_C)) return 0;
-  const tp_role one_hot = fill->fill == TP_FILL_MANTISSA_A ? TP_B : TP_A;
+  const tp_part one_hot = fill->fill == TP_FILL_MANTISSA_A ? TP_B : TP_A;
   if (spot.role == one_hot && depth_at(fill, spot) != last_live(fill, spot)) return 0;
   return power_of_two_at(fill, spot, fill->spreads[1]);
 }
@@ -281,7 +281,7 @@ static int safe_exponent(const tp_contract *contract) {
 
 static double full_scalar(const plan *fill, int spread) {
   int precision = fill->precisions[TP_C];
-  for (tp_role role = TP_A; role <= TP_B; role++)
+  for (tp_part role = TP_A; role <= TP_B; role++)
     if (fill->precisions[role] && fill->precisions[role] < precision)
       precision = fill->precisions[role];
   const uint64_t hash = tp_case_hash(fill->rig, 4);
@@ -299,13 +299,13 @@ static void fill_one_term(plan *fill, tp_kernel_call *call) {
                                                        : TP_ROLE_COUNT;
   if (fill->fill == TP_FILL_MANTISSA_ALPHA) call->alpha = full_scalar(fill, safe / 2);
   if (fill->fill == TP_FILL_MANTISSA_BETA) call->beta = full_scalar(fill, safe / 2);
-  for (tp_role role = TP_A; role <= (call->beta != 0 ? TP_C : TP_B); role++)
+  for (tp_part role = TP_A; role <= (call->beta != 0 ? TP_C : TP_B); role++)
     tp_fill_each(fill->rig, role, one_term_at, fill);
 }
 
 /* Most lines hold powers of two. One in eight holds a single full mantissa, A's at an even depth
  * and B's at an odd one so that they never meet. One large case thus tests sums and precision. */
-static bool is_one_hot_line(const plan *fill, tp_role role, size_t line) {
+static bool is_one_hot_line(const plan *fill, tp_part role, size_t line) {
   return tp_mix(fill->hash + 2 + role, line) % 8 == 0;
 }
 
@@ -333,7 +333,7 @@ static plan plan_of(const tp_rig *rig) {
                .units = {1, 1},
                .zeros = {(double)rig->recipe.of[TP_P_A_ZERO], (double)rig->recipe.of[TP_P_B_ZERO]},
                .granule = sums ? 1 : granule_of(&rig->recipe)};
-  for (tp_role role = TP_A; role <= TP_C; role++) {
+  for (tp_part role = TP_A; role <= TP_C; role++) {
     const tp_dtype type = rig->problem.grids[role].type;
     const tp_float_format *format = tp_float_format_of(type);
     if (role != TP_C) fill.ranges[role] = tp_whole_range_of(type);
@@ -354,7 +354,7 @@ void tp_contraction_fill(tp_rig *rig) {
   if (has_one_term(fill.fill) && fill.granule == 1) {
     fill_one_term(&fill, call);
   } else if (fill.fill == TP_FILL_MIXED) {
-    for (tp_role role = TP_A; role <= (call->beta != 0 ? TP_C : TP_B); role++)
+    for (tp_part role = TP_A; role <= (call->beta != 0 ? TP_C : TP_B); role++)
       tp_fill_each(rig, role, mixed_at, &fill);
   } else {
     plan_whole_numbers(&fill, budget);

@@ -149,7 +149,7 @@ static void shape(tp_rig *rig) {
   const int64_t *plain = all_sizes + MAX_RANK - rank;
   int64_t packed[TP_BUFFER_MAX_RANK];
   packed_shape(call, rank, plain, packed);
-  const tp_role plain_role = packs(terms) ? TP_A : TP_C, packed_role = packs(terms) ? TP_C : TP_A;
+  const tp_part plain_role = packs(terms) ? TP_A : TP_C, packed_role = packs(terms) ? TP_C : TP_A;
   const tp_dtype types[] = {[TP_A] = contract->a_type, [TP_C] = contract->c_type};
   tp_rig_lay_out(rig, plain_role, types[plain_role], rank, plain, tp_plain_row_axis(rank));
   tp_rig_lay_out(rig, packed_role, types[packed_role], rank + call->tile_count, packed, 0);
@@ -256,7 +256,7 @@ static bool occurs(const double *values, size_t count, double value) {
   return false;
 }
 
-static uint64_t explain(tp_rig *rig, tp_role output) {
+static uint64_t explain(tp_rig *rig, tp_part output) {
   enum { ELEMENTS_TRIED = 64 };
   const tp_problem *problem = &rig->problem;
   const size_t count = tp_grid_count(&problem->grids[TP_C]);
