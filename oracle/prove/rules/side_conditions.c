@@ -44,6 +44,11 @@ static bool is_nonlinear(tp_rules *rules, const tp_expr *expr) {
   return tp_is_true(entry->value);
 }
 
+/* After a cut, a computed tensor is still read only where its lemma does not reach. */
+static bool may_simplify(tp_rules *rules, const tp_expr *expr) {
+  return expr->flags & TP_HAS_COMPUTED_READ || is_nonlinear(rules, expr);
+}
+
 /* The conjuncts that are linear. */
 static const tp_expr *linear_part(tp_rules *rules, const tp_expr *facts) {
   if (!is_nonlinear(rules, facts)) return facts;
@@ -143,7 +148,7 @@ static const tp_expr *divide_out(const inquiry *q, const tp_expr *division) {
 static const tp_expr *simplify_where(const inquiry *q, const tp_expr *condition,
                                      const tp_expr *expr, const tp_expr *bound) {
   tp_core *core = q->step->core;
-  if (!is_nonlinear(q->step->rules, expr)) return expr;
+  if (!may_simplify(q->step->rules, expr)) return expr;
   const tp_expr *facts = bound ? tp_weaken(core, q->facts, bound) : q->facts;
   if (tp_is_on_indices(core, condition))
     facts = tp_and(core, facts, tp_simplify_given(q->step, facts, condition));
@@ -153,14 +158,19 @@ static const tp_expr *simplify_where(const inquiry *q, const tp_expr *condition,
 static const tp_expr *visit_simplifying(tp_rewriter *rewriter, const tp_expr *expr) {
   const inquiry *q = rewriter->user;
   tp_core *core = rewriter->core;
-  if (!is_nonlinear(q->step->rules, expr)) return expr;
+  if (!may_simplify(q->step->rules, expr)) return expr;
   const tp_expr *const *args = expr->args;
   if (expr->kind == TP_EXPR_REDUCE)
     return tp_reduce(core, expr->op, args[0], tp_rewrite(rewriter, args[1]),
                      simplify_where(q, tp_lt(core, args[0], args[1]), args[2], args[0]));
-  if (tp_branch_of(core, expr))
-    return tp_select(core, tp_rewrite(rewriter, args[0]), simplify_where(q, args[0], args[1], NULL),
+  if (tp_branch_of(core, expr)) {
+    const tp_expr *condition = tp_rewrite(rewriter, args[0]);
+    if (args[2]->flags & TP_HAS_COMPUTED_READ && ask(q, condition))
+      return tp_rewrite(rewriter, args[1]);
+    const tp_expr *then = simplify_where(q, args[0], args[1], NULL);
+    return tp_select(core, condition, then,
                      simplify_where(q, tp_not(core, args[0]), args[2], NULL));
+  }
   expr = tp_rewrite_args(rewriter, expr);
   const tp_expr *unwrapped = tp_wrapped_operand(expr);
   if (unwrapped && tp_is_on_indices(core, unwrapped)) {
@@ -183,7 +193,7 @@ static inquiry linear_inquiry(tp_step *step, const tp_expr *facts, const char *p
 }
 
 const tp_expr *tp_simplify_given(tp_step *step, const tp_expr *facts, const tp_expr *expr) {
-  if (!is_nonlinear(step->rules, expr)) return expr;
+  if (!may_simplify(step->rules, expr)) return expr;
   inquiry q = linear_inquiry(step, facts, "index-range");
   const size_t key[] = {q.facts->id, expr->id};
   tp_table_entry *entry = tp_table_entry_for(&step->rules->simplified, key, sizeof key);

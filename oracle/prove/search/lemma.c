@@ -10,6 +10,7 @@ typedef struct {
   tp_vertices unfolded; /* Of `before`: those that have a lemma, but are not cut at. */
   tp_vertices rim;      /* Of `after`. */
   bool is_lopsided;     /* `before` reads more than `after`, and is cut at every lemma. */
+  bool allows_padding;
   tp_lemma_attempt outcome;
 } attempt;
 
@@ -148,10 +149,10 @@ static void try_maps(void *argument) {
   for (size_t i = 0; i < list.count && !a->outcome.lemma; i++) {
     const tp_lemma *lemma = tp_rule_lemma(prover->expansion, old, new, list.items[i]);
     if (!lemma && !a->outcome.obstacle) a->outcome.obstacle = prover->obstacle;
-    /* A map that is hardly ever in bounds makes a true lemma of no use. */
-    const tp_expr *guard = lemma ? tp_lemma_statement(lemma)->guard : NULL;
-    if (lemma && (tp_is_true(guard) || list.items[i] != row_major) && !tp_is_false(guard))
-      a->outcome.lemma = lemma;
+    if (!lemma) continue;
+    /* A map that is seldom in bounds makes a true lemma of no use. */
+    const tp_expr *guard = tp_lemma_statement(lemma)->guard;
+    if (tp_is_true(guard) || (a->allows_padding && !tp_is_false(guard))) a->outcome.lemma = lemma;
   }
 }
 
@@ -178,7 +179,7 @@ static bool retreat(attempt *a) {
 tp_lemma_attempt tp_attempt_lemma(tp_pairing *pairing, tp_vertex *old, tp_vertex *new,
                                   tp_lemma_effort effort) {
   tp_prover *prover = pairing->prover;
-  attempt a = {.pairing = pairing, .old = old, .new = new};
+  attempt a = {.pairing = pairing, .old = old, .new = new, .allows_padding = effort.allows_padding};
   do {
     const tp_cone cone = tp_cone_of(&pairing->walker, new, stops_in_after, &a);
     if (cone.is_too_large) break;

@@ -23,8 +23,9 @@ typedef struct tp_lemma_attempt {
 } tp_lemma_attempt;
 
 typedef struct tp_lemma_effort {
-  unsigned retreats; /* How many times the cut may move back by one vertex after a failure. */
-  int64_t steps;     /* For each position of the cut. */
+  unsigned retreats;   /* How many times the cut may move back by one vertex after a failure. */
+  bool allows_padding; /* The lemma may leave out some elements of `after`. */
+  int64_t steps;       /* For each position of the cut. */
 } tp_lemma_effort;
 
 tp_lemma_attempt tp_attempt_lemma(tp_pairing *pairing, tp_vertex *old, tp_vertex *new,

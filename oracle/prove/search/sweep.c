@@ -9,7 +9,7 @@
 enum { MAX_OPEN = 8 };
 
 /* For a candidate that has the vertex's fingerprint, and for one that only looks alike. */
-static const tp_lemma_effort IF_EQUAL = {3, 12000000}, IF_ALIKE = {1, 1500000};
+static const tp_lemma_effort IF_EQUAL = {3, true, 12000000}, IF_ALIKE = {1, false, 1500000};
 
 /* What is known of a vertex of `after`. */
 typedef struct {
@@ -95,7 +95,7 @@ static void pair(tp_sweep_state *s, tp_vertex *new, const tp_cone *cone) {
   tp_vertex *same = tp_vertex_of(&pairing->before, new->tensor);
   if (same) {
     try_candidates(s, new, &(tp_candidates){{same}, {INFINITY}, 1},
-                   (tp_lemma_effort){0, IF_EQUAL.steps});
+                   (tp_lemma_effort){0, false, IF_EQUAL.steps});
     return;
   }
   if (!is_worth_trying(s, new, cone)) return;
