@@ -79,9 +79,28 @@ static const tp_expr *of_float(tp_rules *rules, property wanted, const tp_expr *
                 tp_lt(core, tp_index(core, 0), expr->args[1]));
 }
 
+static bool is_minus_infinity(const tp_expr *expr) {
+  return tp_is_constant(expr) && expr->number.real == -INFINITY;
+}
+
+const tp_expr *tp_unguarded(const tp_expr *expr) {
+  if (expr->kind != TP_EXPR_SELECT || !tp_is_float(expr->type)) return expr;
+  const tp_expr *test = expr->args[0];
+  const bool keeps_if_true = tp_is_op(test, TP_OP_LT);
+  if (!keeps_if_true && !tp_is_op(test, TP_OP_EQ)) return expr;
+  const tp_expr *kept = expr->args[keeps_if_true ? 1 : 2],
+                *other = expr->args[keeps_if_true ? 2 : 1];
+  const bool is_guard = test->args[keeps_if_true] == kept &&
+                        is_minus_infinity(test->args[!keeps_if_true]) && tp_is_constant(other) &&
+                        isfinite(other->number.real);
+  return is_guard ? kept : expr;
+}
+
 static const tp_expr *derive(tp_rules *rules, property wanted, const tp_expr *expr) {
   tp_core *core = rules->core;
   if (expr->kind == TP_EXPR_UNDEFINED) return tp_bool(core, false);
+  if (wanted == FINITE && tp_unguarded(expr) != expr)
+    return condition_for(rules, SCORE, tp_unguarded(expr));
   if (expr->kind == TP_EXPR_SELECT) {
     const tp_expr *condition = expr->args[0];
     const tp_expr *then = tp_implies(core, condition, condition_for(rules, wanted, expr->args[1]));

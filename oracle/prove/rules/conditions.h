@@ -14,6 +14,10 @@ const tp_expr *tp_surely_score(tp_rules *rules, const tp_expr *expr);
 /* Follows from `expr` being defined. */
 const tp_expr *tp_maybe_defined(tp_rules *rules, const tp_expr *expr);
 
+/* The m of `m == -inf ? c : m`, for a finite c, which is how a softmax guards against masks. Any
+ * other expression as it is. */
+const tp_expr *tp_unguarded(const tp_expr *expr);
+
 /* An expression on indices alone: always defined, and cheap for Z3 to split on. */
 bool tp_is_on_indices(tp_core *core, const tp_expr *expr);
 /* The condition of a select on indices, or NULL. */

@@ -1,6 +1,7 @@
 /* One spelling for what is equal on finite numbers. */
 #include "prove/rules/normal_form.h"
 
+#include "prove/rules/conditions.h"
 #include "prove/rules/kernel.h"
 #include "prove/rules/scalar.h"
 
@@ -15,13 +16,14 @@ static size_t first_value(const tp_expr *expr) {
   return expr->kind == TP_EXPR_REDUCE ? 2 : expr->kind == TP_EXPR_SELECT;
 }
 
-static bool is_never_nan(const tp_expr *expr, unsigned depth) {
+static bool is_never_nan(tp_rules *rules, const tp_expr *expr, unsigned depth) {
   if (!(expr->flags & (TP_HAS_NON_FINITE | TP_HAS_CARRIED_READ))) return true;
   if (tp_is_constant(expr)) return !isnan(expr->number.real);
+  if (tp_is_true(tp_surely_score(rules, expr))) return true;
   bool holds = depth > 0 && (expr->kind == TP_EXPR_SELECT || is_extremum(expr, TP_OP_MAX) ||
                              is_extremum(expr, TP_OP_MIN));
   for (size_t i = first_value(expr); holds && i < expr->arg_count; i++)
-    holds = is_never_nan(expr->args[i], depth - 1);
+    holds = is_never_nan(rules, expr->args[i], depth - 1);
   return holds;
 }
 
@@ -31,15 +33,16 @@ static const tp_expr *has_terms(tp_core *core, const tp_expr *reduction) {
 
 /* A tree of `lenient` (maxnum) as one of `strict` (max), with the identity where it was NaN. NULL
  * if a leaf may be NaN. */
-static const tp_expr *without_nan(tp_core *core, const tp_expr *expr, tp_op lenient, tp_op strict,
+static const tp_expr *without_nan(tp_rules *rules, const tp_expr *expr, tp_op lenient, tp_op strict,
                                   unsigned depth) {
+  tp_core *core = rules->core;
   if (tp_is_constant(expr) && isnan(expr->number.real))
     return tp_identity(core, strict, expr->type);
-  if (is_never_nan(expr, depth)) return expr;
+  if (!is_extremum(expr, lenient) && is_never_nan(rules, expr, depth)) return expr;
   if (depth == 0 || (expr->kind != TP_EXPR_SELECT && !is_extremum(expr, lenient))) return NULL;
   const tp_expr *args[3] = {expr->args[0], expr->args[1]};
   for (size_t i = first_value(expr); i < expr->arg_count; i++)
-    if (!(args[i] = without_nan(core, expr->args[i], lenient, strict, depth - 1))) return NULL;
+    if (!(args[i] = without_nan(rules, expr->args[i], lenient, strict, depth - 1))) return NULL;
   if (expr->kind == TP_EXPR_SELECT) {
     const bool guards_emptiness = args[1]->kind == TP_EXPR_REDUCE && args[1]->op == strict &&
                                   args[0] == has_terms(core, args[1]) &&
@@ -52,30 +55,32 @@ static const tp_expr *without_nan(tp_core *core, const tp_expr *expr, tp_op leni
 
 static const tp_expr *visit_normalizing(tp_rewriter *rewriter, const tp_expr *expr) {
   enum { DEPTH = 10 };
-  tp_core *core = rewriter->core;
+  tp_rules *rules = rewriter->user;
+  tp_core *core = rules->core;
   if (!(expr->flags & TP_HAS_FLOAT) || tp_is_step(expr)) return expr;
   expr = tp_rewrite_args(rewriter, expr);
   if (tp_is_op(expr, TP_OP_DIVF))
     return tp_mul(core, expr->args[0],
                   tp_binary(core, TP_OP_DIVF, tp_real(core, expr->type, 1), expr->args[1]));
   if (!is_extremum(expr, TP_OP_MAXNUM) && !is_extremum(expr, TP_OP_MINNUM)) return expr;
-  const bool has_a_number = is_never_nan(expr->args[first_value(expr)], DEPTH) ||
-                            is_never_nan(expr->args[expr->arg_count - 1], DEPTH);
+  const bool has_a_number = is_never_nan(rules, expr->args[first_value(expr)], DEPTH) ||
+                            is_never_nan(rules, expr->args[expr->arg_count - 1], DEPTH);
   const tp_op op = expr->op == TP_OP_MAXNUM ? TP_OP_MAX : TP_OP_MIN;
-  const tp_expr *strict = has_a_number ? without_nan(core, expr, expr->op, op, DEPTH) : NULL;
+  const tp_expr *strict = has_a_number ? without_nan(rules, expr, expr->op, op, DEPTH) : NULL;
   if (!strict || expr->kind != TP_EXPR_REDUCE) return strict ? strict : expr;
   return tp_select(core, has_terms(core, expr), strict, tp_identity(core, expr->op, expr->type));
 }
 
-const tp_expr *tp_normalize(tp_core *core, const tp_expr *expr) {
-  return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_normalizing}, expr);
+const tp_expr *tp_normalize(tp_rules *rules, const tp_expr *expr) {
+  return tp_rewrite(&(tp_rewriter){.core = rules->core, .visit = visit_normalizing, .user = rules},
+                    expr);
 }
 
 /* Normal form. Over finite numbers, a goal holds if it holds of the two sides' normal forms. */
 const tp_theorem *tp_rule_normal_form(tp_rules *rules, tp_goal goal) {
   tp_step step = tp_begin(rules, TP_RULE_NORMAL_FORM);
-  const tp_expr *before = tp_normalize(step.core, goal.before);
-  const tp_expr *after = tp_normalize(step.core, goal.after);
+  const tp_expr *before = tp_normalize(rules, goal.before);
+  const tp_expr *after = tp_normalize(rules, goal.after);
   tp_use_laws(&step, TP_LAW_FINITE | TP_LAW_ALGEBRA);
   return tp_demand(&step, goal.facts, before, after) ? tp_conclude_step(&step, goal) : NULL;
 }

@@ -38,7 +38,7 @@ static const tp_expr *running_maximum(tp_recurrence *r) {
 /* Rescaling. Let each update be old * E(m - next) + term, where m is a running maximum, next is its
  * new value, and term * E(next) does not depend on next. Then old * E(m) grows by plain addition,
  * and the result is as if every iteration had subtracted the last maximum. In floats, next must be
- * finite, and the largest score so far. */
+ * the largest score so far, and finite or guarded: while it is minus infinity, every term is 0. */
 bool tp_rule_rescaling(tp_recurrence *r) {
   tp_core *core = r->core;
   tp_step step = tp_begin_summary(r, TP_RULE_RESCALING);
@@ -55,17 +55,17 @@ bool tp_rule_rescaling(tp_recurrence *r) {
                                       running->params, maximum->args, maximum->arg_count);
   const tp_expr *first =
       tp_with_summaries(r, &step, tp_read_with(core, maximum, counter_at, tp_index(core, 0)));
-  const tp_expr *term = found.added;
+  const tp_expr *term = found.added, *claimed = tp_unguarded(found.next_shift);
   if (tp_holds_old(r, term) ||
       tp_reads_other_state(r, tp_replace(core, term, found.next_shift, first)) ||
-      !tp_demand(&step, r->facts, found.next_shift, next) ||
-      !tp_demand(&step, r->facts, next, found.next_shift))
+      !tp_demand(&step, r->facts, claimed, next) || !tp_demand(&step, r->facts, next, claimed))
     return false;
   next = tp_with_summaries(r, &step, next);
   const tp_expr *peak =
       tp_with_summaries(r, &step, tp_binary(core, TP_OP_MAXNUM, maximum, found.peak));
   /* A running maximum that starts at NaN would make the first rescaling NaN too. */
-  if (!tp_shows(&step, r->facts, tp_surely_finite(rules, next), "finite-maximum") ||
+  const tp_expr *subtracted = tp_replace(core, found.next_shift, claimed, next);
+  if (!tp_shows(&step, r->facts, tp_surely_finite(rules, subtracted), "finite-maximum") ||
       !tp_shows(&step, r->facts, tp_surely_finite(rules, r->initial), "finite-start") ||
       !tp_shows(&step, r->facts, tp_surely_score(rules, first), "finite-start") ||
       !tp_is_peak(&step, r->facts, next, peak))
@@ -74,6 +74,7 @@ bool tp_rule_rescaling(tp_recurrence *r) {
   tp_use_laws(&step, TP_LAW_FINITE | TP_LAW_SHIFT | TP_LAW_ALGEBRA);
   const tp_expr *last =
       tp_with_summaries(r, &step, tp_read_with(core, maximum, counter_at, r->iterations));
+  last = tp_replace(core, found.next_shift, claimed, last);
   const tp_expr *decay =
       tp_unary(core, found.exponential, tp_add(core, first, tp_unary(core, TP_OP_NEG, last)));
   const tp_expr *sum =

@@ -48,8 +48,8 @@ static const tp_expr *larger(tp_core *core, const tp_expr *a, const tp_expr *b) 
 bool tp_is_peak(tp_step *step, const tp_expr *facts, const tp_expr *shift, const tp_expr *peak) {
   tp_core *core = step->core;
   const tp_expr *lowest = tp_real(core, shift->type, -tp_float_format_of(shift->type)->largest);
-  return tp_demand(step, facts, tp_normalize(core, larger(core, lowest, peak)),
-                   tp_normalize(core, larger(core, lowest, shift)));
+  return tp_demand(step, facts, tp_normalize(step->rules, larger(core, lowest, peak)),
+                   tp_normalize(step->rules, larger(core, lowest, tp_unguarded(shift))));
 }
 
 static size_t place_of(const scaled *part, const tp_expr *shift) {
@@ -269,8 +269,7 @@ const tp_theorem *tp_rule_shift(tp_rules *rules, tp_goal goal) {
   const tp_expr *before = unscaled(&old, goal.facts, goal.before);
   if (new.bare_count > old.bare_count) return NULL;
   tp_use_laws(&step, TP_LAW_FINITE | TP_LAW_SHIFT | TP_LAW_ALGEBRA);
-  return tp_demand(&step, goal.facts, tp_normalize(step.core, before),
-                   tp_normalize(step.core, after))
+  return tp_demand(&step, goal.facts, tp_normalize(rules, before), tp_normalize(rules, after))
              ? tp_conclude_step(&step, goal)
              : NULL;
 }
