@@ -51,6 +51,15 @@ void tp_trace_add(tp_trace *trace, tp_arena *arena, const tp_tensor *tensor,
                        undefined});
 }
 
+bool tp_trace_repeat(tp_trace *trace, tp_arena *arena, const tp_trace *other, const tp_tensor *tensor) {
+  for (size_t i = 0; tensor->kind != TP_TENSOR_COMPUTED && i < other->count; i++) {
+    if (other->items[i].tensor != tensor) continue;
+    TP_PUSH(arena, *trace, other->items[i]);
+    return true;
+  }
+  return false;
+}
+
 static double scale_of(const tp_imprint *print, size_t feature) {
   if (feature >= TP_GREATEST) return print->features[TP_GREATEST] - print->features[TP_LEAST];
   return print->features[feature == TP_SUM ? TP_SUM_OF_MAGNITUDES : feature];

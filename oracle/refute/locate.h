@@ -20,6 +20,9 @@ typedef TP_LIST(tp_imprint) tp_trace;
 void tp_trace_add(tp_trace *trace, tp_arena *arena, const tp_tensor *tensor,
                   const tp_stored *stored);
 
+/* Adds what another trace of the same inputs has for the tensor. False if it has nothing. */
+bool tp_trace_repeat(tp_trace *trace, tp_arena *arena, const tp_trace *other, const tp_tensor *tensor);
+
 typedef enum tp_standing {
   TP_STANDING_MATCHED,   /* The other function has a tensor of the same numbers. */
   TP_STANDING_INNER,     /* It has none, but a tensor computed from this one is matched. */

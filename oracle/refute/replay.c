@@ -38,7 +38,7 @@ static void observe(void *user, const tp_tensor *tensor, const tp_stored *stored
   const observer *own = user;
   replay *r = own->owner;
   const tp_tester *tester = r->tester;
-  if (r->pass == TP_PASS_WIDE)
+  if (r->pass == TP_PASS_WIDE && !tp_trace_repeat(&r->traces[own->side], tester->core->arena, &r->traces[!own->side], tensor))
     tp_trace_add(&r->traces[own->side], tester->core->arena, tensor, stored);
   if (tester->on_progress)
     tester->on_progress(tester->user, (r->passes_done + (double)done / (double)total) / MOST_PASSES,

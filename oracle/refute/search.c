@@ -10,7 +10,7 @@ enum {
   WIDE_TOTAL = 20000000,
   THOROUGH_STEPS = 40000000,
 };
-enum { BRIEF_TRIALS = 6, WIDE_TRIALS = 96, MAX_VALID_SIZES = 4 };
+enum { BRIEF_TRIALS = 6, WIDE_TRIALS = 96, MAX_VALID_SIZES = 4, MANY_REDUCTIONS = 32 };
 
 static const tp_input_style styles[] = {
     {.pattern = TP_PATTERN_SMALL},
@@ -151,8 +151,11 @@ void tp_search_briefly(tp_sizes *sizes) {
 }
 
 bool tp_are_elements_affordable(tp_sizes *sizes) {
+  const tp_tester *tester = sizes->tester;
+  if (tester->trial_count) return true;
+  if (tester->has_run_out && tester->survey.reduction_count > MANY_REDUCTIONS) return false;
   const tp_effort effort = {.usual = WIDE_STEPS, .most = WIDE_TOTAL};
-  return sizes->tester->trial_count || run_round(sizes, 0, styles[0], effort) != TP_UNFINISHED;
+  return run_round(sizes, 0, styles[0], effort) != TP_UNFINISHED;
 }
 
 void tp_search_widely(tp_sizes *sizes) {

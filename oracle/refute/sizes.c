@@ -198,6 +198,41 @@ static tp_walk_step choose_scalar(void *user, const tp_expr *expr) {
   return expr->flags & TP_HAS_INPUT_READ ? TP_WALK_INTO : TP_WALK_PAST;
 }
 
+/* As far as a glance at each requirement tells, on inputs of zeros. */
+static bool seem_valid(tp_tester *tester, const tp_input *inputs) {
+  enum { STEPS = 2000 };
+  const tp_function *before = tester->sides[TP_BEFORE];
+  tp_evaluator *evaluator = &tester->second_opinion;
+  evaluator->inputs = inputs;
+  evaluator->latitude = NULL;
+  for (size_t i = 0; i < before->requirements.count; i++) {
+    const tp_requirement *requirement = &before->requirements.items[i];
+    tp_evaluator_restart(evaluator, STEPS);
+    if (!(requirement->condition->flags & TP_HAS_FLOAT) && tp_check_requirement(evaluator, requirement) == TP_VIOLATED)
+      return false;
+  }
+  return true;
+}
+
+/* For requirements that Z3 is not told of, such as those on sizes that went through i64 tensors.
+ * Dimensions at one position are made equal, as a batch and a length are; or else all. */
+static tp_input *aligned_inputs(const tp_sizes *sizes, int64_t *values) {
+  int64_t *aligned = TP_NEW_ARRAY(sizes->tester->core->arena, int64_t, sizes->group_count);
+  for (int keeps_positions = 1; keeps_positions >= 0; keeps_positions--) {
+    for (size_t group = 0; group < sizes->group_count; group++) {
+      size_t first = 0;
+      while (keeps_positions && leader(sizes, first)->number.integer != leader(sizes, group)->number.integer)
+        first++;
+      aligned[group] = sizes->fixed[first] == TP_DYNAMIC ? values[first] : sizes->fixed[first];
+    }
+    tp_input *inputs = tp_inputs_of_sizes(sizes, aligned);
+    if (!inputs || !seem_valid(sizes->tester, inputs)) continue;
+    memcpy(values, aligned, sizes->group_count * sizeof *values);
+    return inputs;
+  }
+  return NULL;
+}
+
 tp_input *tp_adjusted_inputs(const tp_sizes *sizes, int64_t *values) {
   tp_tester *tester = sizes->tester;
   tp_prover *prover = tester->prover;
@@ -207,7 +242,8 @@ tp_input *tp_adjusted_inputs(const tp_sizes *sizes, int64_t *values) {
       tp_expand(prover, violated->condition)->flags | tp_expand(prover, scope)->flags;
   if (!(flags & (TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_CARRIED_READ)))
     refuse_undefined(tester);
-  if (!tp_is_on_indices(prover->core, violated->condition)) return NULL;
+  if (!tp_is_on_indices(prover->core, violated->condition))
+    return flags & TP_HAS_SIZE && sizes->group_count > 1 ? aligned_inputs(sizes, values) : NULL;
   const tp_answer answer = adjust_sizes(sizes, values);
   if (answer == TP_UNSAT) refuse_undefined(tester);
   tp_input *inputs = answer == TP_SAT ? tp_inputs_of_sizes(sizes, values) : NULL;

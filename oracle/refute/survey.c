@@ -67,6 +67,7 @@ static side survey_side(tp_survey *found, const tp_function *function) {
     const tp_expr *expr = s.pending.items[--s.pending.count];
     found->has_exponentials |= (expr->flags & TP_HAS_EXP) != 0;
     found->has_reductions |= (expr->flags & (TP_HAS_REDUCE | TP_HAS_CARRIED_READ)) != 0;
+    found->reduction_count += expr->kind == TP_EXPR_REDUCE;
     if (tp_is_constant(expr) || expr->kind == TP_EXPR_SUM) note_constant(&s, expr);
     if (tp_is_float(expr->type)) {
       found->formats |= 1u << expr->type;

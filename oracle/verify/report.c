@@ -89,7 +89,7 @@ void tp_report_no_proof(const tp_conclusion *c, const char *obstacle) {
     tp_append(&details,
               "  reach   the widest trial judged %" PRIu64 " of its %" PRIu64 " result elements\n",
               tester->reach.reached, tester->reach.total);
-  if (!is_tested) tp_append(&details, "  no test %s\n", why_untested(tester));
+  if (!is_tested) tp_append(&details, "  no test %s\n", c->has_timed_out ? "the time-out was reached" : why_untested(tester));
   report->details = tp_text_string(&details);
 }
 

@@ -36,6 +36,7 @@ typedef struct tp_conclusion {
   const tp_func *funcs[2];
   tp_tester *tester;
   const tp_parting *parting; /* May be NULL. */
+  bool has_timed_out; /* The clock, and no budget, ended a search. */
 } tp_conclusion;
 
 /* Each fills in the verdict, the summary and the details. */

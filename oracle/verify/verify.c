@@ -191,7 +191,6 @@ static void search_without_proof(verification *v) {
 /* Returns why the proof may not stand, or NULL. */
 static const char *check_proof(verification *v) {
   const tp_tester *tester = &v->tester;
-  v->has_timed_out = false;
   /* Trials that are out of reach say nothing, but those that all fail to count do. */
   const bool is_in_doubt = !tester->has_met_defined && !tester->has_run_out &&
                            (tester->has_met_undefined || !tester->trial_count);
@@ -216,6 +215,7 @@ static const char *decide(verification *v) {
   const double op_count = (double)v->prover.after->definitions.count;
   const char *obstacle =
       run_stage(v, prove, scaled(v, PROOF_STEPS + PROOF_STEPS_PER_OP * op_count), PROOF_SHARE);
+  v->has_timed_out = false;
   if (v->prover.theorem) return runs_trials ? check_proof(v) : NULL;
   if (!obstacle)
     obstacle = v->prover.obstacle ? v->prover.obstacle : "the results were not shown equal";
@@ -255,7 +255,7 @@ static void conclude(verification *v, const char *obstacle) {
   if (fault == TP_FAULT_VALUE && is_long) run_stage(v, locate, SOLVER_STEPS, 1);
   if (fault) run_stage(v, shrink, SOLVER_STEPS, 1);
   const tp_conclusion conclusion = {
-      report, &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]}, tester, v->parting};
+      report, &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]}, tester, v->parting, v->has_timed_out};
   if (fault)
     tp_report_finding(&conclusion);
   else if (obstacle)

@@ -8,6 +8,7 @@
 
 enum {
   LEAST_WORK = 1 << 12,
+  LEAST_THREADED_WORK = 1 << 30,
   LARGEST_LONE_FACTOR = 1 << 25, /* Against a single line, writing it out saves little. */
   KERNEL_TERMS_PER_STEP = 256,
   PLAIN_TERMS_PER_STEP = 8,
@@ -73,6 +74,8 @@ static void multiply_by_kernels(const contraction *c, tp_stored *out) {
   const int64_t shape[] = {left.shape[0], left.shape[1], right.shape[2]};
   const tp_strided sums = tp_strided_dense(out->elements, out->storage, TP_COUNT(shape), shape);
   tp_launch launch = TP_LAUNCH_INIT;
+  /* Threads that wait between short products burn more time than they save. */
+  launch.threads = out->count * c->depth < LEAST_THREADED_WORK;
   const tp_status status = tp_matmul(&left, &right, &sums, TP_STORE_OVERWRITE, &launch);
   if (status != TP_OK)
     tp_raise(c->whole->scratch.ctx, status == TP_NO_MEMORY ? status : TP_INTERNAL_ERROR, TP_NOWHERE,
