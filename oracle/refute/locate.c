@@ -186,43 +186,36 @@ static void judge(tp_parting *p, size_t side, double tolerance) {
       if (source->standing == TP_STANDING_DIFFERENT) source->standing = TP_STANDING_INNER;
     }
   }
-  for (size_t i = 0; i < order->count; i++) {
-    const bool is_anchor = placed[i].standing == TP_STANDING_MATCHED && is_telling(&placed[i]);
-    placed[i].anchor_depth = is_anchor ? order->items[i]->depth : 0;
-    for (size_t k = 0; k < order->items[i]->sources.count; k++) {
-      const tp_placed *source = &placed[order->items[i]->sources.items[k]->position];
-      if (source->anchor_depth > placed[i].anchor_depth)
-        placed[i].anchor_depth = source->anchor_depth;
-    }
-  }
 }
 
 static bool differs(const tp_placed *placed) {
   return placed->imprint && placed->standing == TP_STANDING_DIFFERENT;
 }
 
-/* The first tensor that differs among those that have come furthest. */
-static const tp_placed *first_on_main_path(const tp_parting *p, size_t side) {
-  const tp_placed *first = NULL;
-  for (size_t i = 0; i < p->schedules[side].order.count; i++) {
-    const tp_placed *own = &p->placed[side][i];
-    if (differs(own) && (!first || own->anchor_depth > first->anchor_depth)) first = own;
+/* The deepest source that differs. A match by chance further on may have vouched for the main path,
+ * so failing that, the deepest of all if it has no match itself. */
+static const tp_placed *source_at_fault(const tp_parting *p, size_t side, const tp_placed *placed) {
+  const tp_nodes *sources = &placed->node->sources;
+  for (size_t k = 0; k < sources->count; k++) {
+    const tp_placed *source = &p->placed[side][sources->items[k]->position];
+    if (differs(source) && source->node->tensor->body) return source;
   }
-  return first;
+  const tp_placed *deepest = sources->count ? &p->placed[side][sources->items[0]->position] : NULL;
+  return deepest && deepest->standing == TP_STANDING_INNER && deepest->node->tensor->body ? deepest : NULL;
 }
 
-static const tp_placed *origin_of(const tp_parting *p, size_t side, const tp_placed *placed) {
-  for (size_t k = 0; placed && k < placed->node->sources.count;) {
-    const tp_placed *source = &p->placed[side][placed->node->sources.items[k++]->position];
-    if (differs(source) && source->node->tensor->body) placed = source, k = 0;
-  }
+/* NULL if the result has a match. */
+static const tp_placed *origin_of(const tp_parting *p, size_t side, const tp_tensor *result) {
+  const tp_placed *placed = tp_placed_tensor(p, side, result);
+  if (!differs(placed)) return NULL;
+  for (const tp_placed *source; (source = source_at_fault(p, side, placed));) placed = source;
   return placed;
 }
 
 /* Where the first few that differ are off by roundings only, a constant was folded. Returns the
  * tolerance that lets that pass, or 0. */
-static double tolerance_for_folding(const tp_parting *p) {
-  const tp_placed *own = first_on_main_path(p, TP_AFTER);
+static double tolerance_for_folding(const tp_parting *p, const tp_tensor *result) {
+  const tp_placed *own = origin_of(p, TP_AFTER, result);
   const tp_placed *end = p->placed[TP_AFTER] + p->schedules[TP_AFTER].order.count;
   for (size_t seen = 0; own && own < end && seen < FIRST_FEW; own++) {
     const tp_float_format *format =
@@ -300,22 +293,22 @@ const tp_parting *tp_find_parting(const tp_function *const sides[2], const tp_tr
   if (!traces[TP_BEFORE].count || !traces[TP_AFTER].count) return NULL;
   tp_parting *p = TP_NEW(arena, tp_parting);
   for (size_t side = 0; side < 2; side++) place_side(arena, p, side, sides[side], &traces[side]);
-  bool is_wrong = false;
-  for (size_t i = 0; i < sides[TP_BEFORE]->results.count; i++)
-    is_wrong |= is_result_wrong(p, sides, i);
-  if (!is_wrong) return NULL;
+  size_t wrong = 0;
+  while (wrong < sides[TP_BEFORE]->results.count && !is_result_wrong(p, sides, wrong)) wrong++;
+  if (wrong == sides[TP_BEFORE]->results.count) return NULL;
+  const tp_tensor *const results[] = {sides[TP_BEFORE]->results.items[wrong], sides[TP_AFTER]->results.items[wrong]};
   for (size_t side = 0; side < 2; side++) find_nearest(arena, p, side);
   double tolerance = SAME;
   for (size_t widenings = 0; widenings < MAX_WIDENINGS; widenings++) {
     judge(p, TP_AFTER, tolerance);
-    const double wider = tolerance_for_folding(p);
+    const double wider = tolerance_for_folding(p, results[TP_AFTER]);
     if (wider <= tolerance) break;
     tolerance = wider;
   }
   for (size_t side = 0; side < 2; side++) judge(p, side, tolerance);
-  p->first[TP_AFTER] = origin_of(p, TP_AFTER, first_on_main_path(p, TP_AFTER));
+  p->first[TP_AFTER] = origin_of(p, TP_AFTER, results[TP_AFTER]);
   if (!p->first[TP_AFTER]) return NULL;
   p->first[TP_BEFORE] = counterpart_of(p, p->first[TP_AFTER],
-                                       origin_of(p, TP_BEFORE, first_on_main_path(p, TP_BEFORE)));
+                                       origin_of(p, TP_BEFORE, results[TP_BEFORE]));
   return p;
 }

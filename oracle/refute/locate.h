@@ -36,7 +36,6 @@ struct tp_placed {
   const tp_placed *nearest;  /* In the other function; may be NULL. */
   double distance;           /* From that, relative. */
   tp_standing standing;
-  size_t anchor_depth; /* Of the deepest matched tensor that it depends on. */
   uint64_t support;    /* Stands for the set of arguments and weights that it depends on. */
 };
 

@@ -210,11 +210,24 @@ static void compare_results(replay *r) {
   tp_keep_best_reach(tester, reach);
 }
 
-/* Each round has other sizes, or takes those of an earlier trial if its own break a requirement. */
+/* A leading dimension is often a batch, which adds cost and shows little. */
+static int64_t *sizes_for(const replay *r) {
+  static const int64_t leading[ROUNDS] = {2, 17, 3}, others[ROUNDS] = {9, 19, 5};
+  const tp_sizes *sizes = r->sizes;
+  int64_t *values = TP_NEW_ARRAY(r->tester->core->arena, int64_t, sizes->group_count);
+  for (size_t i = 0; i < sizes->members.count; i++) {
+    const tp_expr *member = sizes->members.items[i];
+    const bool is_leading = member->number.integer == 0 && member->tensor->rank != 1;
+    int64_t *value = &values[sizes->groups[i]];
+    const int64_t size = is_leading ? leading[r->round] : others[r->round] + 2 * (member->number.integer % 3);
+    if (size > *value) *value = size;
+  }
+  return values;
+}
+
 static bool execute_before(replay *r) {
-  static const uint64_t size_rounds[ROUNDS] = {2, 1, 0};
   tp_tester *tester = r->tester;
-  int64_t *values = tp_sizes_for_round(r->sizes, size_rounds[r->round]);
+  int64_t *values = sizes_for(r);
   tp_input *inputs = tp_inputs_of_sizes(r->sizes, values);
   for (int attempt = 0; inputs && attempt < 2; attempt++) {
     start(r, inputs);

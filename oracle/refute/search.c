@@ -103,7 +103,7 @@ static int64_t size_for(const tp_tester *tester, tp_random *random, uint64_t rou
   return tp_random_between(random, round < BRIEF_TRIALS ? 2 : 1, 9);
 }
 
-int64_t *tp_sizes_for_round(const tp_sizes *sizes, uint64_t round) {
+static int64_t *sizes_for_round(const tp_sizes *sizes, uint64_t round) {
   const tp_tester *tester = sizes->tester;
   tp_random random = {.seed = tp_mix(tester->seed, round)};
   int64_t *values = TP_NEW_ARRAY(tester->core->arena, int64_t, sizes->group_count);
@@ -121,7 +121,7 @@ static void fill(const tp_tester *tester, tp_input *inputs, tp_input_style style
 static tp_outcome run_round(tp_sizes *sizes, uint64_t round, tp_input_style style,
                             tp_effort effort) {
   tp_tester *tester = sizes->tester;
-  int64_t *values = tp_sizes_for_round(sizes, round);
+  int64_t *values = sizes_for_round(sizes, round);
   tp_input *inputs = tp_inputs_of_sizes(sizes, values);
   if (!inputs) return TP_EXCLUDED;
   effort.is_ordinary = is_ordinary(tester, style);

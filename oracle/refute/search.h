@@ -43,7 +43,5 @@ void tp_apply_style(const tp_tester *tester, tp_input *inputs, tp_input_style st
                     uint64_t variation);
 /* Puts each of the user's samples in place of its input. False if there is none. */
 bool tp_use_samples(const tp_tester *tester, tp_input *inputs);
-/* Sizes to try in one round of a search: small ones first, and then ones past likely tiles. */
-int64_t *tp_sizes_for_round(const tp_sizes *sizes, uint64_t round);
 
 #endif
