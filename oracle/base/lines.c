@@ -41,3 +41,16 @@ const char *tp_shell_quote(tp_arena *arena, const char *word) {
   if (*word && !word[strspn(word, plain)]) return word;
   return tp_format(arena, "'%s'", tp_replace_all(arena, word, "'", "'\\''"));
 }
+
+const char *tp_escape(tp_arena *arena, const char *text, const char *special,
+                      const char *const *escapes) {
+  tp_text escaped = {.arena = arena};
+  for (; *text; text++) {
+    const char *found = strchr(special, *text);
+    if (found)
+      tp_append(&escaped, "%s", escapes[found - special]);
+    else
+      tp_append(&escaped, "%c", (unsigned char)*text < ' ' && *text != '\t' ? '?' : *text);
+  }
+  return tp_text_string(&escaped);
+}

@@ -16,6 +16,9 @@ const char *tp_rest_of_line(tp_arena *arena, const char *at);
 size_t tp_count_lines(const char *text);
 
 const char *tp_replace_all(tp_arena *arena, const char *text, const char *from, const char *to);
+/* Replaces each of `special` by its entry in `escapes`, and other control characters by `?`. */
+const char *tp_escape(tp_arena *arena, const char *text, const char *special,
+                      const char *const *escapes);
 /* As one word of a POSIX shell. */
 const char *tp_shell_quote(tp_arena *arena, const char *word);
 

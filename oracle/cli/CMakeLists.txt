@@ -9,6 +9,7 @@ add_executable(tileproof
   layout_report.c
   fuzz.c
   gate.c
+  hints.c
   inputs.c
   job.c
   main.c

@@ -97,3 +97,13 @@ const tp_expr *tp_scope_condition(tp_core *core, const tp_scope *scope) {
                        scope->guard ? scope->guard : tp_lt(core, scope->variable, scope->extent));
   return condition;
 }
+
+const tp_definition *tp_definition_of(const tp_function *function, const tp_tensor *tensor) {
+  for (size_t i = 0; i < function->definitions.count; i++) {
+    const tp_tensor *made = function->definitions.items[i].tensor;
+    const bool is_its_view = tensor->loop && made->body && made->body->kind == TP_EXPR_READ &&
+                             made->body->tensor == tensor;
+    if (made == tensor || is_its_view) return &function->definitions.items[i];
+  }
+  return NULL;
+}

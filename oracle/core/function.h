@@ -43,6 +43,7 @@ typedef struct tp_freedoms {
 typedef struct tp_definition {
   const tp_tensor *tensor;
   tp_loc loc;
+  const struct tp_ssa *value; /* The op's result; NULL for a buffer that it writes. */
 } tp_definition;
 
 /* Start from {.core = core, .name = ..., .loc = ...}. */
@@ -64,6 +65,9 @@ typedef struct tp_function {
   const tp_scope *scope; /* While lowering: where the current op runs. */
   tp_table required;
 } tp_function;
+
+/* The first op that gives the tensor, or the last value of a carried one; or NULL. */
+const tp_definition *tp_definition_of(const tp_function *function, const tp_tensor *tensor);
 
 /* Ops lowered from here until tp_leave() run once for each value of `variable`, which was made
  * for this `extent`; or only where `guard` holds. */

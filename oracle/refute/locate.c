@@ -1,7 +1,6 @@
 /* Tensors are matched by what they held. One without a match may be a mere step of a rewrite, which
  * shows when something computed from it matches again. The fault lies among those from which the
- * function never recovers: take the first on the main path, and follow it back to where it starts.
- */
+ * function never recovers: follow those back from a wrong result to where they start. */
 #include "refute/locate.h"
 
 #include "base/random.h"
@@ -51,7 +50,8 @@ void tp_trace_add(tp_trace *trace, tp_arena *arena, const tp_tensor *tensor,
                        undefined});
 }
 
-bool tp_trace_repeat(tp_trace *trace, tp_arena *arena, const tp_trace *other, const tp_tensor *tensor) {
+bool tp_trace_repeat(tp_trace *trace, tp_arena *arena, const tp_trace *other,
+                     const tp_tensor *tensor) {
   for (size_t i = 0; tensor->kind != TP_TENSOR_COMPUTED && i < other->count; i++) {
     if (other->items[i].tensor != tensor) continue;
     TP_PUSH(arena, *trace, other->items[i]);
@@ -82,15 +82,21 @@ static bool have_same_shape(const tp_tensor *a, const tp_tensor *b) {
   return is_same;
 }
 
-bool tp_hold_the_same(const tp_placed *a, const tp_placed *b) {
+static bool have_one_order(const tp_imprint *x, const tp_imprint *y) {
   enum { SLACK = 100 };
-  const tp_imprint *x = a->imprint, *y = b->imprint;
-  if (x->tensor == y->tensor) return true;
-  const double distance = distance_between(x, y);
-  const double limit = SLACK * fmax(distance, SAME) * sqrt(x->features[TP_SUM_OF_SQUARES]);
-  return a->standing == TP_STANDING_MATCHED && distance <= fmax(a->distance, SAME) &&
-         have_same_shape(x->tensor, y->tensor) && x->count == y->count &&
+  const double limit =
+      SLACK * fmax(distance_between(x, y), SAME) * sqrt(x->features[TP_SUM_OF_SQUARES]);
+  return x->tensor->type == y->tensor->type && x->count == y->count &&
          x->undefined_count == y->undefined_count && fabs(x->ordered - y->ordered) <= limit;
+}
+
+bool tp_hold_one_sequence(const tp_placed *a, const tp_placed *b) {
+  return a->standing == TP_STANDING_MATCHED && have_one_order(a->imprint, b->imprint) &&
+         distance_between(a->imprint, b->imprint) <= fmax(a->distance, SAME);
+}
+
+bool tp_hold_the_same(const tp_placed *a, const tp_placed *b) {
+  return tp_hold_one_sequence(a, b) && have_same_shape(a->node->tensor, b->node->tensor);
 }
 
 const tp_placed *tp_placed_tensor(const tp_parting *parting, size_t side, const tp_tensor *tensor) {
@@ -115,14 +121,17 @@ static int by_squares(const void *a, const void *b) {
   return p != q ? (p > q) - (p < q) : (x > y) - (x < y);
 }
 
-/* Among tensors of the same numbers, one of the same shape is the better counterpart. */
+/* Among tensors of the same numbers, one of the same order and shape is the best counterpart. */
+static int likeness(const tp_placed *own, const tp_placed *other) {
+  return 2 * have_one_order(own->imprint, other->imprint) +
+         have_same_shape(own->node->tensor, other->node->tensor);
+}
+
 static void consider(tp_placed *own, const tp_placed *other) {
   const double distance = distance_between(own->imprint, other->imprint);
   const bool is_tie = own->nearest && fmax(distance, own->distance) <= SAME;
-  const bool is_better = is_tie ? !have_same_shape(own->node->tensor, own->nearest->node->tensor) &&
-                                      have_same_shape(own->node->tensor, other->node->tensor)
-                                : distance < own->distance;
-  if (is_better) own->nearest = other, own->distance = distance;
+  if (is_tie ? likeness(own, other) > likeness(own, own->nearest) : distance < own->distance)
+    own->nearest = other, own->distance = distance;
 }
 
 static void find_nearest(tp_arena *arena, tp_parting *p, size_t side) {
@@ -201,7 +210,8 @@ static const tp_placed *source_at_fault(const tp_parting *p, size_t side, const 
     if (differs(source) && source->node->tensor->body) return source;
   }
   const tp_placed *deepest = sources->count ? &p->placed[side][sources->items[0]->position] : NULL;
-  return deepest && deepest->standing == TP_STANDING_INNER && deepest->node->tensor->body ? deepest : NULL;
+  return deepest && deepest->standing == TP_STANDING_INNER && deepest->node->tensor->body ? deepest
+                                                                                          : NULL;
 }
 
 /* NULL if the result has a match. */
@@ -296,7 +306,8 @@ const tp_parting *tp_find_parting(const tp_function *const sides[2], const tp_tr
   size_t wrong = 0;
   while (wrong < sides[TP_BEFORE]->results.count && !is_result_wrong(p, sides, wrong)) wrong++;
   if (wrong == sides[TP_BEFORE]->results.count) return NULL;
-  const tp_tensor *const results[] = {sides[TP_BEFORE]->results.items[wrong], sides[TP_AFTER]->results.items[wrong]};
+  const tp_tensor *const results[] = {sides[TP_BEFORE]->results.items[wrong],
+                                      sides[TP_AFTER]->results.items[wrong]};
   for (size_t side = 0; side < 2; side++) find_nearest(arena, p, side);
   double tolerance = SAME;
   for (size_t widenings = 0; widenings < MAX_WIDENINGS; widenings++) {
@@ -308,7 +319,7 @@ const tp_parting *tp_find_parting(const tp_function *const sides[2], const tp_tr
   for (size_t side = 0; side < 2; side++) judge(p, side, tolerance);
   p->first[TP_AFTER] = origin_of(p, TP_AFTER, results[TP_AFTER]);
   if (!p->first[TP_AFTER]) return NULL;
-  p->first[TP_BEFORE] = counterpart_of(p, p->first[TP_AFTER],
-                                       origin_of(p, TP_BEFORE, results[TP_BEFORE]));
+  p->first[TP_BEFORE] =
+      counterpart_of(p, p->first[TP_AFTER], origin_of(p, TP_BEFORE, results[TP_BEFORE]));
   return p;
 }

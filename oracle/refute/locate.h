@@ -21,7 +21,8 @@ void tp_trace_add(tp_trace *trace, tp_arena *arena, const tp_tensor *tensor,
                   const tp_stored *stored);
 
 /* Adds what another trace of the same inputs has for the tensor. False if it has nothing. */
-bool tp_trace_repeat(tp_trace *trace, tp_arena *arena, const tp_trace *other, const tp_tensor *tensor);
+bool tp_trace_repeat(tp_trace *trace, tp_arena *arena, const tp_trace *other,
+                     const tp_tensor *tensor);
 
 typedef enum tp_standing {
   TP_STANDING_MATCHED,   /* The other function has a tensor of the same numbers. */
@@ -36,7 +37,7 @@ struct tp_placed {
   const tp_placed *nearest;  /* In the other function; may be NULL. */
   double distance;           /* From that, relative. */
   tp_standing standing;
-  uint64_t support;    /* Stands for the set of arguments and weights that it depends on. */
+  uint64_t support; /* Stands for the set of arguments and weights that it depends on. */
 };
 
 typedef struct tp_parting {
@@ -53,7 +54,8 @@ const tp_parting *tp_find_parting(const tp_function *const sides[2], const tp_tr
 const tp_placed *tp_placed_tensor(const tp_parting *parting, size_t side, const tp_tensor *tensor);
 /* For a tensor of `before`: whether it is the very one that a tensor of `after` is matched with. */
 bool tp_is_counterpart(const tp_parting *parting, const tp_placed *placed);
-/* Whether two tensors held the same numbers in the same places. */
+/* Whether a matched tensor and another held the same numbers in one order; and in one shape. */
+bool tp_hold_one_sequence(const tp_placed *a, const tp_placed *b);
 bool tp_hold_the_same(const tp_placed *a, const tp_placed *b);
 
 #endif

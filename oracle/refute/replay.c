@@ -38,7 +38,8 @@ static void observe(void *user, const tp_tensor *tensor, const tp_stored *stored
   const observer *own = user;
   replay *r = own->owner;
   const tp_tester *tester = r->tester;
-  if (r->pass == TP_PASS_WIDE && !tp_trace_repeat(&r->traces[own->side], tester->core->arena, &r->traces[!own->side], tensor))
+  if (r->pass == TP_PASS_WIDE &&
+      !tp_trace_repeat(&r->traces[own->side], tester->core->arena, &r->traces[!own->side], tensor))
     tp_trace_add(&r->traces[own->side], tester->core->arena, tensor, stored);
   if (tester->on_progress)
     tester->on_progress(tester->user, (r->passes_done + (double)done / (double)total) / MOST_PASSES,
@@ -219,7 +220,8 @@ static int64_t *sizes_for(const replay *r) {
     const tp_expr *member = sizes->members.items[i];
     const bool is_leading = member->number.integer == 0 && member->tensor->rank != 1;
     int64_t *value = &values[sizes->groups[i]];
-    const int64_t size = is_leading ? leading[r->round] : others[r->round] + 2 * (member->number.integer % 3);
+    const int64_t size =
+        is_leading ? leading[r->round] : others[r->round] + 2 * (member->number.integer % 3);
     if (size > *value) *value = size;
   }
   return values;

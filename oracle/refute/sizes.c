@@ -208,7 +208,8 @@ static bool seem_valid(tp_tester *tester, const tp_input *inputs) {
   for (size_t i = 0; i < before->requirements.count; i++) {
     const tp_requirement *requirement = &before->requirements.items[i];
     tp_evaluator_restart(evaluator, STEPS);
-    if (!(requirement->condition->flags & TP_HAS_FLOAT) && tp_check_requirement(evaluator, requirement) == TP_VIOLATED)
+    if (!(requirement->condition->flags & TP_HAS_FLOAT) &&
+        tp_check_requirement(evaluator, requirement) == TP_VIOLATED)
       return false;
   }
   return true;
@@ -221,7 +222,8 @@ static tp_input *aligned_inputs(const tp_sizes *sizes, int64_t *values) {
   for (int keeps_positions = 1; keeps_positions >= 0; keeps_positions--) {
     for (size_t group = 0; group < sizes->group_count; group++) {
       size_t first = 0;
-      while (keeps_positions && leader(sizes, first)->number.integer != leader(sizes, group)->number.integer)
+      while (keeps_positions &&
+             leader(sizes, first)->number.integer != leader(sizes, group)->number.integer)
         first++;
       aligned[group] = sizes->fixed[first] == TP_DYNAMIC ? values[first] : sizes->fixed[first];
     }

@@ -7,7 +7,7 @@
 
 typedef struct tp_survey {
   bool has_floats, has_exponentials, has_reductions;
-  size_t reduction_count; /* In both. */
+  size_t reduction_count;   /* In both. */
   bool is_after_narrower;   /* It rounds to a format that is coarser than `before` uses there. */
   unsigned formats;         /* 1 << type for each float format that occurs. */
   tp_exprs tile_sizes;      /* Small constants of index expressions. */

@@ -1,7 +1,9 @@
 target_sources(tileproof_prove PRIVATE
   counterexample.c
+  cut.c
   explain.c
   layer.c
+  outline.c
   report.c
   signature.c
   speculation.c
@@ -14,6 +16,7 @@ if(TARGET tileproof_harness)
     callers.c
     compare.c
     evidence.c
+    html.c
     job.c
     json.c
     report_json.c

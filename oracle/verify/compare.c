@@ -1,6 +1,8 @@
 /* Comparing two files function by function. */
+#include "base/path.h"
 #include "verify/callers.h"
 #include "verify/evidence.h"
+#include "verify/html.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,6 +12,7 @@ typedef struct {
   tp_evidence evidence;
   const tp_module *before, *after;
   tp_report *report; /* Of the function at hand. */
+  tp_text sections;  /* Of the page. */
   json_t *functions, *through_callers;
   size_t counts[TP_UNDECIDED + 1];
 } comparison;
@@ -66,7 +69,11 @@ static void compare_function(comparison *c, const tp_func *before, const tp_func
     result.saved = tp_json_field(saved, "folder");
     result.text =
         tp_format(job->arena, "%s  replay  %s\n", result.text, tp_json_field(saved, "replay"));
+    if (*tp_json_field(saved, "layer"))
+      result.text =
+          tp_format(job->arena, "%s  layer   %s\n", result.text, tp_json_field(saved, "layer"));
   }
+  if (c->evidence.request.html) tp_html_add(&c->sections, &result, c->report);
   TP_ASSERT((size_t)verdict < TP_COUNT(c->counts));
   c->counts[verdict]++;
   tp_job_add(job, result, tp_job_status_of(job, verdict));
@@ -120,6 +127,7 @@ static void summarize(const comparison *c) {
 
 static void compare(tp_job *job, const void *given) {
   comparison c = {.job = job,
+                  .sections.arena = job->arena,
                   .functions = tp_job_hold(job, json_array()),
                   .through_callers = tp_job_hold(job, json_array())};
   tp_evidence_open(&c.evidence, job, given);
@@ -129,6 +137,11 @@ static void compare(tp_job *job, const void *given) {
   if (strcmp(request->before, "-") == 0 && strcmp(request->after, "-") == 0)
     tp_raise(job->ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "only one of the two files can be standard input");
+  if (request->html || request->save_folder) job->verify.flags |= TP_VERIFY_OUTLINE;
+  if (!job->verify.on_progress) {
+    job->verify.on_progress = job->options.on_progress;
+    job->verify.progress_user = job->options.user;
+  }
   tp_propagate(job->ctx, tp_module_set_add(&job->modules, request->before, NULL, &c.before));
   tp_propagate(job->ctx, tp_module_set_add(&job->modules, request->after, NULL, &c.after));
   const tp_status status = tp_protect(job->ctx, compare_functions, &c);
@@ -137,6 +150,9 @@ static void compare(tp_job *job, const void *given) {
   if (!json_array_size(c.functions))
     tp_raise(job->ctx, TP_INVALID_INPUT, TP_NOWHERE, "%s has no function %s%s", request->before,
              request->function ? "@" : "to compare", request->function ? request->function : "");
+  if (request->html)
+    tp_write_text(job->arena, request->html,
+                  tp_html_page(job->arena, request->before, request->after, &c.sections));
   summarize(&c);
 }
 

@@ -190,10 +190,11 @@ static void append_values(tp_text *text, tp_report *report, tp_tester *tester, b
   report->result = tester->finding.site.result;
   report->element_rank = is_element ? before->results.items[report->result]->rank : 0;
   memcpy(report->element, tester->finding.site.index, sizeof report->element);
-  tp_append(text, is_element ? "  result" : "  shape of result");
-  if (before->results.count > 1) tp_append(text, "#%zu", report->result);
+  const char *buffer = before->result_names.items[report->result];
+  tp_append(text, "  %s%s", is_element ? "" : "shape of ", buffer ? buffer : "result");
+  if (before->results.count > 1 && !buffer) tp_append(text, "#%zu", report->result);
   if (report->element_rank) tp_append_list(text, report->element, report->element_rank);
-  tp_append(text, "\n");
+  tp_append(text, buffer ? " on return\n" : "\n");
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++)
     report->values[side] = value_of(text->arena, tester, side);
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++)
@@ -206,11 +207,14 @@ static void append_values(tp_text *text, tp_report *report, tp_tester *tester, b
 static const char *summary_of(tp_arena *storage, tp_tester *tester) {
   const tp_counterexample *finding = &tester->finding;
   const char *name = tester->sides[TP_AFTER]->name;
-  if (finding->fault != TP_FAULT_UNDEFINED_BEHAVIOUR)
-    return tp_format(storage, "@%s returns %s", name,
-                     finding->fault == TP_FAULT_VALUE   ? "a different value"
-                     : finding->fault == TP_FAULT_SHAPE ? "a different shape"
-                                                        : "an undefined value");
+  static const char *const faults[] = {[TP_FAULT_VALUE] = "a different value",
+                                       [TP_FAULT_SHAPE] = "a different shape",
+                                       [TP_FAULT_UNDEFINED_VALUE] = "an undefined value"};
+  if (finding->fault != TP_FAULT_UNDEFINED_BEHAVIOUR) {
+    const char *buffer = tester->sides[TP_BEFORE]->result_names.items[finding->site.result];
+    return buffer ? tp_format(storage, "@%s leaves %s in %s", name, faults[finding->fault], buffer)
+                  : tp_format(storage, "@%s returns %s", name, faults[finding->fault]);
+  }
   if (finding->whole)
     return tp_format(storage, "@%s has undefined behaviour: %s", name, finding->whole->violation);
   tp_bind_point(&tester->evaluators[TP_AFTER], &finding->site);

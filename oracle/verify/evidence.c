@@ -47,6 +47,38 @@ static void save_input(tp_context *ctx, const tp_report *report, size_t argument
   tp_propagate(ctx, status);
 }
 
+static bool fails_alone(tp_job *job, const tp_report *report) {
+  const tp_module *modules[2];
+  for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++) {
+    const char *text = tp_report_layer_text(report, side);
+    if (!text || tp_module_set_add(&job->modules, "layer", text, &modules[side]) != TP_OK)
+      return false;
+  }
+  tp_verify_options options = TP_VERIFY_OPTIONS_INIT;
+  options.timeout_seconds = job->verify.timeout_seconds;
+  tp_report *own;
+  const tp_status status = tp_verify(job->ctx, tp_module_func(modules[TP_BEFORE], 0),
+                                     tp_module_func(modules[TP_AFTER], 0), &options, &own);
+  const bool fails = status == TP_OK && tp_report_fault(own) == TP_FAULT_VALUE;
+  tp_report_destroy(own);
+  tp_check_cancelled(job->ctx);
+  return fails;
+}
+
+/* Returns the command that verifies it, or NULL. */
+static const char *save_layer(tp_job *job, const tp_report *report, const char *folder) {
+  tp_arena *arena = job->arena;
+  if (!fails_alone(job, report)) return NULL;
+  tp_make_folder(arena, folder = tp_path_join(arena, folder, "layer"));
+  const char *paths[2];
+  for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++)
+    paths[side] = tp_write_text(
+        arena, tp_path_join(arena, folder, side == TP_BEFORE ? "before.mlir" : "after.mlir"),
+        tp_report_layer_text(report, side));
+  return tp_format(arena, "tileproof verify %s %s", tp_shell_quote(arena, paths[TP_BEFORE]),
+                   tp_shell_quote(arena, paths[TP_AFTER]));
+}
+
 /* The first counterexample goes in the folder itself, and each later one in a folder within. */
 json_t *tp_save_counterexample(tp_evidence *evidence, const tp_report *report, json_t *entry) {
   tp_job *job = evidence->job;
@@ -74,6 +106,7 @@ json_t *tp_save_counterexample(tp_evidence *evidence, const tp_report *report, j
     tp_append(&replay, " --input %s", tp_shell_quote(arena, path));
   }
   tp_json_set_text(record, "replay", replay.chars);
+  tp_json_set_text(record, "layer", save_layer(job, report, folder));
   tp_write_json(arena, tp_path_join(arena, folder, "counterexample.json"), record);
   json_object_del(record, "function");
   tp_json_set_text(record, "folder", folder);

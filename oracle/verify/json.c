@@ -1,5 +1,7 @@
 #include "verify/json.h"
 
+#include "base/lines.h"
+
 #include "base/path.h"
 
 #include <stdlib.h>
@@ -93,4 +95,13 @@ json_t *tp_read_json(tp_arena *arena, const char *path, const char *what, int fo
              path, what);
   tp_raise(arena->ctx, TP_INVALID_INPUT, TP_NOWHERE,
            "%s is a %s of format %lld, which needs a later tileproof", path, what, found);
+}
+
+const char *tp_markup(tp_arena *arena, const char *text) {
+  static const char *const escapes[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#10;"};
+  text = tp_json_key(arena, text);
+  /* U+FFFE and U+FFFF are UTF-8, but not XML. */
+  text =
+      tp_replace_all(arena, tp_replace_all(arena, text, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
+  return tp_escape(arena, text, "&<>\"\n", escapes);
 }

@@ -15,6 +15,9 @@ void tp_json_set_text(json_t *object, const char *name, const char *text);
 /* `text` as tp_json_text() repairs it, so that it can be a key. */
 const char *tp_json_key(tp_arena *arena, const char *text);
 
+/* `text`, repaired likewise, as the content of an element or an attribute of XML or HTML. */
+const char *tp_markup(tp_arena *arena, const char *text);
+
 /* Ends in a newline. `flags` are jansson's. */
 const char *tp_json_dump(tp_arena *arena, const json_t *value, size_t flags);
 void tp_write_json(tp_arena *arena, const char *path, const json_t *value);

@@ -1,6 +1,5 @@
 #include "verify/layer.h"
 
-#include "core/loop.h"
 #include "core/print.h"
 #include "mlir/syntax/ir.h"
 
@@ -8,17 +7,9 @@
 
 enum { LONGEST_FORMULA = 2000, LONGEST_SHOWN = 200, CONTEXT = 24, MOST_INLINED = 24 };
 
-/* The first op that gives the tensor. Later ones that give it too are copies. */
-static const tp_definition *definition_of(const tp_function *function, const tp_tensor *tensor) {
-  if (tensor->loop) tensor = tensor->loop->results[tensor->position];
-  for (size_t i = 0; i < function->definitions.count; i++)
-    if (function->definitions.items[i].tensor == tensor) return &function->definitions.items[i];
-  return NULL;
-}
-
 tp_loc tp_loc_of_parting(const tp_conclusion *c, tp_side side) {
   const tp_tensor *tensor = c->parting->first[side]->node->tensor;
-  const tp_definition *definition = definition_of(c->tester->sides[side], tensor);
+  const tp_definition *definition = tp_definition_of(c->tester->sides[side], tensor);
   return definition ? definition->loc : tensor->loc;
 }
 
@@ -38,11 +29,11 @@ static const tp_tensor *named_like(const naming *n, const tp_placed *placed) {
       n->side == TP_AFTER && placed->nearest && tp_hold_the_same(placed, placed->nearest);
   const tp_tensor *original = has_twin ? placed->nearest->node->tensor : tensor;
   const tp_definition *definition =
-      definition_of(tester->sides[has_twin ? TP_BEFORE : n->side], original);
-  if (!definition || original->name) return original;
+      tp_definition_of(tester->sides[has_twin ? TP_BEFORE : n->side], original);
+  if (!definition || !definition->value || original->name) return original;
   tp_tensor *named =
       tp_tensor_create(tester->core, TP_TENSOR_ARGUMENT, tensor->type, tensor->rank, tensor->shape);
-  named->name = tp_format(tester->core->arena, "line%zu", tp_loc_line(definition->loc));
+  named->name = definition->value->name;
   return named;
 }
 
@@ -75,7 +66,7 @@ static const char *formula_of(const tp_conclusion *c, tp_side side) {
   tp_rewriter rewriter = {.core = core, .visit = visit_read, .user = &n};
   const tp_tensor *tensor = c->parting->first[side]->node->tensor;
   const tp_expr *body = tensor->body;
-  if (tensor->loop) return "a loop, whose iterations depend on each other";
+  if (tensor->loop) return "(a loop)";
   return text_of(core, body ? tp_rewrite(&rewriter, body) : NULL);
 }
 
@@ -108,7 +99,7 @@ static void append_sides(tp_text *details, const tp_conclusion *c, const tp_loc 
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++) {
     if (!locs[side].source) continue;
     const char *part = differing_part(c->storage, formulas[side], formulas[!side]);
-    const char *origin = NULL;
+    const char *origin = tp_frontend_location(c->storage, c->funcs[side], locs[side]);
     report->first_differences[side] = tp_diagnostic_create(c->storage, locs[side], part);
     report->frontend_locations[side] = origin;
     tp_append(details, "    %-8s%s:%zu%s%s\n", side == TP_BEFORE ? "before" : "after",
@@ -127,9 +118,9 @@ void tp_append_parting(tp_text *details, const tp_conclusion *c) {
     formulas[side] = formula_of(c, side);
   }
   const tp_definition *wrong =
-      definition_of(c->tester->sides[TP_AFTER], c->parting->first[TP_AFTER]->node->tensor);
+      tp_definition_of(c->tester->sides[TP_AFTER], c->parting->first[TP_AFTER]->node->tensor);
   tp_append(details, "  first   %s is the first tensor that differs or has no counterpart\n",
-            wrong ? "this" : "it");
+            wrong && wrong->value ? wrong->value->name : "this");
   append_sides(details, c, locs, formulas);
 }
 

@@ -89,7 +89,9 @@ void tp_report_no_proof(const tp_conclusion *c, const char *obstacle) {
     tp_append(&details,
               "  reach   the widest trial judged %" PRIu64 " of its %" PRIu64 " result elements\n",
               tester->reach.reached, tester->reach.total);
-  if (!is_tested) tp_append(&details, "  no test %s\n", c->has_timed_out ? "the time-out was reached" : why_untested(tester));
+  if (!is_tested)
+    tp_append(&details, "  no test %s\n",
+              c->has_timed_out ? "the time-out was reached" : why_untested(tester));
   report->details = tp_text_string(&details);
 }
 
@@ -183,4 +185,12 @@ const tp_diagnostic *tp_report_first_difference(const tp_report *report, tp_side
 const char *tp_report_frontend_location(const tp_report *report, tp_side side) {
   const char *location = side <= TP_AFTER ? report->frontend_locations[side] : NULL;
   return location ? location : "";
+}
+
+const char *tp_report_layer_text(const tp_report *report, tp_side side) {
+  return side <= TP_AFTER ? report->layer_texts[side] : NULL;
+}
+
+const tp_outline_entry *tp_report_outline(const tp_report *report, size_t position) {
+  return position < report->outline.count ? &report->outline.items[position] : NULL;
 }

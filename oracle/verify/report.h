@@ -26,7 +26,8 @@ struct tp_report {
   int64_t element[TP_MAX_RANK];
   const char *values[2];
   const tp_diagnostic *first_differences[2];
-  const char *frontend_locations[2];
+  const char *frontend_locations[2], *layer_texts[2];
+  TP_LIST(tp_outline_entry) outline;
 };
 
 /* All that is known once the work on a pair has ended. */
@@ -36,7 +37,7 @@ typedef struct tp_conclusion {
   const tp_func *funcs[2];
   tp_tester *tester;
   const tp_parting *parting; /* May be NULL. */
-  bool has_timed_out; /* The clock, and no budget, ended a search. */
+  bool has_timed_out;        /* The clock, and no budget, ended a search. */
 } tp_conclusion;
 
 /* Each fills in the verdict, the summary and the details. */

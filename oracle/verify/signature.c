@@ -4,6 +4,7 @@
 #include "eval/execute.h"
 
 #include <stdlib.h>
+#include <tileproof/npy.h>
 
 static void append_type(tp_text *text, const tp_tensor *tensor, bool with_sizes) {
   int64_t sizes[TP_MAX_RANK];
@@ -84,6 +85,27 @@ static tp_limits limits_of(const tp_function *function, const tp_tensor *argumen
   return (tp_limits){.is_set = true, .binds_chosen = true, .low = low, .high = high};
 }
 
+typedef struct {
+  tp_arena *arena;
+  tp_array *read, *copy;
+} sample_reading;
+
+static void copy_sample(void *argument) {
+  sample_reading *sample = argument;
+  const tp_array *read = sample->read;
+  sample->copy = tp_array_new(sample->arena, read->type, read->rank, read->shape);
+  memcpy(sample->copy->data, read->data, read->count * tp_dtype_size(read->type));
+}
+
+static const tp_array *read_sample(tp_arena *arena, const char *path, tp_dtype type) {
+  sample_reading sample = {.arena = arena};
+  tp_propagate(arena->ctx, tp_npy_read(arena->ctx, path, type, &sample.read));
+  const tp_status status = tp_protect(arena->ctx, copy_sample, &sample);
+  tp_array_destroy(sample.read);
+  tp_propagate(arena->ctx, status);
+  return sample.copy;
+}
+
 const tp_given *tp_read_hints(const tp_function *before, const tp_input_hint *hints, size_t count) {
   tp_given *given = TP_NEW_ARRAY(before->core->arena, tp_given, before->arguments.count);
   for (const tp_input_hint *hint = hints; count--; hint++) {
@@ -93,10 +115,12 @@ const tp_given *tp_read_hints(const tp_function *before, const tp_input_hint *hi
     if (hint->has_range) own->limits = limits_of(before, argument, hint);
     if (hint->shape) expect_fitting_shape(before, argument, hint->shape, hint->rank);
     if (hint->shape && !own->sample) own->shape = hint->shape;
-    if (!hint->sample) continue;
-    tp_expect_fit(before, argument, hint->sample);
-    own->sample = hint->sample;
-    own->shape = hint->sample->shape;
+    if (!hint->sample && !hint->sample_file) continue;
+    own->sample = hint->sample
+                      ? hint->sample
+                      : read_sample(before->core->arena, hint->sample_file, argument->type);
+    tp_expect_fit(before, argument, own->sample);
+    own->shape = own->sample->shape;
   }
   return given;
 }

@@ -7,7 +7,8 @@
 #include "base/stack.h"
 #include "mlir/lower/lower.h"
 #include "refute/search.h"
-#include "verify/report.h"
+#include "verify/cut.h"
+#include "verify/outline.h"
 #include "verify/signature.h"
 #include "verify/speculation.h"
 
@@ -254,14 +255,17 @@ static void conclude(verification *v, const char *obstacle) {
   const bool is_long = report->op_count >= LEAST_LOCATED_OPS || tester->finding.whole;
   if (fault == TP_FAULT_VALUE && is_long) run_stage(v, locate, SOLVER_STEPS, 1);
   if (fault) run_stage(v, shrink, SOLVER_STEPS, 1);
-  const tp_conclusion conclusion = {
-      report, &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]}, tester, v->parting, v->has_timed_out};
+  const tp_conclusion conclusion = {report, &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]},
+                                    tester, v->parting,  v->has_timed_out};
   if (fault)
     tp_report_finding(&conclusion);
   else if (obstacle)
     tp_report_no_proof(&conclusion, obstacle);
   else
     tp_report_proof(&conclusion, v->options.flags & TP_VERIFY_EXPLAIN);
+  if (!(v->options.flags & TP_VERIFY_OUTLINE)) return;
+  tp_outline_function(&conclusion);
+  if (v->parting) tp_cut_layer(&conclusion);
 }
 
 static void verify(void *argument) {
@@ -302,7 +306,7 @@ typedef struct {
 static void read_options(void *argument) {
   const option_reading *reading = argument;
   const uint64_t either = TP_VERIFY_NON_FINITE | TP_VERIFY_FINITE;
-  const uint64_t known = either | TP_VERIFY_EXPLAIN | TP_VERIFY_PROVER_ONLY;
+  const uint64_t known = either | TP_VERIFY_OUTLINE | TP_VERIFY_EXPLAIN | TP_VERIFY_PROVER_ONLY;
   tp_verify_options *options = &reading->target->options;
   tp_context *ctx = reading->target->scratch.ctx;
   tp_read_options(ctx, options, sizeof *options, reading->given);

@@ -12,20 +12,6 @@ tp_verdict tp_gate_status(const tp_job *job, const json_t *result) {
   return tp_job_status_of(job, tp_verdict_named(tp_json_field(result, "outcome")));
 }
 
-/* Replaces each of `special` by its entry in `escapes`, and other control characters by `?`. */
-static const char *escape(tp_arena *arena, const char *text, const char *special,
-                          const char *const *escapes) {
-  tp_text escaped = {.arena = arena};
-  for (; *text; text++) {
-    const char *found = strchr(special, *text);
-    if (found)
-      tp_append(&escaped, "%s", escapes[found - special]);
-    else
-      tp_append(&escaped, "%c", (unsigned char)*text < ' ' && *text != '\t' ? '?' : *text);
-  }
-  return tp_text_string(&escaped);
-}
-
 static const char *headline(tp_arena *arena, const json_t *result) {
   const bool is_lost = strcmp(tp_json_field(result, "baseline"), "lost-proof") == 0;
   const char *name = tp_json_field(result, "name"), *message = tp_json_field(result, "message");
@@ -58,21 +44,13 @@ tp_result tp_gate_result(tp_arena *arena, const tp_job *job, const json_t *resul
   if (tp_gate_status(job, result) == TP_PROVED) return made;
   const char *head = headline(arena, result), *rest = explanation(arena, result);
   const char *line = tp_format(arena, "%s:%zu: %s", made.file, made.line, head);
-  made.text = tp_format(arena, "%s\n%s", escape(arena, line, "", newline),
-                        escape(arena, rest, "\n", newline));
+  made.text = tp_format(arena, "%s\n%s", tp_escape(arena, line, "", newline),
+                        tp_escape(arena, rest, "\n", newline));
   made.annotation =
       tp_format(arena, "::error file=%s,line=%zu,title=tileproof::%s\n",
-                escape(arena, made.file, "%\r\n:,", escapes), made.line,
-                escape(arena, tp_format(arena, "%s\n%s", head, rest), "%\r\n", escapes));
+                tp_escape(arena, made.file, "%\r\n:,", escapes), made.line,
+                tp_escape(arena, tp_format(arena, "%s\n%s", head, rest), "%\r\n", escapes));
   return made;
-}
-
-static const char *xml(tp_arena *arena, const char *text) {
-  static const char *const escapes[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#10;"};
-  /* U+FFFE and U+FFFF are UTF-8, but not XML. */
-  text =
-      tp_replace_all(arena, tp_replace_all(arena, text, "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
-  return escape(arena, text, "&<>\"\n", escapes);
 }
 
 void tp_gate_write_junit(const tp_job *job, const char *path, const json_t *results) {
@@ -83,9 +61,9 @@ void tp_gate_write_junit(const tp_job *job, const char *path, const json_t *resu
   for (size_t i = 0; i < json_array_size(results); i++) {
     const json_t *result = json_array_get(results, i);
     const tp_verdict kind = tp_verdict_named(tp_json_field(result, "outcome"));
-    const char *file = xml(arena, tp_json_field(result, "file"));
+    const char *file = tp_markup(arena, tp_json_field(result, "file"));
     tp_append(&cases, "    <testcase classname=\"%s\" name=\"%s\" file=\"%s\" line=\"%lld\"", file,
-              xml(arena, tp_json_field(result, "name")), file, tp_json_count(result, "line"));
+              tp_markup(arena, tp_json_field(result, "name")), file, tp_json_count(result, "line"));
     const tp_verdict status = tp_gate_status(job, result);
     if (status == TP_PROVED && (kind == TP_PROVED || kind == TP_TESTED || kind == TP_UNCHANGED)) {
       tp_append(&cases, "/>\n");
@@ -94,8 +72,8 @@ void tp_gate_write_junit(const tp_job *job, const char *path, const json_t *resu
     const size_t element = status == TP_PROVED ? 2 : status == TP_BAD_INPUT;
     counts[element]++;
     tp_append(&cases, ">\n      <%s message=\"%s\">%s</%s>\n    </testcase>\n", elements[element],
-              xml(arena, headline(arena, result)), xml(arena, explanation(arena, result)),
-              elements[element]);
+              tp_markup(arena, headline(arena, result)),
+              tp_markup(arena, explanation(arena, result)), elements[element]);
   }
   tp_write_text(
       arena, path,

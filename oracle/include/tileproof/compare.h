@@ -12,12 +12,13 @@ typedef struct tp_compare_request {
   const char *before, *after; /* Paths. One may be "-", for standard input. */
   /* Each of the rest may be NULL. */
   const char *function;    /* The only one to compare. */
-  const char *save_folder; /* Receives each counterexample. */
+  const char *save_folder; /* Receives each counterexample, and the layer at fault. */
   const char *smt_folder;  /* Receives each proved obligation, in place of on_obligation(). */
+  const char *html;        /* A path, which receives a page with the graph of each function. */
 } tp_compare_request;
 
 #define TP_COMPARE_REQUEST_INIT                                                                    \
-  { sizeof(tp_compare_request), NULL, NULL, NULL, NULL, NULL }
+  { sizeof(tp_compare_request), NULL, NULL, NULL, NULL, NULL, NULL }
 
 /* Verifies each function of `before` against the one of the same name in `after`. A private
  * function that the file calls is judged through its callers, and one that `after` lacks is passed

@@ -26,9 +26,10 @@ typedef enum tp_side { TP_BEFORE = 0, TP_AFTER = 1 } tp_side;
 /* What is known about one argument. It steers and confines the trials; a proof is still about all
  * inputs. Leave what does not apply 0. Several hints may name one argument. */
 typedef struct tp_input_hint {
-  const char *argument;   /* Its name in `before`, such as "%ids", or its position, such as "0". */
-  const tp_array *sample; /* Tried first. It also gives the argument's sizes. */
-  const int64_t *shape;   /* The sizes of every trial; TP_DYNAMIC leaves one open. */
+  const char *argument;    /* Its name in `before`, such as "%ids", or its position, such as "0". */
+  const tp_array *sample;  /* Tried first. It also gives the argument's sizes. */
+  const char *sample_file; /* Or a .npy file that holds one. */
+  const int64_t *shape;    /* The sizes of every trial; TP_DYNAMIC leaves one open. */
   size_t rank;
   bool has_range; /* Every element of every trial lies from `low` to `high`. */
   double low, high;
@@ -57,6 +58,8 @@ typedef struct tp_verify_options {
 #define TP_VERIFY_NON_FINITE ((uint64_t)1)
 /* The caller promises that no input is a NaN or an infinity. Not with TP_VERIFY_NON_FINITE. */
 #define TP_VERIFY_FINITE ((uint64_t)2)
+/* The report also holds an outline of `after`, and the layer at fault as a pair of its own. */
+#define TP_VERIFY_OUTLINE ((uint64_t)4)
 /* The details of a proof also show its steps, as a tree of rules with their places. */
 #define TP_VERIFY_EXPLAIN ((uint64_t)8)
 
@@ -115,6 +118,31 @@ TP_API const char *tp_report_value(const tp_report *report, tp_side side);
 TP_API const tp_diagnostic *tp_report_first_difference(const tp_report *report, tp_side side);
 /* The place in the user's program that the frontend attached to that op, or "". */
 TP_API const char *tp_report_frontend_location(const tp_report *report, tp_side side);
+
+/* With TP_VERIFY_OUTLINE: the ops of one side around that place, as the MLIR text of a function
+ * @layer. NULL if they could not be cut out. Verify the two texts to see whether they fail alone.
+ */
+TP_API const char *tp_report_layer_text(const tp_report *report, tp_side side);
+
+typedef enum tp_tensor_status {
+  TP_STATUS_OPEN = 0,
+  TP_STATUS_PROVED = 1,  /* Given that the tensors before it are right. */
+  TP_STATUS_AGREES = 2,  /* Not proved, but right on the inputs that refute the function. */
+  TP_STATUS_DIFFERS = 3, /* The first tensor that is wrong on those. */
+} tp_tensor_status;
+
+/* A tensor that `after` computes. Strings that do not apply are "". Later releases add fields at
+ * the end only. */
+typedef struct tp_outline_entry {
+  tp_tensor_status status;
+  size_t line; /* 0 if it is not known. */
+  const char *name, *op, *type, *frontend_location;
+  size_t source_count;
+  const size_t *sources; /* The positions of the earlier entries that it reads. */
+} tp_outline_entry;
+
+/* With TP_VERIFY_OUTLINE: the entries in an order of execution. NULL past the end. */
+TP_API const tp_outline_entry *tp_report_outline(const tp_report *report, size_t position);
 
 TP_END_DECLS
 

@@ -18,7 +18,7 @@ static void record_definitions(tp_lowering *l, const tp_operation *op) {
     const tp_ssa *result = op->results.items[i];
     if (result->type->is_modelled && result->type->kind == TP_TYPE_TENSOR)
       TP_PUSH(l->arena, l->function->definitions,
-              (tp_definition){tp_tensor_of(l, result), op->loc});
+              (tp_definition){tp_tensor_of(l, result), op->loc, result});
   }
   tp_memory *memory = l->memory;
   tp_table seen = {.arena = l->arena};
@@ -27,7 +27,7 @@ static void record_definitions(tp_lowering *l, const tp_operation *op) {
     const tp_tensor *contents = memory->cells.items[cell];
     tp_table_entry *entry = tp_table_entry_for(&seen, &cell, sizeof cell);
     if (!entry->value && contents->rank > 0 && !memory->cell_scopes.items[cell])
-      TP_PUSH(l->arena, l->function->definitions, (tp_definition){contents, op->loc});
+      TP_PUSH(l->arena, l->function->definitions, (tp_definition){contents, op->loc, NULL});
     entry->value = contents;
   }
   memory->written.count = 0;
