@@ -1,5 +1,4 @@
 add_executable(tileproof
-  abis.c
   arrays.c
   check.c
   classify.c
@@ -22,9 +21,10 @@ add_executable(tileproof
   reduce.c
   stand_in.c
   verify.c
+  waivers.c
 )
 tileproof_configure(tileproof)
 set_target_properties(tileproof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tileproof PRIVATE ..)
 target_link_libraries(tileproof PRIVATE
-  tileproof::harness PkgConfig::TILEPROOF_JANSSON ${CMAKE_DL_LIBS} m)
+  tileproof::harness PkgConfig::TILEPROOF_JANSSON m)

@@ -31,7 +31,7 @@ void cli_end_if_interrupted(void) {
   (void)raise(interruption);
 }
 
-static void show_progress(void *user, double fraction, const char *label) {
+void cli_show_progress(void *user, double fraction, const char *label) {
   enum { WIDTH = 24 };
   (void)user;
   if (!isatty(STDERR_FILENO)) return;
@@ -40,13 +40,13 @@ static void show_progress(void *user, double fraction, const char *label) {
   (void)fprintf(stderr, "\r[%-*.*s] %.50s\033[K", WIDTH, filled, "########################", label);
 }
 
-static void clear_progress(void) {
+void cli_clear_progress(void) {
   if (isatty(STDERR_FILENO)) (void)fputs("\r\033[K", stderr);
 }
 
 static void warn(void *user, const char *message) {
   (void)user;
-  clear_progress();
+  cli_clear_progress();
   (void)fprintf(stderr, "tileproof: warning: %s\n", message);
 }
 
@@ -54,7 +54,7 @@ void cli_print_result(void *run, const tp_result *result) {
   const cli *command = run;
   if (command->json || !*result->text) return;
   const bool is_error = result->verdict == TP_BAD_INPUT && strcmp(command->command, "verify") == 0;
-  clear_progress();
+  cli_clear_progress();
   (void)fputs(result->text, is_error ? stderr : stdout);
   if (ferror(stdout)) tp_context_cancel(command->ctx);
 }
@@ -65,7 +65,7 @@ tp_job_options cli_job_options(cli *run, tp_verify_options *verify) {
   options.verify = verify;
   options.accepted = run->accepted;
   options.on_result = cli_print_result;
-  options.on_progress = show_progress;
+  options.on_progress = cli_show_progress;
   options.on_warning = warn;
   options.user = run;
   return options;
@@ -73,7 +73,7 @@ tp_job_options cli_job_options(cli *run, tp_verify_options *verify) {
 
 cli_exit cli_finish_job(const cli *run, tp_status status, tp_results *results) {
   cli_exit ending = CLI_BAD_INPUT;
-  clear_progress();
+  cli_clear_progress();
   if (status == TP_OK) {
     ending = tp_results_status(results);
     (void)fputs(run->json ? tp_results_json(results) : tp_results_summary(results), stdout);

@@ -12,6 +12,10 @@ tp_job_options cli_job_options(cli *run, tp_verify_options *verify);
 /* That observer's on_result(). */
 void cli_print_result(void *run, const tp_result *result);
 
+/* A bar on standard error, if that is a terminal. `user` is not used. */
+void cli_show_progress(void *user, double fraction, const char *label);
+void cli_clear_progress(void);
+
 /* The options that `gate` and `stand-in` share, for a tp_gate_request and a tp_verify_options. */
 /* clang-format off */
 #define CLI_GATE_OPTIONS(request, verify)                                                          \

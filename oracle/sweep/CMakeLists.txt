@@ -1,4 +1,9 @@
 target_sources(tileproof_oracle PRIVATE
+  abis/blas.c
+  abis/dnnl_gemm.c
+  abis/dnnl_primitive.c
+  abis/ggml.c
+  abis/library.c
   canary.c
   case.c
   diagnose.c
@@ -43,3 +48,4 @@ target_sources(tileproof_oracle PRIVATE
   terms.c
   triage.c
 )
+target_link_libraries(tileproof_oracle PRIVATE ${CMAKE_DL_LIBS})

@@ -19,6 +19,7 @@ if(TARGET tileproof_harness)
     html.c
     job.c
     json.c
+    json_file.c
     report_json.c
   )
 endif()

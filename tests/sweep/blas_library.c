@@ -32,6 +32,53 @@ static int64_t at(int is_row_major, int64_t row, int64_t column, int64_t ld) {
 DEFINE_CBLAS(cblas_sgemm, float)
 DEFINE_CBLAS(cblas_dgemm, double)
 
+EXPORT void cblas_dgemm64_(int order, int transa, int transb, int64_t m, int64_t n, int64_t k,
+                           double alpha, const double *a, int64_t lda, const double *b, int64_t ldb,
+                           double beta, double *c, int64_t ldc) {
+  cblas_dgemm(order, transa, transb, (int)m, (int)n, (int)k, alpha, a, (int)lda, b, (int)ldb, beta,
+              c, (int)ldc);
+}
+
+static int is_plain(char transpose) {
+  return transpose == 'N' || transpose == 'n';
+}
+
+#define DEFINE_FORTRAN(name, cblas, type, integer)                                                 \
+  EXPORT void name(const char *transa, const char *transb, const integer *m, const integer *n,     \
+                   const integer *k, const type *alpha, const type *a, const integer *lda,         \
+                   const type *b, const integer *ldb, const type *beta, type *c,                   \
+                   const integer *ldc) {                                                           \
+    cblas(ROW_MAJOR + 1, TRANSPOSE - is_plain(*transa), TRANSPOSE - is_plain(*transb), (int)*m,    \
+          (int)*n, (int)*k, *alpha, a, (int)*lda, b, (int)*ldb, *beta, c, (int)*ldc);              \
+  }
+DEFINE_FORTRAN(sgemm_, cblas_sgemm, float, int)
+DEFINE_FORTRAN(dgemm_64_, cblas_dgemm, double, int64_t)
+
+EXPORT void cblas_sgemm_batch_strided(int order, int transa, int transb, int m, int n, int k,
+                                      float alpha, const float *a, int lda, int a_stride,
+                                      const float *b, int ldb, int b_stride, float beta, float *c,
+                                      int ldc, int c_stride, int count) {
+  for (int i = 0; i < count; i++, a += a_stride, b += b_stride, c += c_stride)
+    cblas_sgemm(CBLAS_ARGUMENTS);
+}
+
+EXPORT void cblas_sgemm_batch(int order, const int *transa, const int *transb, const int *m,
+                              const int *n, const int *k, const float *alpha, const float **a,
+                              const int *lda, const float **b, const int *ldb, const float *beta,
+                              float **c, const int *ldc, int count, const int *sizes) {
+  for (int g = 0; g < count; g++)
+    for (int i = 0; i < sizes[g]; i++)
+      cblas_sgemm(order, transa[g], transb[g], m[g], n[g], k[g], alpha[g], *a++, lda[g], *b++,
+                  ldb[g], beta[g], *c++, ldc[g]);
+}
+
+/* Only the first of its two faults is there unless SECOND_FAULT is set. */
+EXPORT void twice_faulty_sgemm(CBLAS_PARAMETERS(float)) {
+  if (beta < 0) beta = 1;
+  if (getenv("SECOND_FAULT") && k > 8) k--;
+  cblas_sgemm(CBLAS_ARGUMENTS);
+}
+
 EXPORT void chatty_sgemm(CBLAS_PARAMETERS(float)) {
   puts("hello");
   cblas_sgemm(CBLAS_ARGUMENTS);
@@ -50,10 +97,6 @@ EXPORT void unconjugated_sgemm(CBLAS_PARAMETERS(float)) {
 EXPORT void nan_blind_sgemm(CBLAS_PARAMETERS(float)) {
   cblas_sgemm(CBLAS_ARGUMENTS);
   if (m && n && isnan(*c)) *c = 0;
-}
-
-static int is_plain(char transpose) {
-  return transpose == 'N' || transpose == 'n';
 }
 
 EXPORT int dnnl_sgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, float alpha,

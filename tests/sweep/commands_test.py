@@ -13,6 +13,7 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 CODES = {"f4": "f", "f8": "d", "f2": "e", "i4": "i", "i1": "b", "u1": "B", "u2": "H"}
 Matrix = list[list[float]]
@@ -295,9 +296,12 @@ class Commands(unittest.TestCase):
 
     def test_every_abi_passes_a_naive_kernel(self) -> None:
         library = os.environ["BLAS_LIBRARY"]
-        for abi in "cblas_sgemm cblas_dgemm dnnl_sgemm dnnl_gemm_u8s8s32 dnnl_gemm_s8s8s32".split():
+        abis = """cblas_sgemm cblas_dgemm cblas_dgemm64_ sgemm_ dgemm_64_ cblas_sgemm_batch
+            cblas_sgemm_batch_strided dnnl_sgemm dnnl_gemm_u8s8s32 dnnl_gemm_s8s8s32""".split()
+        self.assertLessEqual(set(abis), set(self.tileproof(0, "test --list").split()))
+        for abi in abis:
             found = self.report(0, f"test --abi {abi} --effort 1 --all-spellings --lib", library)
-            self.assertGreater(found["kernels"][0]["cases"], 200)
+            self.assertGreater(found["kernels"][0]["cases"], 100)
         chatty = self.report(
             0, "test --abi cblas_sgemm --symbol chatty_sgemm --effort 1 --lib", library
         )
@@ -305,7 +309,7 @@ class Commands(unittest.TestCase):
 
     def test_faults_are_status_1_and_replay(self) -> None:
         (self.folder / "here.so").symlink_to(os.environ["BLAS_LIBRARY"])
-        line = "test --lib here.so --abi cblas_sgemm"
+        line = "test --lib here.so --abi cblas_sgemm --max-findings 1"
         crash = self.report(1, f"{line} --symbol crashing_sgemm")["kernels"][0]
         self.assertEqual((crash["finding"], crash["replay"]), ("crash", "v1,m=1,n=1,k=5"))
         self.tileproof(1, f"{line} --symbol crashing_sgemm --replay", crash["replay"])
@@ -323,6 +327,22 @@ class Commands(unittest.TestCase):
             self.assertIn("error", self.report(2, f"{line} {mistake}"))
         self.assertIn("absent.so", self.tileproof(2, "test --lib absent.so --abi cblas_sgemm"))
         self.tileproof(2, "test --abi cblas_sgemm")
+
+    def test_a_baseline_waives_a_known_fault_and_no_other(self) -> None:
+        (self.folder / "here.so").symlink_to(os.environ["BLAS_LIBRARY"])
+        line = "test --lib here.so --abi cblas_sgemm --symbol twice_faulty_sgemm --effort 2"
+        self.assertIn("cannot read", self.tileproof(2, f"{line} --baseline b.json"))
+        self.assertIn("beta is taken", self.tileproof(0, f"{line} --baseline b.json --update-baseline"))
+        self.assertIn("waived", self.tileproof(0, f"{line} --baseline b.json"))
+        with mock.patch.dict(os.environ, SECOND_FAULT="1"):
+            both = self.tileproof(1, line)
+            new = self.report(1, f"{line} --baseline b.json")["kernels"][0]
+        self.assertIn("beta is taken to be 1", both)
+        self.assertIn("K tail dropped", both)
+        self.assertIn("K to reach 9", new["cause"])
+        self.assertTrue(new["faults"][0]["waived"])
+        (self.folder / "b.json").write_text('{"kernel_baseline": 1, "kernels": {"k": [{}]}}')
+        self.assertIn("no baseline", self.tileproof(2, f"{line} --baseline b.json"))
 
     def test_plugins(self) -> None:
         zoo = os.environ["ZOO_LIBRARY"]

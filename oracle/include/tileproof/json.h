@@ -20,6 +20,11 @@ TP_API struct json_t *tp_json_diagnostic(const tp_diagnostic *diagnostic);
 /* One function's verdict and all its evidence, as `tileproof verify --json` lists it. */
 TP_API struct json_t *tp_json_report(const tp_report *report);
 
+/* Writes a value with its keys in order. A file is replaced whole or left as it was. Fails with
+ * TP_IO_ERROR or TP_NO_MEMORY. */
+TP_API TP_MUST_USE tp_status tp_json_save(tp_context *ctx, const char *path,
+                                          const struct json_t *value);
+
 TP_END_DECLS
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef TILEPROOF_TILEPROOF_H
 #define TILEPROOF_TILEPROOF_H
 
+#include <tileproof/abi.h>
 #include <tileproof/array.h>
 #include <tileproof/case.h>
 #include <tileproof/check.h>

@@ -1,28 +1,57 @@
-/* The library interfaces that `tileproof test` can call. */
-#ifndef TP_CLI_ABIS_H
-#define TP_CLI_ABIS_H
+/* The interfaces of real libraries. Their types and constants are declared here from the libraries'
+ * headers, so that nothing is needed to build them. */
+#ifndef TP_SWEEP_ABIS_ABIS_H
+#define TP_SWEEP_ABIS_ABIS_H
 
-#include <tileproof/contract.h>
+#include "base/context.h"
 
-/* The `user` of an ABI's callback. */
-typedef struct cli_target {
-  const char *path, *symbol;
-  void (*function)(void);
+#include <tileproof/abi.h>
+
+typedef void tp_function_address(void);
+
+enum { TP_MAX_ABI_FUNCTIONS = 32 };
+
+/* The `user` of an interface's callback. */
+typedef struct tp_loaded {
+  const struct tp_abi_row *row;
+  tp_function_address *functions[TP_MAX_ABI_FUNCTIONS];
   bool tries_all_spellings;
-} cli_target;
+  /* What a callback keeps from call to call. */
+  void *handles[2];
+  void *packed; /* From malloc(). */
+  uint64_t weights_id;
+} tp_loaded;
 
-typedef struct cli_abi {
-  const char *name;
-  tp_dtype a_type, b_type, c_type;
-  uint64_t flags;
+typedef struct tp_abi_row {
+  tp_abi_kernel kernel;
   tp_kernel_callback call;
-  int64_t least_k;
-} cli_abi;
+  /* The functions that it needs, ending in NULL. If this is NULL, the one that it is named after.
+   */
+  const char *const *symbols;
+  int variant; /* For the callback. */
+} tp_abi_row;
 
-/* NULL if there is none of that name. */
-const cli_abi *cli_find_abi(const char *name);
+#define TP_ABI_CONTRACT(operation, a, b, c, ...)                                                   \
+  (&(const tp_contract){.size = sizeof(tp_contract),                                               \
+                        .op = TP_CONTRACT_##operation,                                             \
+                        .a_type = a,                                                               \
+                        .b_type = b,                                                               \
+                        .c_type = c,                                                               \
+                        __VA_ARGS__})
 
-/* Sets target->function. Returns NULL, or why not. */
-const char *cli_load_target(cli_target *target);
+#define TP_GEMM_FLAGS                                                                              \
+  (TP_SUPPORTS_TRANSPOSED_A | TP_SUPPORTS_TRANSPOSED_B | TP_SUPPORTS_PADDED_STRIDES |              \
+   TP_SUPPORTS_ALPHA | TP_SUPPORTS_BETA)
+
+/* Each ends at a NULL `call`. */
+extern const tp_abi_row tp_blas_rows[], tp_dnnl_gemm_rows[], tp_dnnl_primitive_rows[],
+    tp_ggml_rows[];
+
+tp_status tp_status_of_dnnl(int status);
+
+/* Whether this call spells its transposes in the other way that a library takes. */
+static inline bool tp_uses_other_spelling(const tp_kernel_call *call, const tp_loaded *library) {
+  return library->tries_all_spellings && (call->m + call->n + call->k) % 2;
+}
 
 #endif

@@ -1,129 +1,196 @@
-#include "cli/abis.h"
+/* GEMM in C and in Fortran, with 32- or 64-bit integers, and its batched and packed forms. */
+#include "sweep/abis/abis.h"
 
-#include <dlfcn.h>
 #include <limits.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-enum { ROW_MAJOR = 101, COLUMN_MAJOR = 102, NO_TRANSPOSE = 111, TRANSPOSE, CONJUGATE_TRANSPOSE };
+enum { ROW_MAJOR = 101, COLUMN_MAJOR, NO_TRANSPOSE = 111, TRANSPOSE, CONJUGATE_TRANSPOSE };
+enum { PACKED = 151, B_MATRIX = 162 };
+enum { LP64, ILP64 }; /* The variants. */
 
-typedef void sgemm_function(int order, int transa, int transb, int m, int n, int k, float alpha,
-                            const float *a, int lda, const float *b, int ldb, float beta, float *c,
-                            int ldc);
-typedef void dgemm_function(int order, int transa, int transb, int m, int n, int k, double alpha,
-                            const double *a, int lda, const double *b, int ldb, double beta,
-                            double *c, int ldc);
-typedef int dnnl_sgemm_function(char transa, char transb, int64_t m, int64_t n, int64_t k,
-                                float alpha, const float *a, int64_t lda, const float *b,
-                                int64_t ldb, float beta, float *c, int64_t ldc);
-#define DNNL_INTEGER_FUNCTION(name, a_element)                                                     \
-  typedef int name(char transa, char transb, char offsetc, int64_t m, int64_t n, int64_t k,        \
-                   float alpha, const a_element *a, int64_t lda, a_element ao, const int8_t *b,    \
-                   int64_t ldb, int8_t bo, float beta, int32_t *c, int64_t ldc, const int32_t *co)
-DNNL_INTEGER_FUNCTION(dnnl_u8_function, uint8_t);
-DNNL_INTEGER_FUNCTION(dnnl_s8_function, int8_t);
-
-/* CblasConjTrans means CblasTrans for real numbers, and oneDNN takes small letters too. */
-static bool uses_other_spelling(const tp_kernel_call *call, const cli_target *target) {
-  return target->tries_all_spellings && (call->m + call->n + call->k) % 2;
+static bool fits(const tp_kernel_call *call, const tp_loaded *library) {
+  const tp_buffer *const operands[] = {&call->a, &call->b, &call->c};
+  for (size_t i = 0; library->row->variant == LP64 && i < TP_COUNT(operands); i++)
+    if (operands[i]->ld > INT_MAX || operands[i]->strides[0] > INT_MAX) return false;
+  return true;
 }
 
-/* The order is C's. An operand that is stored the other way is transposed. */
-static int cblas_transpose(const tp_kernel_call *call, const cli_target *target,
-                           const tp_buffer *operand) {
+static int order_of(const tp_kernel_call *call) {
+  return call->c.is_transposed ? COLUMN_MAJOR : ROW_MAJOR;
+}
+
+/* The order is C's. An operand that is stored the other way is transposed. CblasConjTrans means
+ * CblasTrans for real numbers. */
+static int transpose_of(const tp_kernel_call *call, const tp_loaded *library,
+                        const tp_buffer *operand) {
   if (operand->is_transposed == call->c.is_transposed) return NO_TRANSPOSE;
-  return uses_other_spelling(call, target) ? CONJUGATE_TRANSPOSE : TRANSPOSE;
+  return tp_uses_other_spelling(call, library) ? CONJUGATE_TRANSPOSE : TRANSPOSE;
 }
 
-#define CALL_CBLAS(function_type, element)                                                         \
-  ((function_type *)target->function)(                                                             \
-      call->c.is_transposed ? COLUMN_MAJOR : ROW_MAJOR, cblas_transpose(call, target, &call->a),   \
-      cblas_transpose(call, target, &call->b), (int)call->m, (int)call->n, (int)call->k,           \
-      (element)call->alpha, call->a.data, (int)call->a.ld, call->b.data, (int)call->b.ld,          \
-      (element)call->beta, call->c.data, (int)call->c.ld)
-
-static bool fits_cblas(const tp_kernel_call *call) {
-  return call->a.ld <= INT_MAX && call->b.ld <= INT_MAX && call->c.ld <= INT_MAX;
-}
+#define GEMM_HEAD(integer, real) int, int, int, integer, integer, integer, real
+#define GEMM_HEAD_ARGUMENTS(integer, real)                                                         \
+  order_of(call), transpose_of(call, library, &call->a), transpose_of(call, library, &call->b),    \
+      (integer)call->m, (integer)call->n, (integer)call->k, (real)call->alpha
+#define CALL_CBLAS(integer, real)                                                                  \
+  ((void (*)(GEMM_HEAD(integer, real), const void *, integer, const void *, integer, real, void *, \
+             integer))library->functions[0])(                                                      \
+      GEMM_HEAD_ARGUMENTS(integer, real), call->a.data, (integer)call->a.ld, call->b.data,         \
+      (integer)call->b.ld, (real)call->beta, call->c.data, (integer)call->c.ld)
 
 static tp_status call_cblas(const tp_kernel_call *call, void *user) {
-  const cli_target *target = user;
-  if (!fits_cblas(call)) return TP_UNSUPPORTED;
-  if (call->c.type == TP_F32)
-    CALL_CBLAS(sgemm_function, float);
-  else
-    CALL_CBLAS(dgemm_function, double);
+  const tp_loaded *library = user;
+  const bool is_wide = library->row->variant == ILP64, is_double = call->c.type == TP_F64;
+  if (!fits(call, library)) return TP_UNSUPPORTED;
+  if (is_wide && is_double) CALL_CBLAS(int64_t, double);
+  if (is_wide && !is_double) CALL_CBLAS(int64_t, float);
+  if (!is_wide && is_double) CALL_CBLAS(int, double);
+  if (!is_wide && !is_double) CALL_CBLAS(int, float);
   return TP_OK;
 }
 
-static char dnnl_transpose(const tp_kernel_call *call, const cli_target *target,
-                           const tp_buffer *operand) {
-  return (uses_other_spelling(call, target) ? "nt" : "NT")[operand->is_transposed];
+#define CALL_STRIDED(real)                                                                         \
+  ((void (*)(GEMM_HEAD(int, real), const void *, int, int, const void *, int, int, real, void *,   \
+             int, int, int))library->functions[0])(                                                \
+      GEMM_HEAD_ARGUMENTS(int, real), call->a.data, (int)call->a.ld, (int)call->a.strides[0],      \
+      call->b.data, (int)call->b.ld, (int)call->b.strides[0], (real)call->beta, call->c.data,      \
+      (int)call->c.ld, (int)call->c.strides[0], (int)call->batch)
+
+static tp_status call_strided(const tp_kernel_call *call, void *user) {
+  const tp_loaded *library = user;
+  if (!fits(call, library)) return TP_UNSUPPORTED;
+  if (call->c.type == TP_F64)
+    CALL_STRIDED(double);
+  else
+    CALL_STRIDED(float);
+  return TP_OK;
 }
 
-static tp_status from_dnnl(int status) {
-  enum { SUCCESS = 0, OUT_OF_MEMORY = 1, UNIMPLEMENTED = 3 };
-  return status == SUCCESS         ? TP_OK
-         : status == OUT_OF_MEMORY ? TP_NO_MEMORY
-         : status == UNIMPLEMENTED ? TP_UNSUPPORTED
-                                   : TP_INVALID_INPUT;
+/* Everything goes by address, and the length of each string follows. C is always column by column.
+ */
+static tp_status call_fortran(const tp_kernel_call *call, void *user) {
+  typedef const void *in;
+  typedef void gemm(in, in, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t);
+  const tp_loaded *library = user;
+  if (!fits(call, library)) return TP_UNSUPPORTED;
+  const int64_t wide[] = {call->m, call->n, call->k, call->a.ld, call->b.ld, call->c.ld};
+  int narrow[TP_COUNT(wide)];
+  in sizes[TP_COUNT(wide)];
+  for (size_t i = 0; i < TP_COUNT(wide); i++) {
+    narrow[i] = (int)wide[i];
+    sizes[i] = library->row->variant == ILP64 ? (in)&wide[i] : &narrow[i];
+  }
+  const float floats[] = {(float)call->alpha, (float)call->beta};
+  const bool is_double = call->c.type == TP_F64;
+  const char *letters = tp_uses_other_spelling(call, library) ? "cn" : "TN";
+  ((gemm *)library->functions[0])(
+      &letters[call->a.is_transposed], &letters[call->b.is_transposed], sizes[0], sizes[1],
+      sizes[2], is_double ? (in)&call->alpha : &floats[0], call->a.data, sizes[3], call->b.data,
+      sizes[4], is_double ? (in)&call->beta : &floats[1], call->c.data, sizes[5], 1, 1);
+  return TP_OK;
 }
 
-static tp_status call_dnnl_sgemm(const tp_kernel_call *call, void *user) {
-  const cli_target *target = user;
-  return from_dnnl(((dnnl_sgemm_function *)target->function)(
-      dnnl_transpose(call, target, &call->a), dnnl_transpose(call, target, &call->b), call->m,
-      call->n, call->k, (float)call->alpha, call->a.data, call->a.ld, call->b.data, call->b.ld,
-      (float)call->beta, call->c.data, call->c.ld));
+/* Each group of rows is a group of one product. */
+static tp_status call_grouped(const tp_kernel_call *call, void *user) {
+  enum { TRANS_A, TRANS_B, M, N, K, LDA, LDB, LDC, SIZE, INTEGER_COUNT };
+  typedef const void *in;
+  typedef void batch(int, in, in, in, in, in, in, in, in, in, in, in, in, in, int, in);
+  const tp_loaded *library = user;
+  const size_t count = (size_t)call->groups;
+  const int32_t *starts = call->group_starts.data;
+  if (!fits(call, library)) return TP_UNSUPPORTED;
+  float **data = calloc(count, 3 * sizeof *data + 2 * sizeof(float) + INTEGER_COUNT * sizeof(int));
+  if (!data) return TP_NO_MEMORY;
+  float *alphas = (float *)(data + 3 * count), *betas = alphas + count;
+  int(*integers)[count] = (int(*)[count])(betas + count);
+  for (size_t g = 0; g < count; g++) {
+    const int own[INTEGER_COUNT] = {NO_TRANSPOSE,
+                                    transpose_of(call, library, &call->b),
+                                    starts[g + 1] - starts[g],
+                                    (int)call->n,
+                                    (int)call->k,
+                                    (int)call->a.ld,
+                                    (int)call->b.ld,
+                                    (int)call->c.ld,
+                                    1};
+    for (size_t i = 0; i < INTEGER_COUNT; i++) integers[i][g] = own[i];
+    alphas[g] = 1;
+    data[g] = (float *)call->a.data + starts[g] * call->a.ld;
+    data[count + g] = (float *)call->b.data + (int64_t)g * call->b.strides[0];
+    data[2 * count + g] = (float *)call->c.data + starts[g] * call->c.ld;
+  }
+  ((batch *)library->functions[0])(ROW_MAJOR, integers[TRANS_A], integers[TRANS_B], integers[M],
+                                   integers[N], integers[K], alphas, data, integers[LDA],
+                                   data + count, integers[LDB], betas, data + 2 * count,
+                                   integers[LDC], (int)count, integers[SIZE]);
+  free((void *)data);
+  return TP_OK;
 }
 
-#define CALL_DNNL_INTEGER(function_type, a_element)                                                \
-  ((function_type *)target->function)(                                                             \
-      dnnl_transpose(call, target, &call->a), dnnl_transpose(call, target, &call->b),              \
-      "FCR"[has_offset ? offset->strides[0] + 2 * offset->strides[1] : 0], call -> m, call -> n,   \
-      call -> k, (float)call -> alpha, call -> a.data, call->a.ld, (a_element)call->a_zero_point,  \
-      call->b.data, call->b.ld, (int8_t)call->b_zero_point, (float)call->beta, call->c.data,       \
-      call->c.ld, has_offset ? offset->data : &no_offset)
+static const char *const packed_symbols[] = {"cblas_sgemm_compute", "cblas_sgemm_pack",
+                                             "cblas_sgemm_pack_get_size", NULL};
 
-static tp_status call_dnnl_integer(const tp_kernel_call *call, void *user) {
-  static const int32_t no_offset = 0;
-  const cli_target *target = user;
-  const tp_buffer *offset = &call->c_offset;
-  const bool has_offset = offset->type && call->m && call->n;
-  return from_dnnl(call->a.type == TP_U8 ? CALL_DNNL_INTEGER(dnnl_u8_function, uint8_t)
-                                         : CALL_DNNL_INTEGER(dnnl_s8_function, int8_t));
+static tp_status call_packed(const tp_kernel_call *call, void *user) {
+  typedef void compute(int, int, int, int, int, int, const void *, int, const void *, int, float,
+                       void *, int);
+  typedef void pack(int, int, int, int, int, int, float, const void *, int, void *);
+  typedef size_t size_of(int, int, int, int);
+  tp_loaded *library = user;
+  const int m = (int)call->m, n = (int)call->n, k = (int)call->k;
+  if (!fits(call, library)) return TP_UNSUPPORTED;
+  if (library->weights_id != call->weights_id || !library->packed) {
+    free(library->packed);
+    library->packed =
+        aligned_alloc(64, ((size_of *)library->functions[2])(B_MATRIX, m, n, k) / 64 * 64 + 64);
+    if (!library->packed) return TP_NO_MEMORY;
+    ((pack *)library->functions[1])(order_of(call), B_MATRIX, transpose_of(call, library, &call->b),
+                                    m, n, k, 1, call->b.data, (int)call->b.ld, library->packed);
+    library->weights_id = call->weights_id;
+  }
+  ((compute *)library->functions[0])(order_of(call), transpose_of(call, library, &call->a), PACKED,
+                                     m, n, k, call->a.data, (int)call->a.ld, library->packed,
+                                     (int)call->b.ld, 0, call->c.data, (int)call->c.ld);
+  return TP_OK;
 }
 
-#define GEMM                                                                                       \
-  (TP_SUPPORTS_TRANSPOSED_A | TP_SUPPORTS_TRANSPOSED_B | TP_SUPPORTS_PADDED_STRIDES |              \
-   TP_SUPPORTS_ALPHA | TP_SUPPORTS_BETA)
-#define QUANTIZED (GEMM | TP_SUPPORTS_ZERO_POINTS | TP_SUPPORTS_C_OFFSET)
+#define GEMM(name, op, in, out, layout, callback, width)                                           \
+  {                                                                                                \
+    {name, "", TP_ABI_CONTRACT(op, in, in, out, .flags = TP_GEMM_FLAGS | (layout))}, callback,     \
+        NULL, width                                                                                \
+  }
+#define IN_C(name, in, out, width)                                                                 \
+  GEMM(name, MATMUL, in, out, TP_SUPPORTS_TRANSPOSED_C, call_cblas, width)
+#define IN_FORTRAN(name, in, out, width)                                                           \
+  GEMM(name, MATMUL, in, out, TP_ALWAYS_TRANSPOSED_C, call_fortran, width)
+#define STRIDED(name, type)                                                                        \
+  GEMM(name, BATCH_MATMUL, type, type, TP_SUPPORTS_TRANSPOSED_C, call_strided, LP64)
 
-/* oneDNN promises less than BLAS: it returns at once when K is 0, and when alpha is 0 it may
- * multiply C by a beta of 0. */
-static const cli_abi abis[] = {
-    {"cblas_sgemm", TP_F32, TP_F32, TP_F32, GEMM | TP_SUPPORTS_TRANSPOSED_C, call_cblas, 0},
-    {"cblas_dgemm", TP_F64, TP_F64, TP_F64, GEMM | TP_SUPPORTS_TRANSPOSED_C, call_cblas, 0},
-    {"dnnl_sgemm", TP_F32, TP_F32, TP_F32, GEMM | TP_READS_C_AT_ZERO_ALPHA, call_dnnl_sgemm, 1},
-    {"dnnl_gemm_u8s8s32", TP_U8, TP_I8, TP_I32, QUANTIZED, call_dnnl_integer, 1},
-    {"dnnl_gemm_s8s8s32", TP_I8, TP_I8, TP_I32, QUANTIZED, call_dnnl_integer, 1},
-};
-
-const cli_abi *cli_find_abi(const char *name) {
-  for (size_t i = 0; i < sizeof abis / sizeof *abis; i++)
-    if (strcmp(abis[i].name, name) == 0) return &abis[i];
-  return NULL;
-}
-
-const char *cli_load_target(cli_target *target) {
-  /* Given a bare name, dlopen() looks everywhere but here. */
-  char local[PATH_MAX];
-  const bool is_local = !strchr(target->path, '/') && access(target->path, F_OK) == 0 &&
-                        snprintf(local, sizeof local, "./%s", target->path) < (int)sizeof local;
-  void *library = dlopen(is_local ? local : target->path, RTLD_NOW | RTLD_LOCAL);
-  void *symbol = library ? dlsym(library, target->symbol) : NULL;
-  memcpy(&target->function, &symbol, sizeof symbol);
-  const char *problem = symbol ? NULL : dlerror();
-  return symbol || problem ? problem : "the symbol is NULL";
-}
+const tp_abi_row tp_blas_rows[] = {
+    IN_C("cblas_sgemm", TP_F32, TP_F32, LP64),
+    IN_C("cblas_dgemm", TP_F64, TP_F64, LP64),
+    IN_C("cblas_sgemm64_", TP_F32, TP_F32, ILP64),
+    IN_C("cblas_dgemm64_", TP_F64, TP_F64, ILP64),
+    IN_C("cblas_sbgemm", TP_BF16, TP_F32, LP64),
+    IN_C("cblas_shgemm", TP_F16, TP_F32, LP64),
+    IN_C("cblas_gemm_bf16bf16f32", TP_BF16, TP_F32, LP64),
+    IN_C("cblas_gemm_f16f16f32", TP_F16, TP_F32, LP64),
+    IN_FORTRAN("sgemm_", TP_F32, TP_F32, LP64),
+    IN_FORTRAN("dgemm_", TP_F64, TP_F64, LP64),
+    IN_FORTRAN("sgemm_64_", TP_F32, TP_F32, ILP64),
+    IN_FORTRAN("dgemm_64_", TP_F64, TP_F64, ILP64),
+    STRIDED("cblas_sgemm_batch_strided", TP_F32),
+    STRIDED("cblas_dgemm_batch_strided", TP_F64),
+    {{"cblas_sgemm_batch", "",
+      TP_ABI_CONTRACT(GROUPED_MATMUL, TP_F32, TP_F32, TP_F32,
+                      .flags = TP_SUPPORTS_TRANSPOSED_B | TP_SUPPORTS_PADDED_STRIDES)},
+     call_grouped,
+     NULL,
+     LP64},
+    {{"cblas_sgemm_compute", "",
+      TP_ABI_CONTRACT(FUSED_MATMUL, TP_F32, TP_F32, TP_F32,
+                      .flags = TP_SUPPORTS_TRANSPOSED_A | TP_SUPPORTS_TRANSPOSED_B |
+                               TP_SUPPORTS_TRANSPOSED_C | TP_SUPPORTS_PADDED_STRIDES |
+                               TP_PACKS_B_ONCE)},
+     call_packed,
+     packed_symbols,
+     LP64},
+    {.call = NULL}};
