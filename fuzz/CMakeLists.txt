@@ -62,8 +62,12 @@ tileproof_fuzzer(kernel_attention SOURCES ../tests/kernels/adapter.c
   LIBRARIES tileproof::oracle tileproof::kernels)
 tileproof_fuzzer(encoding LIBRARIES tileproof::oracle)
 tileproof_fuzzer(maps LIBRARIES tileproof::prove)
-# It calls the prover without its trials, through headers that name Z3's types.
-tileproof_fuzzer(soundness LIBRARIES tileproof_generator tileproof::prove PkgConfig::TILEPROOF_Z3)
+add_library(tileproof_soundness INTERFACE)
+foreach(name formula_choice formula_loops formula_text formulas pair twins)
+  target_sources(tileproof_soundness INTERFACE targets/soundness/${name}.c)
+endforeach()
+target_link_libraries(tileproof_soundness INTERFACE tileproof_generator tileproof::prove)
+tileproof_fuzzer(soundness LIBRARIES tileproof_soundness)
 tileproof_fuzzer(npy LIBRARIES tileproof::oracle)
 tileproof_fuzzer(sweep_case LIBRARIES tileproof::oracle)
 

@@ -10,7 +10,7 @@ enum {
   ROUND_OVERHEAD = 150, /* What a round costs beside its steps. */
   LEAST_ROUNDS = 16,    /* Even if that takes the budget this many times over. */
   SIZE_ROUNDS = 12,
-  INDEX_ROUNDS = 400,
+  INDEX_ROUNDS = 2000,
   SIZE_STEPS = 4000000,
   LARGEST_FACTOR_EXPONENT = 10,
 };
@@ -338,18 +338,25 @@ static void try_index_arguments(const tp_sizes *sizes, uint64_t round) {
       (tp_effort){.usual = 10 * ROUND_STEPS, .most = SIZE_STEPS / 100, .repeats_sizes = true});
 }
 
-void tp_search_hostile_sizes(const tp_sizes *sizes) {
-  const tp_tester *tester = sizes->tester;
-  const int64_t limit = tester->steps_spent + 5 * (int64_t)SIZE_STEPS;
+void tp_search_hostile_indices(const tp_sizes *sizes, int64_t steps) {
+  tp_tester *tester = sizes->tester;
+  const int64_t limit = tester->steps_spent + steps;
   bool has_indices = false;
-  if (!sizes->valid.count) return;
-  for (size_t group = 0; group < sizes->group_count; group++)
+  for (size_t group = 0; group < sizes->group_count && sizes->valid.count; group++)
     has_indices |= tp_is_index_group(sizes, group);
-  for (uint64_t round = 0; has_indices && round < INDEX_ROUNDS && !tester->finding.fault &&
-                           tester->steps_spent < limit - SIZE_STEPS;
-       round++)
+  for (uint64_t round = 0;
+       has_indices && round < INDEX_ROUNDS && !tester->finding.fault && tester->steps_spent < limit;
+       round++) {
+    tester->steps_spent += ROUND_OVERHEAD;
     try_index_arguments(sizes, round);
-  for (size_t group = 0; group < sizes->group_count && tester->steps_spent < limit; group++)
+  }
+}
+
+void tp_search_long_dimensions(const tp_sizes *sizes) {
+  const tp_tester *tester = sizes->tester;
+  const int64_t limit = tester->steps_spent + 4 * (int64_t)SIZE_STEPS;
+  for (size_t group = 0;
+       group < sizes->group_count && sizes->valid.count && tester->steps_spent < limit; group++)
     if (!tp_is_index_group(sizes, group) && sizes->fixed[group] == TP_DYNAMIC)
       try_long_dimension(sizes, group);
 }

@@ -22,8 +22,10 @@ void tp_search_thoroughly(tp_sizes *sizes);
 
 /* Floats on which laws of real numbers fail, and integers at their limits, for about `steps`. */
 void tp_search_hostile_values(const tp_sizes *sizes, int64_t steps);
-/* Long reductions, and index arguments and sizes at which narrower integers wrap. */
-void tp_search_hostile_sizes(const tp_sizes *sizes);
+/* Index arguments that are negative, or at which 64 bits or fewer wrap. */
+void tp_search_hostile_indices(const tp_sizes *sizes, int64_t steps);
+/* Sizes that fill a narrow accumulator, or that 32 bits do not hold. */
+void tp_search_long_dimensions(const tp_sizes *sizes);
 
 /* Makes the sizes of the finding small and its inputs sparse. The finding stays valid even if this
  * raises. */

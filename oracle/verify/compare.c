@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { MOST_SHOWN_INPUTS = 12 };
+
 typedef struct {
   tp_job *job;
   tp_evidence evidence;
@@ -67,8 +69,10 @@ static void compare_function(comparison *c, const tp_func *before, const tp_func
     json_t *saved = tp_save_counterexample(&c->evidence, c->report, entry);
     json_object_set(entry, "saved", saved);
     result.saved = tp_json_field(saved, "folder");
-    result.text =
-        tp_format(job->arena, "%s  replay  %s\n", result.text, tp_json_field(saved, "replay"));
+    const char *replay = tp_json_field(saved, "replay");
+    if (tp_report_input_count(c->report) > MOST_SHOWN_INPUTS)
+      replay = tp_format(job->arena, "the command is in %s/counterexample.json", result.saved);
+    result.text = tp_format(job->arena, "%s  replay  %s\n", result.text, replay);
     if (*tp_json_field(saved, "layer"))
       result.text =
           tp_format(job->arena, "%s  layer   %s\n", result.text, tp_json_field(saved, "layer"));

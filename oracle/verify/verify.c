@@ -16,6 +16,7 @@
 enum { PROOF_STEPS = 40000000, PROOF_STEPS_PER_OP = 100000, SOLVER_STEPS = 8000000 };
 /* In the evaluator's steps. */
 enum {
+  SCALAR_STEPS = 20000,
   GLANCE_STEPS = 150000, /* After a proof whose laws cost no rounding. */
   SCRUTINY_STEPS = 2000000,
   HOSTILE_STEPS = 10000000,
@@ -120,6 +121,10 @@ static void search_briefly(void *argument) {
     tp_run_trial(&v->tester, earlier->inputs, NULL,
                  (tp_effort){.usual = SCRUTINY_STEPS, .most = HOSTILE_STEPS});
   tp_search_briefly(&v->sizes);
+  /* On scalar code, these cost less than starting the solver. */
+  if (v->tester.survey.has_reductions || v->tester.has_run_out) return;
+  tp_search_hostile_indices(&v->sizes, SCALAR_STEPS);
+  tp_search_hostile_values(&v->sizes, SCALAR_STEPS);
 }
 
 static void prove(void *argument) {
@@ -146,7 +151,8 @@ static void follow_leads(void *argument) {
 static void search_hostile_inputs(void *argument) {
   verification *v = argument;
   tp_search_hostile_values(&v->sizes, HOSTILE_STEPS);
-  tp_search_hostile_sizes(&v->sizes);
+  tp_search_hostile_indices(&v->sizes, HOSTILE_STEPS);
+  tp_search_long_dimensions(&v->sizes);
 }
 
 static void search_widely(void *argument) {
