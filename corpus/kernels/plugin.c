@@ -2,8 +2,9 @@
 #include "zoo.h"
 
 const zoo_kernel *zoo_kernel_at(size_t position) {
-  const zoo_kernel *const tables[] = {zoo_matmuls, zoo_orders, zoo_integers, zoo_packs,
-                                      zoo_attentions};
+  const zoo_kernel *const tables[] = {zoo_matmuls, zoo_orders,      zoo_integers,
+                                      zoo_packs,   zoo_attentions,  zoo_quantized,
+                                      zoo_servers, zoo_convolutions};
   for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
     for (const zoo_kernel *kernel = tables[i]; kernel->name; kernel++)
       if (position-- == 0) return kernel;

@@ -17,7 +17,8 @@ typedef struct zoo_kernel {
 } zoo_kernel;
 
 /* Each ends at a NULL name. */
-extern const zoo_kernel zoo_matmuls[], zoo_orders[], zoo_integers[], zoo_packs[], zoo_attentions[];
+extern const zoo_kernel zoo_matmuls[], zoo_orders[], zoo_integers[], zoo_packs[], zoo_attentions[],
+    zoo_quantized[], zoo_servers[], zoo_convolutions[];
 
 /* All of those in a row; NULL past the end. */
 const zoo_kernel *zoo_kernel_at(size_t position);
@@ -57,6 +58,22 @@ static inline double zoo_load(const tp_buffer *buffer, int64_t at) {
   if (buffer->type == TP_F32) return ((const float *)buffer->data)[at];
   if (buffer->type == TP_F64) return ((const double *)buffer->data)[at];
   return tp_float_decode(buffer->type, ((const uint16_t *)buffer->data)[at]);
+}
+
+/* Any type whose values a float holds. */
+static inline float zoo_load_any(const tp_buffer *buffer, int64_t at) {
+  const uint8_t *bytes = buffer->data;
+  switch (buffer->type) {
+  case TP_F32: return ((const float *)buffer->data)[at];
+  case TP_F16:
+  case TP_BF16: return (float)zoo_load(buffer, at);
+  case TP_I32: return (float)((const int32_t *)buffer->data)[at];
+  case TP_I8: return (int8_t)bytes[at];
+  case TP_U8: return bytes[at];
+  case TP_U4: return (float)(bytes[at / 2] >> at % 2 * 4 & 15);
+  case TP_F4E2M1FN: return (float)tp_float_decode(buffer->type, bytes[at / 2] >> at % 2 * 4 & 15);
+  default: return (float)tp_float_decode(buffer->type, bytes[at]);
+  }
 }
 
 static inline void zoo_store(const tp_buffer *buffer, int64_t at, double value) {

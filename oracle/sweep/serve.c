@@ -163,8 +163,13 @@ static void run_recipe(tp_runner *runner, const tp_sweep_recipe *recipe) {
 }
 
 static bool is_avoided(const tp_runner *runner, const tp_sweep_recipe *recipe) {
-  for (size_t i = 0; i < runner->progress->avoided_count; i++)
-    if (tp_form_covers(runner->schedule.terms, &runner->progress->avoided[i], recipe)) return true;
+  const tp_terms *terms = runner->schedule.terms;
+  for (size_t i = 0; i < runner->progress->avoided_count; i++) {
+    const tp_form *form = &runner->progress->avoided[i];
+    const tp_sweep_recipe first =
+        recipe->of[TP_P_DIRTY] ? tp_recipe_of_prelude(terms, recipe) : *recipe;
+    if (tp_form_covers(terms, form, recipe) || tp_form_covers(terms, form, &first)) return true;
+  }
   return false;
 }
 

@@ -123,6 +123,9 @@ static void sweep(void *argument) {
   if (!has_run && !tp_sweep_finding(report))
     tp_raise(call->arena.ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "nothing ran: every case that has outputs was declined or skipped");
+  if (report->tally.avoided > tp_sweep_case_count(report) && !tp_sweep_finding(report))
+    tp_raise(call->arena.ctx, TP_INVALID_INPUT, TP_NOWHERE,
+             "a waived crash or hang keeps most cases from running; narrow the contract instead");
   tp_sweep_report_finish(report, &call->arena);
 }
 

@@ -157,6 +157,15 @@ static void add_fault(tp_triage *triage, const tp_failure *first, const tp_failu
                      report->faults.count == TP_MAX_FAULTS || (is_unsteady && !waived);
 }
 
+/* SIZE_MAX if no fault with this finding covers the recipe. */
+static size_t find_cover(const tp_triage *triage, const tp_failure *failure) {
+  for (size_t i = 0; i < triage->report->faults.count; i++)
+    if (triage->report->faults.items[i].fault.finding == failure->seen.finding &&
+        tp_form_covers(triage->runner->rig.problem.terms, &triage->forms[i], &failure->recipe))
+      return i;
+  return SIZE_MAX;
+}
+
 void tp_triage_study(tp_triage *triage, const tp_failure *failure, const tp_request *history) {
   tp_prober prober = {.runner = triage->runner, .finding = failure->seen.finding};
   tp_form *known = TP_NEW_ARRAY(triage->arena, tp_form, triage->report->faults.count);
@@ -165,19 +174,17 @@ void tp_triage_study(tp_triage *triage, const tp_failure *failure, const tp_requ
     if (triage->report->faults.items[i].fault.finding == prober.finding)
       known[known_count++] = triage->forms[i];
   const tp_failure shrunk = tp_shrink(&prober, failure, known, known_count);
-  const tp_diagnosis diagnosis = tp_diagnose(triage->arena, triage->runner, &shrunk);
   triage->shrink_count++;
-  triage->spent_shrinking += prober.spent + diagnosis.prober.spent;
+  triage->spent_shrinking += prober.spent;
+  /* The call before a case's own may have met a known fault. */
+  const size_t cover = find_cover(triage, &shrunk);
+  if (cover != SIZE_MAX) {
+    count_case(triage, cover);
+    return;
+  }
+  const tp_diagnosis diagnosis = tp_diagnose(triage->arena, triage->runner, &shrunk);
+  triage->spent_shrinking += diagnosis.prober.spent;
   add_fault(triage, failure, &shrunk, &diagnosis, history);
-}
-
-/* SIZE_MAX if no fault with this finding covers the recipe. */
-static size_t find_cover(const tp_triage *triage, const tp_failure *failure) {
-  for (size_t i = 0; i < triage->report->faults.count; i++)
-    if (triage->report->faults.items[i].fault.finding == failure->seen.finding &&
-        tp_form_covers(triage->runner->rig.problem.terms, &triage->forms[i], &failure->recipe))
-      return i;
-  return SIZE_MAX;
 }
 
 /* Takes away what the form needs, other than sizes that are large enough. */

@@ -2,6 +2,7 @@
 #include "kernels/zoo.h"
 #include "support/test.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tileproof/case.h>
@@ -48,6 +49,11 @@ static const struct bad_contract {
     {"unknown flags", F32(MATMUL, .flags = (uint64_t)1 << 63)},
     {"takes integers", ZOO_CONTRACT(MATMUL, TP_I8, TP_I8, TP_F32, .flags = 0)},
     {"C offsets", F32(MATMUL, .flags = TP_SUPPORTS_C_OFFSET)},
+    {"an epilogue needs", F32(MATMUL, .flags = TP_SUPPORTS_BIAS)},
+    {"quantized operands need", F32(MMT4D, .b_quantization = TP_QUANTIZATION_MX)},
+    {"cannot be tested with any alpha", F32(FUSED_MATMUL, .flags = TP_SUPPORTS_ALPHA)},
+    {"must be TP_U8", F32(FUSED_MATMUL, .b_quantization = {.format = TP_FORMAT_Q4_0})},
+    {"only an integer operand", F32(FUSED_MATMUL, .a_quantization = {.zero_points = TP_PER_LINE})},
     {"alignment", F32(MATMUL, .alignment = 24)},
     {"readable_after", F32(MATMUL, .readable_after = 5000)},
     {"tiles must", F32(MMT4D, .m0 = -1)},
@@ -188,6 +194,67 @@ static void survives_and_shrinks(void **state) {
   tp_sweep_report_destroy(report);
 }
 
+static tp_status dies_on_nans(const tp_kernel_call *call, void *user) {
+  const float *a = call->a.data, *b = call->b.data;
+  if (call->m && call->n && call->k && isnan(*a) && isnan(*b) && a != b) abort();
+  return reference(call, user);
+}
+
+static tp_status tires(const tp_kernel_call *call, void *user) {
+  static int calls; /* Of this process. */
+  return ++calls == 700 ? TP_INTERNAL_ERROR : reference(call, user);
+}
+
+static const struct elusive {
+  const char *name;
+  tp_kernel_callback kernel;
+  tp_finding finding;
+  const char *in_replay;
+} elusives[] = {{"NaN where the types allow", dies_on_nans, TP_FINDING_CRASH, "dirty=1"},
+                {"state kept between calls", tires, TP_FINDING_ERROR_STATUS, "cases="}};
+
+static void replays_as_it_was_found(void **state) {
+  const struct elusive *row = *state;
+  tp_sweep_options options = with_effort(0.05);
+  options.flags = TP_SWEEP_ISOLATE;
+  options.max_findings = 1;
+  tp_sweep_report *found, *replayed;
+  assert_int_equal(tp_sweep(ctx, &plain, row->kernel, NULL, &options, &found), TP_OK);
+  expect_words(tp_sweep_cause(found), row->name);
+  expect_words(tp_sweep_replay(found), row->in_replay);
+  options = with_effort(1);
+  options.flags = TP_SWEEP_ISOLATE;
+  options.replay = tp_sweep_replay(found);
+  assert_int_equal(tp_sweep(ctx, &plain, row->kernel, NULL, &options, &replayed), TP_OK);
+  assert_int_equal(tp_sweep_finding(found), row->finding);
+  assert_int_equal(tp_sweep_finding(replayed), row->finding);
+  tp_sweep_report_destroy(found);
+  tp_sweep_report_destroy(replayed);
+}
+
+static void cancel_early(uint64_t done, uint64_t total, void *user) {
+  *(uint64_t *)user = done;
+  if (done >= total / 200) tp_context_cancel(ctx);
+}
+
+static tp_status declines(const tp_kernel_call *call, void *user) {
+  (void)call, (void)user;
+  return TP_UNSUPPORTED;
+}
+
+static void can_be_watched_and_cancelled(void **state) {
+  (void)state;
+  for (uint64_t flags = 0; flags <= TP_SWEEP_ISOLATE; flags++) {
+    uint64_t done = 0;
+    tp_sweep_report *report;
+    tp_sweep_options options = with_effort(1);
+    options.flags = flags, options.on_progress = cancel_early, options.progress_user = &done;
+    assert_int_equal(tp_sweep(ctx, &plain, declines, NULL, &options, &report), TP_CANCELLED);
+    assert_true(done > 0 && !report);
+    tp_context_resume(ctx);
+  }
+}
+
 static const char *cannot_load(void *user) {
   (void)user;
   return "no such library";
@@ -257,11 +324,12 @@ int main(void) {
                                      cmocka_unit_test(tries_every_pair_of_remainders),
                                      cmocka_unit_test(a_failure_to_load_is_no_finding),
                                      cmocka_unit_test(compares_repeated_runs),
+                                     cmocka_unit_test(can_be_watched_and_cancelled),
                                      cmocka_unit_test(watches_registers)};
   if (tp_context_create(&ctx) != TP_OK) return 1;
-  const int failures = cmocka_run_group_tests(tests, NULL, NULL) +
-                       RUN_ROWS(bad_contracts, refuses_a_bad_contract) +
-                       RUN_ROWS(misbehaviours, survives_and_shrinks);
+  const int failures =
+      cmocka_run_group_tests(tests, NULL, NULL) + RUN_ROWS(bad_contracts, refuses_a_bad_contract) +
+      RUN_ROWS(elusives, replays_as_it_was_found) + RUN_ROWS(misbehaviours, survives_and_shrinks);
   tp_context_destroy(ctx);
   return failures;
 }

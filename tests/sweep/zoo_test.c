@@ -39,7 +39,15 @@ static void is_caught_and_named(void **state) {
   tp_sweep_options options = TP_SWEEP_OPTIONS_INIT;
   options.flags = TP_SWEEP_ISOLATE;
   options.max_findings = 1;
+  /* A sample reaches the late stages sooner. The whole sweep decides where that is not enough. */
+  options.effort = setting("TILEPROOF_EFFORT", 0.08);
   tp_sweep_report *report = sweep(ctx, kernel, &options);
+  if (options.effort < 1 &&
+      (!tp_sweep_finding(report) || !strstr(tp_sweep_cause(report), kernel->cause))) {
+    tp_sweep_report_destroy(report);
+    options.effort = 1;
+    report = sweep(ctx, kernel, &options);
+  }
   if (!tp_sweep_finding(report) || !strstr(tp_sweep_cause(report), kernel->cause))
     fail_msg("expected \"%s\", but: %s", kernel->cause, tp_sweep_text(report));
 

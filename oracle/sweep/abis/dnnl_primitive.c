@@ -48,7 +48,7 @@ enum {
   WEIGHTS_DESCRIPTOR = 131
 };
 enum { SRC = 1, DST = 17, WEIGHTS = 33, BIAS = 41, SCALES = 4096, ZERO_POINTS = 8192 };
-enum { RELU = 0x20, GELU_TANH = 0x2B, SWISH = 0x2C, CLIP = 0x2E, GELU_ERF = 0x30 };
+enum { RELU = 0x20, GELU_TANH = 0x2B, SWISH = 0x2C, CLIP = 0x2E, GELU_ERF = 0x31 };
 enum { MAX_RANK = 12, MAX_OBJECTS = 40, MAX_ARGUMENTS = 12 };
 enum { AS_GIVEN, REORDERED }; /* The variants: whether the library chooses the weights' layout. */
 

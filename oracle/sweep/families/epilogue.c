@@ -10,11 +10,6 @@ enum { ACTIVATION_COUNT = 6 };
 /* A smooth activation may be off by this share of its argument: 64 roundings in f32. */
 static const double smooth_error = 0x1p-18;
 
-int64_t tp_draw_bias(tp_chooser *chooser) {
-  if (tp_one_in(chooser, 3)) return 0;
-  return tp_one_in(chooser, 3) ? 1 : 2 + tp_choose(chooser, 0, 15);
-}
-
 static tp_activation activation_of(const tp_sweep_recipe *recipe) {
   return (tp_activation)(1 << recipe->of[TP_P_ACTIVATION] >> 1);
 }
@@ -41,8 +36,8 @@ void tp_epilogue_admit(tp_arena *arena, tp_terms *terms, size_t c_rank) {
   tp_refuse_flags(arena, terms, TP_BLAS_FLAGS | TP_SERVING_FLAGS);
 
   int64_t *most = terms->most.of;
-  most[TP_P_BIAS] = tp_terms_have(terms, TP_SUPPORTS_BIAS);
-  if (tp_terms_have(terms, TP_SUPPORTS_BROADCAST_BIAS)) most[TP_P_BIAS] = 1 + (1 << c_rank);
+  most[TP_P_BIAS] = tp_terms_have(terms, TP_SUPPORTS_BIAS | TP_SUPPORTS_BROADCAST_BIAS);
+  if (tp_terms_have(terms, TP_SUPPORTS_BROADCAST_BIAS)) most[TP_P_BIAS_AXES] = 1 << c_rank;
   if (most[TP_P_BIAS]) tp_allow_layout(terms, TP_EXTRA, 0, true, false);
   most[TP_P_ACTIVATION] = contract->activations ? ACTIVATION_COUNT : 0;
   if (tp_terms_have(terms, TP_SUPPORTS_C_QUANTIZATION) && tp_dtype_bits(c) == 8) {
@@ -59,19 +54,21 @@ void tp_epilogue_admit(tp_arena *arena, tp_terms *terms, size_t c_rank) {
 void tp_epilogue_conform(const tp_terms *terms, tp_sweep_recipe *recipe) {
   int64_t *activation = &recipe->of[TP_P_ACTIVATION];
   while (*activation && !(terms->contract.activations & activation_of(recipe))) --*activation;
-  if (!recipe->of[TP_P_BIAS]) tp_clear_layout(recipe, TP_EXTRA);
+  if (recipe->of[TP_P_BIAS]) return;
+  recipe->of[TP_P_BIAS_AXES] = 0;
+  tp_clear_layout(recipe, TP_EXTRA);
 }
 
 void tp_epilogue_shape(tp_rig *rig, size_t channel_axis) {
   tp_kernel_call *call = &rig->problem.call;
-  const int64_t bias = rig->recipe.of[TP_P_BIAS];
+  const int64_t axes = rig->recipe.of[TP_P_BIAS_AXES];
   call->activation = activation_of(&rig->recipe);
   if (call->activation == TP_ACTIVATION_CLAMP) call->activation_parameter = 6;
   if (call->activation == TP_ACTIVATION_LEAKY_RELU) call->activation_parameter = 0.25;
   call->c_scale = 1;
   call->c_zero_point = rig->recipe.of[TP_P_C_ZERO];
-  const unsigned varying = bias == 1 ? 1u << channel_axis : (unsigned)bias - 2;
-  if (bias)
+  const unsigned varying = axes ? (unsigned)axes - 1 : 1u << channel_axis;
+  if (rig->recipe.of[TP_P_BIAS])
     tp_rig_lay_out_shared(rig, TP_EXTRA, call->contract->bias_type, call->c.rank, call->c.shape,
                           ~varying);
 }

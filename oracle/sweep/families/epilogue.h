@@ -5,17 +5,24 @@
 
 #include "sweep/families/common.h"
 
-enum { TP_P_BIAS = TP_FIRST_OPTION, TP_P_ACTIVATION, TP_P_C_ZERO, TP_AFTER_EPILOGUE_PARAMS };
+enum {
+  TP_P_BIAS = TP_FIRST_OPTION,
+  TP_P_BIAS_AXES,
+  TP_P_ACTIVATION,
+  TP_P_C_ZERO,
+  TP_AFTER_EPILOGUE_PARAMS
+};
 
-/* A bias of 1 varies along the channels; from 2 on, along the axes with a bit in the excess. */
+/* A bias varies along the channels, or along each axis with a bit in TP_P_BIAS_AXES less 1. */
 #define TP_EPILOGUE_PARAMS                                                                         \
-  [TP_P_BIAS] = {"bias", .kind = TP_CHOICE, .draw = tp_draw_bias},                                 \
+  [TP_P_BIAS] = {.name = "bias"},                                                                  \
+  [TP_P_BIAS_AXES] = {"bias-axes", .kind = TP_CHOICE,                                              \
+                      .clue = "it needs a bias that is broadcast along other axes"},               \
   [TP_P_ACTIVATION] = {"activation",                                                               \
                        TP_WORDS("none", "relu", "clamp", "leaky-relu", "gelu", "gelu-tanh",        \
                                 "silu"),                                                           \
                        TP_CHOICE, .one_in = 2},                                                    \
   [TP_P_C_ZERO] = {"c.zero", .draw = tp_draw_zero_point}
-int64_t tp_draw_bias(tp_chooser *chooser);
 
 /* Also checks the accumulator and C's type, and starts the summary. */
 void tp_epilogue_admit(tp_arena *arena, tp_terms *terms, size_t c_rank);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 typedef enum {
+  CAPS_LAST,
   NO_KEYS,
   OTHER_BASE,
   NO_SCALE,
@@ -20,10 +21,9 @@ typedef enum {
   SHORTER_WINDOW,
   NO_WINDOW,
   NO_CAP,
-  CAPS_LAST,
   NO_SINK,
   SINK_TWICE,
-  FIRST_SINK,
+  OTHER_SINK,
   NO_SLOPE,
   SLOPES_IN_ONE_RUN,
   NAN_LOST,
@@ -49,7 +49,7 @@ static const char *const explanations[] = {
     [CAPS_LAST] = "scores are capped after they are masked",
     [NO_SINK] = "the sink is ignored",
     [SINK_TWICE] = "the sink is counted twice",
-    [FIRST_SINK] = "a head takes the sink of the first",
+    [OTHER_SINK] = "a head takes the sink of another",
     [NO_SLOPE] = "ALiBi is ignored",
     [SLOPES_IN_ONE_RUN] = "the slopes are those for a count of heads that is a power of two",
     [NAN_LOST] = "a NaN does not reach the output",
@@ -75,7 +75,10 @@ static void add_fault(tp_query_row *query, unsigned fault) {
   case CAPS_LAST: query->caps_last = true; break;
   case NO_SINK: query->sink = -INFINITY; break;
   case SINK_TWICE: query->sink += M_LN2; break;
-  case FIRST_SINK: query->sink = call->sinks.type ? problem->values[TP_SINKS][0] : -INFINITY; break;
+  case OTHER_SINK: /* Of a pair of heads, to which a failure shrinks. */
+    if (call->sinks.type)
+      query->sink = problem->values[TP_SINKS][(query->head + 1) % (size_t)call->heads];
+    break;
   case NO_SLOPE: query->slope = 0; break;
   case SLOPES_IN_ONE_RUN:
     if (call->slopes.type)
