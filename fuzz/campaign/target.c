@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "harness/echo.h"
+#include "mlir/syntax/canonical.h"
 #include "mlir/syntax/ir.h"
 #include "verify/callers.h"
 

@@ -182,6 +182,9 @@ const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *o
   operand = tp_narrowed(core, operand);
   const tp_dtype from = operand->type;
   if (to == from) return operand;
+  if (op == TP_OP_BITCAST && tp_is_op(operand, op) && tp_is_float(to) &&
+      operand->args[0]->type == to)
+    return operand->args[0];
   if (op == TP_OP_BITCAST) refuse_bits_of_nan(core, operand);
   if (operand->kind == TP_EXPR_UNDEFINED) return undefined_like(core, operand, to);
   const bool sign_matters = tp_is_float(from) != tp_is_float(to) ||

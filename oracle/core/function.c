@@ -107,3 +107,9 @@ const tp_definition *tp_definition_of(const tp_function *function, const tp_tens
   }
   return NULL;
 }
+
+void tp_note_assumption(tp_function *function, const char *sentence) {
+  for (size_t i = 0; i < function->assumptions.count; i++)
+    if (strcmp(function->assumptions.items[i], sentence) == 0) return;
+  TP_PUSH(function->core->arena, function->assumptions, sentence);
+}

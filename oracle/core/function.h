@@ -59,7 +59,10 @@ typedef struct tp_function {
   /* In program order. Each may rely on those before it. */
   TP_LIST(tp_requirement) requirements;
   tp_freedoms freedoms;
-  bool assumes_distinct_buffers; /* It writes one of several that its caller owns. */
+  bool assumes_distinct_buffers;     /* It writes one of several that its caller owns. */
+  TP_LIST(const char *) assumptions; /* Further ones that a proof must list. */
+  const char *opaque_op; /* The first op without a model, or NULL. Then only a proof counts. */
+  tp_loc opaque_loc;
   bool has_spare_tiles; /* A static pack or unpack has more tiles than its plain tensor needs. */
 
   const tp_scope *scope; /* While lowering: where the current op runs. */
@@ -85,6 +88,8 @@ void tp_require_showing(tp_function *function, const tp_expr *condition, const c
                         const tp_expr *const *shown);
 /* A requirement that is a limit of the lowering. `violation` has no `{}`. */
 void tp_limit(tp_function *function, const tp_expr *condition, const char *violation);
+/* Adds a sentence, which must outlive the core, unless it is there. */
+void tp_note_assumption(tp_function *function, const char *sentence);
 /* A user's `text`, made fit to be part of a violation. */
 const char *tp_without_holes(tp_arena *arena, const char *text);
 

@@ -2,7 +2,6 @@ target_sources(tileproof_harness PRIVATE
   compare_dump.c
   compilation.c
   dumps.c
-  echo.c
   gate/baseline.c
   gate/directives.c
   gate/file.c
@@ -13,6 +12,7 @@ target_sources(tileproof_harness PRIVATE
   pair.c
   passes.c
   pool.c
+  precision.c
   process.c
   questions.c
   tally.c

@@ -1,8 +1,8 @@
 #include "harness/compilation.h"
 
 #include "base/path.h"
-#include "harness/echo.h"
 #include "harness/questions.h"
+#include "mlir/syntax/canonical.h"
 #include "mlir/syntax/ir.h"
 #include "mlir/syntax/tokens.h"
 
@@ -154,12 +154,10 @@ static bool is_malformed(const compilation *c) {
 /* False if the output has an op that its generic form lacks, as a script around the compiler can
  * bring about. The generic form then says nothing about it. */
 static bool is_same_output(const compilation *c, const judgement *written) {
-  const tp_func *after = written->after, *generic = pair_in(&c->generic, written->before).after;
-  if (!after || !after->unsupported || !generic) return true;
-  const tp_loc at = after->unsupported_loc;
-  const tp_token name = tp_token_content(tp_token_at(at.source->text + at.offset));
-  return !memchr(name.start, '.', tp_token_length(name)) ||
-         strstr(tp_file_text_of(generic), tp_strndup(c->arena, name.start, tp_token_length(name)));
+  const tp_func *generic = pair_in(&c->generic, written->before).after;
+  const char *op = written->outcome.op;
+  const bool is_named_op = op && !written->outcome.is_in_input && strstr(c->last.output, op);
+  return !generic || !is_named_op || strstr(tp_file_text_of(generic), op);
 }
 
 judgement tp_compilation_judge(compilation *c, const tp_func *function, const judging *terms) {

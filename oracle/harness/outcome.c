@@ -1,5 +1,6 @@
 #include "harness/outcome.h"
 
+#include "harness/precision.h"
 #include "mlir/syntax/ir.h"
 
 #include <math.h>
@@ -122,28 +123,46 @@ static outcome outcome_of_report(tp_arena *arena, const tp_report *report) {
   return result;
 }
 
+/* A copy of the function at the given precision, in a module that `set` holds. */
+static const tp_func *narrowed(tp_module_set *set, const tp_func *func, tp_dtype precision) {
+  const tp_source *source = func->text.source;
+  const tp_module *copy;
+  tp_propagate(set->arena->ctx, tp_module_set_add(set, source->name, source->text, &copy));
+  tp_narrow_module((tp_module *)copy, precision);
+  return tp_module_counterpart(copy, func);
+}
+
 typedef struct {
-  tp_arena *arena;
+  tp_module_set copies;
+  const tp_func *before, *after;
+  const judging *terms;
   tp_report *report;
   outcome result;
-} copying;
+} comparison;
 
-static void copy_report(void *argument) {
-  copying *copy = argument;
-  copy->result = outcome_of_report(copy->arena, copy->report);
+static void compare(void *argument) {
+  comparison *c = argument;
+  tp_arena *arena = c->copies.arena;
+  const tp_dtype precision = c->terms->precision;
+  tp_func before = *(precision ? narrowed(&c->copies, c->before, precision) : c->before);
+  const tp_func *after = precision ? narrowed(&c->copies, c->after, precision) : c->after;
+  before.conditions = c->terms->assumptions.items;
+  before.condition_count = c->terms->assumptions.count;
+  const tp_status status = tp_verify(arena->ctx, &before, after, c->terms->options, &c->report);
+  const bool is_in_input = strcmp(arena->ctx->file, before.text.source->name) == 0;
+  c->result = status == TP_OK ? outcome_of_report(arena, c->report)
+                              : outcome_of_failure(arena, status, is_in_input);
+  if (precision && status == TP_OK)
+    c->result.message = tp_format(arena, "%s, with both sides taken at %s", c->result.message,
+                                  tp_dtype_name(precision));
 }
 
 outcome tp_outcome_compare(tp_arena *arena, const tp_func *before, const tp_func *after,
                            const judging *terms) {
-  tp_context *ctx = arena->ctx;
-  copying copy = {.arena = arena};
-  const tp_status status = tp_verify(ctx, before, after, terms->options, &copy.report);
-  if (status != TP_OK)
-    return outcome_of_failure(
-        arena, status,
-        strcmp(tp_diagnostic_file(&ctx->diagnostic), before->text.source->name) == 0);
-  const tp_status copied = tp_protect(ctx, copy_report, &copy);
-  tp_report_destroy(copy.report);
-  tp_propagate(ctx, copied);
-  return copy.result;
+  comparison c = {{.arena = arena}, before, after, .terms = terms};
+  const tp_status status = tp_protect(arena->ctx, compare, &c);
+  tp_report_destroy(c.report);
+  tp_module_set_release(&c.copies);
+  tp_propagate(arena->ctx, status);
+  return c.result;
 }

@@ -1,6 +1,6 @@
 #include "harness/passes.h"
 
-#include "harness/echo.h"
+#include "mlir/syntax/canonical.h"
 #include "mlir/syntax/ir.h"
 #include "verify/callers.h"
 

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-static const char generic_flag[] = "--mlir-print-op-generic",
+/* Every question is asked with dumps, which also tells a script around the compiler that the run is
+ * not one of the test's own. */
+static const char dump_flag[] = "--mlir-print-ir-before-all",
+                  generic_flag[] = "--mlir-print-op-generic",
                   module_flag[] = "--mlir-print-ir-module-scope",
                   one_thread_flag[] = "--mlir-disable-threading";
 
@@ -22,8 +25,7 @@ static process_result run_with(tp_arena *arena, const command_line *command, pro
 
 const char *tp_pass_that_fails(tp_arena *arena, const command_line *command,
                                process_limits limits) {
-  const process_result result =
-      RUN_WITH(arena, command, limits, "--mlir-print-ir-before-all", one_thread_flag);
+  const process_result result = RUN_WITH(arena, command, limits, dump_flag, one_thread_flag);
   return result.ending == PROCESS_SUCCEEDED ? NULL : tp_last_pass_begun(arena, result.errors);
 }
 
@@ -35,7 +37,8 @@ bool tp_fails_in_verifier(tp_arena *arena, const command_line *command,
   if (!error) return false;
   error = tp_rest_of_line(arena, error);
   for (size_t i = 0; i < TP_COUNT(switches); i++) {
-    const process_result result = RUN_WITH(arena, command, limits, switches[i], one_thread_flag);
+    const process_result result =
+        RUN_WITH(arena, command, limits, switches[i], dump_flag, one_thread_flag);
     if (!strstr(result.errors, switches[i]) || result.ending != PROCESS_FAILED)
       return !strstr(result.errors, error);
   }
@@ -61,7 +64,7 @@ bool tp_compiler_reads(tp_arena *arena, const command_line *command, const char 
   }
   TP_PUSH(arena, reader,
           tp_write_text(arena, tp_path_join(arena, limits.scratch, "read.mlir"), text));
-  return tp_process_run(arena, &reader, limits).ending == PROCESS_SUCCEEDED;
+  return RUN_WITH(arena, &reader, limits, dump_flag).ending == PROCESS_SUCCEEDED;
 }
 
 /* The last op at the margin, with its aliases. A pass may have printed anything before it. */
@@ -83,15 +86,17 @@ generic_forms tp_ask_generic_forms(tp_arena *arena, const command_line *command,
   /* Only the first dump is wanted, so the compiler is stopped once it must have printed that. */
   process_limits brief = limits;
   brief.errors = (4 << 20) + (input_size < 1 << 24 ? 16 : 2) * input_size;
-  process_result result = RUN_WITH(arena, command, brief, generic_flag, module_flag,
-                                   one_thread_flag, "--mlir-print-ir-before-all");
+  process_result result =
+      RUN_WITH(arena, command, brief, generic_flag, module_flag, one_thread_flag, dump_flag);
   const bool is_cut_short = result.ending == PROCESS_HUNG;
   pass_log log = {0};
   tp_pass_log_read(arena, result.errors, &log);
   generic_forms forms = {0};
   if (log.count > is_cut_short && !log.items[0].pass)
     forms.input = tp_strndup(arena, log.items[0].text, log.items[0].length);
-  if (is_cut_short && wants_output) result = RUN_WITH(arena, command, limits, generic_flag);
+  limits.errors = TP_MAX_TEXT;
+  if (is_cut_short && wants_output)
+    result = RUN_WITH(arena, command, limits, generic_flag, dump_flag);
   if (result.ending == PROCESS_SUCCEEDED) forms.output = last_file_in(result.output);
   forms.runs_no_pass = forms.output && !log.count;
   return forms;

@@ -12,10 +12,17 @@ target_sources(tileproof_oracle PRIVATE
   dialects/func.c
   dialects/index.c
   dialects/iree/attention.c
+  dialects/iree/bindings.c
+  dialects/iree/dispatch.c
   dialects/iree/flow.c
   dialects/iree/globals.c
   dialects/iree/hal.c
+  dialects/iree/hints.c
   dialects/iree/identities.c
+  dialects/iree/im2col.c
+  dialects/iree/indexing.c
+  dialects/iree/ordering.c
+  dialects/iree/ukernels.c
   dialects/linalg/generic.c
   dialects/linalg/in_order.c
   dialects/linalg/iteration.c
@@ -37,6 +44,10 @@ target_sources(tileproof_oracle PRIVATE
   dialects/tensor/elements.c
   dialects/tensor/reshape.c
   dialects/tensor/slice.c
+  dialects/tosa/elementwise.c
+  dialects/tosa/layout.c
+  dialects/tosa/operands.c
+  dialects/tosa/windows.c
   dialects/vector/loads.c
   dialects/vector/mask.c
   dialects/vector/reduce.c
@@ -45,6 +56,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/vector/transfer.c
   lower/accumulation.c
   lower/branches.c
+  lower/conditions.c
   lower/elementwise.c
   lower/fastmath.c
   lower/interface.c
@@ -58,12 +70,15 @@ target_sources(tileproof_oracle PRIVATE
   lower/memory/place.c
   lower/memory/races.c
   lower/nest.c
+  lower/opaque.c
   lower/shapes.c
   lower/speculation.c
+  lower/storage.c
   lower/surroundings.c
   lower/survey.c
   lower/wrapping.c
   syntax/affine_map.c
+  syntax/canonical.c
   syntax/frontend_location.c
   syntax/ir.c
   syntax/memref_layout.c

@@ -50,6 +50,15 @@ void tp_report_proof(const tp_conclusion *c, bool explains) {
     add_assumption(report, &details, others[i]);
     tp_append(&details, "\n");
   }
+  const tp_function *sides[] = {prover->before, after};
+  tp_function noted = {.core = prover->core};
+  for (size_t s = 0; s < TP_COUNT(sides); s++)
+    for (size_t i = 0; i < sides[s]->assumptions.count; i++)
+      tp_note_assumption(&noted, sides[s]->assumptions.items[i]);
+  for (size_t i = 0; i < noted.assumptions.count; i++) {
+    add_assumption(report, &details, tp_strdup(details.arena, noted.assumptions.items[i]));
+    tp_append(&details, "\n");
+  }
   if (explains) tp_append_proof(&details, prover->core, prover->theorem);
   report->verdict = TP_PROVED;
   report->details = tp_text_string(&details);

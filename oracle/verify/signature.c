@@ -21,7 +21,7 @@ static _Noreturn void refuse_types(const tp_function *after, const char *role, s
   append_type(&text, old, role[0] == 'a');
   tp_append(&text, " before and ");
   append_type(&text, new, role[0] == 'a');
-  tp_raise(after->core->ctx, TP_INVALID_INPUT, after->loc, "%s %zu of @%s is %s after", role,
+  tp_raise(after->core->ctx, TP_UNSUPPORTED, after->loc, "%s %zu of @%s is %s after", role,
            position, after->name, tp_text_string(&text));
 }
 
@@ -29,7 +29,7 @@ void tp_expect_same_signature(const tp_function *before, const tp_function *afte
   tp_context *ctx = after->core->ctx;
   if (before->arguments.count != after->arguments.count ||
       before->results.count != after->results.count)
-    tp_raise(ctx, TP_INVALID_INPUT, after->loc,
+    tp_raise(ctx, TP_UNSUPPORTED, after->loc,
              "@%s has %zu arguments and %zu results before, and %zu and %zu after", after->name,
              before->arguments.count, before->results.count, after->arguments.count,
              after->results.count);

@@ -226,7 +226,7 @@ static const char *decide(verification *v) {
   if (v->prover.theorem) return runs_trials ? check_proof(v) : NULL;
   if (!obstacle)
     obstacle = v->prover.obstacle ? v->prover.obstacle : "the results were not shown equal";
-  if (runs_trials) search_without_proof(v);
+  if (runs_trials && !v->prover.before->opaque_op) search_without_proof(v);
   return obstacle;
 }
 
@@ -282,7 +282,13 @@ static void verify(void *argument) {
   v->report = TP_NEW(&v->storage, tp_report);
   const char *cut_short = run_stage(v, prepare, INT64_MAX / 2, 1);
   if (!cut_short) {
-    conclude(v, decide(v));
+    const char *obstacle = decide(v);
+    /* Trials take what such an op gives for an input, so what they find or miss says nothing. */
+    const tp_function *before = v->prover.before;
+    if (before->opaque_op && (obstacle || v->tester.finding.fault))
+      tp_raise(v->scratch.ctx, TP_UNSUPPORTED, before->opaque_loc, "%s is not supported",
+               before->opaque_op);
+    conclude(v, obstacle);
     return;
   }
   v->report->verdict = TP_UNDECIDED;

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "harness/echo.h"
+#include "mlir/syntax/canonical.h"
 
 #include <string.h>
 

@@ -134,6 +134,16 @@ class Gate(CommandTest):
         self.write("a.mlir", "// tileproof: skip\n" + adding())
         self.assertIn("skip REASON", self.tileproof(2, "gate", "a.mlir", "--", *MOCK).stdout)
 
+    def test_a_comment_states_a_precondition(self) -> None:
+        for condition, status in [("%x >= 0", 0), ("%x + 1 >= 0", 1), ("dim(%y, 0) > 1", 2)]:
+            self.write("a.mlir", f"// tileproof: assume {condition}\n" + widening())
+            self.tileproof(status, "gate", "a.mlir", "--", *MOCK, "--unsign")
+
+    def test_a_comment_lowers_the_precision(self) -> None:
+        self.write("a.mlir", "// tileproof-file: precision i8\n" + widening() + adding())
+        report = self.json(1, "gate", "a.mlir", "--", *MOCK, "--unsign", "--subtract")
+        self.assertEqual(outcomes(report), {"@widen": "proved", "@add": "refuted"})
+
     def test_follows_run_lines(self) -> None:
         header = """// DEFINE: %{pass} = --keep
 // REDEFINE: %{pass} = --commute

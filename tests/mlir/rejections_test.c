@@ -157,7 +157,7 @@ static const rejection unsupported[] = {
     {"with this encoding",
      "func.func @f(`%x: tensor<4xf32, #sparse_tensor.encoding<{}>>) {return}"},
     {"the type i128 is", FUNC("`arith.constant 340282366920938463463374607431768211455 : i128")},
-    {"the type tensor<2xui8> is", FUNC("`arith.constant dense<[1, 2]> : tensor<2xui8>")},
+    {"the type tensor<2xui128> is", FUNC("`arith.constant dense<[1, 2]> : tensor<2xui128>")},
     {"no result to compare", "`func.func @f() { return }"},
     {"the property `saturates`", FUNC("`\"arith.addi\"(%n, %n) <{saturates}> : (i32, i32) -> i32")},
     {"the flag `novel`", FUNC("`arith.extui %n novel : i32 to i64")},

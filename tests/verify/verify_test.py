@@ -11,7 +11,7 @@ from harness import TILEPROOF, CommandTest, adding, widening
 
 PAIRS = Path(__file__).parents[2] / "corpus" / "pairs"
 UNKNOWN = """func.func @odd(%x: f32) -> f32 {
-  %r = "acme.twist"(%x) : (f32) -> f32
+  %r = acme.twist %x : f32
   return %r : f32
 }
 """
@@ -88,7 +88,7 @@ class VerifyTest(CommandTest):
             (adding().replace("4x", "5x"), "argument 0 of @add is i32[4] before and i32[5] after"),
             (widening("add"), "2 arguments"),
         ):
-            self.assertIn(cause, self.tileproof(2, "verify", *self.files(adding(), after)).stderr)
+            self.assertIn(cause, self.tileproof(4, "verify", *self.files(adding(), after)).stdout)
 
     def test_a_time_out_is_no_pass(self) -> None:
         shown = self.tileproof(5, "verify", "--timeout", "1e-9", *pair("large/vnni-mm4d-i8"))

@@ -1,5 +1,8 @@
 #include "harness/gate/directives.h"
 
+#include "mlir/syntax/ir.h"
+#include "mlir/syntax/tokens.h"
+
 #include <string.h>
 #include <tileproof/number.h>
 
@@ -46,12 +49,29 @@ directives tp_file_directives(tp_arena *arena, const char *text, const tp_verify
   return found;
 }
 
+static const char *by_position(tp_arena *arena, const char *condition,
+                               const tp_ssa_list *arguments) {
+  tp_text text = {.arena = arena};
+  for (tp_token token = tp_token_at(condition); *token.start; token = tp_token_at(token.end)) {
+    size_t i = 0;
+    while (i < arguments->count && !tp_token_is(token, arguments->items[i]->name)) i++;
+    if (i == arguments->count) continue;
+    tp_append(&text, "%.*s%%arg%zu", (int)(token.start - condition), condition, i);
+    condition = token.end;
+  }
+  tp_append(&text, "%s", condition);
+  return text.chars;
+}
+
 directives tp_function_directives(tp_arena *arena, const directives *file, const char *start,
-                                  const char *end) {
+                                  const char *end, const tp_func *written) {
   directives found = *file;
   found.terms.assumptions = (tp_strings){0};
   for (size_t i = 0; i < file->terms.assumptions.count; i++)
     TP_PUSH(arena, found.terms.assumptions, file->terms.assumptions.items[i]);
   read_lines(arena, &found, "tileproof:", start, end);
+  tp_strings *conditions = &found.terms.assumptions;
+  for (size_t i = 0; written && i < conditions->count; i++)
+    conditions->items[i] = by_position(arena, conditions->items[i], &written->body->arguments);
   return found;
 }

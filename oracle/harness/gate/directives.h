@@ -20,8 +20,10 @@ typedef struct directives {
 /* Those of a whole file, on top of the gate's own options. */
 directives tp_file_directives(tp_arena *arena, const char *text, const tp_verify_options *options);
 
-/* Those of the file, and those in the lines of text from `start` to `end`. */
+/* Those of the file, and those in the lines of text from `start` to `end`. The names that
+ * `written` gives its arguments become `%arg0` and so on, which the compiler's print keeps. It may
+ * be NULL. */
 directives tp_function_directives(tp_arena *arena, const directives *file, const char *start,
-                                  const char *end);
+                                  const char *end, const tp_func *written);
 
 #endif

@@ -2,11 +2,11 @@
 
 #include "base/path.h"
 #include "harness/compilation.h"
-#include "harness/echo.h"
 #include "harness/gate/directives.h"
 #include "harness/gate/lit.h"
 #include "harness/pair.h"
 #include "harness/tally.h"
+#include "mlir/syntax/canonical.h"
 #include "mlir/syntax/ir.h"
 #include "verify/callers.h"
 
@@ -192,12 +192,13 @@ static void list_functions(chunk_check *check, const tp_module *module) {
     for (const char *at = previous_start; at < start; at++) line += *at == '\n';
     tp_table_entry *entry = tp_table_entry_for(&seen, func->name, strlen(func->name));
     if (!entry->value) entry->value = TP_NEW(arena, size_t);
-    function_check function = {
-        .func = func,
-        .name = func->name,
-        .line = line,
-        .occurrence = (*(size_t *)entry->value)++,
-        .comments = tp_function_directives(arena, &check->file->comments, previous_end, end)};
+    function_check function = {.func = func,
+                               .name = func->name,
+                               .line = line,
+                               .occurrence = (*(size_t *)entry->value)++,
+                               .comments = tp_function_directives(arena, &check->file->comments,
+                                                                  previous_end, end,
+                                                                  is_as_written ? func : NULL)};
     if (function.comments.why_skipped) {
       function.found.outcome = tp_outcome_of(TP_SKIPPED, function.comments.why_skipped);
       function.is_excused = true;

@@ -69,9 +69,9 @@ typedef struct tp_verify_options {
 typedef struct tp_report tp_report;
 
 /* Decides whether `after` may replace `before`. NULL `options` means the defaults.
- * Fails with TP_INVALID_INPUT (an ill-formed op, signatures that differ, or a `before` that is
- * never defined or never defines an element), TP_UNSUPPORTED (an op has no model)
- * or TP_NO_MEMORY. The report does not refer to the functions, which are borrowed. */
+ * Fails with TP_INVALID_INPUT (an ill-formed op, or a `before` that is never defined or never
+ * defines an element), TP_UNSUPPORTED (an op has no model, or the signatures differ in no known
+ * way) or TP_NO_MEMORY. The report does not refer to the functions, which are borrowed. */
 TP_API TP_MUST_USE tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after,
                                        const tp_verify_options *options, tp_report **out_report);
 TP_API void tp_report_destroy(tp_report *report);

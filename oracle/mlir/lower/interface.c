@@ -3,8 +3,11 @@
  * A memref argument is the tensor that it holds. The results are the declared ones, then what the
  * memref arguments and the globals hold in the end, wherever that can tell the two sides apart. */
 #include "base/text.h"
+#include "mlir/dialects/iree/bindings.h"
+#include "mlir/lower/conditions.h"
 #include "mlir/lower/lower.h"
 #include "mlir/lower/memory/globals.h"
+#include "mlir/lower/storage.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
 
@@ -93,14 +96,22 @@ static void bind_argument(side *s, size_t position, const tp_tensor *contents) {
   tp_bind(&s->l, value, (tp_binding){.buffer = tp_whole_buffer(&s->l, allocation)});
 }
 
-static void bind_arguments(side *s, size_t count) {
+/* `before` is NULL for that side itself. */
+static void bind_arguments(side *s, size_t count, const side *before) {
+  const tp_ssa_list *declared = before ? &before->func->body->arguments : &(tp_ssa_list){0};
   for (size_t i = 0; i < count; i++) {
     const tp_ssa *value = s->func->body->arguments.items[i];
     s->l.core->loc = value->loc;
-    const tp_tensor *argument = tp_argument_of_type(&s->l, i, value->name, value->type);
+    const tp_type *old = i < declared->count ? declared->items[i]->type : value->type;
+    const bool is_converted = !value->type->is_buffer && tp_is_stored_otherwise(old, value->type);
+    const tp_tensor *argument =
+        tp_argument_of_type(&s->l, i, value->name, is_converted ? old : value->type);
     TP_PUSH(s->l.arena, s->l.function->arguments, argument);
-    bind_argument(s, i, argument);
+    bind_argument(s, i,
+                  is_converted ? tp_stored_as(&s->l, argument, old, value->type, NULL) : argument);
   }
+  for (size_t i = 0; !before && i < s->func->condition_count; i++)
+    tp_require_condition(&s->l, s->func->conditions[i]);
 }
 
 static bool can_hold(const tp_type *type, const tp_tensor *value) {
@@ -314,12 +325,37 @@ static void add_globals(const side *before, const side *after, const side *from,
   }
 }
 
+static void read_results_back(side *after, const side *before) {
+  for (size_t i = 0; before->results.count == after->results.count && i < after->results.count;
+       i++) {
+    const result *old = &before->results.items[i];
+    result *new = &after->results.items[i];
+    after->l.core->loc = new->loc;
+    if (tp_is_stored_otherwise(old->type, new->type))
+      new->value = tp_read_back(&after->l, new->value, new->type, old->type, old->value->shape);
+  }
+}
+
+static void add_bindings(side *before, side *after) {
+  const tp_binding_results written = tp_written_bindings(&before->l, &after->l);
+  for (size_t i = 0; i < written.count; i++) {
+    const tp_binding_result *binding = &written.items[i];
+    add_result(before, binding->values[0], binding->locs[0], binding->name);
+    if (after != before) add_result(after, binding->values[1], binding->locs[1], binding->name);
+  }
+}
+
+static void add_opaque_operands(const side *s, const tp_opaque_calls *calls) {
+  for (size_t i = 0; i < calls->operands.count; i++)
+    add_result(s, calls->operands.items[i].value, calls->operands.items[i].loc, "an operand");
+}
+
 static const tp_function *finish(const side *s) {
   tp_function *function = s->l.function;
   size_t buffer_count = s->globals.count;
   for (size_t i = 0; i < s->func->body->arguments.count; i++)
     buffer_count += s->allocations[i] != NULL;
-  function->assumes_distinct_buffers = buffer_count > 1 && s->l.memory->writes_outside;
+  function->assumes_distinct_buffers |= buffer_count > 1 && s->l.memory->writes_outside;
   for (size_t i = 0; i < s->l.surroundings->inputs.count; i++)
     TP_PUSH(s->l.arena, function->arguments, s->l.surroundings->inputs.items[i]);
   return function;
@@ -337,12 +373,13 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   tp_surroundings outside = {count, .by_key = empty, .alignments = empty, .blobs = empty};
   side before, after;
   begin_side(&before, core, before_func, after_func ? TP_ROLE_BEFORE : TP_ROLE_ALONE, &outside);
-  bind_arguments(&before, count);
+  bind_arguments(&before, count, NULL);
   lower_body(&before);
   add_declared_results(&before);
   if (!after_func) {
     add_arguments(&before, &before);
     add_globals(&before, &before, &before, &before);
+    add_bindings(&before, &before);
     expect_results(&before);
     return (tp_lowered_pair){finish(&before), NULL};
   }
@@ -351,9 +388,11 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
              &outside);
   const bool has_outs = has_out_parameters(before_func, after_func);
   const bool has_same_arguments = has_outs || after_func->body->arguments.count == count;
-  bind_arguments(&after, has_outs ? count : after_func->body->arguments.count);
+  bind_arguments(&after, has_outs ? count : after_func->body->arguments.count, &before);
   if (has_outs) bind_out_parameters(&after, &before, count);
   lower_body(&after);
+  tp_finish_opaque_calls(&before.l, &after.l);
+  read_results_back(&after, &before);
   /* The caller reports a signature that has changed in any other way. */
   const bool has_buffers = after.l.memory->allocations.count > 0;
   if (has_same_arguments && has_buffers && count_lost_results(before_func, after_func) > 0)
@@ -363,6 +402,9 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   if (has_same_arguments) add_arguments(&before, &after);
   add_globals(&before, &after, &before, &after);
   add_globals(&before, &after, &after, &before);
+  add_bindings(&before, &after);
+  add_opaque_operands(&before, &outside.opaque_calls[0]);
+  add_opaque_operands(&after, &outside.opaque_calls[1]);
   expect_results(&before);
   return (tp_lowered_pair){finish(&before), finish(&after)};
 }

@@ -2,12 +2,14 @@
 #ifndef TP_MLIR_LOWER_SURROUNDINGS_H
 #define TP_MLIR_LOWER_SURROUNDINGS_H
 
-#include "mlir/lower/lowering.h"
+#include "mlir/lower/opaque.h"
 
 typedef struct tp_surroundings {
   size_t first_position; /* Of the inputs, among the arguments. */
   TP_LIST(const tp_tensor *) inputs;
   tp_table by_key, alignments, blobs;
+  struct tp_dispatch_interface *dispatch; /* Of dialects/iree/bindings.c, or NULL. */
+  tp_opaque_calls opaque_calls[2];        /* Of `before` and of `after`. */
 } tp_surroundings;
 
 /* An input that no argument declares, such as a named parameter or a mutable global. It is the same

@@ -38,6 +38,7 @@ struct tp_type {
   tp_types inputs, results;
   const char *spelling; /* Without the encoding. */
   bool is_modelled;     /* Whether the core can hold its values. */
+  bool is_unsigned;     /* Of a scalar such as `ui8`, whose `dtype` is signless all the same. */
   bool is_buffer;       /* A memref of such scalars or vectors. */
   /* The layout of a memref, unless it is the identity. Both may hold TP_DYNAMIC. */
   const int64_t *strides;
@@ -155,6 +156,9 @@ struct tp_func {
   bool is_nested; /* In an op that is no module, such as an executable. It is private too. */
   const struct tp_symbols *symbols; /* What its calls and constants may name. */
   tp_types result_types;
+  /* Preconditions that its user states, as in lower/conditions.h. */
+  const char *const *conditions;
+  size_t condition_count;
   tp_attrs attrs;
   const tp_region *body;
   /* Why it cannot be lowered, or NULL. `body` may then lack the ops after that place. */

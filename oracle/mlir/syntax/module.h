@@ -9,9 +9,10 @@ enum { TP_MAX_SOURCE_SIZE = 1 << 30 };
 /* The names defined in one `module`, or at the top of one chunk. */
 typedef struct tp_symbols {
   const struct tp_symbols *outer;
-  const char *name;                              /* Of the module, or NULL. */
-  tp_table funcs;                                /* Declarations too, which have no body. */
-  tp_table globals;                              /* To a tp_global. */
+  const char *name;     /* Of the module, or NULL. */
+  bool renames_exports; /* An executable that exports a function under another name. */
+  tp_table funcs;       /* Declarations too, which have no body. */
+  tp_table globals;     /* To a tp_global. */
   TP_LIST(const tp_func *) initializers, bodies; /* In the order of the text. */
   const tp_attrs *attrs;                         /* Of the module, or NULL. */
   tp_table resources, aliases;                   /* Of a chunk. */

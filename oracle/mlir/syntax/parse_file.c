@@ -94,7 +94,8 @@ static void parse_custom_func(tp_parser *p, tp_operation *op, tp_func *func) {
 
   if (tp_accept(p, "->")) {
     if (!tp_accept(p, "(")) {
-      TP_PUSH(p->arena, func->result_types, parse_result_type(p, &arguments));
+      do TP_PUSH(p->arena, func->result_types, parse_result_type(p, &arguments));
+      while (tp_accept(p, ",")); /* util.func needs no parentheses. */
     } else {
       while (tp_list_continues(p, ")", func->result_types.count)) {
         TP_PUSH(p->arena, func->result_types, parse_result_type(p, &arguments));
@@ -173,6 +174,7 @@ static void parse_func(file_parser *file, tp_symbols *symbols, tp_operation *op,
   func->text = tp_since(p, op->loc.offset);
   func->is_private |= func->is_nested;
   tp_unwrap_buffer_views(p->arena, func, &op->attrs);
+  tp_find_wide_constants(func);
   tp_table_entry *entry = tp_table_entry_for(&symbols->funcs, func->name, strlen(func->name));
   if (entry->value)
     tp_raise(p->ctx, TP_INVALID_INPUT, op->loc, "@%s is already defined, on line %zu", func->name,
@@ -279,6 +281,17 @@ static void note_foreign_func(file_parser *file, const tp_symbols *symbols, cons
   TP_PUSH(arena, file->module->funcs, func);
 }
 
+/* `as("name")`, or `function_ref = @other, sym_name = "name"`. */
+static bool renames_export(tp_token token) {
+  if (tp_token_is(token, "as")) return token.end[0] == '(' && token.end[1] == '"';
+  if (!tp_token_is(token, "function_ref")) return false;
+  tp_token later[6] = {tp_token_at(token.end)};
+  for (size_t i = 1; i < TP_COUNT(later); i++) later[i] = tp_token_at(later[i - 1].end);
+  const tp_token function = tp_token_content(later[1]), name = tp_token_content(later[5]);
+  return tp_token_length(function) != tp_token_length(name) ||
+         memcmp(function.start, name.start, tp_token_length(name)) != 0;
+}
+
 /* Reads the modules and functions within an op of any syntax, such as an executable. The parser
  * stands after that op, and is left there. */
 static void parse_nested(file_parser *file, const tp_symbols *outer, tp_loc text) {
@@ -288,12 +301,14 @@ static void parse_nested(file_parser *file, const tp_symbols *outer, tp_loc text
   file->is_nested = true;
   tp_nest(p);
   char previous = '\0';
+  bool renames_exports = false;
   for (TP_EACH_TOKEN(token, text)) {
     const char next = *tp_token_at(token.end).start;
     const bool is_module = tp_token_is(tp_token_content(token), "builtin.module") ||
                            (tp_token_is(token, "module") && next != '=');
     const bool may_start_op = previous && !strchr("=[<,(", previous);
     previous = *token.start;
+    renames_exports |= renames_export(token);
     if (!may_start_op || !(is_module || is_function_op(token))) continue;
     if (!symbols) {
       symbols = new_symbols(p->arena, outer);
@@ -304,6 +319,7 @@ static void parse_nested(file_parser *file, const tp_symbols *outer, tp_loc text
     token.end = p->source->text + p->previous_end;
   }
   tp_unnest(p);
+  if (symbols) symbols->renames_exports = renames_exports;
   file->is_nested = was_nested;
   tp_move_to(p, text.offset + text.length);
 }

@@ -1,5 +1,6 @@
 /* Regions, the generic form, and ops whose syntax is unknown. */
 #include "base/text.h"
+#include "mlir/lower/opaque.h"
 #include "mlir/syntax/parser.h"
 
 #include <string.h>
@@ -133,10 +134,11 @@ const tp_operation *tp_parse_operation(tp_parser *p) {
   op->name = is_generic ? tp_parse_string(p) : parse_custom_name(p);
   op->loc = tp_since(p, start);
   op->def = tp_find_op(op->name);
-  if (!op->def && !p->unknown_op) p->unknown_op = op;
+  if (!op->def && !is_generic && !p->unknown_op) p->unknown_op = op;
 
   if (is_generic) {
     parse_generic_form(p, op);
+    if (!op->def) op->def = &tp_opaque_op;
   } else if (op->def) {
     op->def->parse(p, op);
   } else {

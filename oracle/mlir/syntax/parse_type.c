@@ -137,12 +137,62 @@ bool tp_at_type(const tp_parser *p) {
                        word);
 }
 
+/* `si8` and `ui8` hold what `i8` does. NULL if neither comes next. */
+static const tp_type *parse_signed_integer(tp_parser *p) {
+  const char *word = p->source->text + p->at;
+  const size_t start = p->at, length = tp_word_length(p);
+  const bool has_sign = length > 2 && (*word == 's' || *word == 'u') && word[1] == 'i';
+  const tp_dtype dtype = has_sign ? tp_dtype_from_name(word + 1, length - 1) : TP_DTYPE_NONE;
+  if (!tp_is_integer(dtype)) return NULL;
+  tp_skip_token(p);
+  tp_table_entry *entry =
+      tp_table_entry_for(&p->types, (uint32_t[]){dtype, *word == 'u'}, 2 * sizeof(uint32_t));
+  if (!entry->value) {
+    tp_type *type = type_since(p, TP_TYPE_SCALAR, start);
+    type->dtype = dtype;
+    type->is_modelled = true;
+    type->is_unsigned = *word == 'u';
+    entry->value = type;
+  }
+  return entry->value;
+}
+
+/* `<access: tensor>`, which is a buffer that holds that tensor. */
+static const tp_type *parse_dispatch_tensor(tp_parser *p, size_t start) {
+  tp_expect(p, "<");
+  tp_parse_word(p);
+  tp_expect(p, ":");
+  const tp_type *held = tp_parse_type(p);
+  tp_expect(p, ">");
+  if (!held->is_modelled || held->kind == TP_TYPE_VECTOR)
+    return type_since(p, TP_TYPE_OTHER, start);
+  tp_type *type = TP_COPY_ARRAY(
+      p->arena, tp_type,
+      tp_shaped_type(p->arena, TP_TYPE_MEMREF, held->element, held->rank, held->shape), 1);
+  type->encoding = held->encoding;
+  return type;
+}
+
+/* `<rank>`, which is as many indices. */
+static const tp_type *parse_tosa_shape(tp_parser *p) {
+  tp_expect(p, "<");
+  if (!tp_is_digit(tp_next_char(p))) tp_expected(p, "a rank");
+  const int64_t rank = parse_size(p);
+  tp_expect(p, ">");
+  return tp_shaped_type(p->arena, TP_TYPE_TENSOR, tp_parser_scalar_type(p, TP_INDEX), 1, &rank);
+}
+
 static const tp_type *parse_any_type(tp_parser *p) {
   const size_t start = p->at;
   if (tp_accept(p, "tensor")) return parse_shaped_type(p, TP_TYPE_TENSOR, start);
   if (tp_accept(p, "vector")) return parse_shaped_type(p, TP_TYPE_VECTOR, start);
   if (tp_accept(p, "memref")) return parse_shaped_type(p, TP_TYPE_MEMREF, start);
   if (tp_peek(p, "(")) return parse_function_type(p);
+  if (tp_accept(p, "!iree_tensor_ext.dispatch.tensor") || tp_accept(p, "!flow.dispatch.tensor"))
+    return parse_dispatch_tensor(p, start);
+  if (tp_accept(p, "!tosa.shape")) return parse_tosa_shape(p);
+  const tp_type *integer = parse_signed_integer(p);
+  if (integer) return integer;
   if (tp_peek(p, "!")) {
     const tp_type *aliased = tp_parse_alias_use(p);
     if (aliased) return aliased;

@@ -41,8 +41,14 @@ static const tp_expr **basis_of(tp_lowering *l, const tp_operation *op, size_t f
   return basis;
 }
 
+static void refuse_vectors(tp_lowering *l, const tp_operation *op) {
+  if (tp_result_type(l, op, 0)->kind == TP_TYPE_VECTOR)
+    tp_op_unsupported(l->ctx, op, "it is not supported on vectors");
+}
+
 static void lower_delinearize(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
+  refuse_vectors(l, op);
   const tp_expr **basis = basis_of(l, op, 1, op->results.count);
   const tp_expr *const position = tp_scalar_operand(l, op, 0, TP_INDEX), *rest = position;
   for (size_t d = op->results.count - 1; d > 0; d--) {
@@ -61,6 +67,7 @@ static void lower_delinearize(tp_lowering *l, const tp_operation *op) {
 
 static void lower_linearize(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
+  refuse_vectors(l, op);
   const tp_integers sizes = tp_get_integers(l->arena, op, "static_basis");
   size_t rank = op->operands.count;
   for (size_t i = 0; i < sizes.count && rank > 0; i++) rank -= sizes.items[i] == TP_DYNAMIC;

@@ -1,5 +1,6 @@
 /* IREE's flow.tensor ops, which state the dynamic sizes of what they take and make. */
 #include "mlir/dialects/iree/iree.h"
+#include "mlir/lower/surroundings.h"
 
 /* Parsing */
 
@@ -21,6 +22,7 @@ static void parse_reshape(tp_parser *p, tp_operation *op) {
   tp_parse_sized_source(p, op);
   tp_expect(p, "->");
   tp_parse_sized_result(p, op);
+  if (tp_accept(p, "encoding_dims")) tp_parse_operand_list(p, &(tp_operation){0}, "{}");
   parse_attributes(p, op);
 }
 
@@ -56,12 +58,46 @@ static void parse_update(tp_parser *p, tp_operation *op) {
   tp_expect(p, ":");
   tp_parse_sized_source(p, &update);
   tp_expect(p, "->");
-  tp_parse_use(p);
-  tp_expect(p, "as");
+  if (tp_peek(p, "%")) {
+    tp_parse_use(p);
+    tp_expect(p, "as");
+  }
   tp_parse_sized_result(p, op);
   append_operands(p, op, &offsets);
   append_operands(p, op, &update);
   parse_attributes(p, op);
+}
+
+/* `%source : type{sizes} to|on affinity` */
+static void parse_placement(tp_parser *p, tp_operation *op) {
+  tp_parse_operand(p, op);
+  tp_expect(p, ":");
+  tp_parse_sized_result(p, op);
+  tp_parse_word(p);
+  tp_parse_attr(p);
+  parse_attributes(p, op);
+}
+
+/* `(%value,)? %tensor[indices]? : type{sizes}`. The indices are the last operands. */
+static void parse_access(tp_parser *p, tp_operation *op) {
+  tp_operation indices = {0};
+  const bool is_store = tp_parse_operands(p, op) == 2;
+  if (!op->operands.count) tp_expected(p, "a tensor");
+  if (tp_peek(p, "[")) tp_parse_operand_list(p, &indices, "[]");
+  tp_expect(p, ":");
+  const tp_type *type = tp_parse_type_of(p, op->operands.items[is_store]);
+  tp_parse_stated_sizes(p, op, type);
+  append_operands(p, op, &indices);
+  tp_add_result(p, op, is_store ? type : type->element);
+  parse_attributes(p, op);
+}
+
+static void parse_constant(tp_parser *p, tp_operation *op) {
+  tp_parse_attr_dict(p, op);
+  const tp_attr *value = tp_parse_attr(p);
+  tp_set_attr(p, op, "value", value);
+  if (!value->type) tp_op_unsupported(p->ctx, op, "this kind of constant is not supported");
+  tp_add_result(p, op, tp_accept(p, "->") ? tp_parse_type(p) : value->type);
 }
 
 /* Lowering */
@@ -106,6 +142,10 @@ static void require_run(tp_lowering *l, const tp_tensor *whole, const tp_expr *c
                         const tp_expr *const *sizes) {
   tp_core *core = l->core;
   const tp_expr *zero = tp_index(core, 0), *is_one_row = tp_bool(core, true);
+  const tp_expr *has_elements = tp_bool(core, true); /* An empty box is never out of bounds. */
+  for (size_t d = 0; d < whole->rank; d++)
+    has_elements = tp_and(core, has_elements, tp_lt(core, zero, sizes[d]));
+  tp_enter_guard(l->function, l->role == TP_ROLE_BEFORE ? tp_bool(core, true) : has_elements);
   for (size_t d = 0; d < whole->rank; d++) {
     const tp_expr *end = tp_add(core, offsets[d], sizes[d]), *size = whole->shape[d];
     tp_require(l->function, tp_and(core, tp_le(core, zero, offsets[d]), tp_le(core, end, size)),
@@ -114,6 +154,7 @@ static void require_run(tp_lowering *l, const tp_tensor *whole, const tp_expr *c
                "{} of {} elements in each of several rows are not contiguous", sizes[d], size);
     is_one_row = tp_and(core, is_one_row, tp_le(core, sizes[d], tp_index(core, 1)));
   }
+  tp_leave(l->function);
 }
 
 static void lower_slice(tp_lowering *l, const tp_operation *op) {
@@ -151,6 +192,108 @@ static void lower_update(tp_lowering *l, const tp_operation *op) {
   tp_set_result(l, op, 0, tp_computed(core, rank, target->shape, at, element));
 }
 
+static void lower_constant(tp_lowering *l, const tp_operation *op) {
+  const tp_attr *value = tp_find_attr(&op->attrs, "value");
+  if (!value || !value->type)
+    tp_op_unsupported(l->ctx, op, "this kind of constant is not supported");
+  tp_set_result(l, op, 0, tp_constant_of(l, op, value, value->type));
+}
+
+static void lower_encode(tp_lowering *l, const tp_operation *op) {
+  size_t next = 0;
+  const tp_tensor *source = sized_operand(l, op, &next);
+  const tp_type *type = tp_result_type(l, op, 0);
+  if (type->rank != source->rank || type->dtype != source->type)
+    tp_op_unsupported(l->ctx, op, "it is not supported with another rank or element type");
+  tp_set_result(l, op, 0, tp_with_stated_sizes(l, op, source, type, &next, false));
+}
+
+static const tp_expr **element_index(tp_lowering *l, const tp_operation *op,
+                                     const tp_tensor *tensor, size_t first) {
+  tp_check_operand_count(l, op, first + tensor->rank);
+  const tp_expr **index = tp_index_operands(l, op, first, tensor->rank);
+  for (size_t d = 0; d < tensor->rank; d++)
+    tp_require(l->function, tp_in_range(l->core, index[d], tensor->shape[d]),
+               "index {} is outside a dimension of size {}", index[d], tensor->shape[d]);
+  return index;
+}
+
+static void lower_load(tp_lowering *l, const tp_operation *op) {
+  size_t next = 0;
+  const tp_tensor *source = sized_operand(l, op, &next);
+  if (tp_result_type(l, op, 0)->rank)
+    tp_op_unsupported(l->ctx, op, "it is not supported for a vector");
+  tp_set_scalar_result(l, op, 0, tp_read(l->core, source, element_index(l, op, source, next)));
+}
+
+static void lower_store(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  size_t next = 1;
+  const tp_tensor *target = sized_operand(l, op, &next);
+  const tp_expr **index = element_index(l, op, target, next), *is_there = tp_bool(core, true);
+  const tp_expr **at = tp_indices(core, target->rank, target->shape);
+  for (size_t d = 0; d < target->rank; d++)
+    is_there = tp_and(core, is_there, tp_eq(core, at[d], index[d]));
+  const tp_expr *element = tp_select(core, is_there, tp_scalar_operand(l, op, 0, target->type),
+                                     tp_read(core, target, at));
+  tp_set_result(l, op, 0, tp_computed(core, target->rank, target->shape, at, element));
+}
+
+static const tp_expr *with_bits(tp_core *core, tp_dtype type, const tp_expr *value) {
+  return value->type == type ? value : tp_convert(core, TP_OP_BITCAST, type, value);
+}
+
+/* The element at `position` of the source's bits, taken as `type`. The low bits come first. */
+static const tp_expr *regrouped_bits(tp_core *core, const tp_tensor *source, tp_dtype type,
+                                     const tp_expr *position) {
+  const unsigned from = tp_dtype_bits(source->type), to = tp_dtype_bits(type);
+  const tp_expr *ratio = tp_index(core, to > from ? to / from : from / to), *bits = NULL;
+  for (unsigned part = 0; part == 0 || part < to / from; part++) {
+    const tp_expr *at = to > from
+                            ? tp_add(core, tp_mul(core, position, ratio), tp_index(core, part))
+                            : tp_floordiv(core, position, ratio);
+    const tp_expr *piece =
+        tp_read(core, source, tp_delinearize(core, at, source->rank, source->shape));
+    if (from == to) return with_bits(core, type, piece);
+    piece = with_bits(core, TP_INT(from), piece);
+    if (to < from) {
+      const tp_expr *skipped = tp_mul(core, tp_mod(core, position, ratio), tp_index(core, to));
+      piece =
+          tp_binary(core, TP_OP_SHRU, piece, tp_convert(core, TP_OP_CAST, piece->type, skipped));
+    }
+    piece = tp_binary(core, TP_OP_SHL, tp_convert(core, TP_OP_CASTU, TP_INT(to), piece),
+                      tp_integer(core, TP_INT(to), (int64_t)part * from));
+    bits = bits ? tp_or(core, bits, piece) : piece;
+  }
+  return with_bits(core, type, bits);
+}
+
+static bool is_packed_densely(const tp_type *type) {
+  const unsigned bits = tp_dtype_bits(type->dtype);
+  return type->dtype != TP_INDEX && bits > 1 && (bits & (bits - 1)) == 0;
+}
+
+static void lower_bitcast(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  size_t next = 0;
+  const tp_tensor *source = sized_operand(l, op, &next);
+  const tp_type *from = tp_operand_type(l, op, 0), *type = tp_result_type(l, op, 0);
+  if (!is_packed_densely(from) || !is_packed_densely(type) || from->encoding || type->encoding)
+    tp_op_unsupported(l->ctx, op, "it is not supported from %s to %s", from->spelling,
+                      type->spelling);
+  const tp_expr **shape = tp_shape_of_type(l, op, type, &next);
+  const tp_expr *old_bits = tp_mul(core, tp_product(core, source->rank, source->shape),
+                                   tp_index(core, tp_dtype_bits(source->type)));
+  const tp_expr *new_bits =
+      tp_mul(core, tp_product(core, type->rank, shape), tp_index(core, tp_dtype_bits(type->dtype)));
+  tp_require(l->function, tp_eq(core, old_bits, new_bits), "{} bits are taken for {}", old_bits,
+             new_bits);
+  const tp_expr **at = tp_indices(core, type->rank, shape);
+  const tp_expr *element =
+      regrouped_bits(core, source, type->dtype, tp_linearize(core, type->rank, at, shape));
+  tp_set_result(l, op, 0, tp_computed(core, type->rank, shape, at, element));
+}
+
 const tp_op_def tp_flow_ops[] = {
     {"flow.tensor.empty", parse_creation, lower_fill, .operands = 0, .is_variadic = true},
     {"flow.tensor.splat", parse_creation, lower_fill, .operands = 1, .is_variadic = true},
@@ -159,5 +302,15 @@ const tp_op_def tp_flow_ops[] = {
     {"flow.tensor.reshape", parse_reshape, lower_reshape, .operands = 1, .is_variadic = true},
     {"flow.tensor.slice", parse_slice, lower_slice, .operands = 1, .is_variadic = true},
     {"flow.tensor.update", parse_update, lower_update, .operands = 2, .is_variadic = true},
+    {"flow.tensor.encode", parse_reshape, lower_encode, .operands = 1, .is_variadic = true},
+    {"flow.tensor.bitcast", parse_reshape, lower_bitcast, .operands = 1, .is_variadic = true},
+    {"iree_tensor_ext.bitcast", parse_reshape, lower_bitcast, .operands = 1, .is_variadic = true},
+    {"flow.tensor.transfer", parse_placement, lower_copy, .operands = 1, .is_variadic = true,
+     .properties = "target"},
+    {"flow.tensor.barrier", parse_placement, lower_copy, .operands = 1, .is_variadic = true,
+     .properties = "target"},
+    {"flow.tensor.load", parse_access, lower_load, .operands = 1, .is_variadic = true},
+    {"flow.tensor.store", parse_access, lower_store, .operands = 2, .is_variadic = true},
+    {"flow.tensor.dynamic_constant", parse_constant, lower_constant, .properties = "value"},
     {0},
 };

@@ -53,15 +53,7 @@ static void parse_barrier(tp_parser *p, tp_operation *op) {
   for (size_t i = 0; i < op->operands.count; i++) tp_add_result(p, op, op->operands.items[i]->type);
 }
 
-/* The workload and its `count` region only size the grid. */
-static void parse_dispatch_region(tp_parser *p, tp_operation *op) {
-  if (tp_peek(p, "[")) tp_parse_operand_list(p, &(tp_operation){0}, "[]");
-  if (tp_accept(p, "->")) {
-    tp_expect(p, "(");
-    while (tp_list_continues(p, ")", op->results.count)) tp_parse_sized_result(p, op);
-  }
-  if (tp_accept(p, "attributes")) tp_parse_attr_dict(p, op);
-  tp_parse_region(p, op, NULL);
+void tp_skip_workgroup_count(tp_parser *p, tp_operation *op) {
   if (tp_accept(p, "count")) {
     tp_skip_group(p);
     tp_expect(p, "->");
@@ -71,6 +63,25 @@ static void parse_dispatch_region(tp_parser *p, tp_operation *op) {
   TP_PUSH(p->arena, op->regions, TP_NEW(p->arena, tp_region));
 }
 
+/* The workload and its `count` region only size the grid. */
+static void parse_dispatch_region(tp_parser *p, tp_operation *op) {
+  if (tp_peek(p, "[")) tp_parse_operand_list(p, &(tp_operation){0}, "[]");
+  if (tp_accept(p, "->")) {
+    tp_expect(p, "(");
+    while (tp_list_continues(p, ")", op->results.count)) tp_parse_sized_result(p, op);
+  }
+  if (tp_accept(p, "attributes")) tp_parse_attr_dict(p, op);
+  tp_parse_region(p, op, NULL);
+  tp_skip_workgroup_count(p, op);
+}
+
+static void parse_conversion_cast(tp_parser *p, tp_operation *op) {
+  tp_parse_typed_operands(p, op);
+  tp_expect(p, "to");
+  tp_add_results(p, op, tp_parse_types(p));
+  tp_parse_attr_dict(p, op);
+}
+
 /* Lowering */
 
 enum { STATES_NO_SIZES, STATES_SIZES, PRECEDES_EXPORT };
@@ -78,7 +89,8 @@ enum { STATES_NO_SIZES, STATES_SIZES, PRECEDES_EXPORT };
 static void lower_passage(tp_lowering *l, const tp_operation *op) {
   const tp_tensor *source = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
   const tp_type *type = tp_result_type(l, op, 0);
-  tp_check_same_type(l, op, tp_operand_type(l, op, 0), type);
+  if (source->type != type->dtype || source->rank != type->rank)
+    tp_check_same_type(l, op, tp_operand_type(l, op, 0), type);
   size_t next = 1;
   if (op->def->code != STATES_NO_SIZES && op->operands.count > 1)
     source = tp_with_stated_sizes(l, op, source, type, &next, op->def->code == PRECEDES_EXPORT);
@@ -91,6 +103,14 @@ static void lower_barrier(tp_lowering *l, const tp_operation *op) {
     tp_check_same_type(l, op, tp_operand_type(l, op, i), tp_result_type(l, op, i));
     tp_set_result(l, op, i, tp_operand(l, op, i));
   }
+}
+
+/* Between `ui8` and `i8`, and their like. Any other such cast has no meaning of its own. */
+static void lower_conversion_cast(tp_lowering *l, const tp_operation *op) {
+  if (op->operands.count != 1 || op->results.count != 1 ||
+      !tp_same_type(tp_operand_type(l, op, 0), tp_result_type(l, op, 0)))
+    tp_raise(l->ctx, TP_UNSUPPORTED, op->loc, "%s is not supported", op->name);
+  lower_barrier(l, op);
 }
 
 static void lower_dispatch_region(tp_lowering *l, const tp_operation *op) {
@@ -111,6 +131,9 @@ const tp_op_def tp_iree_ops[] = {
      .is_variadic = true, .code = STATES_SIZES},
     {"iree_tensor_ext.compute_barrier.end", parse_passage, lower_passage, .operands = 1,
      .is_variadic = true, .code = PRECEDES_EXPORT},
+    {"iree_gpu.value_barrier", parse_barrier, lower_barrier, .is_variadic = true},
+    {"builtin.unrealized_conversion_cast", parse_conversion_cast, lower_conversion_cast,
+     .is_variadic = true},
     {"util.optimization_barrier", parse_barrier, lower_barrier, .is_variadic = true},
     {"flow.dispatch.region", parse_dispatch_region, lower_dispatch_region, .regions = 2,
      .is_variadic = true},

@@ -1,7 +1,8 @@
-/* What IREE's ops share (iree_ops.c), and how its entry points become plain functions. */
+/* What IREE's ops share, and how its entry points become plain functions. */
 #ifndef TP_MLIR_DIALECTS_IREE_IREE_H
 #define TP_MLIR_DIALECTS_IREE_IREE_H
 
+#include "base/text.h"
 #include "mlir/lower/lowering.h"
 #include "mlir/syntax/parser.h"
 
@@ -17,8 +18,19 @@ const tp_tensor *tp_with_stated_sizes(tp_lowering *l, const tp_operation *op,
                                       const tp_tensor *tensor, const tp_type *type,
                                       size_t *next_operand, bool may_trim);
 
-/* Run on each function once it is parsed (hal_ops.c). Gives every !hal.buffer_view that enters or
+/* Run on each function once it is parsed (hal.c). Gives every !hal.buffer_view that enters or
  * leaves it the type of the tensor that it holds, and drops its !hal.fence arguments. */
 void tp_unwrap_buffer_views(tp_arena *arena, tp_func *func, const tp_attrs *attrs);
+
+/* Drops the `!stream.binding` arguments too, and gives each its position in this attribute. */
+extern const char tp_binding_number[];
+/* Run likewise (bindings.c). Finds each index that is joined from two push constants. */
+void tp_find_wide_constants(const tp_func *func);
+
+/* `count(...) -> types {...}` if it follows, which only sizes the grid. Appends an empty region. */
+void tp_skip_workgroup_count(tp_parser *p, tp_operation *op);
+/* What the code that launches a dispatch ensures. `after` may have learnt more of that than
+ * `before` states, so there it is only a limit of the comparison. */
+void tp_require_of_callers(tp_lowering *l, const tp_expr *condition, const char *violation);
 
 #endif

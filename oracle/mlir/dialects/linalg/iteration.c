@@ -75,6 +75,7 @@ static void require_in_bounds(tp_lowering *l, const tp_iteration *space, const t
     return;
   }
   const tp_expr *zero = tp_index(core, 0), *is_empty = tp_bool(core, false);
+  const tp_expr *is_unused = is_empty; /* A loop of this very index is empty. */
   const tp_expr **lowest = TP_NEW_ARRAY(l->arena, const tp_expr *, 2 * count),
                 **highest = lowest + count;
   for (size_t d = 0; d < count; d++) {
@@ -82,7 +83,11 @@ static void require_in_bounds(tp_lowering *l, const tp_iteration *space, const t
     lowest[d] = slopes[d] < 0 ? last : zero;
     highest[d] = slopes[d] < 0 ? zero : last;
     is_empty = tp_or(core, is_empty, tp_le(core, space->extents[d], zero));
+    if (slopes[d]) is_unused = tp_or(core, is_unused, tp_le(core, space->extents[d], zero));
   }
+  /* Whether a window must fit even where another loop is empty is in doubt. */
+  if (l->role == TP_ROLE_BEFORE && map->results[result]->kind == TP_AFFINE_ADD)
+    is_empty = is_unused;
   const tp_expr *low = apply_result(l, map, result, lowest);
   const tp_expr *high = apply_result(l, map, result, highest);
   tp_require(l->function,

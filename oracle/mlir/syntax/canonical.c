@@ -1,4 +1,4 @@
-#include "harness/echo.h"
+#include "mlir/syntax/canonical.h"
 
 #include "base/lines.h"
 #include "base/object.h"
@@ -159,13 +159,24 @@ static func_list closure_of(tp_arena *arena, const tp_func *root) {
   return found;
 }
 
+static speller speller_for(tp_arena *arena, const tp_source *source) {
+  return (speller){.arena = arena,
+                   .source = source,
+                   .text = {.arena = arena},
+                   .aliases = {.arena = arena},
+                   .values = {.arena = arena}};
+}
+
+const char *tp_canonical_op_text(tp_arena *arena, const tp_operation *op) {
+  speller s = speller_for(arena, op->text.source);
+  TP_PUSH(arena, s.visible, NULL);
+  spell(&s, (tp_loc){s.source, op->loc.offset, op->text.offset + op->text.length - op->loc.offset});
+  return tp_text_string(&s.text);
+}
+
 const char *tp_canonical_text(tp_arena *arena, const tp_func *func) {
   const tp_source *source = func->text.source;
-  speller s = {.arena = arena,
-               .source = source,
-               .text = {.arena = arena},
-               .aliases = {.arena = arena},
-               .values = {.arena = arena}};
+  speller s = speller_for(arena, source);
   const func_list closure = closure_of(arena, func);
   if (!closure.count) spell(&s, (tp_loc){source, 0, source->size});
   for (size_t i = 0; i < closure.count; i++) {

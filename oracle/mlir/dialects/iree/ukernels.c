@@ -1,0 +1,188 @@
+/* Calls of IREE's CPU microkernels. The name says which, and the last operand holds flags. The
+ * other scalars must be the sizes of the operands. */
+#include "mlir/dialects/iree/linalg_ext.h"
+
+#include <string.h>
+
+/* As in IREE's exported_bits.h. */
+enum {
+  TYPE_MASK = 0xFF,
+  ACCUMULATES = 0x100,
+  SUMS_IN_F32 = 0x400,
+  TRANSPOSES_INNER = 0x100,
+  TRANSPOSES_OUTER = 0x200
+};
+
+static void parse_ukernel(tp_parser *p, tp_operation *op) {
+  tp_parse_attr_dict(p, op);
+  tp_set_attr(p, op, "u_kernel_fn_name", tp_parse_attr(p));
+  tp_parse_ext_operands(p, op);
+  if (tp_accept(p, "(")) {
+    tp_parse_typed_operands(p, op);
+    tp_expect(p, ")");
+  }
+  if (tp_accept(p, "fn_def_attrs")) tp_skip_group(p);
+  if (tp_accept(p, "strided_dims")) tp_skip_group(p);
+  tp_parse_ext_ending(p, op);
+}
+
+static int64_t flags_of(tp_lowering *l, const tp_operation *op, size_t operand_count) {
+  tp_check_operand_count(l, op, operand_count);
+  const tp_expr *flags = tp_scalar_operand(l, op, operand_count - 1, TP_I32);
+  if (!tp_is_constant(flags)) tp_op_unsupported(l->ctx, op, "its flags are not a constant");
+  return flags->number.integer;
+}
+
+static const tp_tensor *shaped_operand(tp_lowering *l, const tp_operation *op, size_t position,
+                                       size_t rank) {
+  const tp_tensor *tensor = tp_operand_of_kind(l, op, position, TP_TYPE_TENSOR);
+  if (tensor->rank != rank)
+    tp_op_unsupported(l->ctx, op, "operand %zu does not have rank %zu", position, rank);
+  return tensor;
+}
+
+/* The scalars from `first` are `sizes`. One of 32 bits has been cut from an index. */
+static void require_sizes(tp_lowering *l, const tp_operation *op, size_t first,
+                          const tp_expr *const *sizes, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const tp_dtype type = tp_operand_type(l, op, first + i)->dtype;
+    const tp_expr *size = tp_as_integer(l, op, type, sizes[i]),
+                  *given = tp_scalar_operand(l, op, first + i, type);
+    tp_require(l->function, tp_eq(l->core, given, size),
+               "a microkernel is told {} for a size of {}", given, size);
+  }
+}
+
+static void require_types(tp_lowering *l, bool are_named) {
+  tp_require(l->function, tp_bool(l->core, are_named),
+             "a microkernel's flags name other types than its operands have");
+}
+
+static const tp_expr *widened(tp_lowering *l, const tp_operation *op, tp_op cast, tp_dtype to,
+                              const tp_expr *value) {
+  if (tp_is_float(to) != tp_is_float(value->type))
+    tp_op_unsupported(l->ctx, op, "it mixes floats and integers");
+  return value->type == to ? value : tp_convert(l->core, cast, to, value);
+}
+
+static const tp_tensor *mmt4d(tp_lowering *l, const tp_operation *op) {
+  enum { UNSIGNED_RHS = 8 };
+  static const tp_dtype types[][3] = {{0},
+                                      {TP_F32, TP_F32, TP_F32},
+                                      {TP_I8, TP_I8, TP_I32},
+                                      {TP_F16, TP_F16, TP_F32},
+                                      {TP_F16, TP_F16, TP_F16},
+                                      {TP_BF16, TP_BF16, TP_F32},
+                                      {TP_BF16, TP_BF16, TP_BF16},
+                                      {TP_I16, TP_I16, TP_I32},
+                                      {TP_I16, TP_I4, TP_I32},
+                                      {TP_I16, TP_I8, TP_I32},
+                                      {TP_I8, TP_I4, TP_I32}};
+  tp_core *core = l->core;
+  const int64_t flags = flags_of(l, op, 10), kind = flags & TYPE_MASK;
+  if (kind >= (int64_t)TP_COUNT(types))
+    tp_op_unsupported(l->ctx, op, "its flags name an unknown type");
+  const tp_tensor *a = shaped_operand(l, op, 0, 4), *b = shaped_operand(l, op, 1, 4),
+                  *out = shaped_operand(l, op, 2, 4);
+  require_types(l, a->type == types[kind][0] && b->type == types[kind][1] &&
+                       out->type == types[kind][2]);
+  const tp_expr *sizes[] = {
+      tp_same_size(l, out->shape[0], a->shape[0]), tp_same_size(l, out->shape[1], b->shape[0]),
+      tp_same_size(l, a->shape[1], b->shape[1]),   tp_same_size(l, out->shape[2], a->shape[2]),
+      tp_same_size(l, out->shape[3], b->shape[2]), tp_same_size(l, a->shape[3], b->shape[3])};
+  require_sizes(l, op, 3, sizes, TP_COUNT(sizes));
+
+  const tp_dtype sum_type = flags & SUMS_IN_F32 && tp_is_float(out->type) ? TP_F32 : out->type;
+  const tp_expr **at = tp_indices(core, 4, out->shape);
+  const tp_expr *k = tp_variable(core, sizes[2]), *k0 = tp_variable(core, sizes[5]);
+  const tp_expr *left = tp_read(core, a, (const tp_expr *[]){at[0], k, at[2], k0});
+  const tp_expr *right = tp_read(core, b, (const tp_expr *[]){at[1], k, at[3], k0});
+  const tp_expr *term =
+      tp_mul(core, widened(l, op, TP_OP_CAST, sum_type, left),
+             widened(l, op, kind == UNSIGNED_RHS ? TP_OP_CASTU : TP_OP_CAST, sum_type, right));
+  const tp_expr *sum =
+      tp_reduce(core, TP_OP_ADD, k, sizes[2], tp_reduce(core, TP_OP_ADD, k0, sizes[5], term));
+  const tp_expr *start = flags & ACCUMULATES
+                             ? widened(l, op, TP_OP_CAST, sum_type, tp_read(core, out, at))
+                             : tp_integer(core, sum_type, 0);
+  return tp_computed(core, 4, out->shape, at,
+                     widened(l, op, TP_OP_CAST, out->type, tp_add(core, start, sum)));
+}
+
+/* The operands are the source, the destination, the sizes of both, and then `extra` more. */
+static int64_t check_packing(tp_lowering *l, const tp_operation *op, const tp_tensor *from,
+                             const tp_tensor *to, size_t extra) {
+  static const tp_dtype types[] = {0, TP_F32, TP_I8, TP_I32, TP_F16, TP_BF16};
+  const int64_t flags = flags_of(l, op, 8 + extra), kind = flags & TYPE_MASK;
+  if (kind >= (int64_t)TP_COUNT(types) || from->type != to->type)
+    tp_op_unsupported(l->ctx, op, "its types are not supported");
+  require_types(l, tp_dtype_bits(from->type) == tp_dtype_bits(types[kind]));
+  require_sizes(l, op, 2, from->shape, from->rank);
+  require_sizes(l, op, 2 + from->rank, to->shape, to->rank);
+  const tp_tensor *plain = from->rank == 2 ? from : to, *tiled = from->rank == 2 ? to : from;
+  for (size_t d = 0; d < 2; d++) {
+    const tp_expr *tile = tiled->shape[2 + (d ^ !!(flags & TRANSPOSES_INNER))];
+    const tp_expr *room = tp_mul(l->core, tiled->shape[d ^ !!(flags & TRANSPOSES_OUTER)], tile);
+    tp_require(l->function, tp_le(l->core, plain->shape[d], room),
+               "{} elements do not fit in tiles that hold {}", plain->shape[d], room);
+  }
+  return flags;
+}
+
+static const tp_tensor *pack(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const tp_tensor *plain = shaped_operand(l, op, 0, 2), *out = shaped_operand(l, op, 1, 4);
+  const int64_t flags = check_packing(l, op, plain, out, 2);
+  const tp_expr *padding =
+      tp_as_integer(l, op, TP_INT(tp_dtype_bits(out->type)), tp_scalar_operand(l, op, 8, TP_I64));
+  if (tp_is_float(out->type)) padding = tp_convert(core, TP_OP_BITCAST, out->type, padding);
+  const tp_expr **at = tp_indices(core, 4, out->shape), *index[2];
+  for (size_t d = 0; d < 2; d++) {
+    const size_t inner = 2 + (d ^ !!(flags & TRANSPOSES_INNER));
+    index[d] = tp_add(core, tp_mul(core, at[d ^ !!(flags & TRANSPOSES_OUTER)], out->shape[inner]),
+                      at[inner]);
+  }
+  return tp_computed(core, 4, out->shape, at,
+                     tp_select(core, tp_in_bounds(core, 2, index, plain->shape),
+                               tp_read(core, plain, index), padding));
+}
+
+static const tp_tensor *unpack(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const tp_tensor *tiled = shaped_operand(l, op, 0, 4), *out = shaped_operand(l, op, 1, 2);
+  const int64_t flags = check_packing(l, op, tiled, out, 1);
+  const tp_expr **at = tp_indices(core, 2, out->shape), *index[4];
+  for (size_t d = 0; d < 2; d++) {
+    const size_t inner = 2 + (d ^ !!(flags & TRANSPOSES_INNER));
+    index[d ^ !!(flags & TRANSPOSES_OUTER)] = tp_floordiv(core, at[d], tiled->shape[inner]);
+    index[inner] = tp_mod(core, at[d], tiled->shape[inner]);
+  }
+  return tp_computed(core, 2, out->shape, at, tp_read(core, tiled, index));
+}
+
+static void lower_ukernel(tp_lowering *l, const tp_operation *op) {
+  static const struct {
+    const char *names;
+    const tp_tensor *(*compute)(tp_lowering *l, const tp_operation *op);
+    size_t destination;
+  } kernels[] = {{"iree_uk_mmt4d vmvx.mmt4d", mmt4d, 2},
+                 {"iree_uk_pack vmvx.pack", pack, 1},
+                 {"iree_uk_unpack vmvx.unpack", unpack, 1}};
+  const char *name = tp_get_attr(l->ctx, op, "u_kernel_fn_name", TP_ATTR_STRING)->text;
+  for (size_t i = 0; i < TP_COUNT(kernels); i++) {
+    if (!tp_lists_word(kernels[i].names, name)) continue;
+    const tp_tensor *result = kernels[i].compute(l, op);
+    tp_set_destinations(l, op, kernels[i].destination, &result, 1);
+    const size_t last = op->results.count - 1; /* A status, on some targets. */
+    if (op->results.count && tp_result_type(l, op, last)->kind == TP_TYPE_SCALAR)
+      tp_set_scalar_result(l, op, last, tp_integer(l->core, TP_I32, 0));
+    return;
+  }
+  tp_op_unsupported(l->ctx, op, "the microkernel `%s` is not supported", name);
+}
+
+const tp_op_def tp_ukernel_ops[] = {
+    {"iree_codegen.ukernel.generic", parse_ukernel, lower_ukernel, .is_variadic = true,
+     .memory = TP_WRITES_BUFFERS, .properties = "u_kernel_fn_name fn_def_attrs strided_dims"},
+    {0},
+};
