@@ -137,7 +137,7 @@ class Gate(CommandTest):
     def test_a_comment_states_a_precondition(self) -> None:
         for condition, status in [("%x >= 0", 0), ("%x + 1 >= 0", 1), ("dim(%y, 0) > 1", 2)]:
             self.write("a.mlir", f"// tileproof: assume {condition}\n" + widening())
-            self.tileproof(status, "gate", "a.mlir", "--", *MOCK, "--unsign")
+            self.tileproof(status, "gate", "a.mlir", "--accept", "tested", "--", *MOCK, "--unsign")
 
     def test_a_comment_lowers_the_precision(self) -> None:
         self.write("a.mlir", "// tileproof-file: precision i8\n" + widening() + adding())
