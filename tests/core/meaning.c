@@ -242,6 +242,10 @@ static term composed(script *s, const tp_expr *expr) {
     return (term){TEXT("(ite (= %s #b1) %s %s)", args[0].value, args[1].value, args[2].value),
                   TEXT("(ite (< 0 %s) %s (ite (= %s #b1) %s %s))", args[0].state, args[0].state,
                        args[0].value, args[1].state, args[2].state)};
+  /* That IEEE 754's sum and product commute is taken as given: Z3 cannot show it for 32 bits. */
+  const bool commutes = tp_is_op(expr, TP_OP_ADD) || tp_is_op(expr, TP_OP_MUL);
+  if (commutes && tp_is_float(expr->type) && expr->args[0]->id > expr->args[1]->id)
+    args = TP_COPY_ARRAY(s->arena, term, ((term[]){args[1], args[0]}), 2);
   const char *value = integer(s, expr->number.integer);
   for (size_t i = 0; expr->kind == TP_EXPR_SUM && i < expr->arg_count; i++)
     value = TEXT("(+ %s (* %s %s))", value, integer(s, expr->coefficients[i]), args[i].value);
@@ -286,12 +290,12 @@ static void open_to_depth(script *s, const tp_expr *expr, size_t depth) {
 
 static script begin(tp_arena *arena) {
   script s = {arena, {.arena = arena}, {.arena = arena}, {.arena = arena}};
-  tp_append(&s.text, "(reset) (set-option :timeout 60000)\n%s", PRELUDE);
+  tp_append(&s.text, "(push) (set-option :timeout 60000)\n%s", PRELUDE);
   return s;
 }
 
 static const char *finish(script *s, const char *claim) {
-  tp_append(&s->text, "(assert (not %s))\n(check-sat)\n", claim);
+  tp_append(&s->text, "(assert (not %s))\n(check-sat) (pop)\n", claim);
   return s->text.chars;
 }
 
