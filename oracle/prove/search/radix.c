@@ -54,6 +54,13 @@ static double magnitude(const tp_expr *weight) {
                       : 0x1p40);
 }
 
+/* The value of a term's atom, or NULL while it is unknown. */
+static const tp_expr *value_of(const tp_radix_system *system, const tp_expr *atom) {
+  for (size_t i = 0; i < system->digits.count; i++)
+    if (system->digits.items[i].unknown == atom) return system->digits.items[i].known;
+  return is_unknown(system, atom) ? NULL : atom;
+}
+
 /* The unknown terms, heaviest first. The others move to the known side. */
 static places split(const tp_radix_system *system, tp_equation *equation) {
   tp_core *core = system->core;
@@ -62,8 +69,9 @@ static places split(const tp_radix_system *system, tp_equation *equation) {
   equation->known = tp_add_scaled(core, equation->known, tp_index(core, tp_constant_term(sum)), -1);
   for (size_t i = 0; i < tp_term_count(sum); i++) {
     const tp_term term = tp_term_at(sum, i);
-    if (!is_unknown(system, term.atom)) {
-      equation->known = tp_sub(core, equation->known, tp_scale(core, term.atom, term.coefficient));
+    const tp_expr *value = value_of(system, term.atom);
+    if (value) {
+      equation->known = tp_sub(core, equation->known, tp_scale(core, value, term.coefficient));
       continue;
     }
     const place next = place_of(system, term);
