@@ -2,6 +2,7 @@
 
 #include "base/stack.h"
 #include "core/node.h"
+#include "core/rewrite.h"
 
 #include <string.h>
 
@@ -187,4 +188,35 @@ const tp_expr *tp_index_product(tp_core *core, const tp_expr *a, const tp_expr *
     }
   }
   return tp_sum_finish(&sum);
+}
+
+/* False unless `product` is a constant times factors, which are appended. */
+static bool split_product(tp_core *core, const tp_expr *product, int64_t *out_constant,
+                          tp_exprs *out_factors) {
+  *out_constant = tp_constant_term(product);
+  if (tp_is_constant(product)) return true;
+  if (tp_term_count(product) != 1 || *out_constant) return false;
+  *out_constant = tp_term_at(product, 0).coefficient;
+  tp_collect_operands(core, tp_term_at(product, 0).atom, TP_OP_MUL, out_factors);
+  return true;
+}
+
+const tp_expr *tp_cofactor(tp_core *core, const tp_expr *dividend, const tp_expr *divisor) {
+  if (dividend == divisor) return tp_index(core, 1);
+  if (divisor == tp_index(core, 1)) return dividend;
+  tp_exprs factors = {0}, wanted = {0};
+  int64_t above, below;
+  if (!split_product(core, dividend, &above, &factors) ||
+      !split_product(core, divisor, &below, &wanted) || below <= 0 || above % below)
+    return NULL;
+  for (size_t i = 0; i < wanted.count; i++) {
+    size_t at = 0;
+    while (at < factors.count && factors.items[at] != wanted.items[i]) at++;
+    if (at == factors.count) return NULL;
+    factors.items[at] = factors.items[--factors.count];
+  }
+  const tp_expr *quotient = tp_index(core, above / below);
+  for (size_t i = 0; i < factors.count; i++)
+    quotient = tp_index_product(core, quotient, factors.items[i]);
+  return quotient;
 }

@@ -37,6 +37,8 @@ const tp_expr *tp_add_scaled(tp_core *core, const tp_expr *a, const tp_expr *b, 
 const tp_expr *tp_scale(tp_core *core, const tp_expr *expr, int64_t factor);
 const tp_expr *tp_offset(tp_core *core, const tp_expr *expr, int64_t amount);
 const tp_expr *tp_index_product(tp_core *core, const tp_expr *a, const tp_expr *b);
+/* Of two products, the one that times `divisor` is `dividend`, by their factors alone; or NULL. */
+const tp_expr *tp_cofactor(tp_core *core, const tp_expr *dividend, const tp_expr *divisor);
 
 int64_t tp_gcd(int64_t a, int64_t b);
 

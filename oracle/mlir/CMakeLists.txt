@@ -37,6 +37,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/memref/strides.c
   dialects/memref/views.c
   dialects/scf/choice.c
+  dialects/scf/coalesced.c
   dialects/scf/forall.c
   dialects/scf/parallel.c
   dialects/scf/sequential.c

@@ -154,7 +154,9 @@ static const char *conversion(script *s, const tp_expr *expr) {
   if (expr->op == TP_OP_BITCAST || !is_ieee(to) || (tp_is_float(from) && !tp_is_float(to)))
     return NULL;
   if (tp_is_float(to)) {
-    if (from == TP_INDEX) return NULL;
+    if (from == TP_INDEX)
+      return TEXT("((_ to_fp%s %s) RNE ((_ int2bv 64) A))", is_signed ? "" : "_unsigned",
+                  format_of(s, to));
     return TEXT("((_ to_fp%s %s) RNE A)", is_signed || tp_is_float(from) ? "" : "_unsigned",
                 format_of(s, to));
   }

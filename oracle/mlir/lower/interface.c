@@ -78,7 +78,8 @@ static void begin_side(side *s, tp_core *core, const tp_func *func, tp_role role
                     .uses = empty,
                     .known_ranges = empty,
                     .found_ranges = empty,
-                    .inductions = empty},
+                    .inductions = empty,
+                    .digits = empty},
               .func = func,
               .allocations = TP_NEW_ARRAY(arena, tp_allocation *, func->body->arguments.count)};
 }

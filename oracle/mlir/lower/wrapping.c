@@ -2,6 +2,7 @@
 #include "mlir/lower/wrapping.h"
 
 #include "base/stack.h"
+#include "core/rewrite.h"
 #include "core/sum.h"
 
 __extension__ typedef __int128 wide;
@@ -247,7 +248,22 @@ const tp_expr *tp_unwrapped(tp_core *core, const tp_expr *index) {
   return tp_sum_finish(&sum);
 }
 
+void tp_note_digit(tp_lowering *l, const tp_expr *division, const tp_expr *digit) {
+  if (tp_is_op(division, TP_OP_FLOORDIV) || tp_is_op(division, TP_OP_FLOORMOD))
+    tp_table_entry_at(&l->digits, division)->value = digit;
+}
+
+static const tp_expr *visit_digits(tp_rewriter *rewriter, const tp_expr *expr) {
+  if (!expr->free_count || !tp_is_pure(expr)) return expr;
+  expr = tp_rewrite_args(rewriter, expr);
+  const tp_expr *digit = tp_table_get_at(rewriter->user, expr);
+  return digit ? digit : expr;
+}
+
 const tp_expr *tp_wrapped(tp_lowering *l, const tp_expr *value) {
+  if (value->type == TP_INDEX && l->digits.count)
+    value = tp_rewrite(&(tp_rewriter){.core = l->core, .visit = visit_digits, .user = &l->digits},
+                       value);
   if (value->type != TP_INDEX || fits(range_of(l, value))) return value;
   value = tp_unwrapped(l->core, value);
   return fits(range_of(l, value)) ? value : tp_wrap_index(l->core, value);

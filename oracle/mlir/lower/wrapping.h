@@ -26,5 +26,7 @@ void tp_note_size(tp_lowering *l, const tp_expr *size);
 /* Wherever `counter` is in scope, lower <= value < upper, and `value + step` fits. */
 void tp_note_induction(tp_lowering *l, const tp_expr *counter, const tp_expr *value,
                        const tp_expr *lower, const tp_expr *upper, int64_t step);
+/* Wherever its variables are in scope, the quotient or remainder `division` is `digit`. */
+void tp_note_digit(tp_lowering *l, const tp_expr *division, const tp_expr *digit);
 
 #endif

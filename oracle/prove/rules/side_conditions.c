@@ -103,23 +103,6 @@ static bool ask(const inquiry *q, const tp_expr *claim) {
   return tp_is_true(entry->value);
 }
 
-/* The q for which `term` is q * divisor by their factors, or NULL. */
-static const tp_expr *exact_quotient(tp_core *core, tp_term term, tp_term divisor) {
-  if (divisor.coefficient <= 0 || term.coefficient % divisor.coefficient) return NULL;
-  tp_exprs factors = {0}, wanted = {0};
-  tp_collect_operands(core, term.atom, TP_OP_MUL, &factors);
-  tp_collect_operands(core, divisor.atom, TP_OP_MUL, &wanted);
-  for (size_t i = 0; i < wanted.count; i++) {
-    size_t at = 0;
-    while (at < factors.count && factors.items[at] != wanted.items[i]) at++;
-    if (at == factors.count) return NULL;
-    factors.items[at] = factors.items[--factors.count];
-  }
-  const tp_expr *quotient = tp_index(core, term.coefficient / divisor.coefficient);
-  for (size_t i = 0; i < factors.count; i++) quotient = tp_mul(core, quotient, factors.items[i]);
-  return quotient;
-}
-
 /* Whether 0 <= rest < divisor. A remainder by it is, wherever it is positive. */
 static bool is_remainder(const inquiry *q, const tp_expr *rest, const tp_expr *divisor) {
   tp_core *core = q->step->core;
@@ -132,10 +115,9 @@ static const tp_expr *divide_out(const inquiry *q, const tp_expr *division) {
   tp_core *core = q->step->core;
   const tp_expr *dividend = division->args[0], *divisor = division->args[1];
   const tp_expr *quotient = tp_index(core, 0);
-  for (size_t i = 0;
-       tp_term_count(divisor) == 1 && !tp_constant_term(divisor) && i < tp_term_count(dividend);
-       i++) {
-    const tp_expr *part = exact_quotient(core, tp_term_at(dividend, i), tp_term_at(divisor, 0));
+  for (size_t i = 0; i < tp_term_count(dividend); i++) {
+    const tp_term term = tp_term_at(dividend, i);
+    const tp_expr *part = tp_cofactor(core, tp_scale(core, term.atom, term.coefficient), divisor);
     if (part) quotient = tp_add(core, quotient, part);
   }
   const tp_expr *rest = tp_sub(core, dividend, tp_mul(core, quotient, divisor));

@@ -35,6 +35,9 @@ void tp_lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, size_
  * `body` to the induction variables. */
 void tp_begin_ranges(tp_lowering *l, tp_loop_nest *nest, const tp_range *ranges,
                      const tp_region *body);
+/* The same for a nest of one range, which becomes several if it is a coalesced loop. Otherwise it
+ * is false, and nothing has begun (coalesced.c). */
+bool tp_begin_coalesced(tp_lowering *l, tp_loop_nest *nest, tp_range range, const tp_region *body);
 /* Lowers the first of the `count` regions of `op` whose condition holds, or else the region
  * `otherwise`, and sets the results (choice.c). */
 void tp_lower_choice(tp_lowering *l, const tp_operation *op, const tp_expr *const *conditions,

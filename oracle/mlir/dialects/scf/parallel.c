@@ -67,7 +67,8 @@ static void lower_parallel(tp_lowering *l, const tp_operation *op) {
   const tp_region *body = tp_op_region(l, op, 0, rank);
   tp_loop_nest nest = {op, rank, .count = count,
                        .initial = tp_operand_bindings(l, op, 3 * rank, count), .is_parallel = true};
-  tp_begin_ranges(l, &nest, ranges, body);
+  if (rank != 1 || !tp_begin_coalesced(l, &nest, ranges[0], body))
+    tp_begin_ranges(l, &nest, ranges, body);
   /* Before MLIR 18, a loop without reductions ended in scf.yield. */
   const bool yields = count == 0 && body->ops.count > 0 &&
                       strcmp(body->ops.items[body->ops.count - 1]->name, "scf.yield") == 0;

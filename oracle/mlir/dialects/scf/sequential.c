@@ -179,7 +179,7 @@ void tp_lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, size_
   for (size_t i = 0; i < count; i++) stays[i] = is_invariant(l->ctx, op, i);
   tp_loop_nest nest = {op, 1, .count = count, .initial = tp_initial_values(l, op, first, body),
                        .is_invariant = stays};
-  tp_begin_ranges(l, &nest, &range, body);
+  if (!tp_begin_coalesced(l, &nest, range, body)) tp_begin_ranges(l, &nest, &range, body);
   for (size_t i = 0; i < count; i++) tp_bind(l, body->arguments.items[1 + i], nest.current[i]);
   tp_set_results(l, op, tp_end_nest(l, &nest, tp_lower_yielding(l, op, body, terminator)));
 }
