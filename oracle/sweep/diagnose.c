@@ -68,8 +68,11 @@ static void name_wrong_values(tp_diagnosis *state) {
   if (state->text.length != before) return;
 
   const bool tries_models = !seen->are_stale || family->models_explain_stale_outputs;
-  if (tries_models &&
-      ((family->first_clues && family->first_clues(state)) || tp_name_known_fault(state)))
+  /* So small an error fits too many models. */
+  if (seen->are_marginal)
+    TP_CLUE(state, "it is a little less accurate than the contract's types allow");
+  else if (tries_models &&
+           ((family->first_clues && family->first_clues(state)) || tp_name_known_fault(state)))
     return;
   if (seen->are_stale) TP_CLUE(state, "outputs are never written");
   if (!tries_models) return;

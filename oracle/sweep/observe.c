@@ -100,6 +100,7 @@ static void record_wrong_values(tp_rig *rig, tp_part output, size_t first, tp_ob
   seen->output = output;
   seen->are_stale = seen->add_old_output = rig->problem.call.beta == 0;
   seen->are_not_finite = true;
+  seen->are_marginal = rig->radii[output] && tp_is_float(grid->type);
   for (size_t i = 0; i < count; i++) {
     const double actual = rig->actual[output][i], expected = rig->expected[output][i];
     if (significant_bits(actual) > seen->most_bits) seen->most_bits = significant_bits(actual);
@@ -107,6 +108,7 @@ static void record_wrong_values(tp_rig *rig, tp_part output, size_t first, tp_ob
     seen->are_stale &= tp_is_untouched(rig, output, i);
     seen->add_old_output &= actual == expected + rig->problem.values[output][i];
     seen->are_not_finite &= !isfinite(actual) && isfinite(expected);
+    seen->are_marginal = seen->are_marginal && fabs(actual - expected) <= 3 * rig->radii[output][i];
     const double error = fabs((actual - expected) / expected);
     if (!(error <= seen->worst_error)) seen->worst_error = isnan(error) ? INFINITY : error;
   }

@@ -19,6 +19,7 @@ typedef struct tp_observation {
   bool are_stale;        /* They all still hold what the call should have overwritten. */
   bool add_old_output;   /* They are all too large by that. */
   bool are_not_finite;   /* They are all NaN or infinite, where numbers are expected. */
+  bool are_marginal;     /* They are all floats just outside their bounds. */
   double worst_error;    /* Relative. */
   int most_bits;         /* The most significant bits that any output has. */
 } tp_observation;

@@ -130,6 +130,21 @@ static void clones_with_a_broadcast(void **state) {
       "needs user_indexing_maps");
 }
 
+static void gives_its_names_and_its_broadcast(void **state) {
+  (void)state;
+  const tp_encoding *batched = parsed(LHS MAPS ", bcast_map = #drop>");
+  const tp_encoding *old = parsed("#iree_linalg_ext.encoding<user = MATMUL_I8I8I32, role = RHS>");
+  assert_string_equal(tp_map_text(tp_encoding_broadcast(batched)), "(d0, d1, d2) -> (d1, d2)");
+  assert_null(tp_encoding_broadcast(old));
+  assert_string_equal(tp_encoding_attribute_name(batched), "iree_encoding.encoding");
+  assert_string_equal(tp_encoding_attribute_name(old), "iree_linalg_ext.encoding");
+  assert_string_equal(tp_encoding_user_name(old), "MATMUL_I8I8I32");
+  assert_string_equal(tp_encoding_role_name(tp_encoding_get_fields(old)->operand), "RHS");
+  assert_true(tp_encoding_user_is_matmul(old) && !tp_encoding_user_is_batch_matmul(old));
+  assert_true(tp_encoding_user_is_batch_matmul(batched) && !tp_encoding_user_is_matmul(batched));
+  assert_false(tp_encoding_user_is_matmul(parsed(LHS ">")));
+}
+
 static void builds_from_fields(void **state) {
   (void)state;
   tp_encoding_fields fields = TP_ENCODING_FIELDS_INIT;
@@ -225,10 +240,12 @@ static void survives_each_failed_allocation(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(clones_with_a_broadcast), cmocka_unit_test(builds_from_fields),
-      cmocka_unit_test(converts_indices_both_ways), cmocka_unit_test(rejects_an_invalid_pack),
-      cmocka_unit_test(survives_each_failed_allocation)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(clones_with_a_broadcast),
+                                     cmocka_unit_test(gives_its_names_and_its_broadcast),
+                                     cmocka_unit_test(builds_from_fields),
+                                     cmocka_unit_test(converts_indices_both_ways),
+                                     cmocka_unit_test(rejects_an_invalid_pack),
+                                     cmocka_unit_test(survives_each_failed_allocation)};
   return release_fixtures(RUN_ROWS(spellings, reads_and_prints) +
                           RUN_ROWS(rejections, rejects_with_a_place) +
                           cmocka_run_group_tests(tests, NULL, NULL));

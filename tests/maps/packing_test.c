@@ -183,8 +183,25 @@ static void takes_a_packing_of_the_callers(void **state) {
   assert_rejected(tp_packing_create_standard(context(), TP_MMT4D, &packing), "no linalgx form");
 }
 
+/* In linalgx's VNNI BRMM3D, axis 2 of A is axes 1 and 3 of B. */
+static void can_be_read_back(void **state) {
+  (void)state;
+  tp_packing *packing;
+  assert_ok(tp_packing_create_standard(context(), TP_VNNI_BRMM3D, &packing));
+  const tp_packing_part *k = tp_packing_part_at(packing, 3);
+  assert_true(tp_packing_is_vnni(packing) && !tp_packing_part_at(packing, 4));
+  assert_true(k->loop_class == TP_CONTRACTION_K && k->axes[0].items[0] == 2 && !k->axes[2].count);
+  assert_memory_equal(k->axes[1].items, ((size_t[]){1, 3}), 2 * sizeof(size_t));
+  tp_packing_destroy(packing);
+  assert_int_equal(tp_vnni_block_size(TP_BF16, TP_UPSTREAM), 2);
+  assert_int_equal(tp_vnni_block_size(TP_I8, TP_UPSTREAM), 4);
+  assert_int_equal(tp_vnni_block_size(TP_F16, TP_UPSTREAM), 0);
+  assert_int_equal(tp_vnni_block_size(TP_F16, TP_STRICT), 2);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(extui_matches_only_unsigned_operands),
+                                     cmocka_unit_test(can_be_read_back),
                                      cmocka_unit_test(takes_a_packing_of_the_callers)};
   return release_fixtures(
       RUN_ROWS(examples, derives_the_generic) + RUN_ROWS(all_shapes, says_which_rule_is_broken) +

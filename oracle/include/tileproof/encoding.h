@@ -22,6 +22,11 @@ typedef enum tp_encoded_op {
   TP_ENCODED_CONV = 2,
 } tp_encoded_op;
 
+/* The spellings of a tp_encoded_op, such as "scaled_matmul", and of the 2023 `role` of an operand,
+ * such as "RHS". NULL for any other number. */
+TP_API const char *tp_encoded_op_name(size_t op);
+TP_API const char *tp_encoding_role_name(size_t operand);
+
 /* Reads an attribute in any spelling, alone or within a tensor type. Definitions such as
  * `#a = affine_map<...>` may come first. `name` is the file name that diagnostics show. */
 TP_API TP_MUST_USE tp_status tp_encoding_parse(tp_context *ctx, const char *name, const char *text,
@@ -64,6 +69,17 @@ TP_API const char *tp_encoding_text(const tp_encoding *encoding);
 TP_API const tp_encoding_fields *tp_encoding_get_fields(const tp_encoding *encoding);
 /* From the op's loops to the encoded tensor, broadcasts included. NULL if there are no maps. */
 TP_API const tp_map *tp_encoding_map(const tp_encoding *encoding);
+/* The `bcast_map`: from the operand's own map's results to the encoded tensor. Several broadcasts
+ * are composed. NULL if there is none. */
+TP_API const tp_map *tp_encoding_broadcast(const tp_encoding *encoding);
+/* The attribute's full name in its era, such as "iree_encoding.encoding". */
+TP_API const char *tp_encoding_attribute_name(const tp_encoding *encoding);
+/* The 2023 `user` that stands for the op, such as "BATCH_MATMUL_I8I8I32"; NULL if it is neither of
+ * the next two. */
+TP_API const char *tp_encoding_user_name(const tp_encoding *encoding);
+/* Whether the op contracts one loop each of M, N and K: with no batch loop, or with one. */
+TP_API bool tp_encoding_user_is_matmul(const tp_encoding *encoding);
+TP_API bool tp_encoding_user_is_batch_matmul(const tp_encoding *encoding);
 /* The first axis of the encoded tensor that is exactly this loop, or -1. */
 TP_API int tp_encoding_axis_of(const tp_encoding *encoding, size_t loop);
 

@@ -30,6 +30,25 @@ TP_API TP_MUST_USE tp_status tp_packing_add(tp_context *ctx, tp_packing *packing
                                             size_t first_count, const size_t *second,
                                             size_t second_count);
 
+typedef struct tp_packed_axes {
+  size_t count;
+  const size_t *items;
+} tp_packed_axes;
+
+/* A batch loop, or a part of M, N or K. */
+typedef struct tp_packing_part {
+  tp_loop_class loop_class;
+  tp_packed_axes axes[3]; /* Of A, B and C. Empty for an operand that the part does not index. */
+} tp_packing_part;
+
+/* The parts in the order in which they were added; NULL past the end. Valid until the next is. */
+TP_API const tp_packing_part *tp_packing_part_at(const tp_packing *packing, size_t position);
+TP_API bool tp_packing_is_vnni(const tp_packing *packing);
+
+/* How many elements of B lie side by side in VNNI: 2 of 16 bits, or 4 of 8; 0 for any other type.
+ * Upstream knows only bf16 and 8-bit integers. */
+TP_API int64_t tp_vnni_block_size(tp_dtype type, tp_view view);
+
 typedef enum tp_packing_rule {
   TP_PACKING_VALID = 0,
   TP_PACKING_BATCH = 1,         /* Batch loops are all summed over, or none is. */

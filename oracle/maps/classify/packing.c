@@ -87,6 +87,14 @@ void tp_packing_destroy(tp_packing *packing) {
   if (packing) tp_arena_release(&packing->storage);
 }
 
+const tp_packing_part *tp_packing_part_at(const tp_packing *packing, size_t position) {
+  return position < packing->parts.count ? &packing->parts.items[position] : NULL;
+}
+
+bool tp_packing_is_vnni(const tp_packing *packing) {
+  return packing->is_vnni;
+}
+
 typedef struct addition {
   tp_packing *packing;
   tp_packing_part part;

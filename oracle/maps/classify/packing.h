@@ -6,16 +6,6 @@
 
 #include <tileproof/packing.h>
 
-typedef struct tp_packed_axes {
-  size_t count;
-  const size_t *items;
-} tp_packed_axes;
-
-typedef struct tp_packing_part {
-  tp_loop_class loop_class;
-  tp_packed_axes axes[TP_ABC]; /* Empty for an operand that the part does not index. */
-} tp_packing_part;
-
 struct tp_packing {
   tp_arena storage;
   bool is_vnni;

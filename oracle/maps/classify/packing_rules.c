@@ -133,13 +133,18 @@ static bool add_loops(checker *c, const tp_packing_part *part) {
   return true;
 }
 
+int64_t tp_vnni_block_size(tp_dtype type, tp_view view) {
+  const unsigned bits = tp_dtype_bits(type);
+  const bool is_known = view == TP_STRICT ? bits == 8 || bits == 16
+                                          : type == TP_BF16 || (tp_is_integer(type) && bits == 8);
+  return is_known ? VNNI_BITS / bits : 0;
+}
+
 static bool check_vnni(checker *c) {
   const tp_operand_type *b = &c->types[TP_B];
-  const unsigned bits = tp_dtype_bits(b->element);
-  const bool is_known = c->checks == TP_CHECK_AS_UPSTREAM
-                            ? b->element == TP_BF16 || (tp_is_integer(b->element) && bits == 8)
-                            : bits == 8 || bits == 16;
-  if (!is_known)
+  const int64_t block =
+      tp_vnni_block_size(b->element, c->checks == TP_CHECK_AS_UPSTREAM ? TP_UPSTREAM : TP_STRICT);
+  if (!block)
     return BREAK(c, TP_PACKING_VNNI, "%s",
                  c->checks == TP_CHECK_AS_UPSTREAM ? "upstream has VNNI for bf16 and i8 only"
                                                    : "VNNI needs 8-bit or 16-bit elements in B");
@@ -147,9 +152,9 @@ static bool check_vnni(checker *c) {
   const tp_packed_loop *last = count ? &c->result.loops.items[count - 1] : NULL;
   if (!last || last->loop_class != TP_CONTRACTION_K || last->axis[TP_B] != b->rank - 1)
     return BREAK(c, TP_PACKING_VNNI, "the last axis of B is not the innermost part of K");
-  return b->shape[b->rank - 1] == VNNI_BITS / bits ||
-         BREAK(c, TP_PACKING_VNNI, "the last axis of B has size %s, but VNNI for %s needs %u",
-               size_text(c, b->shape[b->rank - 1]), tp_dtype_name(b->element), VNNI_BITS / bits);
+  return b->shape[b->rank - 1] == block ||
+         BREAK(c, TP_PACKING_VNNI, "the last axis of B has size %s, but VNNI for %s needs %d",
+               size_text(c, b->shape[b->rank - 1]), tp_dtype_name(b->element), (int)block);
 }
 
 static bool check_element_types(checker *c) {

@@ -13,7 +13,7 @@ const char *tp_encoded_op_name(size_t op) {
   return op < TP_COUNT(names) ? names[op] : NULL;
 }
 
-const char *tp_role_name(size_t operand) {
+const char *tp_encoding_role_name(size_t operand) {
   static const char *const names[] = {"LHS", "RHS", "RESULT"};
   return operand < TP_COUNT(names) ? names[operand] : NULL;
 }
@@ -65,7 +65,7 @@ static void print_2023(tp_text *text, const tp_encoding *encoding) {
   const tp_affine_map *map = parts->chains[parts->operand].maps[0];
   tp_append(text, "#iree_linalg_ext.encoding<user = %s, role = %s",
             tp_user_name(text->arena, map->result_count == 3, parts->types),
-            tp_role_name(parts->operand));
+            tp_encoding_role_name(parts->operand));
   if (parts->has_sizes)
     tp_append(text, ", original_type = %s",
               tp_type_text(text->arena, tp_type_under(text->arena, map, parts->sizes,
@@ -111,6 +111,33 @@ static void print_fields(tp_text *text, const tp_encoding_parts *parts) {
   tp_append(text, ">");
 }
 
+/* A loop's class follows from the operands that it indexes. */
+static void name_user(tp_arena *arena, tp_encoding *encoding) {
+  const tp_encoding_parts *parts = &encoding->parts;
+  tp_dim_set loops[TP_ABC];
+  if (parts->op != TP_ENCODED_MATMUL || parts->chain_count != TP_ABC) return;
+  for (size_t i = 0; i < TP_ABC; i++) {
+    if (!tp_affine_is_projected_permutation(parts->chains[i].maps[0])) return;
+    loops[i] = tp_affine_dims(parts->chains[i].maps[0]);
+  }
+  const tp_dim_set batch = loops[TP_A] & loops[TP_B] & loops[TP_C];
+  for (size_t i = 0; i < TP_ABC; i++)
+    if (tp_count_dims(loops[i] & loops[(i + 1) % TP_ABC] & ~batch) != 1) return;
+  if (tp_count_dims(batch) > 1 ||
+      parts->chains[TP_A].maps[0]->dim_count != TP_ABC + tp_count_dims(batch))
+    return;
+  encoding->has_batch = batch != 0;
+  encoding->user = tp_user_name(arena, encoding->has_batch, parts->types);
+}
+
+static const tp_map *broadcast_of(tp_arena *arena, const tp_map_chain *chain) {
+  if (chain->count < 2) return NULL;
+  const tp_affine_map *composed = chain->maps[1];
+  for (size_t i = 2; i < chain->count; i++)
+    composed = tp_affine_compose(arena, chain->maps[i], composed);
+  return tp_map_new(arena, composed);
+}
+
 tp_encoding *tp_encoding_new(tp_arena *arena, const tp_encoding_parts *given, tp_loc loc) {
   const char *flaw = flaw_of(given);
   if (flaw) tp_raise(arena->ctx, TP_INVALID_INPUT, loc, "invalid encoding: %s", flaw);
@@ -122,9 +149,10 @@ tp_encoding *tp_encoding_new(tp_arena *arena, const tp_encoding_parts *given, tp
     tp_map_chain *chain = &parts->chains[i];
     for (size_t j = 0; j < chain->count; j++)
       chain->maps[j] = tp_map_new(arena, chain->maps[j])->folded;
-    const tp_affine_map *composed = chain->maps[0];
-    for (size_t j = 1; j < chain->count; j++)
-      composed = tp_affine_compose(arena, chain->maps[j], composed);
+    const tp_map *broadcast = broadcast_of(arena, chain);
+    const tp_affine_map *composed =
+        broadcast ? tp_affine_compose(arena, broadcast->folded, chain->maps[0]) : chain->maps[0];
+    if (i == parts->operand) encoding->broadcast = broadcast;
     first_maps[i] = tp_map_new(arena, chain->maps[0]);
     encoding->composed[i] = tp_map_new(arena, composed);
   }
@@ -142,6 +170,7 @@ tp_encoding *tp_encoding_new(tp_arena *arena, const tp_encoding_parts *given, tp
   else
     print_fields(&text, parts);
   encoding->text = text.chars;
+  name_user(arena, encoding);
   return encoding;
 }
 
@@ -215,6 +244,21 @@ const tp_encoding_fields *tp_encoding_get_fields(const tp_encoding *encoding) {
 }
 const tp_map *tp_encoding_map(const tp_encoding *encoding) {
   return encoding->composed[encoding->parts.operand];
+}
+const tp_map *tp_encoding_broadcast(const tp_encoding *encoding) {
+  return encoding->broadcast;
+}
+const char *tp_encoding_attribute_name(const tp_encoding *encoding) {
+  return encoding->parts.era == TP_ERA_2023 ? "iree_linalg_ext.encoding" : "iree_encoding.encoding";
+}
+const char *tp_encoding_user_name(const tp_encoding *encoding) {
+  return encoding->user;
+}
+bool tp_encoding_user_is_matmul(const tp_encoding *encoding) {
+  return encoding->user && !encoding->has_batch;
+}
+bool tp_encoding_user_is_batch_matmul(const tp_encoding *encoding) {
+  return encoding->user && encoding->has_batch;
 }
 int tp_encoding_axis_of(const tp_encoding *encoding, size_t loop) {
   const tp_map *map = tp_encoding_map(encoding);

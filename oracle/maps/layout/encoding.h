@@ -34,15 +34,14 @@ struct tp_encoding {
   tp_encoding_parts parts;
   tp_encoding_fields fields;
   const tp_map *composed[TP_MAX_ENCODED_OPERANDS];
-  const char *text;
+  const tp_map *broadcast;
+  const char *text, *user;
+  bool has_batch;
 };
 
 /* Checks and copies the parts. A fault in them is reported at `loc`. */
 tp_encoding *tp_encoding_new(tp_arena *arena, const tp_encoding_parts *parts, tp_loc loc);
 
-/* The spellings of enum values. NULL past the last. */
-const char *tp_encoded_op_name(size_t op);
-const char *tp_role_name(size_t operand);
 /* As in MATMUL_I8I8I32. */
 const char *tp_user_name(tp_arena *arena, bool is_batch, const tp_dtype types[TP_ABC]);
 

@@ -180,7 +180,7 @@ static void read_user(reader *r) {
 static void read_value(reader *r, tp_loc key) {
   tp_encoding_parts *parts = &r->parts;
   if (is(key, "operand_index") || is(key, "role")) {
-    parts->operand = is(key, "role") ? read_choice(r, tp_role_name, "LHS, RHS or RESULT")
+    parts->operand = is(key, "role") ? read_choice(r, tp_encoding_role_name, "LHS, RHS or RESULT")
                                      : (size_t)read_integer(r);
     r->has_operand = true;
   } else if (is(key, "op_type")) {

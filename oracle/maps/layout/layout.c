@@ -60,7 +60,7 @@ static const tp_pack_geometry *pack_of(tp_arena *arena, const tp_layout *layout,
     TP_REJECT(arena,
               "the %s has an axis that is none of batch, M, N and K, so IREE's "
               "outer_dims_perm for it is too short",
-              tp_role_name(operand));
+              tp_encoding_role_name(operand));
   if (operand == TP_C && layout->is_transposed && pack.tile_count >= 2) {
     swap_last_two(positions, pack.tile_count);
     swap_last_two(tiles, pack.tile_count);
