@@ -103,6 +103,7 @@ static cli_exit test_kernel(testing *test, const char *name, const tp_abi_kernel
       known ? tp_sweep_library(ctx, test->path, known, &test->library, &test->options, &report)
             : tp_sweep(ctx, own->contract, own->run, own->user, &test->options, &report);
   cli_clear_progress();
+  if (status != TP_OK && test->tested > 1 && !test->run->json) printf("%s: not tested\n", name);
   if (status != TP_OK) return cli_library_error(test->run, status);
   if (test->run->json)
     json_array_append_new(test->kernels, json_report(name, report));
@@ -114,9 +115,10 @@ static cli_exit test_kernel(testing *test, const char *name, const tp_abi_kernel
   return has_fault ? CLI_FAULT : CLI_PASSED;
 }
 
-/* A kernel that cannot be tested ends the command. */
-static cli_exit ending_of(const testing *test, cli_exit worst, cli_exit error) {
-  return test->run->json ? error : cli_worse(worst, error);
+/* A kernel that cannot be tested, say on this CPU, does not hide those after it. But the first may
+ * have failed to load the library, and JSON has room for only one error. */
+static bool ends_command(const testing *test, cli_exit status) {
+  return status > CLI_FAULT && (test->tested == 1 || test->run->json);
 }
 
 static cli_exit test_abi(testing *test) {
@@ -131,7 +133,7 @@ static cli_exit test_abi(testing *test) {
                    test->library.symbol ? test->library.symbol : kernel->abi,
                    *kernel->name ? " " : "", kernel->name);
     const cli_exit status = test_kernel(test, name, kernel, NULL);
-    if (status > CLI_FAULT) return ending_of(test, worst, status);
+    if (ends_command(test, status)) return status;
     worst = cli_worse(worst, status);
   }
   return worst;
@@ -173,7 +175,7 @@ static cli_exit test_plugin(testing *test) {
       return cli_error(run, "kernel %zu of the plug-in has no name or a wrong `size`", i);
     if (test->only && strcmp(test->only, kernel->name) != 0) continue;
     const cli_exit status = test_kernel(test, kernel->name, NULL, kernel);
-    if (status > CLI_FAULT) return ending_of(test, worst, status);
+    if (ends_command(test, status)) return status;
     worst = cli_worse(worst, status);
   }
   return worst;
