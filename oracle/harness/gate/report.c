@@ -26,7 +26,8 @@ static const char *explanation(tp_arena *arena, const json_t *result) {
   const char *pass = tp_json_field(result, "pass"), *saved = tp_json_field(result, "saved");
   tp_text text = {.arena = arena};
   tp_append(&text, "%s", tp_json_field(result, "details"));
-  if (*pass) tp_append(&text, "  first pass at fault: %s\n", pass);
+  const bool is_fault = tp_is_finding(tp_verdict_named(tp_json_field(result, "outcome")));
+  if (*pass) tp_append(&text, "  %s: %s\n", is_fault ? "first pass at fault" : "pass", pass);
   if (*saved) tp_append(&text, "  saved in %s\n", saved);
   return tp_text_string(&text);
 }

@@ -101,8 +101,8 @@ static void lower_assume(tp_lowering *l, const tp_operation *op) {
     }
     any_holds = tp_or(core, any_holds, all_hold);
   }
-  /* What a dispatch assumes may follow from the places that launch it. */
-  if (l->func->is_nested || l->surroundings->dispatch)
+  /* What a dispatch, which returns nothing, assumes may follow from the places that launch it. */
+  if (l->func->result_types.count == 0)
     tp_require_of_callers(l, any_holds, "an assumption about an integer does not hold");
   else
     tp_require(l->function, any_holds, "an assumption about an integer does not hold");
