@@ -17,7 +17,18 @@ STAGES = {
     "packed": EARLY_TILING,
     "encoded": [*EARLY_TILING, "--iree-global-opt-enable-early-materialization=false"],
     "fenced": ["--iree-execution-model=async-external", "--compile-to=abi"],
+    "dispatched": ["--compile-to=dispatch-creation"],
+    "outlined": ["--compile-to=flow"],
 }
+# Ops that IREE does not execute as they stand: they live inside its code generation, have older
+# names, or only mark a value. The pairs in corpus/pairs/iree-* hold them to IREE's own rewrites.
+NOT_EXECUTED = re.compile(
+    r"(hal\.interface|iree_codegen|iree_gpu|iree_vector_ext|stream|flow\.dispatch)\..*"
+    r"|iree_linalg_ext\.(custom_op|im2col|map_.*)|iree_tensor_ext\.bitcast"
+    r"|flow\.tensor\.(barrier|dynamic_constant|encode|transfer)"
+    r"|util\.(align|assume\.int|global\.store|initializer\.return)"
+    r"|builtin\.unrealized_conversion_cast|vector\.vscale"
+)
 
 
 def main() -> None:
@@ -40,6 +51,7 @@ def main() -> None:
         iree_runner.run(module, function.name, inputs, outputs)
         comparison.check(function, forms, [np.load(path) for path in outputs])
     ops = {op for op in supported_ops() if op.startswith(IREE_DIALECTS)}
+    ops = {op for op in ops if not NOT_EXECUTED.fullmatch(op)}
     comparison.finish(set() if only else ops)
 
 

@@ -36,7 +36,7 @@ def main() -> None:
         for i, expected in enumerate(mlir_runner.run(functions, release, emulates_floats=has_fp8)):
             forms = {"written": functions[i].text()} | {form: printed[form][i] for form in printed}
             comparison.check(functions[i], forms, expected)
-    ops = {op for op in supported_ops() if not op.startswith(IREE_DIALECTS)}
+    ops = {op for op in supported_ops() if not op.startswith((*IREE_DIALECTS, "tosa."))}
     comparison.finish(set() if only else ops)
 
 

@@ -48,7 +48,11 @@ def check(pair: Path) -> list[str]:
 
 def main() -> int:
     groups = list(map(Path, sys.argv[1:]))
-    groups = groups or [group for group in Path("corpus/pairs").iterdir() if group.name != "iree"]
+    groups = groups or [
+        group
+        for group in Path("corpus/pairs").iterdir()
+        if not group.name.startswith(("iree", "tosa"))
+    ]
     pairs = sorted(about.parent for group in groups for about in group.glob("*/about.txt"))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         counts = Counter(outcome for found in pool.map(check, pairs) for outcome in found)

@@ -13,7 +13,15 @@ from function import DTYPES, Array, Function, Suite, is_float
 
 BUILD = Path(os.environ.get("TILEPROOF_BUILD", "build")).resolve()
 TILEPROOF = BUILD / "tileproof"
-IREE_DIALECTS = ("flow.", "hal.", "iree_", "util.")
+IREE_DIALECTS = (
+    "flow.",
+    "hal.",
+    "iree_",
+    "stream.",
+    "util.",
+    "builtin.unrealized",
+    "vector.vscale",
+)
 SPLIT = "// -----\n"
 
 

@@ -79,7 +79,78 @@ def add_matmul(f: Function, element: str, accumulator: str, dynamic: bool) -> No
     f.give(f"linalg.matmul ins({typed(a, b)}) outs({typed(init)}) -> {c.type}", c.type)
 
 
+def region(element: str, body: str, result: str) -> str:
+    """Of %a and %b."""
+    return f"""{{
+  ^bb0(%a: {element}, %b: {element}):
+    %r = {body}
+    iree_linalg_ext.yield %r : {result}
+  }}"""
+
+
+def distinct(f: Function, shape: list[int]) -> Value:
+    return f.argument(tensor(shape), f.rng.permutation(int(np.prod(shape))).reshape(shape))
+
+
+def add_gather_and_scatter(f: Function) -> None:
+    rows, width, count = f.size(5, 9), f.size(2, 4), f.size(2, 4)
+    table, updates = f.tensor([rows, width]), f.tensor([count, width])
+    at = f.argument(tensor([count, 1], "i32"), f.rng.integers(0, rows, [count, 1]))
+    out = f.empty([count, width])
+    operands = f"ins({typed(table, at)}) outs({typed(out)})"
+    f.give(f"iree_linalg_ext.gather dimension_map = [0] {operands} -> {out.type}", out.type)
+    operands = f"ins({typed(updates, at)}) outs({typed(table)})"
+    add = region("f32", "arith.addf %a, %b : f32", "f32")
+    scatter = "iree_linalg_ext.scatter dimension_map = [0] unique_indices(false)"
+    f.give(f"{scatter} {operands} {add} -> {table.type}", table.type)
+
+
+def add_scan(f: Function) -> None:
+    rows, width = f.sizes(2, 2, 6)
+    x, out = f.tensor([rows, width]), f.empty([rows, width])
+    total = f.constant("dense<0.0>", tensor([rows]))
+    add = region("f32", "arith.addf %a, %b : f32", "f32")
+    for inclusive in ("true", "false"):
+        scan = f"iree_linalg_ext.scan dimension(1) inclusive({inclusive})"
+        types = [out.type, total.type]
+        text = f"{scan} ins({typed(x)}) outs({typed(out, total)}) {add} -> {join(types)}"
+        f.returns(f.ops(text, types)[0])
+
+
+def add_ordering(f: Function) -> None:
+    rows, width = f.size(2, 3), f.size(4, 7)
+    x = distinct(f, [rows, width])
+    greater = region("f32", "arith.cmpf ogt, %a, %b : f32", "i1")
+    for op, shape in (("arg_compare", [rows]), ("topk", [rows, 2])):
+        best = f.constant("dense<-1.0>", tensor(shape))
+        at = f.constant("dense<0>", tensor(shape, "i32"))
+        types = [best.type, at.type]
+        operands = f"dimension(1) ins({typed(x)}) outs({typed(best, at)})"
+        f.returns(*f.ops(f"iree_linalg_ext.{op} {operands} {greater} -> {join(types)}", types))
+    y = distinct(f, [rows, width])
+    operands = f"dimension(1) ins({typed(y)}) outs({typed(f.empty([rows, width]))})"
+    f.give(f"iree_linalg_ext.sort {operands} {greater} -> {y.type}", y.type)
+
+
+def add_elements(f: Function) -> None:
+    x = f.tensor([3, 4], "i32")
+    i, j = f.constant(f.size(0, 2)), f.constant(f.size(0, 3))
+    f.give(f"flow.tensor.load {x}[{i}, {j}] : {x.type}", "i32")
+    known = f.op("flow.tensor.constant dense<[1, 2]> : tensor<2xi32>", tensor([2], "i32"))
+    f.give(
+        f"flow.tensor.store {f.constant(7, 'i32')}, {known}[{f.constant(1)}] : {known.type}",
+        known.type,
+    )
+    f.give(f"util.unfoldable_constant dense<[3, 4]> : {known.type}", known.type)
+    bytes_ = tensor([3, 16], "i8")
+    f.give(f"flow.tensor.bitcast {f.tensor([3, 4], 'i32')} : {x.type} -> {bytes_}", bytes_)
+
+
 def add_all(suite: Suite) -> None:
+    add_gather_and_scatter(suite.case("gather_and_scatter"))
+    add_scan(suite.case("scan"))
+    add_ordering(suite.case("ordering"))
+    add_elements(suite.case("elements"))
     add_matmul(suite.case("matmul"), "f32", "f32", True)
     add_matmul(suite.case("matmul"), "i8", "i32", False)
     add_flow(suite.case("flow"))

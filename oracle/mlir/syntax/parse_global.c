@@ -47,6 +47,12 @@ static void parse_value(tp_parser *p, tp_operation *op, tp_global *global) {
   tp_accept(p, "public");
   global->is_mutable = tp_accept(p, "mutable");
   global->name = tp_parse_symbol(p);
+  if (tp_accept(p, "<")) {
+    tp_expect(p, "inlining_policy");
+    tp_expect(p, "=");
+    tp_parse_attr(p);
+    tp_expect(p, ">");
+  }
   tp_parse_attr_dict(p, op);
   if (tp_accept(p, "(")) {
     global->initial = tp_parse_attr(p);

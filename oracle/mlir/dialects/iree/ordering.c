@@ -207,6 +207,9 @@ static void lower_sort(tp_lowering *l, const tp_operation *op) {
   const size_t count = op->regions.count ? op->regions.items[0]->arguments.count / 2 : 0;
   if (!count || (op->operands.count != count && op->operands.count != 2 * count))
     tp_op_invalid(l->ctx, op, "its region must take two elements of each operand");
+  const tp_attr *is_stable = tp_find_attr(&op->attrs, "is_stable");
+  if (is_stable && is_stable->number.integer)
+    tp_op_unsupported(l->ctx, op, "a stable sort is not supported");
   const lines of = lines_of(l, op, tp_operand(l, op, 0));
   const tp_tensor **state = TP_NEW_ARRAY(l->arena, const tp_tensor *, op->operands.count);
   for (size_t i = 0; i < op->operands.count; i++) {
@@ -235,6 +238,7 @@ const tp_op_def tp_ext_ordering_ops[] = {
     EXT_OP("arg_compare", parse_ordering, lower_arg_compare, 3, .regions = 1,
            .properties = "dimension"),
     EXT_OP("topk", parse_ordering, lower_topk, 3, .regions = 1, .properties = "dimension"),
-    EXT_OP("sort", parse_ordering, lower_sort, 1, .regions = 1, .properties = "dimension"),
+    EXT_OP("sort", parse_ordering, lower_sort, 1, .regions = 1,
+           .properties = "dimension is_stable"),
     {0},
 };
