@@ -85,7 +85,7 @@ static bool is_in_scope(tp_evaluator *evaluator, const tp_scope *scope) {
 }
 
 bool tp_is_violated_here(tp_evaluator *evaluator, const tp_requirement *requirement) {
-  return is_in_scope(evaluator, requirement->scope) &&
+  return !requirement->is_limit && is_in_scope(evaluator, requirement->scope) &&
          check_condition(evaluator, requirement->condition) == TP_VIOLATED;
 }
 
