@@ -209,3 +209,77 @@ func.func @power.refuted(%x: i32, %init: tensor<i32>) -> tensor<i32> {
   %r = linalg.reduce { arith.muli } ins(%all : tensor<2x4xi32>) outs(%init : tensor<i32>) dimensions = [0, 1]
   return %r : tensor<i32>
 }
+
+func.func @fixed_size(%a: tensor<?x?xf32>) -> tensor<?x5xf32> {
+  %r = tensor.cast %a : tensor<?x?xf32> to tensor<?x5xf32>
+  return %r : tensor<?x5xf32>
+}
+func.func @fixed_size.proved.same(%a: tensor<?x?xf32>) -> tensor<?x5xf32> {
+  %r = tensor.cast %a : tensor<?x?xf32> to tensor<?x5xf32>
+  return %r : tensor<?x5xf32>
+}
+
+// rsqrt gives 0.577350259 and 0.377964467. Computed as 1 / sqrt, the second is one ulp more.
+func.func @folded_rsqrt(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %c = arith.constant dense<[3.0, 7.0]> : tensor<2xf32>
+  %s = math.rsqrt %c : tensor<2xf32>
+  %r = arith.mulf %x, %s : tensor<2xf32>
+  return %r : tensor<2xf32>
+}
+func.func @folded_rsqrt.proved.one_ulp(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %s = arith.constant dense<[0.577350259, 0.377964497]> : tensor<2xf32>
+  %r = arith.mulf %x, %s : tensor<2xf32>
+  return %r : tensor<2xf32>
+}
+func.func @folded_rsqrt.refuted.five_digits(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %s = arith.constant dense<[0.577350259, 0.37797]> : tensor<2xf32>
+  %r = arith.mulf %x, %s : tensor<2xf32>
+  return %r : tensor<2xf32>
+}
+
+// Each element indexes the table, so it lies in 0 to 99.
+func.func @table_ids(%x: tensor<?x4xi8>, %t: tensor<100xf32>) -> (tensor<?x4xi32>, tensor<?x4xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?x4xi8>
+  %found = tensor.generate %n {
+  ^bb0(%i: index, %j: index):
+    %id = tensor.extract %x[%i, %j] : tensor<?x4xi8>
+    %at = arith.index_cast %id : i8 to index
+    %v = tensor.extract %t[%at] : tensor<100xf32>
+    tensor.yield %v : f32
+  } : tensor<?x4xf32>
+  %wide = arith.extsi %x : tensor<?x4xi8> to tensor<?x4xi32>
+  return %wide, %found : tensor<?x4xi32>, tensor<?x4xf32>
+}
+func.func @table_ids.proved.unsigned(%x: tensor<?x4xi8>, %t: tensor<100xf32>) -> (tensor<?x4xi32>, tensor<?x4xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?x4xi8>
+  %found = tensor.generate %n {
+  ^bb0(%i: index, %j: index):
+    %id = tensor.extract %x[%i, %j] : tensor<?x4xi8>
+    %at = arith.index_cast %id : i8 to index
+    %v = tensor.extract %t[%at] : tensor<100xf32>
+    tensor.yield %v : f32
+  } : tensor<?x4xf32>
+  %cap = arith.constant 99 : i8
+  %caps = tensor.splat %cap[%n] : tensor<?x4xi8>
+  %low = arith.minsi %x, %caps : tensor<?x4xi8>
+  %wide = arith.extui %low : tensor<?x4xi8> to tensor<?x4xi32>
+  return %wide, %found : tensor<?x4xi32>, tensor<?x4xf32>
+}
+func.func @table_ids.refuted.capped_too_low(%x: tensor<?x4xi8>, %t: tensor<100xf32>) -> (tensor<?x4xi32>, tensor<?x4xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?x4xi8>
+  %found = tensor.generate %n {
+  ^bb0(%i: index, %j: index):
+    %id = tensor.extract %x[%i, %j] : tensor<?x4xi8>
+    %at = arith.index_cast %id : i8 to index
+    %v = tensor.extract %t[%at] : tensor<100xf32>
+    tensor.yield %v : f32
+  } : tensor<?x4xf32>
+  %cap = arith.constant 98 : i8
+  %caps = tensor.splat %cap[%n] : tensor<?x4xi8>
+  %low = arith.minsi %x, %caps : tensor<?x4xi8>
+  %wide = arith.extui %low : tensor<?x4xi8> to tensor<?x4xi32>
+  return %wide, %found : tensor<?x4xi32>, tensor<?x4xf32>
+}

@@ -3,6 +3,7 @@
 #include "core/rewrite.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 const tp_expr *tp_constant(tp_core *core, tp_dtype type, tp_number number) {
   if (tp_is_float(type) && isnan(number.real)) number.real = NAN;
@@ -90,6 +91,25 @@ static bool has_exact_reciprocal(const tp_expr *constant) {
          tp_float_round(constant->type, reciprocal) == reciprocal;
 }
 
+/* Whether the bounds of `index` lie within the signed values of `type`. */
+static bool fits_in(const tp_expr *index, tp_dtype type) {
+  const int64_t limit = (int64_t)(((uint64_t)1 << (tp_dtype_bits(type) - 1)) - 1);
+  const bool is_bounded = index->low != INT64_MIN && index->high != INT64_MAX;
+  return is_bounded && index->low >= -limit - 1 && index->high <= limit;
+}
+
+/* The index that is the same number as `integer`, by its form; or NULL. */
+static const tp_expr *as_index(tp_core *core, const tp_expr *integer) {
+  if (tp_is_float(integer->type) || integer->type == TP_INDEX || integer->type == TP_I1)
+    return NULL;
+  if (tp_is_constant(integer))
+    return llabs(integer->number.integer / 2) < INT32_MAX ? tp_index(core, integer->number.integer)
+                                                          : NULL;
+  const tp_expr *source = tp_is_op(integer, TP_OP_CAST) ? integer->args[0] : NULL;
+  const bool is_index = source && source->type == TP_INDEX && tp_is_pure(source);
+  return is_index && fits_in(source, integer->type) ? source : NULL;
+}
+
 /* `a op b` by a law of two operands, or NULL. */
 static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a, const tp_expr *b) {
   if (tp_op_info_of(op)->is_commutative && tp_is_constant(a) && !tp_is_constant(b))
@@ -98,6 +118,9 @@ static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a,
   if (a == b && (op == TP_OP_SUB || op == TP_OP_XOR) && !tp_is_float(a->type) &&
       !(a->flags & TP_MAY_BE_UNDEFINED))
     return tp_integer(core, a->type, 0);
+  const bool compares = op == TP_OP_EQ || op == TP_OP_LT || op == TP_OP_LE;
+  if (compares && as_index(core, a) && as_index(core, b))
+    return tp_binary(core, op, as_index(core, a), as_index(core, b));
   if (!tp_is_constant(b)) return NULL;
   if (tp_op_absorbs(op, b->type, b->number)) return a->flags & TP_MAY_BE_POISON ? NULL : b;
   if (op == TP_OP_DIVF && has_exact_reciprocal(b))
@@ -150,13 +173,6 @@ const tp_expr *tp_unary(tp_core *core, tp_op op, const tp_expr *operand) {
 
 const tp_expr *tp_binary(tp_core *core, tp_op op, const tp_expr *left, const tp_expr *right) {
   return tp_apply(core, op, (const tp_expr *[TP_MAX_OPERANDS]){left, right, right});
-}
-
-/* Whether the bounds of `index` lie within the signed values of `type`. */
-static bool fits_in(const tp_expr *index, tp_dtype type) {
-  const int64_t limit = (int64_t)(((uint64_t)1 << (tp_dtype_bits(type) - 1)) - 1);
-  const bool is_bounded = index->low != INT64_MIN && index->high != INT64_MAX;
-  return is_bounded && index->low >= -limit - 1 && index->high <= limit;
 }
 
 /* Whether `conversion` keeps the number that its operand stands for. */

@@ -56,6 +56,15 @@ const tp_tensor *tp_argument(tp_core *core, size_t position, const char *name, t
   return entry->value;
 }
 
+/* The numbers of a vector's lanes, from which compilers make masks. */
+static bool counts_lanes(tp_dtype type, size_t rank, int64_t count, const void *elements) {
+  enum { MAX_LANES = 256 };
+  bool counts = rank == 1 && count > 1 && count <= MAX_LANES && !tp_is_float(type);
+  for (int64_t i = 0; counts && i < count; i++)
+    counts = tp_load(type, elements, (size_t)i).integer == i;
+  return counts;
+}
+
 const tp_tensor *tp_dense(tp_core *core, tp_dtype type, size_t rank, const int64_t *sizes,
                           const void *elements) {
   int64_t count;
@@ -75,6 +84,10 @@ const tp_tensor *tp_dense(tp_core *core, tp_dtype type, size_t rank, const int64
   if (count > 0 && memcmp(elements, (const char *)elements + stride, size - stride) == 0)
     return tp_splat(core, rank, constant->shape,
                     tp_constant(core, type, tp_load(type, elements, 0)));
+  if (counts_lanes(type, rank, count, elements)) {
+    const tp_expr **lane = tp_indices(core, 1, constant->shape);
+    return tp_computed(core, 1, constant->shape, lane, tp_convert(core, TP_OP_CAST, type, *lane));
+  }
   entry->value = constant;
   return constant;
 }

@@ -10,6 +10,7 @@ target_sources(tileproof_prove PRIVATE
   rules/matching.c
   rules/normal_form.c
   rules/pieces.c
+  rules/preconditions.c
   rules/recurrence.c
   rules/rescaling.c
   rules/scalar.c

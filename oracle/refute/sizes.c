@@ -240,8 +240,9 @@ tp_input *tp_adjusted_inputs(const tp_sizes *sizes, int64_t *values) {
   tp_prover *prover = tester->prover;
   const tp_requirement *violated = tester->violated_before;
   const tp_expr *scope = tp_scope_condition(tester->core, violated->scope);
-  const unsigned flags =
-      tp_expand(prover, violated->condition)->flags | tp_expand(prover, scope)->flags;
+  /* Expansion puts a constant for a size that the requirements fix. */
+  const unsigned flags = tp_expand(prover, violated->condition)->flags |
+                         tp_expand(prover, scope)->flags | (prover->assumed->flags & TP_HAS_SIZE);
   if (!(flags & (TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_CARRIED_READ)))
     refuse_undefined(tester);
   if (!tp_is_on_indices(prover->core, violated->condition))

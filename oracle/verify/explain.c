@@ -10,7 +10,8 @@ enum { MAX_PLACES = 3, MAX_LINES = 60, MAX_DEPTH = 7 };
 static const tp_law_words laws[] = {
     {TP_LAW_REORDER, "order", "the terms of a reduction may be combined in any order"},
     {TP_LAW_ZERO_SIGN, "zero", "the sign of a zero that a sum gives is ignored"},
-    {TP_LAW_FOLDED, "folding", "a constant expression equals its rounded value"},
+    {TP_LAW_FOLDED, "folding",
+     "a constant expression equals its rounded value, to 4 ulps if it calls a math function"},
     {TP_LAW_FINITE, "finite",
      "float inputs are finite, nothing overflows, and `before` divides no float by zero"},
     {TP_LAW_REGROUP, "regrouping", "scalar sums and products may be regrouped"},

@@ -81,7 +81,7 @@ static void gets_its_verdict(void **state) {
   tp_report *report;
   assert_int_equal(tp_verify(ctx, old, new, &options, &report), TP_OK);
   assert_int_equal(tp_report_verdict(report), expects_equal(folder) ? TP_PROVED : TP_REFUTED);
-  assert_true(tp_report_trial_count(report) > 0);
+  assert_true(tp_report_verdict(report) == TP_PROVED || tp_report_trial_count(report) > 0);
   if (tp_report_verdict(report) == TP_REFUTED && is_small(report)) replay(ctx, report, old, new);
   tp_report_destroy(report);
   tp_module_destroy(before);

@@ -3,6 +3,8 @@
 #include "prove/rules/kernel.h"
 #include "prove/rules/scalar.h"
 
+#include <math.h>
+
 /* A table is no smaller than its indices; a formula may be, and then Z3 does better. */
 static const int64_t MAX_TABLE_POINTS = (int64_t)1 << 27, MAX_FORMULA_POINTS = 1 << 12;
 
@@ -54,13 +56,34 @@ static tp_walk_step stop_at_rounding(void *user, const tp_expr *expr) {
   return computes && tp_is_float(expr->type) ? TP_WALK_STOP : TP_WALK_INTO;
 }
 
-static bool agree_here(tp_evaluator *evaluator, const tp_expr *facts, const tp_expr *before,
-                       const tp_expr *after) {
-  const tp_value applies = tp_evaluate(evaluator, facts);
+static tp_walk_step stop_at_library_function(void *user, const tp_expr *expr) {
+  (void)user;
+  if (!(expr->flags & TP_HAS_FLOAT)) return TP_WALK_PAST;
+  const tp_op_info *info = expr->kind == TP_EXPR_OP ? tp_op_info_of(expr->op) : NULL;
+  return info && (info->unary || info->binary) && expr->op >= TP_OP_RSQRT ? TP_WALK_STOP
+                                                                          : TP_WALK_INTO;
+}
+
+/* The relative gap between two right values. No standard fixes the last bits of exp or rsqrt, and
+ * a narrow type gets them from f32. */
+static double leeway(tp_core *core, tp_goal goal) {
+  if (!tp_is_float(goal.before->type) ||
+      (!tp_walk(core, goal.before, stop_at_library_function, NULL) &&
+       !tp_walk(core, goal.after, stop_at_library_function, NULL)))
+    return 0;
+  const int precision = tp_float_format_of(goal.before->type)->precision;
+  return ldexp(tp_dtype_bits(goal.before->type) < 32 ? 1 : 4, 1 - precision);
+}
+
+static bool agree_here(tp_evaluator *evaluator, tp_goal goal, double gap) {
+  const tp_value applies = tp_evaluate(evaluator, goal.facts);
   if (!applies.state && !applies.number.integer) return true;
-  const tp_value old = tp_evaluate(evaluator, before), new = tp_evaluate(evaluator, after);
-  return old.state == TP_VALUE_UNDEFINED ||
-         (!old.state && !new.state && !tp_values_differ(before->type, &old, &new, true));
+  const tp_value old = tp_evaluate(evaluator, goal.before),
+                 new = tp_evaluate(evaluator, goal.after);
+  if (old.state || new.state) return old.state == TP_VALUE_UNDEFINED;
+  const double x = old.number.real, y = new.number.real;
+  return !tp_values_differ(goal.before->type, &old, &new, true) ||
+         (gap > 0 && isnormal(x) && fabs(x - y) <= gap * fabs(x));
 }
 
 /* Enumeration. Two expressions that are made of constants and tables of them agree if they evaluate
@@ -76,14 +99,15 @@ const tp_theorem *tp_rule_enumeration(tp_rules *rules, tp_goal goal) {
   }
   tp_evaluator_restart(rules->evaluator, INT64_MAX);
   const tp_exprs variables = variables_of(core, before, after);
-  const tp_expr *applies = facts_about(core, goal.facts, &variables);
+  const tp_goal narrowed = {facts_about(core, goal.facts, &variables), before, after};
+  const double gap = leeway(core, goal);
   int64_t *point = TP_NEW_ARRAY(core->arena, int64_t, variables.count);
   int64_t *extents = TP_NEW_ARRAY(core->arena, int64_t, variables.count);
   for (size_t i = 0; i < variables.count; i++) extents[i] = variables.items[i]->high + 1;
   do {
     for (size_t i = 0; i < variables.count; i++)
       tp_bind_variable(rules->evaluator, variables.items[i], point[i]);
-    if (agree_here(rules->evaluator, applies, before, after)) continue;
+    if (agree_here(rules->evaluator, narrowed, gap)) continue;
     const tp_expr *here = goal.facts;
     for (size_t i = 0; i < variables.count; i++)
       here = tp_and(core, here, tp_eq(core, variables.items[i], tp_index(core, point[i])));

@@ -16,7 +16,7 @@ struct tp_rules {
   tp_rewriter aliasing;
   tp_table aliases, stated, nonlinear, simplified;
   struct tp_evaluator *evaluator; /* For expressions without arguments. */
-  tp_table answers, conditions, origins, stand_ins, lemma_proofs, tensors_of_before;
+  tp_table answers, conditions, origins, stand_ins, lemma_proofs, tensors_of_before, preconditions;
 };
 
 struct tp_theorem {
@@ -50,6 +50,9 @@ void tp_leave_context(tp_step *step, const void *context);
 /* Sets up what is assumed, and the aliases. */
 void tp_assume_sizes(tp_rules *rules);
 const tp_expr *tp_with_aliases(tp_rules *rules, const tp_expr *expr);
+void tp_assume_preconditions(tp_rules *rules);
+/* `facts`, and what `before` requires of the elements that `claim` reads. */
+const tp_expr *tp_with_preconditions(tp_rules *rules, const tp_expr *facts, const tp_expr *claim);
 /* As tp_simplified(), for expressions with aliases. */
 const tp_expr *tp_simplify_given(tp_step *step, const tp_expr *facts, const tp_expr *expr);
 

@@ -94,6 +94,7 @@ const tp_theorem *tp_rule_solver(tp_rules *rules, tp_goal goal, const tp_expr *c
   const tp_expr *facts = tp_and(core, goal.facts, tp_maybe_defined(rules, goal.before));
   const tp_expr *same = tp_binary(core, is_float ? TP_OP_SAME : TP_OP_EQ, goal.before, after);
   const tp_expr *claim = tp_and(core, tp_surely_defined(rules, after), same);
+  facts = tp_with_preconditions(rules, facts, claim);
   const bool is_index = after->type == TP_INDEX;
   const char *purpose = is_index ? "same-index" : "same-value";
   if (tp_shows(&step, facts, claim, purpose)) return tp_conclude_step(&step, goal);

@@ -26,8 +26,10 @@ tp_rules *tp_rules_create(const tp_function *before, const tp_function *after, t
                       .origins = empty,
                       .stand_ins = empty,
                       .lemma_proofs = empty,
-                      .tensors_of_before = empty};
+                      .tensors_of_before = empty,
+                      .preconditions = empty};
   tp_assume_sizes(rules);
+  tp_assume_preconditions(rules);
   return rules;
 }
 
