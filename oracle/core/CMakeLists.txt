@@ -8,6 +8,7 @@ target_sources(tileproof_oracle PRIVATE
   op.c
   print.c
   rewrite.c
+  same_loop.c
   sum.c
   tensor.c
 )

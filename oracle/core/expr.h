@@ -71,7 +71,7 @@ typedef TP_LIST(const tp_expr *) tp_exprs;
 typedef struct tp_core {
   tp_arena *arena;
   tp_context *ctx;
-  tp_table interned, inputs, instances, computed, alpha_classes;
+  tp_table interned, inputs, instances, computed, alpha_classes, loops;
   size_t expr_count, tensor_count;
   struct tp_walk_marks *walk_marks;
 

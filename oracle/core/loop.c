@@ -2,6 +2,7 @@
 
 #include "base/stack.h"
 #include "core/rewrite.h"
+#include "core/same_loop.h"
 
 /* The carried tensor after `iterations`. */
 static const tp_tensor *view_after(tp_core *core, const tp_tensor *carried,
@@ -72,6 +73,7 @@ void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *y
     expect_closed(core, carried, carried->initial);
     loop->results[i] = view_after(core, carried, loop->trip_count);
   }
+  if (!loop->outer) loop->results = tp_first_same_loop(core, loop)->results;
 }
 
 static const tp_expr *step_may_change(tp_core *core, const tp_tensor *carried, size_t *budget);

@@ -11,7 +11,7 @@ typedef struct tp_loop {
   size_t count;
   tp_tensor **carried;
   const tp_tensor **current; /* What the body sees at the start of iteration `counter`. */
-  const tp_tensor **results; /* Set by tp_loop_end(). */
+  const tp_tensor **results; /* Set by tp_loop_end(); those of an earlier loop that is the same. */
 } tp_loop;
 
 /* Enters the loop's scope. A negative `trip_count` means none. */

@@ -6,9 +6,11 @@ Each case is read as it is written here, and as MLIR 16, 19 and 22 print it wher
 import re
 from collections import defaultdict
 
+import buffer_cases
 import control_cases
 import linalg_cases
 import mlir_runner
+import newer_cases
 import scalar_cases
 import tensor_cases
 import vector_cases
@@ -26,6 +28,8 @@ def main() -> None:
     suite, only = suite_from_options(__doc__)
     for cases in (scalar_cases, tensor_cases, linalg_cases, control_cases, vector_cases):
         cases.add_all(suite)
+    buffer_cases.add_all(suite)
+    newer_cases.add_all(suite)
     comparison = Comparison("mlir")
     batches: dict[tuple[int, bool], list[Function]] = defaultdict(list)
     for function in suite.functions:

@@ -1,4 +1,4 @@
-"""Cases for func, scf and affine."""
+"""Cases for func, cf, scf and affine."""
 
 from function import Function, Suite, Value, affine_map, join, tensor, typed
 
@@ -141,6 +141,64 @@ def add_branches(suite: Suite) -> None:
     f.give(f"scf.execute_region -> f32 {{\n    {body}\n  }}", "f32")
 
 
+def add_while(suite: Suite) -> None:
+    for bound in (-3, 11):
+        f = suite.case("while_counted")
+        start = f"(%i = {f.index(f.size(0, 3))}, %sum = {f.scalar('i64')})"
+        loop = f"""scf.while {start} : (index, i64) -> (i64, index) {{
+    %goes_on = arith.cmpi sle, %i, {f.index(bound)} : index
+    %twice = arith.addi %sum, %sum : i64
+    scf.condition(%goes_on) %twice, %i : i64, index
+  }} do {{
+  ^bb0(%total: i64, %k: index):
+    %wide = arith.index_cast %k : index to i64
+    %more = arith.addi %total, %wide : i64
+    %next = arith.addi %k, {f.constant(3)} : index
+    scf.yield %next, %more : index, i64
+  }}"""
+        f.returns(*f.ops(loop, ["i64", "index"]))
+
+    f = suite.case("while_euclid")
+    a, b = (f.argument("i32", 6 * f.size(1, 900)) for _ in range(2))
+    loop = f"""scf.while (%a = {a}, %b = {b}) : (i32, i32) -> (i32, i32) {{
+    %goes_on = arith.cmpi ne, %b, {f.constant(0, "i32")} : i32
+    scf.condition(%goes_on) %a, %b : i32, i32
+  }} do {{
+  ^bb0(%c: i32, %d: i32):
+    %rest = arith.remui %c, %d : i32
+    scf.yield %d, %rest : i32, i32
+  }}"""
+    f.returns(*f.ops(loop, ["i32", "i32"]))
+
+
+def add_switches(suite: Suite) -> None:
+    for flag in (2, 5, 9):
+        f = suite.case("switches")
+        x, y, z = (f.scalar("i32") for _ in range(3))
+        switch = f"""scf.index_switch {f.index(flag)} -> i32
+  case 2 {{ scf.yield {x} : i32 }}
+  case 5 {{ scf.yield {y} : i32 }}
+  default {{ scf.yield {z} : i32 }}"""
+        f.give(switch, "i32")
+        f.callees = f"""func.func private @blocks_{flag}(%flag: i32, %x: i32, %y: i32) -> i32 {{
+  cf.switch %flag : i32, [default: ^test, 2: ^end(%x : i32), 7: ^test]
+^test:
+  %five = arith.constant 5 : i32
+  %is_five = arith.cmpi eq, %flag, %five : i32
+  cf.cond_br %is_five, ^end(%y : i32), ^other
+^other:
+  %difference = arith.subi %x, %y : i32
+  cf.br ^end(%difference : i32)
+^end(%chosen: i32):
+  return %chosen : i32
+}}
+"""
+        arguments = join([f.argument("i32", flag), x, y])
+        f.give(f"func.call @blocks_{flag}({arguments}) : (i32, i32, i32) -> i32", "i32")
+
+
 def add_all(suite: Suite) -> None:
     for add in (add_calls, add_affine, add_loops, add_forall, add_branches):
         add(suite)
+    add_while(suite)
+    add_switches(suite)

@@ -146,6 +146,26 @@ def add_elements(f: Function) -> None:
     f.give(f"flow.tensor.bitcast {f.tensor([3, 4], 'i32')} : {x.type} -> {bytes_}", bytes_)
 
 
+def add_globals(f: Function) -> None:
+    pair = "tensor<2xi32>"
+    f.callees = f"""util.global private @given = dense<[1, 2]> : {pair}
+util.global private @derived : {pair}
+util.initializer {{
+  %given = util.global.load @given : {pair}
+  %squares = arith.muli %given, %given : {pair}
+  util.global.store %squares, @derived : {pair}
+  util.return
+}}
+"""
+    x = f.tensor([2], "i32")
+    for source in (
+        "util.global.load @derived",
+        "flow.tensor.constant dense<[5, -6]>",
+        "util.unfoldable_constant dense<[7, 8]>",
+    ):
+        f.give(f"arith.subi {x}, {f.op(f'{source} : {pair}', pair)} : {pair}", pair)
+
+
 def add_all(suite: Suite) -> None:
     add_gather_and_scatter(suite.case("gather_and_scatter"))
     add_scan(suite.case("scan"))
@@ -154,6 +174,7 @@ def add_all(suite: Suite) -> None:
     add_matmul(suite.case("matmul"), "f32", "f32", True)
     add_matmul(suite.case("matmul"), "i8", "i32", False)
     add_flow(suite.case("flow"))
+    add_globals(suite.case("globals"))
     add_attention(suite.case("attention"), "bmd bjd bjn bmn")
     add_attention(suite.case("attention_grouped"), "bgmd bdj bnj bmgn", "f16")
     add_attention(suite.case("attention_capped"), "md jd jn mn", cap=True)

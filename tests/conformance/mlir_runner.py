@@ -43,6 +43,7 @@ BUFFERIZE = (
 )
 PASSES = """transform-interpreter test-transform-dialect-erase-schedule
     convert-elementwise-to-linalg func.func(lower-vector-mask) BUFFERIZE convert-linalg-to-loops
+    func.func(expand-realloc) bufferization-lower-deallocations convert-bufferization-to-memref
     scf-forall-to-for func.func(lower-vector-multi-reduction) convert-vector-to-scf
     expand-strided-metadata affine-expand-index-ops lower-affine convert-vector-to-llvm
     convert-math-to-funcs convert-scf-to-cf convert-math-to-llvm convert-math-to-libm

@@ -57,7 +57,7 @@ static bool has_out_parameters(const tp_func *before, const tp_func *after) {
   return true;
 }
 
-static void begin_side(side *s, tp_core *core, const tp_func *func, tp_role role,
+static void begin_side(side *s, tp_core *core, const tp_func *func, tp_lowering_role role,
                        tp_surroundings *outside) {
   tp_arena *arena = core->arena;
   const tp_table empty = {.arena = arena};

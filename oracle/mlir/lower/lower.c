@@ -103,7 +103,7 @@ const tp_operation *tp_lower_func_body(tp_lowering *l, const tp_func *func) {
   const tp_operation *last = tp_lower_region(l, func->body);
   tp_leave_frame(l, first_allocation);
   l->func = caller;
-  if (!last || !tp_lists_word("func.return util.return util.initializer.return", last->name))
+  if (!last || !tp_lists_word("func.return util.return ", last->name))
     tp_raise(l->ctx, TP_INVALID_INPUT, func->loc, "@%s does not end in a return", func->name);
   tp_check_operand_count(l, last, func->result_types.count);
   for (size_t i = 0; i < last->operands.count; i++)

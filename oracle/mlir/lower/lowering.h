@@ -7,19 +7,19 @@
 #include "mlir/syntax/op_table.h"
 
 /* What a function is lowered for. */
-typedef enum tp_role {
+typedef enum tp_lowering_role {
   TP_ROLE_ALONE,
   TP_ROLE_BEFORE, /* What the documentation leaves in doubt is a precondition. */
   TP_ROLE_AFTER,
   TP_ROLE_GUARDED_AFTER, /* An op that may be speculated gives poison where it breaks its rules. */
-} tp_role;
+} tp_lowering_role;
 
 typedef struct tp_lowering {
   tp_context *ctx;
   tp_arena *arena;
   tp_core *core;
   tp_function *function;
-  tp_role role;
+  tp_lowering_role role;
   const tp_func *func; /* Whose text is being lowered: a callee while it is inlined. */
   tp_table bindings, uses;
   struct tp_memory *memory;
