@@ -19,7 +19,7 @@ tp_core *tp_core_create(tp_arena *arena) {
                     .instances = {.arena = arena},
                     .computed = {.arena = arena},
                     .alpha_classes = {.arena = arena},
-.loops = {.arena = arena},
+                    .loops = {.arena = arena},
                     .step_limit = INT64_MAX,
                     .deadline = INFINITY,
                     .memory_limit = SIZE_MAX};

@@ -37,7 +37,8 @@ static bool reads_only_outer(listing *list, const tp_expr *expr) {
   if (!entry->value) {
     tp_check_stack(list->core->ctx);
     bool holds = !expr->tensor || is_outer(list, expr->tensor);
-    for (size_t i = 0; holds && i < expr->arg_count; i++) holds = reads_only_outer(list, expr->args[i]);
+    for (size_t i = 0; holds && i < expr->arg_count; i++)
+      holds = reads_only_outer(list, expr->args[i]);
     entry->value = tp_bool(list->core, holds);
   }
   return tp_is_true(entry->value);
@@ -46,7 +47,8 @@ static bool reads_only_outer(listing *list, const tp_expr *expr) {
 /* One that the body defines from outer ones alone is interned, and is outer to a later loop. */
 static bool is_outer(listing *list, const tp_tensor *tensor) {
   if (tensor->id < list->first_id || !tensor->body) return true;
-  return tensor->kind == TP_TENSOR_COMPUTED && tensor->capture_count == 0 && reads_only_outer(list, tensor->body);
+  return tensor->kind == TP_TENSOR_COMPUTED && tensor->capture_count == 0 &&
+         reads_only_outer(list, tensor->body);
 }
 
 static void put_tensor(listing *list, const tp_tensor *tensor);
@@ -97,9 +99,11 @@ static void put_tensor(listing *list, const tp_tensor *tensor) {
 const tp_loop *tp_first_same_loop(tp_core *core, const tp_loop *loop) {
   TP_ASSERT(!loop->outer);
   if (loop->count == 0) return loop;
-  listing list = {core, loop->carried[0]->id, {.arena = core->arena}, .independence.arena = core->arena};
+  listing list = {
+      core, loop->carried[0]->id, {.arena = core->arena}, .independence.arena = core->arena};
   put_loop(&list, loop);
-  tp_table_entry *entry = tp_table_entry_for(&core->loops, list.words.items, list.words.count * sizeof(uint64_t));
+  tp_table_entry *entry =
+      tp_table_entry_for(&core->loops, list.words.items, list.words.count * sizeof(uint64_t));
   if (!entry->value) entry->value = loop;
   return entry->value;
 }

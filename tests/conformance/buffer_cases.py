@@ -17,9 +17,6 @@ def buffer(f: Function, shape: Sequence[int], element: str = "i32") -> Value:
     made = f.op(f"memref.alloc() : {type_}", type_)
     into = f"{source} in writable {made} : ({source.type}, {type_}) -> ()"
     f.lines.append(f"bufferization.materialize_in_destination {into}")
-    # MLIR 22 crashes or hangs on that op when it copies before every write.
-    held = f"{made}_in = bufferization.to_buffer {source} read_only : {source.type} to {type_}"
-    f.stand_ins[f.lines[-1]] = f"{held}\nmemref.copy {made}_in, {made} : {type_} to {type_}"
     return made
 
 

@@ -43,15 +43,20 @@ BUFFERIZE = (
 )
 PASSES = """transform-interpreter test-transform-dialect-erase-schedule
     convert-elementwise-to-linalg func.func(lower-vector-mask) BUFFERIZE convert-linalg-to-loops
-    func.func(expand-realloc) bufferization-lower-deallocations convert-bufferization-to-memref
     scf-forall-to-for func.func(lower-vector-multi-reduction) convert-vector-to-scf
     expand-strided-metadata affine-expand-index-ops lower-affine convert-vector-to-llvm
     convert-math-to-funcs convert-scf-to-cf convert-math-to-llvm convert-math-to-libm
     convert-to-llvm reconcile-unrealized-casts""".split()
+BUFFER_PASSES = """func.func(expand-realloc) bufferization-lower-deallocations
+    convert-bufferization-to-memref""".split()
 
 
-def pipeline(release: int, emulates_floats: bool) -> str:
+def pipeline(release: int, emulates_floats: bool, has_buffers: bool) -> str:
     passes = [BUFFERIZE if name == "BUFFERIZE" else name for name in PASSES]
+    if has_buffers:
+        # MLIR 22 crashes or hangs on the bufferization dialect if it copies before each write.
+        at = passes.index(BUFFERIZE)
+        passes[at : at + 1] = [BUFFERIZE.replace(" copy-before-write", ""), *BUFFER_PASSES]
     if emulates_floats:
         passes.insert(passes.index("convert-math-to-funcs"), "convert-arith-to-apfloat")
     return f"--pass-pipeline=builtin.module({','.join(passes)})"
@@ -115,10 +120,8 @@ def run(functions: Sequence[Function], release: int, emulates_floats: bool) -> l
     calls = "".join(f"func.call @call_{function.name}() : () -> ()\n" for function in functions)
     text += f"func.func @main() {{\n{calls}return\n}}\n"
     text += SCHEDULE.replace("DIALECT", "linalg" if release == 22 else "tensor")
-    lowered = output_of(
-        [f"mlir-opt-{release}", "--mlir-disable-threading", pipeline(release, emulates_floats)],
-        text,
-    )
+    passes = pipeline(release, emulates_floats, "memref" in text)
+    lowered = output_of([f"mlir-opt-{release}", "--mlir-disable-threading", passes], text)
     options = ["-O0", "--entry-point-result=void", "--shared-libs=" + ",".join(LIBRARIES)]
     numbers = map(int, output_of([RUNNERS[release], *options], lowered).split())
     return [[read_result(numbers, result) for result in f.results] for f in functions]

@@ -61,7 +61,7 @@ static void parse_conversion(tp_parser *p, tp_operation *op) {
 }
 
 static void lower_to_tensor(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *buffer = tp_buffer_operand(l, op, 0);
+  const tp_memref *buffer = tp_buffer_operand(l, op, 0);
   tp_touch_all(l, buffer, NULL, 0, TP_READS);
   tp_set_result(l, op, 0, tp_operand(l, op, 0));
   /* Bufferization may then compute in the buffer, and leave anything there. */
@@ -89,7 +89,7 @@ static void lower_to_buffer(tp_lowering *l, const tp_operation *op) {
 }
 
 static void lower_clone(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = tp_buffer_operand(l, op, 0);
+  const tp_memref *source = tp_buffer_operand(l, op, 0);
   tp_touch_all(l, source, NULL, 0, TP_READS);
   set_copy(l, op, tp_load_all(l, source));
 }
@@ -152,7 +152,7 @@ static void lower_dealloc(tp_lowering *l, const tp_operation *op) {
     tp_set_scalar_result(l, op, r, is_owned);
   }
   for (size_t i = 0; i < count; i++) {
-    const tp_buffer *buffer = tp_buffer_operand(l, op, i);
+    const tp_memref *buffer = tp_buffer_operand(l, op, i);
     const tp_expr *frees = tp_scalar_operand(l, op, count + i, TP_I1), *no = tp_bool(core, false);
     for (size_t r = 0; r < retained; r++)
       frees = tp_select(core,

@@ -66,7 +66,7 @@ const tp_op_def tp_func_ops[] = {
     {"func.return", tp_parse_yield, .is_variadic = true},
     {"util.call", parse_call, lower_call, .is_variadic = true, .memory = TP_MAY_DO_ANYTHING,
      .properties = CALL_PROPERTIES},
-    
+
     {"util.return", tp_parse_yield, .is_variadic = true},
     {0},
 };

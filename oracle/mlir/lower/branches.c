@@ -22,8 +22,8 @@ static const tp_tensor *choose_tensor(tp_core *core, const tp_expr *condition,
       tp_select(core, condition, tp_read(core, then, at), tp_read(core, otherwise, at)));
 }
 
-static void add_choices(tp_lowering *l, tp_buffer *to, const tp_expr *condition,
-                        const tp_buffer *from) {
+static void add_choices(tp_lowering *l, tp_memref *to, const tp_expr *condition,
+                        const tp_memref *from) {
   for (size_t i = 0; i < from->choices.count; i++)
     tp_add_choice(l, to, tp_and(l->core, condition, from->choices.items[i].guard),
                   from->choices.items[i].place);
@@ -35,8 +35,8 @@ tp_binding tp_choose_value(tp_lowering *l, const tp_expr *condition, tp_binding 
   if (!then.buffer)
     return (tp_binding){.tensor = choose_tensor(core, condition, tp_bound_tensor(l, then),
                                                 tp_bound_tensor(l, otherwise))};
-  const tp_buffer *a = then.buffer, *b = otherwise.buffer;
-  tp_buffer *chosen = tp_new_buffer(l, a->type, a->rank,
+  const tp_memref *a = then.buffer, *b = otherwise.buffer;
+  tp_memref *chosen = tp_new_buffer(l, a->type, a->rank,
                                     choose_shape(core, condition, a->rank, a->shape, b->shape));
   add_choices(l, chosen, condition, a);
   add_choices(l, chosen, tp_not(core, condition), b);

@@ -17,7 +17,7 @@ typedef struct {
   const tp_tensor *value;
   tp_loc loc;
   const tp_type *type;
-  const tp_buffer *buffer; /* NULL unless it is returned as a memref. */
+  const tp_memref *buffer; /* NULL unless it is returned as a memref. */
 } result;
 
 typedef struct {

@@ -157,7 +157,7 @@ const tp_expr **tp_stated_shape(tp_lowering *l, const tp_type *type, size_t rank
                                 const tp_expr *const *shape) {
   const tp_expr **stated = TP_COPY_ARRAY(l->arena, const tp_expr *, shape, rank);
   for (size_t i = 0; i < type->rank; i++) {
-    tp_note_size(l, shape[i]);
+    tp_presume_size(l, shape[i]);
     if (type->shape[i] == TP_DYNAMIC) continue;
     stated[i] = tp_index(l->core, type->shape[i]);
     tp_require(l->function, tp_eq(l->core, shape[i], stated[i]),

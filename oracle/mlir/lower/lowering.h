@@ -39,7 +39,7 @@ typedef struct tp_lowering {
 typedef struct tp_binding {
   const tp_tensor *tensor;
   const tp_expr *scalar;
-  const struct tp_buffer *buffer;
+  const struct tp_memref *buffer;
 } tp_binding;
 
 tp_binding tp_binding_of(tp_lowering *l, const tp_ssa *value);

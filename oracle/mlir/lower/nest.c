@@ -23,7 +23,7 @@ static bool changes(const tp_loop_nest *nest, size_t i) {
   return nest->initial[i].buffer && !(nest->is_invariant && nest->is_invariant[i]);
 }
 
-static bool is_alike(const tp_buffer *a, const tp_buffer *b) {
+static bool is_alike(const tp_memref *a, const tp_memref *b) {
   return b && a->type == b->type && a->rank == b->rank;
 }
 
@@ -33,7 +33,7 @@ static size_t number_of(const places *views, const tp_place *place) {
   return at;
 }
 
-static void add_views(tp_lowering *l, places *views, const tp_buffer *from) {
+static void add_views(tp_lowering *l, places *views, const tp_memref *from) {
   for (size_t i = 0; i < from->choices.count; i++)
     if (number_of(views, from->choices.items[i].place) == views->count)
       TP_PUSH(l->arena, *views, from->choices.items[i].place);
@@ -44,7 +44,7 @@ static void make_spares(tp_lowering *l, const tp_loop_nest *nest) {
   s->first_spare = l->memory->allocations.count;
   for (size_t i = 0; i < nest->count; i++) {
     if (!changes(nest, i)) continue;
-    const tp_buffer *initial = nest->initial[i].buffer;
+    const tp_memref *initial = nest->initial[i].buffer;
     s->spares[i] = tp_allocate(
         l, TP_ON_HEAP, "a buffer from an earlier iteration",
         tp_splat(l->core, initial->rank, initial->shape, tp_undefined(l->core, initial->type)));
@@ -55,7 +55,7 @@ static void make_spares(tp_lowering *l, const tp_loop_nest *nest) {
 
 static void list_views(tp_lowering *l, const tp_loop_nest *nest, size_t position) {
   const nest_state *s = nest->state;
-  const tp_buffer *own = nest->initial[position].buffer;
+  const tp_memref *own = nest->initial[position].buffer;
   places *views = &s->views[position];
   for (size_t i = 0; i < nest->count; i++) {
     if (!is_alike(own, nest->initial[i].buffer)) continue;
@@ -63,7 +63,7 @@ static void list_views(tp_lowering *l, const tp_loop_nest *nest, size_t position
     if (s->spares[i] && i <= position) TP_PUSH(l->arena, *views, s->spares[i]->whole);
   }
   for (size_t i = 0; i < s->effects.buffers.count; i++) {
-    const tp_buffer *outer = tp_binding_of(l, s->effects.buffers.items[i]).buffer;
+    const tp_memref *outer = tp_binding_of(l, s->effects.buffers.items[i]).buffer;
     if (is_alike(own, outer)) add_views(l, views, outer);
   }
 }
@@ -81,7 +81,7 @@ static const tp_expr *number_of_view(tp_lowering *l, const tp_loop_nest *nest, s
   return tp_index(l->core, (int64_t)number);
 }
 
-static const tp_expr *points_to(tp_core *core, const tp_buffer *buffer,
+static const tp_expr *points_to(tp_core *core, const tp_memref *buffer,
                                 const tp_allocation *allocation) {
   const tp_expr *condition = tp_bool(core, false);
   for (size_t i = 0; i < buffer->choices.count; i++)
@@ -95,7 +95,7 @@ static const tp_tensor *encode(tp_lowering *l, const tp_loop_nest *nest, const t
                                size_t position) {
   tp_core *core = l->core;
   const nest_state *s = nest->state;
-  const tp_buffer *buffer = values[position].buffer;
+  const tp_memref *buffer = values[position].buffer;
   if (memcmp(buffer->shape, nest->initial[position].buffer->shape,
              buffer->rank * sizeof *buffer->shape) != 0)
     refuse(l, nest, position, "may change size between iterations");
@@ -123,7 +123,7 @@ static tp_binding decode(tp_lowering *l, const tp_loop_nest *nest, size_t positi
   if (!changes(nest, position)) return initial;
   const places *views = &nest->state->views[position];
   const tp_expr *number = tp_read(l->core, carried, NULL);
-  tp_buffer *buffer =
+  tp_memref *buffer =
       tp_new_buffer(l, initial.buffer->type, initial.buffer->rank, initial.buffer->shape);
   for (size_t i = 0; i < views->count; i++)
     tp_add_choice(l, buffer, tp_eq(l->core, number, tp_index(l->core, (int64_t)i)),
@@ -138,8 +138,8 @@ static void move_to_spares(tp_lowering *l, const tp_loop_nest *nest, const tp_bi
   const tp_cells next = tp_save_cells(l);
   for (size_t i = 0; i < nest->count; i++) {
     if (!s->spares[i]) continue;
-    const tp_buffer *buffer = yielded[i].buffer;
-    tp_buffer *inner = tp_new_buffer(l, buffer->type, buffer->rank, buffer->shape);
+    const tp_memref *buffer = yielded[i].buffer;
+    tp_memref *inner = tp_new_buffer(l, buffer->type, buffer->rank, buffer->shape);
     const tp_expr *is_live = tp_bool(core, false);
     for (size_t c = 0; c < buffer->choices.count; c++) {
       const tp_choice *choice = &buffer->choices.items[c];

@@ -229,6 +229,15 @@ void tp_note_size(tp_lowering *l, const tp_expr *size) {
     entry->value = TP_COPY_ARRAY(l->arena, const tp_scope *, &l->function->scope, 1);
 }
 
+void tp_presume_size(tp_lowering *l, const tp_expr *size) {
+  const bool is_given =
+      size->flags & TP_HAS_ARGUMENT_READ && range_of(l, size).high > TP_MAX_ELEMENTS;
+  if (l->role == TP_ROLE_BEFORE && is_given)
+    tp_require(l->function, tp_le(l->core, size, tp_index(l->core, TP_MAX_ELEMENTS)),
+               "the size {} is more than any tensor has", size);
+  tp_note_size(l, size);
+}
+
 void tp_note_induction(tp_lowering *l, const tp_expr *counter, const tp_expr *value,
                        const tp_expr *lower, const tp_expr *upper, int64_t step) {
   const induction loop = {counter, value, lower, upper, step};

@@ -23,6 +23,9 @@ const tp_expr *tp_wrapping_binary(tp_core *core, tp_op op, const tp_expr *a, con
 
 /* From here to the end of the current scope, `size` is that of an existing tensor or buffer. */
 void tp_note_size(tp_lowering *l, const tp_expr *size);
+/* The same for the result of an op, which in `before` is presumed to be no larger than any can be.
+ */
+void tp_presume_size(tp_lowering *l, const tp_expr *size);
 /* Wherever `counter` is in scope, lower <= value < upper, and `value + step` fits. */
 void tp_note_induction(tp_lowering *l, const tp_expr *counter, const tp_expr *value,
                        const tp_expr *lower, const tp_expr *upper, int64_t step);

@@ -57,7 +57,7 @@ static tp_ssa *tensor_value(tp_lowering *l, const tp_ssa *buffer) {
 
 /* IREE takes the sizes from where the buffer is bound, and never checks those that are restated. */
 static size_t presume_stated_sizes(tp_lowering *l, const tp_operation *op, size_t position) {
-  const tp_buffer *buffer = tp_buffer_operand(l, op, position);
+  const tp_memref *buffer = tp_buffer_operand(l, op, position);
   const tp_type *type = tp_operand_type(l, op, position++);
   for (size_t d = 0; d < type->rank; d++) {
     if (type->shape[d] != TP_DYNAMIC) continue;
@@ -100,7 +100,7 @@ static void lower_load(tp_lowering *l, const tp_operation *op) {
 }
 
 /* Whether the box is the whole buffer, and the value has its sizes. */
-static bool fills(tp_lowering *l, const tp_operation *op, const tp_buffer *buffer,
+static bool fills(tp_lowering *l, const tp_operation *op, const tp_memref *buffer,
                   const tp_tensor *value) {
   size_t next = presume_stated_sizes(l, op, 1);
   const tp_exprs offsets = tp_mixed_list(l, op, "static_offsets", &next),
@@ -119,7 +119,7 @@ static bool fills(tp_lowering *l, const tp_operation *op, const tp_buffer *buffe
 }
 
 static void lower_store(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *buffer = tp_buffer_operand(l, op, 1);
+  const tp_memref *buffer = tp_buffer_operand(l, op, 1);
   const tp_tensor *value = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
   if (!fills(l, op, buffer, value)) {
     const tp_ssa *updated = tensor_value(l, op->operands.items[1]);

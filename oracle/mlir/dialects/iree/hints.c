@@ -178,7 +178,7 @@ static void lower_buffer_load(tp_lowering *l, const tp_operation *op) {
 
 static void lower_buffer_store(tp_lowering *l, const tp_operation *op) {
   const tp_tensor *value = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
-  const tp_buffer *buffer = tp_buffer_operand(l, op, 1);
+  const tp_memref *buffer = tp_buffer_operand(l, op, 1);
   if (value->rank != buffer->rank || value->type != buffer->type)
     tp_op_invalid(l->ctx, op, "its tensor and its memref must have one rank and element type");
   for (size_t d = 0; d < value->rank; d++) tp_same_size(l, buffer->shape[d], value->shape[d]);

@@ -5,13 +5,13 @@
 #include "mlir/lower/nest.h"
 #include "mlir/lower/wrapping.h"
 
-static const tp_buffer *buffer_at(tp_lowering *l, const tp_structured *s, size_t operand) {
+static const tp_memref *buffer_at(tp_lowering *l, const tp_structured *s, size_t operand) {
   return tp_binding_of(l, s->op->operands.items[operand]).buffer;
 }
 
 void tp_touch_operands(tp_lowering *l, const tp_structured *s, const tp_expr *const *point) {
   for (size_t i = 0; i < s->op->operands.count; i++) {
-    const tp_buffer *buffer = buffer_at(l, s, i);
+    const tp_memref *buffer = buffer_at(l, s, i);
     if (!buffer) continue;
     /* An input that the body ignores gives only sizes, as a pooling window does. */
     const tp_body_uses uses = tp_uses_in(l->arena, s->body);
@@ -57,14 +57,14 @@ bool tp_depends_on_order(tp_lowering *l, const tp_iteration *space) {
   const tp_effects effects = tp_effects_of(l, s->op);
   if (effects.regions_write) return true;
   for (size_t init = s->input_count; init < s->op->operands.count; init++) {
-    const tp_buffer *written = buffer_at(l, s, init);
+    const tp_memref *written = buffer_at(l, s, init);
     for (size_t i = 0; written && i < effects.buffers.count; i++)
       if (!tp_is_false(tp_share_allocation(l->core, written,
                                            tp_binding_of(l, effects.buffers.items[i]).buffer)))
         return true;
     if (written && effects.regions_see_globals) return true;
     for (size_t other = 0; written && other < init; other++) {
-      const tp_buffer *seen = buffer_at(l, s, other);
+      const tp_memref *seen = buffer_at(l, s, other);
       for (size_t a = 0; seen && a < written->choices.count; a++) {
         for (size_t b = 0; b < seen->choices.count; b++) {
           const tp_choice x = written->choices.items[a], y = seen->choices.items[b];

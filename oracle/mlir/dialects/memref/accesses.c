@@ -28,9 +28,9 @@ static void parse_store(tp_parser *p, tp_operation *op) {
   tp_parse_type_after_properties(p, op, tp_parse_element(p, op));
 }
 
-static const tp_buffer *touch_element(tp_lowering *l, const tp_operation *op, size_t base,
+static const tp_memref *touch_element(tp_lowering *l, const tp_operation *op, size_t base,
                                       const tp_expr *const *index, tp_access_kind kind) {
-  const tp_buffer *buffer = tp_buffer_operand(l, op, base);
+  const tp_memref *buffer = tp_buffer_operand(l, op, base);
   const size_t rank = op->operands.items[base]->type->rank;
   tp_require_element(l, op->operands.items[base], index, rank, kind);
   tp_touch_all(l, buffer, index, rank, kind);
@@ -40,7 +40,7 @@ static const tp_buffer *touch_element(tp_lowering *l, const tp_operation *op, si
 
 void tp_lower_load(tp_lowering *l, const tp_operation *op, size_t base,
                    const tp_expr *const *index) {
-  const tp_buffer *buffer = touch_element(l, op, base, index, TP_READS);
+  const tp_memref *buffer = touch_element(l, op, base, index, TP_READS);
   const tp_type *type = tp_operand_type(l, op, base);
   tp_check_same_type(l, op, type->element, tp_result_type(l, op, 0));
   const tp_expr **at = tp_indices(l->core, buffer->rank, buffer->shape);
@@ -56,7 +56,7 @@ void tp_lower_load(tp_lowering *l, const tp_operation *op, size_t base,
 
 void tp_lower_store(tp_lowering *l, const tp_operation *op, size_t base,
                     const tp_expr *const *index) {
-  const tp_buffer *buffer = touch_element(l, op, base, index, TP_WRITES);
+  const tp_memref *buffer = touch_element(l, op, base, index, TP_WRITES);
   tp_check_same_type(l, op, tp_operand_type(l, op, base)->element, tp_operand_type(l, op, 0));
   tp_store_at(l, buffer, index, tp_wrapped_elements(l, tp_operand(l, op, 0)));
 }
@@ -103,7 +103,7 @@ static void require_no_partial_overlap(tp_lowering *l, const tp_choice *from, co
   tp_leave_ranges(l, rank + 1);
 }
 
-void tp_copy_buffer(tp_lowering *l, const tp_buffer *source, const tp_buffer *target) {
+void tp_copy_buffer(tp_lowering *l, const tp_memref *source, const tp_memref *target) {
   for (size_t d = 0; d < source->rank; d++) tp_same_size(l, target->shape[d], source->shape[d]);
   tp_touch_all(l, source, NULL, 0, TP_READS);
   tp_touch_all(l, target, NULL, 0, TP_WRITES);
@@ -115,7 +115,7 @@ void tp_copy_buffer(tp_lowering *l, const tp_buffer *source, const tp_buffer *ta
 }
 
 static void lower_copy(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = tp_buffer_operand(l, op, 0), *target = tp_buffer_operand(l, op, 1);
+  const tp_memref *source = tp_buffer_operand(l, op, 0), *target = tp_buffer_operand(l, op, 1);
   if (source->rank != target->rank) tp_op_invalid(l->ctx, op, "it needs memrefs of one rank");
   tp_check_same_type(l, op, tp_operand_type(l, op, 0)->element, tp_operand_type(l, op, 1)->element);
   tp_copy_buffer(l, source, target);
@@ -195,7 +195,7 @@ static const tp_expr *begin_update(tp_lowering *l, const tp_operation *op, size_
 
 static void lower_update(tp_lowering *l, const tp_operation *op) {
   const tp_expr **index = indices_after(l, op, 1);
-  const tp_buffer *buffer = tp_buffer_operand(l, op, 1);
+  const tp_memref *buffer = tp_buffer_operand(l, op, 1);
   const tp_attr *kind = tp_find_attr(&op->attrs, "kind");
   if (!kind) tp_op_invalid(l->ctx, op, "the attribute `kind` is missing");
   const tp_op combiner = tp_combiner_named(l, op, kind, buffer->type);
@@ -214,7 +214,7 @@ static void parse_general_update(tp_parser *p, tp_operation *op) {
 
 static void lower_general_update(tp_lowering *l, const tp_operation *op) {
   const tp_expr **index = indices_after(l, op, 0);
-  const tp_buffer *buffer = tp_buffer_operand(l, op, 0);
+  const tp_memref *buffer = tp_buffer_operand(l, op, 0);
   const tp_region *body = tp_op_region(l, op, 0, 1);
   tp_bind_scalar(l, body->arguments.items[0], begin_update(l, op, 0, index, TP_OP_COUNT));
   const tp_operation *yield = tp_lower_body(l, op, body, "memref.atomic_yield", 1);

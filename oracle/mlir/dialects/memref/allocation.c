@@ -53,7 +53,7 @@ static void lower_alloc(tp_lowering *l, const tp_operation *op) {
         tp_floordiv(core, sizes[0], tp_index(core, (int64_t)tp_dtype_size(viewed)));
     allocation = tp_allocate(l, storage, result->name,
                              tp_splat(core, 1, &count, tp_undefined(core, viewed)));
-    tp_buffer *bytes = tp_new_buffer(l, TP_I8, 1, sizes);
+    tp_memref *bytes = tp_new_buffer(l, TP_I8, 1, sizes);
     tp_add_choice(l, bytes, tp_bool(core, true), allocation->whole);
     tp_set_buffer_result(l, op, 0, bytes);
   }
@@ -80,7 +80,7 @@ static void parse_realloc(tp_parser *p, tp_operation *op) {
 
 static void lower_realloc(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
-  const tp_buffer *source = tp_buffer_operand(l, op, 0);
+  const tp_memref *source = tp_buffer_operand(l, op, 0);
   const tp_type *type = buffer_result_type(l, op);
   if (source->rank != 1 || type->rank != 1 || type->dtype != source->type)
     tp_op_invalid(l->ctx, op, "it needs memrefs of rank 1 with the same scalars");

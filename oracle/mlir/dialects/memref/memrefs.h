@@ -20,9 +20,9 @@ void tp_lower_load(tp_lowering *l, const tp_operation *op, size_t base,
 void tp_lower_store(tp_lowering *l, const tp_operation *op, size_t base,
                     const tp_expr *const *index);
 /* Requires equal sizes, and an overlap, if any, to be exact. */
-void tp_copy_buffer(tp_lowering *l, const tp_buffer *source, const tp_buffer *target);
+void tp_copy_buffer(tp_lowering *l, const tp_memref *source, const tp_memref *target);
 /* Requires that `buffer` has the strides and the offset that `type` states. */
-void tp_require_layout(tp_lowering *l, const tp_buffer *buffer, const tp_type *type);
+void tp_require_layout(tp_lowering *l, const tp_memref *buffer, const tp_type *type);
 
 /* The op that a kind of atomic update or of reduction names, as `addf` or by its number.
  * TP_OP_COUNT for `assign`. */

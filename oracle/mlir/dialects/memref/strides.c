@@ -3,8 +3,8 @@
 #include "mlir/lower/accumulation.h"
 #include "mlir/lower/wrapping.h"
 
-static const tp_buffer *scalar_buffer(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = tp_buffer_operand(l, op, 0);
+static const tp_memref *scalar_buffer(tp_lowering *l, const tp_operation *op) {
+  const tp_memref *source = tp_buffer_operand(l, op, 0);
   if (tp_operand_type(l, op, 0)->dtype == TP_DTYPE_NONE)
     tp_op_unsupported(l->ctx, op, "it is not supported on a memref of vectors");
   return source;
@@ -20,15 +20,15 @@ static void parse_inspection(tp_parser *p, tp_operation *op) {
 
 static void lower_metadata(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
-  const tp_buffer *source = scalar_buffer(l, op);
+  const tp_memref *source = scalar_buffer(l, op);
   const tp_type *type = tp_operand_type(l, op, 0);
   const size_t rank = source->rank;
-  const tp_layout start = {tp_index(core, 0), source->shape};
+  const tp_addressing start = {tp_index(core, 0), source->shape};
   tp_set_buffer_result(l, op, 0, tp_base_of(l, source));
   bool is_needed = false; /* Deallocation asks for the base alone, whatever the layout. */
   for (size_t i = 1; i < op->results.count; i++)
     is_needed |= tp_users_in_func(l, op->results.items[i]).count > 0;
-  const tp_layout layout = is_needed ? tp_layout_of(l, source) : start;
+  const tp_addressing layout = is_needed ? tp_layout_of(l, source) : start;
   tp_set_scalar_result(l, op, 1, layout.offset);
   for (size_t d = 0; d < rank; d++) {
     const bool is_stated = type->strides && type->strides[d] != TP_DYNAMIC;
@@ -41,7 +41,7 @@ static void lower_metadata(tp_lowering *l, const tp_operation *op) {
 /* Addresses are not modelled, but deallocation compares them, and for that any distinct ones do. */
 static void lower_pointer(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
-  const tp_buffer *source = tp_buffer_operand(l, op, 0);
+  const tp_memref *source = tp_buffer_operand(l, op, 0);
   tp_result_type(l, op, 0);
   const tp_users users = tp_users_in_func(l, op->results.items[0]);
   for (size_t i = 0; i < users.count; i++) {
@@ -85,7 +85,7 @@ static void parse_reinterpret(tp_parser *p, tp_operation *op) {
 }
 
 static void lower_reinterpret(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = scalar_buffer(l, op);
+  const tp_memref *source = scalar_buffer(l, op);
   const tp_type *type = tp_result_type(l, op, 0);
   size_t next = 1;
   const tp_exprs offset = tp_mixed_list(l, op, "static_offsets", &next);
@@ -99,8 +99,8 @@ static void lower_reinterpret(tp_lowering *l, const tp_operation *op) {
     tp_require_size(l, sizes.items[d]);
     strides.items[d] = tp_unwrapped(l->core, strides.items[d]);
   }
-  const tp_layout layout = {tp_unwrapped(l->core, offset.items[0]), strides.items};
-  const tp_buffer *view =
+  const tp_addressing layout = {tp_unwrapped(l->core, offset.items[0]), strides.items};
+  const tp_memref *view =
       tp_reinterpret(l, source, source->type, type->rank, sizes.items, layout, false);
   tp_set_buffer_result(l, op, 0, view);
   tp_require_layout(l, view, type);
@@ -118,7 +118,7 @@ static void parse_view(tp_parser *p, tp_operation *op) {
 /* memref.alloc has allocated the bytes as elements of the view's type; if not, access fails. */
 static void lower_view(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
-  const tp_buffer *bytes = scalar_buffer(l, op);
+  const tp_memref *bytes = scalar_buffer(l, op);
   const tp_type *type = tp_result_type(l, op, 0);
   if (bytes->type != TP_I8 || bytes->rank != 1)
     tp_op_invalid(l->ctx, op, "it needs a row of bytes");
@@ -134,8 +134,8 @@ static void lower_view(tp_lowering *l, const tp_operation *op) {
   tp_check_operand_count(l, op, next);
   tp_require(l->function, tp_eq(core, tp_mod(core, shift, width), tp_index(core, 0)),
              "a shift of {} bytes misaligns elements of {}", shift, width);
-  const tp_layout layout = {tp_floordiv(core, shift, width),
-                            tp_row_major_strides(core, type->rank, shape)};
+  const tp_addressing layout = {tp_floordiv(core, shift, width),
+                                tp_row_major_strides(core, type->rank, shape)};
   tp_set_buffer_result(l, op, 0,
                        tp_reinterpret(l, bytes, type->dtype, type->rank, shape, layout, true));
 }

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-static const tp_buffer *source_of(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = tp_buffer_operand(l, op, 0);
+static const tp_memref *source_of(tp_lowering *l, const tp_operation *op) {
+  const tp_memref *source = tp_buffer_operand(l, op, 0);
   if (!tp_result_type(l, op, 0)->is_buffer)
     tp_op_invalid(l->ctx, op, "its result must be a memref");
   tp_check_same_type(l, op, tp_operand_type(l, op, 0)->element, tp_result_type(l, op, 0)->element);
@@ -21,7 +21,7 @@ static bool has_same_layout(const tp_type *a, const tp_type *b) {
          memcmp(a->strides, b->strides, a->rank * sizeof *a->strides) == 0;
 }
 
-void tp_require_layout(tp_lowering *l, const tp_buffer *buffer, const tp_type *type) {
+void tp_require_layout(tp_lowering *l, const tp_memref *buffer, const tp_type *type) {
   tp_core *core = l->core;
   bool states_any = !type->strides || type->offset != TP_DYNAMIC;
   for (size_t d = 0; type->strides && d < type->rank; d++)
@@ -29,7 +29,7 @@ void tp_require_layout(tp_lowering *l, const tp_buffer *buffer, const tp_type *t
   if (!states_any) return;
   if (type->has_opaque_layout || type->rank != buffer->rank)
     tp_raise(l->ctx, TP_UNSUPPORTED, core->loc, "a cast to this layout is not supported");
-  const tp_layout layout = tp_layout_of(l, buffer);
+  const tp_addressing layout = tp_layout_of(l, buffer);
   const tp_expr **dense = tp_row_major_strides(core, buffer->rank, buffer->shape),
                 *is_empty = tp_bool(core, false);
   for (size_t d = 0; d < buffer->rank; d++)
@@ -50,7 +50,7 @@ void tp_require_layout(tp_lowering *l, const tp_buffer *buffer, const tp_type *t
 }
 
 static void lower_cast(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = source_of(l, op);
+  const tp_memref *source = source_of(l, op);
   const tp_type *from = tp_operand_type(l, op, 0), *to = tp_result_type(l, op, 0);
   tp_set_buffer_result(l, op, 0, source);
   for (size_t d = 0; d < to->rank; d++) tp_check_static_sizes(l, op, from->shape[d], to->shape[d]);
@@ -58,7 +58,7 @@ static void lower_cast(tp_lowering *l, const tp_operation *op) {
 }
 
 /* Completes the picks of the memref's own dimensions with those of its vectors. */
-static void set_picked(tp_lowering *l, const tp_operation *op, const tp_buffer *source,
+static void set_picked(tp_lowering *l, const tp_operation *op, const tp_memref *source,
                        tp_pick *picks, tp_exprs shape, bool may_overrun) {
   for (size_t d = tp_operand_type(l, op, 0)->rank; d < source->rank; d++) {
     picks[d] = (tp_pick){tp_index(l->core, 0), tp_index(l->core, 1), shape.count};
@@ -72,7 +72,7 @@ static void set_picked(tp_lowering *l, const tp_operation *op, const tp_buffer *
 /* Making a view touches no memory, so in `after` one that is out of bounds is harmless by itself.
  */
 static void lower_subview(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = source_of(l, op);
+  const tp_memref *source = source_of(l, op);
   const tp_slice slice =
       tp_slice_of(l, op, 1, tp_operand_type(l, op, 0)->rank, tp_result_type(l, op, 0));
   const size_t first = l->function->requirements.count;
@@ -103,7 +103,7 @@ static void parse_transpose(tp_parser *p, tp_operation *op) {
 }
 
 static void lower_transpose(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = source_of(l, op);
+  const tp_memref *source = source_of(l, op);
   const tp_affine_map *map = tp_get_attr(l->ctx, op, "permutation", TP_ATTR_MAP)->map;
   const size_t rank = tp_operand_type(l, op, 0)->rank;
   tp_pick *picks = TP_NEW_ARRAY(l->arena, tp_pick, source->rank);
@@ -122,7 +122,7 @@ static void lower_transpose(tp_lowering *l, const tp_operation *op) {
 /* Reshapes */
 
 /* `starts` divides the source or, if it `expands`, the result into `count` groups. */
-static void set_regrouped(tp_lowering *l, const tp_operation *op, const tp_buffer *source,
+static void set_regrouped(tp_lowering *l, const tp_operation *op, const tp_memref *source,
                           tp_regrouping groups, size_t count, const size_t *other_starts,
                           bool expands) {
   if (tp_operand_type(l, op, 0)->rank != source->rank)
@@ -142,12 +142,12 @@ static const size_t *one_each(tp_arena *arena, size_t count) {
   return starts;
 }
 
-static void require_contiguous(tp_lowering *l, const tp_buffer *source, size_t first, size_t end) {
+static void require_contiguous(tp_lowering *l, const tp_memref *source, size_t first, size_t end) {
   tp_core *core = l->core;
   size_t moving_count = 0;
   for (size_t d = first; d < end; d++) moving_count += source->shape[d]->high > 1;
   if (moving_count < 2) return;
-  const tp_layout layout = tp_layout_of(l, source);
+  const tp_addressing layout = tp_layout_of(l, source);
   const tp_expr *one = tp_index(core, 1),
                 *is_empty =
                     tp_le(core, tp_product(core, source->rank, source->shape), tp_index(core, 0));
@@ -167,7 +167,7 @@ static void require_contiguous(tp_lowering *l, const tp_buffer *source, size_t f
 }
 
 static void lower_collapse_shape(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = source_of(l, op);
+  const tp_memref *source = source_of(l, op);
   const tp_regrouping groups = tp_collapsing_of(l, op, source->shape);
   const size_t count = tp_result_type(l, op, 0)->rank;
   const tp_type *type = tp_operand_type(l, op, 0);
@@ -177,14 +177,14 @@ static void lower_collapse_shape(tp_lowering *l, const tp_operation *op) {
 }
 
 static void lower_expand_shape(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = source_of(l, op);
+  const tp_memref *source = source_of(l, op);
   const size_t count = tp_operand_type(l, op, 0)->rank;
   set_regrouped(l, op, source, tp_expansion_of(l, op, source->shape), count,
                 one_each(l->arena, count), true);
 }
 
 static void lower_reshape(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = source_of(l, op);
+  const tp_memref *source = source_of(l, op);
   if (tp_operand_type(l, op, 0)->strides)
     tp_op_invalid(l->ctx, op, "it needs a source with the identity layout");
   tp_touch_all(l, tp_buffer_operand(l, op, 1), NULL, 0, TP_READS);

@@ -95,7 +95,7 @@ static bool stores(const tp_operation *op) {
 }
 
 static void lower_masked(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *buffer = tp_buffer_operand(l, op, 0);
+  const tp_memref *buffer = tp_buffer_operand(l, op, 0);
   const tp_expr **offsets = offsets_of(l, op, 0, 2);
   const size_t last = op->operands.count - 1;
   tp_transfer t = tp_transfer_of(l, op, tp_operand_type(l, op, last), 0, offsets);
@@ -227,7 +227,7 @@ static void lower_scattered(tp_lowering *l, const tp_operation *op) {
 
 /* A buffer counts the dimensions of its vectors as its own, so this changes only the type. */
 static void lower_type_cast(tp_lowering *l, const tp_operation *op) {
-  const tp_buffer *source = tp_buffer_operand(l, op, 0);
+  const tp_memref *source = tp_buffer_operand(l, op, 0);
   const tp_type *element = tp_result_type(l, op, 0)->element;
   tp_set_buffer_result(l, op, 0, source);
   for (size_t d = 0; d < element->rank; d++)

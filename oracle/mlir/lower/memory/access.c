@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const tp_tensor *contents_of(tp_lowering *l, const tp_buffer *buffer,
+static const tp_tensor *contents_of(tp_lowering *l, const tp_memref *buffer,
                                     const tp_place *place) {
   const tp_allocation *allocation = place->allocation;
   if (buffer->type != allocation->type)
@@ -14,11 +14,11 @@ static const tp_tensor *contents_of(tp_lowering *l, const tp_buffer *buffer,
   return l->memory->cells.items[allocation->contents];
 }
 
-static bool is_one_whole(const tp_buffer *buffer) {
+static bool is_one_whole(const tp_memref *buffer) {
   return buffer->choices.count == 1 && !buffer->choices.items[0].place->parent;
 }
 
-const tp_expr *tp_load_element(tp_lowering *l, const tp_buffer *buffer,
+const tp_expr *tp_load_element(tp_lowering *l, const tp_memref *buffer,
                                const tp_expr *const *index) {
   tp_core *core = l->core;
   const tp_expr *element = NULL;
@@ -31,7 +31,7 @@ const tp_expr *tp_load_element(tp_lowering *l, const tp_buffer *buffer,
   return element ? element : tp_poison(core, buffer->type);
 }
 
-const tp_tensor *tp_load_all(tp_lowering *l, const tp_buffer *buffer) {
+const tp_tensor *tp_load_all(tp_lowering *l, const tp_memref *buffer) {
   if (is_one_whole(buffer))
     return tp_with_shape(l->core, contents_of(l, buffer, buffer->choices.items[0].place),
                          buffer->shape);
@@ -74,7 +74,7 @@ static void limit_to_distinct_elements(tp_lowering *l, const tp_choice *choice) 
   tp_leave_ranges(l, place->rank + 1);
 }
 
-void tp_store_at(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const *index,
+void tp_store_at(tp_lowering *l, const tp_memref *buffer, const tp_expr *const *index,
                  const tp_tensor *value) {
   tp_core *core = l->core;
   for (size_t i = 0; i < buffer->choices.count; i++) {
@@ -90,7 +90,7 @@ void tp_store_at(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const *
   }
 }
 
-void tp_store_all(tp_lowering *l, const tp_buffer *buffer, const tp_tensor *value) {
+void tp_store_all(tp_lowering *l, const tp_memref *buffer, const tp_tensor *value) {
   if (!is_one_whole(buffer)) {
     tp_store_at(l, buffer, NULL, value);
     return;
@@ -136,14 +136,14 @@ static void touch_choice(tp_lowering *l, const tp_choice *choice, const tp_expr 
   if (is_guarded) tp_leave(l->function);
 }
 
-void tp_touch(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const *index,
+void tp_touch(tp_lowering *l, const tp_memref *buffer, const tp_expr *const *index,
               tp_access_kind kind) {
   const tp_expr **copy = TP_COPY_ARRAY(l->arena, const tp_expr *, index, buffer->rank);
   for (size_t i = 0; i < buffer->choices.count; i++)
     touch_choice(l, &buffer->choices.items[i], copy, kind);
 }
 
-void tp_touch_all(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const *index,
+void tp_touch_all(tp_lowering *l, const tp_memref *buffer, const tp_expr *const *index,
                   size_t count, tp_access_kind kind) {
   const size_t rest = buffer->rank - count;
   const tp_expr **whole = tp_indices(l->core, buffer->rank, buffer->shape);
@@ -159,7 +159,7 @@ void tp_touch_all(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const 
 
 void tp_require_element(tp_lowering *l, const tp_ssa *value, const tp_expr *const *index,
                         size_t count, tp_access_kind kind) {
-  const tp_buffer *buffer = tp_binding_of(l, value).buffer;
+  const tp_memref *buffer = tp_binding_of(l, value).buffer;
   for (size_t d = 0; d < count; d++) {
     const tp_expr *is_inside = tp_in_range(l->core, index[d], buffer->shape[d]);
     if (tp_is_true(is_inside)) continue;
@@ -175,7 +175,7 @@ void tp_require_element(tp_lowering *l, const tp_ssa *value, const tp_expr *cons
 
 void tp_touch_source_and_destination(tp_lowering *l, const tp_operation *op) {
   const tp_binding *operands = tp_operand_bindings(l, op, 0, 2);
-  const tp_buffer *source = operands[0].buffer, *destination = operands[1].buffer;
+  const tp_memref *source = operands[0].buffer, *destination = operands[1].buffer;
   if (source && destination && !tp_is_false(tp_share_allocation(l->core, source, destination)) &&
       op->operands.items[0] != op->operands.items[1])
     tp_op_unsupported(l->ctx, op, "it is not supported between two views of one buffer");

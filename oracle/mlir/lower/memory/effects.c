@@ -39,7 +39,7 @@ static void trace(analysis *a, const tp_ssa *value, unsigned changes) {
   if (entry->value) return;
   entry->value = value;
   if (!tp_table_get_at(&a->inner, value)) {
-    const tp_buffer *buffer = tp_binding_of(a->l, value).buffer;
+    const tp_memref *buffer = tp_binding_of(a->l, value).buffer;
     for (size_t i = 0; i < buffer->choices.count; i++)
       add_allocation(a, buffer->choices.items[i].place->allocation, changes);
     return;

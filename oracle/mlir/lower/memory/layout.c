@@ -26,23 +26,23 @@ static const tp_expr *declared_number(tp_lowering *l, const tp_allocation *alloc
   return tp_read(l->core, tp_outside_input(l, key, name, tp_scalar_type(l->arena, TP_INDEX)), NULL);
 }
 
-static tp_layout whole_layout(tp_lowering *l, const tp_allocation *allocation) {
+static tp_addressing whole_layout(tp_lowering *l, const tp_allocation *allocation) {
   const tp_place *whole = allocation->whole;
   const tp_type *type = allocation->declared;
   const tp_expr **strides = tp_row_major_strides(l->core, whole->rank, whole->shape);
   const tp_expr *offset = tp_index(l->core, 0);
-  if (!type) return (tp_layout){offset, strides};
+  if (!type) return (tp_addressing){offset, strides};
   if (type->has_opaque_layout || type->rank != whole->rank)
     tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "the layout of %s has no strides",
              allocation->name);
   for (size_t d = 0; d < whole->rank; d++)
     strides[d] = declared_number(l, allocation, type->strides[d],
                                  tp_format(l->arena, "stride%zu", d), strides[d]);
-  return (tp_layout){declared_number(l, allocation, type->offset, "offset", offset), strides};
+  return (tp_addressing){declared_number(l, allocation, type->offset, "offset", offset), strides};
 }
 
 /* The stride of a group is that of its innermost dimension that has more than one element. */
-static void regroup_strides(tp_core *core, const tp_place *place, tp_layout parent,
+static void regroup_strides(tp_core *core, const tp_place *place, tp_addressing parent,
                             const tp_expr **strides) {
   for (size_t g = 0; g < place->group_count; g++) {
     const tp_expr *stride = NULL;
@@ -60,12 +60,12 @@ static void regroup_strides(tp_core *core, const tp_place *place, tp_layout pare
 }
 
 /* The offset counts from the start of the allocation's memory. */
-static tp_layout place_layout(tp_lowering *l, const tp_place *place) {
+static tp_addressing place_layout(tp_lowering *l, const tp_place *place) {
   tp_core *core = l->core;
   tp_check_stack(l->ctx);
   if (place->layout.strides) return place->layout;
   if (!place->parent) return whole_layout(l, place->allocation);
-  const tp_layout parent = place_layout(l, place->parent);
+  const tp_addressing parent = place_layout(l, place->parent);
   const tp_expr **strides = TP_NEW_ARRAY(l->arena, const tp_expr *, place->rank),
                 *offset = parent.offset;
   for (size_t d = 0; d < place->rank; d++) strides[d] = tp_index(core, 1);
@@ -75,28 +75,28 @@ static tp_layout place_layout(tp_lowering *l, const tp_place *place) {
     offset = tp_add(core, offset, tp_mul(core, pick->offset, parent.strides[d]));
     if (pick->dim != TP_NO_DIM) strides[pick->dim] = tp_mul(core, pick->step, parent.strides[d]);
   }
-  return (tp_layout){offset, strides};
+  return (tp_addressing){offset, strides};
 }
 
 static const tp_expr *origin_of(tp_core *core, const tp_place *place) {
   return place->origin ? place->origin : tp_index(core, 0);
 }
 
-tp_layout tp_layout_of(tp_lowering *l, const tp_buffer *buffer) {
+tp_addressing tp_layout_of(tp_lowering *l, const tp_memref *buffer) {
   tp_core *core = l->core;
   const tp_expr **strides = tp_row_major_strides(core, buffer->rank, buffer->shape),
                 *offset = tp_index(core, 0);
   for (size_t i = buffer->choices.count; i-- > 0;) {
     const tp_choice *choice = &buffer->choices.items[i];
     const tp_expr *guard = i + 1 == buffer->choices.count ? tp_bool(core, true) : choice->guard;
-    const tp_layout layout = place_layout(l, choice->place);
+    const tp_addressing layout = place_layout(l, choice->place);
     const tp_expr *own = tp_sub(core, layout.offset, origin_of(core, choice->place));
     offset = own == offset ? own : tp_select(core, guard, own, offset);
     for (size_t d = 0; d < buffer->rank; d++)
       if (strides[d] != layout.strides[d])
         strides[d] = tp_select(core, guard, layout.strides[d], strides[d]);
   }
-  return (tp_layout){offset, strides};
+  return (tp_addressing){offset, strides};
 }
 
 static const tp_place *attach(tp_lowering *l, tp_place step, const tp_place *parent) {
@@ -107,8 +107,8 @@ static const tp_place *attach(tp_lowering *l, tp_place step, const tp_place *par
   return TP_COPY_ARRAY(l->arena, tp_place, &step, 1);
 }
 
-const tp_buffer *tp_view_of(tp_lowering *l, const tp_buffer *source, tp_place step) {
-  tp_buffer *view = tp_new_buffer(l, source->type, step.rank, step.shape);
+const tp_memref *tp_view_of(tp_lowering *l, const tp_memref *source, tp_place step) {
+  tp_memref *view = tp_new_buffer(l, source->type, step.rank, step.shape);
   for (size_t i = 0; i < source->choices.count; i++)
     tp_add_choice(l, view, source->choices.items[i].guard,
                   attach(l, step, source->choices.items[i].place));
@@ -120,7 +120,7 @@ const tp_buffer *tp_view_of(tp_lowering *l, const tp_buffer *source, tp_place st
 static const tp_pick *find_picks(tp_lowering *l, const tp_place *view, const tp_place *whole,
                                  const tp_expr **out_is_slice) {
   tp_core *core = l->core;
-  const tp_layout outer = view->parent_layout;
+  const tp_addressing outer = view->parent_layout;
   const tp_expr *zero = tp_index(core, 0), *one = tp_index(core, 1);
   const tp_expr **offsets = tp_split_by_strides(
       core, tp_sub(core, view->layout.offset, outer.offset), whole->rank, outer.strides);
@@ -155,7 +155,7 @@ static const tp_pick *find_picks(tp_lowering *l, const tp_place *view, const tp_
   return picks;
 }
 
-static void add_reinterpretations(tp_lowering *l, tp_buffer *result, const tp_expr *guard,
+static void add_reinterpretations(tp_lowering *l, tp_memref *result, const tp_expr *guard,
                                   tp_place view, const tp_place *whole) {
   tp_core *core = l->core;
   const tp_expr *is_slice = tp_bool(core, false);
@@ -177,9 +177,10 @@ static void add_reinterpretations(tp_lowering *l, tp_buffer *result, const tp_ex
   tp_add_choice(l, result, tp_and(core, guard, tp_not(core, is_slice)), attach(l, view, whole));
 }
 
-const tp_buffer *tp_reinterpret(tp_lowering *l, const tp_buffer *source, tp_dtype type, size_t rank,
-                                const tp_expr *const *shape, tp_layout layout, bool moves_origin) {
-  tp_buffer *result = tp_new_buffer(l, type, rank, shape);
+const tp_memref *tp_reinterpret(tp_lowering *l, const tp_memref *source, tp_dtype type, size_t rank,
+                                const tp_expr *const *shape, tp_addressing layout,
+                                bool moves_origin) {
+  tp_memref *result = tp_new_buffer(l, type, rank, shape);
   for (size_t i = 0; i < source->choices.count; i++) {
     const tp_choice *choice = &source->choices.items[i];
     const tp_allocation *allocation = choice->place->allocation;
@@ -196,9 +197,9 @@ const tp_buffer *tp_reinterpret(tp_lowering *l, const tp_buffer *source, tp_dtyp
   return result;
 }
 
-const tp_buffer *tp_base_of(tp_lowering *l, const tp_buffer *source) {
+const tp_memref *tp_base_of(tp_lowering *l, const tp_memref *source) {
   tp_core *core = l->core;
-  tp_buffer *base = tp_new_buffer(l, source->type, 0, NULL);
+  tp_memref *base = tp_new_buffer(l, source->type, 0, NULL);
   for (size_t i = 0; i < source->choices.count; i++) {
     const tp_choice *choice = &source->choices.items[i];
     const tp_allocation *allocation = choice->place->allocation;
@@ -215,7 +216,7 @@ const tp_buffer *tp_base_of(tp_lowering *l, const tp_buffer *source) {
   return base;
 }
 
-void tp_promise_alignment(tp_lowering *l, const tp_operation *op, const tp_buffer *buffer,
+void tp_promise_alignment(tp_lowering *l, const tp_operation *op, const tp_memref *buffer,
                           const tp_expr *const *index) {
   tp_core *core = l->core;
   if (!tp_has_attr(op, "alignment")) return;
@@ -232,7 +233,7 @@ void tp_promise_alignment(tp_lowering *l, const tp_operation *op, const tp_buffe
       tp_op_unsupported(l->ctx, op, "nothing in `before` shows that %s is aligned to %lld bytes",
                         allocation->name, (long long)alignment);
     if (!index) continue; /* The promise is then about the start of the allocation's memory. */
-    const tp_layout layout = place_layout(l, place);
+    const tp_addressing layout = place_layout(l, place);
     const tp_expr *position = layout.offset;
     for (size_t d = 0; d < place->rank; d++)
       position = tp_add(core, position, tp_mul(core, index[d], layout.strides[d]));

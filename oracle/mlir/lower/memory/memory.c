@@ -95,7 +95,7 @@ const tp_expr *tp_is_live(tp_lowering *l, const tp_allocation *allocation) {
   return tp_read(l->core, l->memory->cells.items[allocation->is_live], NULL);
 }
 
-void tp_free(tp_lowering *l, const tp_buffer *buffer, const tp_expr *condition) {
+void tp_free(tp_lowering *l, const tp_memref *buffer, const tp_expr *condition) {
   tp_core *core = l->core;
   for (size_t i = 0; i < buffer->choices.count; i++) {
     tp_allocation *allocation = buffer->choices.items[i].place->allocation;
@@ -121,13 +121,13 @@ void tp_leave_frame(tp_lowering *l, size_t first) {
   }
 }
 
-tp_buffer *tp_new_buffer(tp_lowering *l, tp_dtype type, size_t rank, const tp_expr *const *shape) {
-  tp_buffer *buffer = TP_NEW(l->arena, tp_buffer);
-  *buffer = (tp_buffer){type, rank, .shape = TP_COPY_ARRAY(l->arena, const tp_expr *, shape, rank)};
+tp_memref *tp_new_buffer(tp_lowering *l, tp_dtype type, size_t rank, const tp_expr *const *shape) {
+  tp_memref *buffer = TP_NEW(l->arena, tp_memref);
+  *buffer = (tp_memref){type, rank, .shape = TP_COPY_ARRAY(l->arena, const tp_expr *, shape, rank)};
   return buffer;
 }
 
-void tp_add_choice(tp_lowering *l, tp_buffer *buffer, const tp_expr *guard, const tp_place *place) {
+void tp_add_choice(tp_lowering *l, tp_memref *buffer, const tp_expr *guard, const tp_place *place) {
   if (tp_is_false(guard)) return;
   for (size_t i = 0; i < buffer->choices.count; i++) {
     tp_choice *known = &buffer->choices.items[i];
@@ -141,14 +141,14 @@ void tp_add_choice(tp_lowering *l, tp_buffer *buffer, const tp_expr *guard, cons
   TP_PUSH(l->arena, buffer->choices, (tp_choice){guard, place});
 }
 
-const tp_buffer *tp_whole_buffer(tp_lowering *l, const tp_allocation *allocation) {
-  tp_buffer *buffer =
+const tp_memref *tp_whole_buffer(tp_lowering *l, const tp_allocation *allocation) {
+  tp_memref *buffer =
       tp_new_buffer(l, allocation->type, allocation->whole->rank, allocation->whole->shape);
   tp_add_choice(l, buffer, tp_bool(l->core, true), allocation->whole);
   return buffer;
 }
 
-const tp_buffer *tp_buffer_operand(tp_lowering *l, const tp_operation *op, size_t position) {
+const tp_memref *tp_buffer_operand(tp_lowering *l, const tp_operation *op, size_t position) {
   if (!tp_operand_type(l, op, position)->is_buffer)
     tp_op_invalid(l->ctx, op, "%s has type %s, but must be a memref",
                   op->operands.items[position]->name, op->operands.items[position]->type->spelling);
@@ -156,16 +156,16 @@ const tp_buffer *tp_buffer_operand(tp_lowering *l, const tp_operation *op, size_
 }
 
 void tp_set_buffer_result(tp_lowering *l, const tp_operation *op, size_t position,
-                          const tp_buffer *buffer) {
+                          const tp_memref *buffer) {
   const tp_type *type = tp_result_type(l, op, position);
   const tp_ssa *result = op->results.items[position];
   tp_bind(l, result, (tp_binding){.buffer = buffer});
-  tp_buffer *stated = TP_COPY_ARRAY(l->arena, tp_buffer, buffer, 1);
+  tp_memref *stated = TP_COPY_ARRAY(l->arena, tp_memref, buffer, 1);
   stated->shape = tp_stated_shape(l, type, buffer->rank, buffer->shape);
   tp_bind(l, result, (tp_binding){.buffer = stated});
 }
 
-const tp_expr *tp_share_allocation(tp_core *core, const tp_buffer *a, const tp_buffer *b) {
+const tp_expr *tp_share_allocation(tp_core *core, const tp_memref *a, const tp_memref *b) {
   const tp_expr *shares = tp_bool(core, false);
   for (size_t i = 0; i < a->choices.count; i++) {
     for (size_t j = 0; j < b->choices.count; j++) {

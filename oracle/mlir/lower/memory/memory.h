@@ -16,12 +16,12 @@ typedef struct tp_choice {
 } tp_choice;
 
 /* Exactly one guard holds. The dimensions of a vector element count as its last ones. */
-typedef struct tp_buffer {
+typedef struct tp_memref {
   tp_dtype type;
   size_t rank;
   const tp_expr *const *shape;
   TP_LIST(tp_choice) choices;
-} tp_buffer;
+} tp_memref;
 
 typedef TP_LIST(const tp_tensor *) tp_cells;
 
@@ -70,37 +70,37 @@ tp_allocation *tp_allocate_for(tp_lowering *l, tp_storage storage, const char *n
 void tp_declare_layout(tp_lowering *l, tp_allocation *allocation, const tp_type *type);
 const tp_expr *tp_is_live(tp_lowering *l, const tp_allocation *allocation);
 /* Frees the allocations of `buffer` where `condition` holds. */
-void tp_free(tp_lowering *l, const tp_buffer *buffer, const tp_expr *condition);
+void tp_free(tp_lowering *l, const tp_memref *buffer, const tp_expr *condition);
 /* Ends the lives of those on the stack, from number `first` on. */
 void tp_leave_frame(tp_lowering *l, size_t first);
 
 /* Buffers (memory.c) */
 
-tp_buffer *tp_new_buffer(tp_lowering *l, tp_dtype type, size_t rank, const tp_expr *const *shape);
-void tp_add_choice(tp_lowering *l, tp_buffer *buffer, const tp_expr *guard, const tp_place *place);
-const tp_buffer *tp_whole_buffer(tp_lowering *l, const tp_allocation *allocation);
-const tp_buffer *tp_buffer_operand(tp_lowering *l, const tp_operation *op, size_t position);
+tp_memref *tp_new_buffer(tp_lowering *l, tp_dtype type, size_t rank, const tp_expr *const *shape);
+void tp_add_choice(tp_lowering *l, tp_memref *buffer, const tp_expr *guard, const tp_place *place);
+const tp_memref *tp_whole_buffer(tp_lowering *l, const tp_allocation *allocation);
+const tp_memref *tp_buffer_operand(tp_lowering *l, const tp_operation *op, size_t position);
 /* Binds a result, requiring the sizes that its type states. */
 void tp_set_buffer_result(tp_lowering *l, const tp_operation *op, size_t position,
-                          const tp_buffer *buffer);
-const tp_expr *tp_share_allocation(tp_core *core, const tp_buffer *a, const tp_buffer *b);
+                          const tp_memref *buffer);
+const tp_expr *tp_share_allocation(tp_core *core, const tp_memref *a, const tp_memref *b);
 
 /* Reading and writing (access.c). These four check nothing. */
 
-const tp_expr *tp_load_element(tp_lowering *l, const tp_buffer *buffer,
+const tp_expr *tp_load_element(tp_lowering *l, const tp_memref *buffer,
                                const tp_expr *const *index);
-const tp_tensor *tp_load_all(tp_lowering *l, const tp_buffer *buffer);
+const tp_tensor *tp_load_all(tp_lowering *l, const tp_memref *buffer);
 /* `value` goes where the index starts with the `buffer->rank - value->rank` entries of `index`. */
-void tp_store_at(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const *index,
+void tp_store_at(tp_lowering *l, const tp_memref *buffer, const tp_expr *const *index,
                  const tp_tensor *value);
-void tp_store_all(tp_lowering *l, const tp_buffer *buffer, const tp_tensor *value);
+void tp_store_all(tp_lowering *l, const tp_memref *buffer, const tp_tensor *value);
 
 /* Requires the element `index`, which is within the buffer's shape, to exist and allow the access,
  * and records it for the parallel loops around. tp_touch_all() does so for every element that
  * starts with the `count` entries of `index`. */
-void tp_touch(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const *index,
+void tp_touch(tp_lowering *l, const tp_memref *buffer, const tp_expr *const *index,
               tp_access_kind kind);
-void tp_touch_all(tp_lowering *l, const tp_buffer *buffer, const tp_expr *const *index,
+void tp_touch_all(tp_lowering *l, const tp_memref *buffer, const tp_expr *const *index,
                   size_t count, tp_access_kind kind);
 /* Requires the first `count` entries of `index` to be within the shape of the memref `value`. */
 void tp_require_element(tp_lowering *l, const tp_ssa *value, const tp_expr *const *index,
@@ -116,18 +116,19 @@ void tp_set_destination(tp_lowering *l, const tp_operation *op, size_t result, s
 
 const tp_expr **tp_row_major_strides(tp_core *core, size_t rank, const tp_expr *const *shape);
 /* The offset counts from the view's origin. Raises TP_UNSUPPORTED if no strides can express it. */
-tp_layout tp_layout_of(tp_lowering *l, const tp_buffer *buffer);
+tp_addressing tp_layout_of(tp_lowering *l, const tp_memref *buffer);
 /* The view with this shape and layout, whose offset counts from the origin of `source`. With
  * `moves_origin`, the view's own origin is its first element. */
-const tp_buffer *tp_reinterpret(tp_lowering *l, const tp_buffer *source, tp_dtype type, size_t rank,
-                                const tp_expr *const *shape, tp_layout layout, bool moves_origin);
+const tp_memref *tp_reinterpret(tp_lowering *l, const tp_memref *source, tp_dtype type, size_t rank,
+                                const tp_expr *const *shape, tp_addressing layout,
+                                bool moves_origin);
 /* The view of rank 0 at the origin of `source`. */
-const tp_buffer *tp_base_of(tp_lowering *l, const tp_buffer *source);
+const tp_memref *tp_base_of(tp_lowering *l, const tp_memref *source);
 /* A view of each choice of `source`, made as `step` says. */
-const tp_buffer *tp_view_of(tp_lowering *l, const tp_buffer *source, tp_place step);
+const tp_memref *tp_view_of(tp_lowering *l, const tp_memref *source, tp_place step);
 /* Models the promise that the element `index`, or the first if that is NULL, lies at a multiple of
  * the `alignment` of `op`, if it has one. */
-void tp_promise_alignment(tp_lowering *l, const tp_operation *op, const tp_buffer *buffer,
+void tp_promise_alignment(tp_lowering *l, const tp_operation *op, const tp_memref *buffer,
                           const tp_expr *const *index);
 
 #endif

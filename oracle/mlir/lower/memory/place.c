@@ -90,7 +90,7 @@ bool tp_strides_nest(tp_core *core, size_t rank, const tp_expr *const *shape,
 
 /* The index at `position`, by division, for strides that nest. */
 static const tp_expr **digits_of(tp_core *core, const tp_expr *position, const tp_place *place,
-                                 tp_layout layout, const tp_expr **out_is_inside) {
+                                 tp_addressing layout, const tp_expr **out_is_inside) {
   const size_t *order = order_by_stride(core, place->rank, layout.strides);
   const tp_expr **digits = zeros(core, place->rank);
   position = tp_sub(core, position, layout.offset);
@@ -106,7 +106,7 @@ static const tp_expr **digits_of(tp_core *core, const tp_expr *position, const t
 }
 
 static const tp_expr *position_of(tp_core *core, size_t rank, const tp_expr *const *index,
-                                  tp_layout layout) {
+                                  tp_addressing layout) {
   const tp_expr *position = layout.offset;
   for (size_t d = 0; d < rank; d++)
     position = tp_add(core, position, tp_mul(core, index[d], layout.strides[d]));
@@ -134,7 +134,7 @@ static const tp_expr **regroup(tp_core *core, const tp_expr *const *index, const
 static const tp_expr **strided_index(tp_core *core, const tp_place *place,
                                      const tp_expr *const *index, const tp_expr **out_is_inside) {
   const tp_place *whole = place->parent;
-  const tp_layout layout = place->parent_layout;
+  const tp_addressing layout = place->parent_layout;
   const tp_expr *position = position_of(core, place->rank, index, place->layout);
   const tp_expr **digits = digits_of(core, position, whole, layout, out_is_inside);
   bool is_static = true;

@@ -25,9 +25,9 @@ typedef struct tp_allocation {
 } tp_allocation;
 
 /* Element i lies at offset + sum of i[d] * strides[d]. */
-typedef struct tp_layout {
+typedef struct tp_addressing {
   const tp_expr *offset, *const *strides;
-} tp_layout;
+} tp_addressing;
 
 /* One dimension of the parent is at `offset`, plus `step` times dimension `dim` of the view. */
 typedef struct tp_pick {
@@ -51,7 +51,7 @@ struct tp_place {
   const tp_pick *picks;
   size_t group_count;
   const size_t *starts, *parent_starts; /* Of each group, and then the end. */
-  tp_layout layout, parent_layout;      /* Strides are NULL where they follow from the parent's. */
+  tp_addressing layout, parent_layout;  /* Strides are NULL where they follow from the parent's. */
   const tp_expr *origin; /* The position from which its offset counts, or NULL for 0. */
   bool may_overrun;      /* Nothing has required it to lie within its parent. */
 };
