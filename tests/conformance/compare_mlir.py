@@ -35,7 +35,7 @@ def main() -> None:
     for function in suite.functions:
         if re.search(only, function.name):
             text = function.text()
-            batches[function.release, "f8E" in text, "bufferization." in text].append(function)
+            batches[function.release, "f8E" in text, "memref" in text].append(function)
     for (release, has_fp8, _), functions in batches.items():
         printed = {form: reprinted(functions, *command) for form, command in PRINTERS.items()}
         for i, expected in enumerate(mlir_runner.run(functions, release, emulates_floats=has_fp8)):
