@@ -95,10 +95,10 @@ def add_views(suite: Suite) -> None:
     exercise(f, whole, view(f, "collapse_shape", dynamic, " [[0, 1]]", memref("?"), "into"), [24])
     groups = " [[0], [1, 2]] output_shape [4, 3, 2]"
     exercise(f, whole, view(f, "expand_shape", whole, groups, memref([4, 3, 2]), "into"), [4, 3, 2])
-    sizes = f.op("memref.alloca() : memref<2xindex>", "memref<2xindex>")
+    shape = f.op("memref.alloca() : memref<2xindex>", "memref<2xindex>")
     for d, size in enumerate((3, 8)):
-        f.lines.append(f"memref.store {f.index(size)}, {sizes}[{f.constant(d)}] : {sizes.type}")
-    reshape = f"memref.reshape {whole}({sizes}) : ({whole.type}, {sizes.type}) -> {memref([3, 8])}"
+        f.lines.append(f"memref.store {f.index(size)}, {shape}[{f.constant(d)}] : {shape.type}")
+    reshape = f"memref.reshape {whole}({shape}) : ({whole.type}, {shape.type}) -> {memref([3, 8])}"
     exercise(f, whole, f.op(reshape, memref([3, 8])), [3, 8])
 
     f = suite.case("view_of_bytes")
@@ -135,7 +135,9 @@ def add_allocation(suite: Suite) -> None:
     f.give(scope, "i32")
 
     f = suite.case("globals")
-    f.callees = """memref.global "private" constant @table : memref<2x2xi32> = dense<[[1, 2], [3, 4]]>
+    f.written_globals = 1
+    f.callees = """
+memref.global "private" constant @table : memref<2x2xi32> = dense<[[1, 2], [3, 4]]>
 memref.global @state : memref<3xi32> = dense<7>
 """
     give(f, f.op("memref.get_global @table : memref<2x2xi32>", memref([2, 2])))
@@ -143,6 +145,7 @@ memref.global @state : memref<3xi32> = dense<7>
     exercise(f, state, state, [3])
 
     f = suite.case("ml_program")
+    f.written_globals = 1
     f.callees = """ml_program.global private @fixed(dense<[1, 2]> : tensor<2xi32>) : tensor<2xi32>
 ml_program.global private mutable @changing(dense<[3, 4]> : tensor<2xi32>) : tensor<2xi32>
 """

@@ -35,7 +35,8 @@ def main() -> None:
     for function in suite.functions:
         if re.search(only, function.name):
             text = function.text()
-            batches[function.release, "f8E" in text, "memref" in text].append(function)
+            kind = function.release, "f8E" in text, mlir_runner.is_imperative(text)
+            batches[kind].append(function)
     for (release, has_fp8, _), functions in batches.items():
         printed = {form: reprinted(functions, *command) for form, command in PRINTERS.items()}
         for i, expected in enumerate(mlir_runner.run(functions, release, emulates_floats=has_fp8)):

@@ -112,14 +112,15 @@ class Comparison:
     def problems(
         function: Function, source: Path, inputs: Sequence[Path], expected: Sequence[Array]
     ) -> Iterable[str]:
-        outputs = [source.with_name(f"output{i}.npy") for i in range(len(expected))]
+        count = len(expected) + function.written_globals
+        outputs = [source.with_name(f"output{i}.npy") for i in range(count)]
         command = [str(TILEPROOF), "run", str(source), "--function", function.name]
         command += [word for path in inputs for word in ("--input", str(path))]
         command += [word for path in outputs for word in ("--output", str(path))]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             yield f"status {done.returncode}: {done.stderr}{done.stdout}".strip()
-        for i, (result, path) in enumerate(zip(function.results, outputs, strict=True)):
+        for i, (result, path) in enumerate(zip(function.results, outputs, strict=False)):
             got = np.load(path).view(DTYPES[result.element])
             problem = difference(function, result.element, got, expected[i])
             yield problem and f"result {i} {problem}"

@@ -93,6 +93,8 @@ class Function:
     # What the reference is given in place of text that it cannot lower.
     stand_ins: dict[str, str] = field(default_factory=dict)
     callees: str = ""
+    # Globals that it writes, whose contents tileproof gives after the results.
+    written_globals: int = 0
     arguments: list[tuple[Value, Array]] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)

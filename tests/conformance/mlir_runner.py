@@ -51,10 +51,14 @@ BUFFER_PASSES = """func.func(expand-realloc) bufferization-lower-deallocations
     convert-bufferization-to-memref""".split()
 
 
-def pipeline(release: int, emulates_floats: bool, has_buffers: bool) -> str:
+def is_imperative(text: str) -> bool:
+    return "memref" in text or "scf.while" in text
+
+
+def pipeline(release: int, emulates_floats: bool, imperative: bool) -> str:
     passes = [BUFFERIZE if name == "BUFFERIZE" else name for name in PASSES]
-    if has_buffers:
-        # MLIR 22 crashes or hangs on the bufferization dialect if it copies before each write.
+    if imperative:
+        # MLIR 22 crashes or hangs on scf.while if it copies before each write.
         at = passes.index(BUFFERIZE)
         passes[at : at + 1] = [BUFFERIZE.replace(" copy-before-write", ""), *BUFFER_PASSES]
     if emulates_floats:
@@ -120,7 +124,7 @@ def run(functions: Sequence[Function], release: int, emulates_floats: bool) -> l
     calls = "".join(f"func.call @call_{function.name}() : () -> ()\n" for function in functions)
     text += f"func.func @main() {{\n{calls}return\n}}\n"
     text += SCHEDULE.replace("DIALECT", "linalg" if release == 22 else "tensor")
-    passes = pipeline(release, emulates_floats, "memref" in text)
+    passes = pipeline(release, emulates_floats, is_imperative(text))
     lowered = output_of([f"mlir-opt-{release}", "--mlir-disable-threading", passes], text)
     options = ["-O0", "--entry-point-result=void", "--shared-libs=" + ",".join(LIBRARIES)]
     numbers = map(int, output_of([RUNNERS[release], *options], lowered).split())

@@ -1,4 +1,4 @@
-"""Cases for scalar ops and constants that came late. MLIR 22 is given older ops for those it lacks."""
+"""Cases for recent scalar ops and constants. MLIR 22 is given older ops for those it lacks."""
 
 from function import Suite, tensor
 
