@@ -79,7 +79,7 @@ static void settle(walk *w, follower *f, outcome step, size_t line) {
   trail->changed_count += passes->count;
   if (step.verdict == TP_PROVED) trail->proved_count += passes->count;
   if (!is_decided) {
-    if (!f->extends_stretch)
+    if (!f->extends_stretch || trail->open.items[trail->open.count - 1].why.verdict != step.verdict)
       TP_PUSH(w->arena, trail->open,
               (pass_stretch){.first = passes->items[0], .why = copy_outcome(w->arena, step)});
     pass_stretch *stretch = &trail->open.items[trail->open.count - 1];
