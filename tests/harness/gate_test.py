@@ -301,7 +301,9 @@ class Baseline(CommandTest):
     def test_migrates_format_1(self) -> None:
         self.write("t/a.mlir", adding())
         self.write("ci/known.json", '{"format": 1, "files": {"../t/a.mlir": {"@add": "refuted"}}}')
-        done = self.tileproof(0, "gate", "t", "--baseline", "ci/known.json", "--", *MOCK, "--subtract")
+        done = self.tileproof(
+            0, "gate", "t", "--baseline", "ci/known.json", "--", *MOCK, "--subtract"
+        )
         self.assertIn("--update-baseline records that", done.stderr)
         self.record("--", *MOCK, "--subtract")
         self.assertEqual(self.gate(1, "--commute", "--subtract"), {"@add": "new"})
@@ -312,10 +314,14 @@ class Baseline(CommandTest):
             words = ["--lit", "t", "--baseline", "ci/known.json", "--", *MOCK]
             return [r["baseline"] for r in self.json(status, "gate", *words)["results"]]
 
-        self.write("t/a.mlir", "// RUN: my-opt %s --commute\n// RUN: my-opt %s --subtract\n" + adding())
+        self.write(
+            "t/a.mlir", "// RUN: my-opt %s --commute\n// RUN: my-opt %s --subtract\n" + adding()
+        )
         self.record("--lit", "--", *MOCK)
         self.assertEqual(standings(0, "--subtract --keep", "--keep --commute"), ["known", "known"])
-        self.assertEqual(standings(0, "--keep", "--commute", "--keep --subtract")[1:], ["known"] * 2)
+        self.assertEqual(
+            standings(0, "--keep", "--commute", "--keep --subtract")[1:], ["known"] * 2
+        )
         self.assertEqual(standings(1, "--commute --hide", "--subtract"), ["lost-proof", "known"])
 
 
@@ -357,7 +363,9 @@ class Dump(CommandTest):
             self.tileproof(1, "verify", "--dump", "log").stdout,
         )
         bad, good = self.json(1, "verify", "--dump", "log", "--save", "out")["results"]
-        self.assertEqual((bad["pass"], good["outcome"], good["passes"]), ("subtract", "unchanged", 3))
+        self.assertEqual(
+            (bad["pass"], good["outcome"], good["passes"]), ("subtract", "unchanged", 3)
+        )
         self.assert_refuted_pair(bad["saved"])
 
     def test_a_lone_function_keeps_its_weights_and_callees(self) -> None:

@@ -50,7 +50,9 @@ class CommandTest(unittest.TestCase):
         path.write_bytes(text.encode())
         return path
 
-    def tileproof(self, status: int, *words: str | Path, piped: str = "") -> subprocess.CompletedProcess[str]:
+    def tileproof(
+        self, status: int, *words: str | Path, piped: str = ""
+    ) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             [TILEPROOF, *words],
             cwd=self.folder,

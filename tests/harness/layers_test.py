@@ -20,7 +20,10 @@ HEADERS = [
 
 def check(source: str, include: str) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as root:
-        for name, text in [*((header, "") for header in HEADERS), (source, f"#include {include}\n")]:
+        for name, text in [
+            *((header, "") for header in HEADERS),
+            (source, f"#include {include}\n"),
+        ]:
             Path(root, name).parent.mkdir(parents=True, exist_ok=True)
             Path(root, name).write_text(text)
         return subprocess.run([sys.executable, SCRIPT, root], capture_output=True, text=True)

@@ -239,7 +239,9 @@ static void lower_store(tp_lowering *l, const tp_operation *op) {
   tp_set_result(l, op, 0, tp_computed(core, target->rank, target->shape, at, element));
 }
 
+/* No element is touched, so bits survive a type in which they are a NaN. */
 static const tp_expr *with_bits(tp_core *core, tp_dtype type, const tp_expr *value) {
+  if (tp_is_op(value, TP_OP_BITCAST)) value = value->args[0];
   return value->type == type ? value : tp_convert(core, TP_OP_BITCAST, type, value);
 }
 

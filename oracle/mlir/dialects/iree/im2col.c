@@ -60,9 +60,14 @@ static void check_count(tp_lowering *l, const tp_operation *op, size_t found, si
   if (found != wanted) tp_op_invalid(l->ctx, op, "the lengths of its lists do not fit its ranks");
 }
 
+/* Where a dimension of the result starts, and how far its `output_sizes` go. */
+typedef struct {
+  const tp_expr *offset, *extent;
+} span;
+
 /* All the coordinates of the result's element `at`. */
 static tp_exprs coordinates_of(tp_lowering *l, const tp_operation *op, const tp_tensor *out,
-                               const tp_expr *const *at, size_t *next) {
+                               const tp_expr *const *at, size_t *next, span *out_spans) {
   tp_core *core = l->core;
   const tp_exprs offsets = tp_mixed_list(l, op, "static_offsets", next);
   const tp_attr *sizes = tp_get_attr(l->ctx, op, "static_output_sizes", TP_ATTR_ARRAY);
@@ -83,6 +88,9 @@ static tp_exprs coordinates_of(tp_lowering *l, const tp_operation *op, const tp_
         TP_PRESUME(l, tp_lt(core, tp_index(core, 0), basis[i]), "a size of {} is not positive",
                    basis[i]);
     }
+    for (size_t own = 0; own < out->rank; own++)
+      if ((size_t)order.items[own] == d)
+        out_spans[own] = (span){offsets.items[d], tp_product(core, stated.count, basis)};
     const tp_expr **parts =
         tp_delinearize(core, tp_add(core, offsets.items[d], canonical[d]), stated.count, basis);
     for (size_t i = 0; i < stated.count; i++) TP_PUSH(l->arena, coordinates, parts[i]);
@@ -130,6 +138,18 @@ static const tp_expr **source_index(tp_lowering *l, const tp_operation *op, size
   return index;
 }
 
+/* The op's documentation gives no meaning to a position that its `output_sizes` do not cover. */
+static void presume_covered(tp_lowering *l, span along, const tp_expr *end) {
+  tp_core *core = l->core;
+  const tp_expr *zero = tp_index(core, 0);
+  TP_PRESUME(
+      l,
+      tp_and(core,
+             tp_and(core, tp_le(core, zero, along.offset), tp_le(core, along.offset, along.extent)),
+             tp_le(core, end, tp_sub(core, along.extent, along.offset))),
+      "{} positions from {} are not within {}", end, along.offset, along.extent);
+}
+
 static void lower_im2col(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_tensor *input = tp_operand(l, op, 0), *out = tp_operand(l, op, 1);
@@ -137,7 +157,8 @@ static void lower_im2col(tp_lowering *l, const tp_operation *op) {
   size_t next = 2;
   tp_mixed_list(l, op, "static_kernel_size", &next);
   const tp_expr **at = tp_indices(core, out->rank, out->shape);
-  const tp_exprs coordinates = coordinates_of(l, op, out, at, &next);
+  span spans[TP_MAX_RANK] = {0};
+  const tp_exprs coordinates = coordinates_of(l, op, out, at, &next, spans);
   const tp_expr **index = source_index(l, op, input->rank, &coordinates);
   const tp_exprs input_low = tp_mixed_list(l, op, "static_input_pad_low", &next);
   tp_mixed_list(l, op, "static_input_pad_high", &next);
@@ -146,6 +167,14 @@ static void lower_im2col(tp_lowering *l, const tp_operation *op) {
   if (input_low.count) check_count(l, op, input_low.count, input->rank);
   if (low.count) check_count(l, op, low.count, out->rank);
   check_count(l, op, high.count, low.count);
+  for (size_t d = 0; d < low.count; d++) {
+    tp_require_size(l, low.items[d]);
+    tp_require_size(l, high.items[d]);
+  }
+  for (size_t d = 0; d < out->rank; d++) {
+    const tp_expr *valid = high.count ? tp_sub(core, out->shape[d], high.items[d]) : out->shape[d];
+    presume_covered(l, spans[d], low.count ? tp_sub(core, valid, low.items[d]) : valid);
+  }
   for (size_t d = 0; d < input_low.count; d++)
     index[d] = tp_sub(core, index[d], input_low.items[d]);
 
