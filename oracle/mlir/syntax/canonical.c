@@ -56,7 +56,7 @@ static const tp_loc *alias_of(speller *s, tp_token name) {
 
 static void emit(speller *s, const char *start, size_t length) {
   tp_text *text = &s->text;
-  while (text->length + length + 2 > text->capacity)
+  while (!text->chars || text->length + length + 2 > text->capacity)
     text->chars = tp_grow(s->arena, text->chars, text->capacity, &text->capacity, 1);
   if (text->length && tp_continues_word(text->chars[text->length - 1]) && tp_continues_word(*start))
     text->chars[text->length++] = ' ';

@@ -239,9 +239,7 @@ static void lower_store(tp_lowering *l, const tp_operation *op) {
   tp_set_result(l, op, 0, tp_computed(core, target->rank, target->shape, at, element));
 }
 
-/* No element is touched, so bits survive a type in which they are a NaN. */
 static const tp_expr *with_bits(tp_core *core, tp_dtype type, const tp_expr *value) {
-  if (tp_is_op(value, TP_OP_BITCAST)) value = value->args[0];
   return value->type == type ? value : tp_convert(core, TP_OP_BITCAST, type, value);
 }
 
@@ -290,6 +288,11 @@ static void lower_bitcast(tp_lowering *l, const tp_operation *op) {
       tp_mul(core, tp_product(core, type->rank, shape), tp_index(core, tp_dtype_bits(type->dtype)));
   tp_require(l->function, tp_eq(core, old_bits, new_bits), "{} bits are taken for {}", old_bits,
              new_bits);
+  /* No element is touched, so bits survive a type in which they are a NaN. */
+  for (const tp_operation *link = op->operands.items[0]->producer;
+       link && link->def && link->def->lower == lower_bitcast;
+       link = link->operands.items[0]->producer)
+    source = tp_tensor_of(l, link->operands.items[0]);
   const tp_expr **at = tp_indices(core, type->rank, shape);
   const tp_expr *element =
       regrouped_bits(core, source, type->dtype, tp_linearize(core, type->rank, at, shape));

@@ -109,12 +109,13 @@ static const tp_expr **source_index(tp_lowering *l, const tp_operation *op, size
                     strides = tp_get_integers(arena, op, "strides"),
                     dilations = tp_get_integers(arena, op, "dilations");
   check_count(l, op, batch.count + m.count + k.count, rank);
+  if (!coordinates->items) tp_op_invalid(l->ctx, op, "it needs `output_sizes`");
   check_count(l, op, coordinates->count, rank + m.count);
   check_count(l, op, order.count, m.count + k.count);
   check_count(l, op, strides.count, m.count);
   check_count(l, op, dilations.count, m.count);
   enum { NONE, BATCH, WINDOW, CHANNEL } roles[TP_MAX_RANK] = {NONE};
-  const tp_expr **index = TP_NEW_ARRAY(arena, const tp_expr *, rank), *inner[TP_MAX_RANK];
+  const tp_expr **index = TP_NEW_ARRAY(arena, const tp_expr *, rank), *inner[TP_MAX_RANK] = {0};
   for (size_t i = 0; i < batch.count; i++)
     roles[batch.items[i]] = BATCH, index[batch.items[i]] = coordinates->items[i];
   for (size_t i = 0; i < m.count; i++) roles[m.items[i]] = WINDOW;

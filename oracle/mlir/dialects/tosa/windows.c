@@ -61,8 +61,9 @@ static window window_over(tp_lowering *l, const tp_operation *op, const tp_tenso
   window w = {.spatial = count, .shape = {image->shape[0]}, .kernel = kernel, .inside_count = one};
   const tp_expr **pad = tp_tosa_indices(l, op, "pad", SIZE_MAX, 2 * count);
   const tp_expr **stride = positive_list(l, op, "stride", count);
-  const tp_expr **dilation = tp_has_attr(op, "dilation") ? positive_list(l, op, "dilation", count)
-                                                         : (const tp_expr *[]){one, one, one};
+  const tp_expr **dilation = TP_NEW_ARRAY(l->arena, const tp_expr *, count);
+  for (size_t d = 0; d < count; d++) dilation[d] = one;
+  if (tp_has_attr(op, "dilation")) dilation = positive_list(l, op, "dilation", count);
   for (size_t d = 0; d < count; d++) {
     const tp_expr *padded =
         tp_add(core, image->shape[d + 1], tp_add(core, pad[2 * d], pad[2 * d + 1]));
