@@ -12,10 +12,12 @@ from iree.compiler.extras.fx_importer import FxImporter
 from iree.turbine.aot.decompositions import current_aot_decompositions
 
 TOKENS = 16
+# iree-compile lowers these itself, without decomposing them.
+KEPT_WHOLE = "aten.adaptive_avg_pool2d,aten.flatten.using_ints"
 # What iree-compile does to a model of the torch dialect first, without its own calling convention.
 TO_LINALG = "torch-backend-to-linalg-on-tensors-backend-pipeline"
 FROM_ONNX = "torch-onnx-to-torch-backend-pipeline"
-FROM_FX = "torchdynamo-export-to-torch-backend-pipeline"
+FROM_FX = f"torchdynamo-export-to-torch-backend-pipeline{{backend-legal-ops={KEPT_WHOLE}}}"
 
 
 def lower(source: Path, frontend: str) -> None:

@@ -283,3 +283,14 @@ func.func @table_ids.refuted.capped_too_low(%x: tensor<?x4xi8>, %t: tensor<100xf
   %wide = arith.extui %low : tensor<?x4xi8> to tensor<?x4xi32>
   return %wide, %found : tensor<?x4xi32>, tensor<?x4xf32>
 }
+
+// The initial value is one of the factors, so it may meet an infinity before or after it underflows.
+func.func @product(%x: tensor<4xf32>, %init: tensor<f32>) -> tensor<f32> {
+  %r = linalg.reduce { arith.mulf } ins(%x : tensor<4xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %r : tensor<f32>
+}
+func.func @product.tested.negated(%x: tensor<4xf32>, %init: tensor<f32>) -> tensor<f32> {
+  %n = arith.negf %x : tensor<4xf32>
+  %r = linalg.reduce { arith.mulf } ins(%n : tensor<4xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %r : tensor<f32>
+}

@@ -254,12 +254,26 @@ static tp_value multiply(const step *s) {
 
 /* In any order of a product, `mass` binades is the furthest that a part of it strays from 1. */
 static tp_value multiply_in_any_order(const step *s) {
-  const double factor = fabs(s->numbers[1].real);
-  const double binades = s->operands[0].mass + (isnormal(factor) ? fabs(log2(factor)) : 0);
+  double binades = 0;
+  for (size_t i = 0; i < 2; i++) {
+    const double factor = fabs(s->numbers[i].real);
+    if (s->operands[i].traits & TP_TRAIT_ANY_PRODUCT)
+      binades += s->operands[i].mass;
+    else if (isnormal(factor))
+      binades += fabs(log2(factor));
+  }
   if (binades >= -s->format->min_exponent) return UNKNOWN;
-  tp_value product = finish(s, bounded(s), sway_of_product(s), sign_trait(s));
+  tp_value product =
+      finish(s, bounded(s), sway_of_product(s), TP_TRAIT_ANY_PRODUCT | sign_trait(s));
   product.mass = binades;
   return product;
+}
+
+/* What a loop carries is multiplied by a factor of a reduction, unless softmax rescales it. */
+static bool extends_product(const step *s) {
+  const unsigned traits = s->operands[0].traits | s->operands[1].traits;
+  return traits & TP_TRAIT_ANY_PRODUCT ||
+         (traits & TP_TRAIT_ACCUMULATOR && !(traits & TP_TRAIT_FROM_EXP));
 }
 
 static tp_value divide(const step *s) {
@@ -381,7 +395,7 @@ static tp_value apply_to_floats(const step *s) {
   switch (s->op) {
   case TP_OP_ADD:
   case TP_OP_SUB: return add(s, false);
-  case TP_OP_MUL: return multiply(s);
+  case TP_OP_MUL: return extends_product(s) ? multiply_in_any_order(s) : multiply(s);
   case TP_OP_DIVF: return divide(s);
   case TP_OP_FMA: return multiply_add(s);
   case TP_OP_MAX:

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
   tp_context *ctx;
-  tp_role *roles;
+  tp_argument_role *roles;
   facts *of; /* By expression id. */
 } survey;
 
@@ -58,7 +58,7 @@ static void trace(survey *s, unsigned role, const tp_expr *expr) {
   trace(s, role, expr->tensor->body);
   trace(s, role, expr->tensor->initial);
   if (expr->tensor->kind != TP_TENSOR_ARGUMENT) return;
-  tp_role *found = &s->roles[expr->tensor->position];
+  tp_argument_role *found = &s->roles[expr->tensor->position];
   found->is_positive |= role == POSITIVE;
   found->is_gain |= role == GAIN;
   found->is_bias |= role == BIAS;
@@ -166,15 +166,15 @@ static void visit(survey *s, const tp_expr *expr) {
   if (expr->kind == TP_EXPR_REDUCE && tp_op_is_idempotent(expr->op)) trace(s, SCORE, expr->args[2]);
 }
 
-const tp_role *tp_roles_of(const tp_function *function) {
+const tp_argument_role *tp_roles_of(const tp_function *function) {
   tp_core *core = function->core;
-  survey s = {core->ctx, TP_NEW_ARRAY(core->arena, tp_role, function->arguments.count),
+  survey s = {core->ctx, TP_NEW_ARRAY(core->arena, tp_argument_role, function->arguments.count),
               TP_NEW_ARRAY(core->arena, facts, core->expr_count)};
   for (size_t i = 0; i < function->results.count; i++) visit(&s, function->results.items[i]->body);
   return s.roles;
 }
 
-void tp_limit_to_table(const tp_role *role, const tp_input *inputs, tp_input *input) {
+void tp_limit_to_table(const tp_argument_role *role, const tp_input *inputs, tp_input *input) {
   const tp_expr *size = role->table;
   if (!size || input->limits.is_set) return;
   double rows = tp_is_constant(size) ? (double)size->number.integer : 1;
@@ -184,7 +184,7 @@ void tp_limit_to_table(const tp_role *role, const tp_input *inputs, tp_input *in
   input->limits = (tp_limits){.is_set = true, .high = fmin(fmax(rows - 1, 0), largest)};
 }
 
-void tp_make_natural(const tp_role *role, double gain, tp_input *inputs, size_t position) {
+void tp_make_natural(const tp_argument_role *role, double gain, tp_input *inputs, size_t position) {
   tp_input *input = &inputs[position];
   input->pattern = TP_PATTERN_UNIFORM;
   input->sparsity = 0;

@@ -26,6 +26,7 @@ enum {
   TP_TRAIT_ACCUMULATOR = 1 << 6, /* A loop carries it, so what is added to it is a term. */
   TP_TRAIT_SCALED = 1 << 7,      /* A product or a quotient. */
   TP_TRAIT_CLOSE = 1 << 8,       /* A condition that a few roundings could turn. */
+  TP_TRAIT_ANY_PRODUCT = 1 << 9, /* A product with the factors of a reduction in it. */
 };
 
 /* Within `radius` of `number` lie both the value over the reals and what floats give, in every

@@ -1,6 +1,7 @@
 target_sources(tileproof_prove PRIVATE
   hostile.c
   leads.c
+  lemmas.c
   locate.c
   replay.c
   search.c

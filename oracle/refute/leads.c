@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_FOLLOWED = 8, USUAL_STEPS = 20000, MOST_STEPS = 50000000 };
+enum { MAX_FOLLOWED = 8, USUAL_STEPS = 20000, MOST_STEPS = 50000000, TOTAL_STEPS = 20000000 };
 
 typedef struct {
   size_t argument;
@@ -63,7 +63,7 @@ static bool find_site(const tp_tester *tester, const tp_lead *lead, tp_site *out
 
 typedef enum { AS_GENERATED, AS_MODELLED, AS_ONES } element_use;
 
-static void follow(const tp_sizes *sizes, const tp_lead *lead) {
+static void follow(const tp_sizes *sizes, const tp_lead *lead, int64_t limit) {
   static const struct {
     tp_pattern background;
     element_use use;
@@ -82,7 +82,8 @@ static void follow(const tp_sizes *sizes, const tp_lead *lead) {
   if (lead->term) tp_walk(tester->core, lead->term, collect_element, &search);
   tp_walk(tester->core, lead->formula, collect_element, &search);
 
-  for (size_t v = 0; v < TP_COUNT(variants) && !tester->finding.fault; v++) {
+  for (size_t v = 0;
+       v < TP_COUNT(variants) && !tester->finding.fault && tester->steps_spent < limit; v++) {
     tp_input *inputs = tp_inputs_of_sizes(sizes, values);
     tp_apply_style(tester, inputs, (tp_input_style){.pattern = variants[v].background}, v);
     for (size_t i = 0; i < search.elements.count; i++) {
@@ -106,6 +107,9 @@ static void follow(const tp_sizes *sizes, const tp_lead *lead) {
 void tp_follow_leads(const tp_sizes *sizes) {
   const tp_prover *prover = sizes->tester->prover;
   const size_t count = prover->leads.count;
-  for (size_t i = 0; i < count && i < MAX_FOLLOWED && !sizes->tester->finding.fault; i++)
-    follow(sizes, &prover->leads.items[i % 2 ? count - 1 - i / 2 : i / 2]);
+  const int64_t limit = sizes->tester->steps_spent + TOTAL_STEPS;
+  for (size_t i = 0; i < count && i < MAX_FOLLOWED && !sizes->tester->finding.fault &&
+                     sizes->tester->steps_spent < limit;
+       i++)
+    follow(sizes, &prover->leads.items[i % 2 ? count - 1 - i / 2 : i / 2], limit);
 }

@@ -16,10 +16,14 @@ static const double SAME = 1e-11, FOLDING_ROUNDINGS = 16;
 
 typedef struct {
   double sum, magnitudes, squares, greatest, least, ordered;
+  size_t nans;
 } totals;
 
 static inline void count_in(totals *t, size_t position, double real) {
-  if (!(fabs(real) < LARGEST_ORDINARY)) return;
+  if (!(fabs(real) < LARGEST_ORDINARY)) {
+    t->nans += isnan(real) != 0;
+    return;
+  }
   t->sum += real;
   t->magnitudes += fabs(real);
   t->squares += real * real;
@@ -47,7 +51,8 @@ void tp_trace_add(tp_trace *trace, tp_arena *arena, const tp_tensor *tensor,
                        {t.sum, t.magnitudes, t.squares, t.greatest, t.least},
                        t.ordered,
                        stored->count,
-                       undefined});
+                       undefined,
+                       t.nans});
 }
 
 bool tp_trace_repeat(tp_trace *trace, tp_arena *arena, const tp_trace *other,
@@ -66,7 +71,7 @@ static double scale_of(const tp_imprint *print, size_t feature) {
 }
 
 static double distance_between(const tp_imprint *a, const tp_imprint *b) {
-  double most = 0;
+  double most = !a->nan_count != !b->nan_count;
   for (size_t i = 0; i < TP_FEATURE_COUNT; i++)
     if (a->features[i] != b->features[i])
       most =
@@ -146,7 +151,8 @@ static void find_nearest(tp_arena *arena, tp_parting *p, size_t side) {
     if (!own->imprint) continue;
     own->nearest = tp_placed_tensor(p, !side, own->node->tensor);
     own->distance = own->nearest ? 0 : INFINITY;
-    if (own->nearest) continue;
+    /* Zeros and NaNs look alike wherever they came from. */
+    if (own->nearest || own->imprint->features[TP_SUM_OF_MAGNITUDES] == 0) continue;
     size_t low = 0, high = count;
     while (low < high) {
       const size_t middle = (low + high) / 2;
@@ -172,12 +178,11 @@ static bool is_telling(const tp_placed *placed) {
   return is_varied && (tp_is_float(print->tensor->type) || largest > 16);
 }
 
-static bool is_result_wrong(const tp_parting *p, const tp_function *const sides[2], size_t result) {
-  const tp_imprint *old =
-      tp_placed_tensor(p, TP_BEFORE, sides[TP_BEFORE]->results.items[result])->imprint;
-  const tp_imprint *new =
-      tp_placed_tensor(p, TP_AFTER, sides[TP_AFTER]->results.items[result])->imprint;
-  return distance_between(old, new) > SAME;
+static double distance_of_result(const tp_parting *p, const tp_function *const sides[2],
+                                 size_t result) {
+  return distance_between(
+      tp_placed_tensor(p, TP_BEFORE, sides[TP_BEFORE]->results.items[result])->imprint,
+      tp_placed_tensor(p, TP_AFTER, sides[TP_AFTER]->results.items[result])->imprint);
 }
 
 static void judge(tp_parting *p, size_t side, double tolerance) {
@@ -220,6 +225,25 @@ static const tp_placed *origin_of(const tp_parting *p, size_t side, const tp_ten
   if (!differs(placed)) return NULL;
   for (const tp_placed *source; (source = source_at_fault(p, side, placed));) placed = source;
   return placed;
+}
+
+/* If one result alone holds NaNs: the first unmatched tensor that makes them, or drops them. */
+static const tp_placed *where_nans_change(const tp_parting *p, const tp_tensor *const results[2]) {
+  const bool makes_nans = tp_placed_tensor(p, TP_AFTER, results[TP_AFTER])->imprint->nan_count;
+  if (makes_nans == (tp_placed_tensor(p, TP_BEFORE, results[TP_BEFORE])->imprint->nan_count > 0))
+    return NULL;
+  for (size_t i = 0; i < p->schedules[TP_AFTER].order.count; i++) {
+    const tp_placed *own = &p->placed[TP_AFTER][i];
+    if (!own->imprint || own->standing == TP_STANDING_MATCHED ||
+        !tp_is_float(own->node->tensor->type))
+      continue;
+    bool reads_nans = false;
+    for (size_t k = 0; k < own->node->sources.count; k++)
+      reads_nans |=
+          p->placed[TP_AFTER][own->node->sources.items[k]->position].imprint->nan_count > 0;
+    if (reads_nans != makes_nans && (own->imprint->nan_count > 0) == makes_nans) return own;
+  }
+  return NULL;
 }
 
 /* Where the first few that differ are off by roundings only, a constant was folded. Returns the
@@ -265,8 +289,20 @@ static void find_supports(tp_arena *arena, tp_parting *p, size_t side) {
   }
 }
 
+static bool reads_the_same(const tp_parting *p, const tp_placed *original, const tp_placed *wrong) {
+  const tp_nodes *own = &original->node->sources, *others = &wrong->node->sources;
+  size_t shared = 0;
+  for (size_t k = 0; k < others->count; k++) {
+    const tp_placed *source = &p->placed[TP_AFTER][others->items[k]->position];
+    for (size_t i = 0; i < own->count && source->standing == TP_STANDING_MATCHED; i++)
+      shared += source->nearest->node == own->items[i];
+  }
+  return shared == own->count && shared == others->count;
+}
+
 /* The tensor of `before` that the first wrong one of `after` stands for: it is new to `after`, has
- * its shape and inputs, lies no earlier than their last match, and is closest in value. */
+ * its shape and inputs, lies no earlier than their last match, and reads the same tensors or is
+ * closest in value. */
 static const tp_placed *counterpart_of(const tp_parting *p, const tp_placed *wrong,
                                        const tp_placed *origin) {
   const tp_placed *best = NULL;
@@ -280,6 +316,7 @@ static const tp_placed *counterpart_of(const tp_parting *p, const tp_placed *wro
     if (origin && (own->node->depth + 1 < origin->node->depth ||
                    own->node->depth > origin->node->depth + MOST_FUSED))
       continue;
+    if (reads_the_same(p, own, wrong)) return own;
     const double distance = distance_between(own->imprint, wrong->imprint);
     if (distance < least) least = distance, best = own;
   }
@@ -304,8 +341,13 @@ const tp_parting *tp_find_parting(const tp_function *const sides[2], const tp_tr
   tp_parting *p = TP_NEW(arena, tp_parting);
   for (size_t side = 0; side < 2; side++) place_side(arena, p, side, sides[side], &traces[side]);
   size_t wrong = 0;
-  while (wrong < sides[TP_BEFORE]->results.count && !is_result_wrong(p, sides, wrong)) wrong++;
-  if (wrong == sides[TP_BEFORE]->results.count) return NULL;
+  for (size_t i = 1; i < sides[TP_BEFORE]->results.count; i++)
+    if (distance_of_result(p, sides, i) > distance_of_result(p, sides, wrong)) wrong = i;
+  const double gap = distance_of_result(p, sides, wrong);
+  const tp_float_format *format = tp_float_format_of(sides[TP_BEFORE]->results.items[wrong]->type);
+  if (gap <= SAME ||
+      (format && gap <= ldexp(1, -(format->precision < 24 ? 24 : format->precision))))
+    return NULL;
   const tp_tensor *const results[] = {sides[TP_BEFORE]->results.items[wrong],
                                       sides[TP_AFTER]->results.items[wrong]};
   for (size_t side = 0; side < 2; side++) find_nearest(arena, p, side);
@@ -313,11 +355,12 @@ const tp_parting *tp_find_parting(const tp_function *const sides[2], const tp_tr
   for (size_t widenings = 0; widenings < MAX_WIDENINGS; widenings++) {
     judge(p, TP_AFTER, tolerance);
     const double wider = tolerance_for_folding(p, results[TP_AFTER]);
-    if (wider <= tolerance) break;
+    if (wider <= tolerance || wider > gap / 2) break;
     tolerance = wider;
   }
   for (size_t side = 0; side < 2; side++) judge(p, side, tolerance);
-  p->first[TP_AFTER] = origin_of(p, TP_AFTER, results[TP_AFTER]);
+  p->first[TP_AFTER] = where_nans_change(p, results);
+  if (!p->first[TP_AFTER]) p->first[TP_AFTER] = origin_of(p, TP_AFTER, results[TP_AFTER]);
   if (!p->first[TP_AFTER]) return NULL;
   p->first[TP_BEFORE] =
       counterpart_of(p, p->first[TP_AFTER], origin_of(p, TP_BEFORE, results[TP_BEFORE]));

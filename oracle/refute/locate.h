@@ -11,10 +11,10 @@ typedef struct tp_imprint {
   const tp_tensor *tensor;
   double features[TP_FEATURE_COUNT];
   double ordered; /* A sum weighted by position, which a layout does change. */
-  size_t count, undefined_count;
+  size_t count, undefined_count, nan_count;
 } tp_imprint;
 
-/* One imprint for each tensor of an execution in f64, sources first. */
+/* One imprint for each tensor of an execution, sources first. */
 typedef TP_LIST(tp_imprint) tp_trace;
 
 void tp_trace_add(tp_trace *trace, tp_arena *arena, const tp_tensor *tensor,

@@ -10,6 +10,9 @@
 /* With fewer elements than this, the noise may be small by chance. */
 enum { FEW_ELEMENTS = 64, ROUNDS = 3 };
 
+/* The hostile rounds. Rows are masked whole with the lowest number. */
+enum { LEFT_PADDING, WHOLE_ROWS, LARGE_DATA, NAN_COLUMN, HOSTILE_ROUNDS };
+
 typedef struct replay replay;
 
 typedef struct {
@@ -22,10 +25,11 @@ struct replay {
   tp_tester *tester;
   int64_t steps;
   uint64_t round;
+  bool is_hostile;
   tp_input *inputs;
   tp_yardstick sides[2];
   observer observers[2];
-  tp_pass pass; /* In progress. */
+  tp_pass pass, traced_pass; /* The first is in progress. */
   unsigned passes_done;
   tp_trace *traces;
   tp_outcome outcome;
@@ -38,7 +42,7 @@ static void observe(void *user, const tp_tensor *tensor, const tp_stored *stored
   const observer *own = user;
   replay *r = own->owner;
   const tp_tester *tester = r->tester;
-  if (r->pass == TP_PASS_WIDE &&
+  if (r->pass == r->traced_pass &&
       !tp_trace_repeat(&r->traces[own->side], tester->core->arena, &r->traces[!own->side], tensor))
     tp_trace_add(&r->traces[own->side], tester->core->arena, tensor, stored);
   if (tester->on_progress)
@@ -54,19 +58,46 @@ static tp_whole_outcome execute(replay *r, tp_side side, tp_pass pass) {
   return outcome;
 }
 
-static void start(replay *r, tp_input *inputs) {
+/* Data is the first argument, and what is neither a weight nor a number for each channel. */
+static void make_hostile(const replay *r, const tp_argument_role *role, tp_input *input) {
+  const tp_float_format *format = tp_float_format_of(input->type);
+  const bool is_first = input == r->inputs;
+  const bool is_data = format && input->rank > 1 && (is_first || role->fan_in == 0);
+  const bool is_mask =
+      format ? is_data && role->is_score : input->rank && input->pattern == TP_PATTERN_ONES;
+  const bool is_finite = r->tester->has_finite_inputs;
+  if (r->round == LARGE_DATA && is_data) input->scale *= 0x1p10;
+  if (r->round == NAN_COLUMN && is_data && !is_finite && (is_first || !is_mask))
+    input->overlay =
+        (tp_overlay){.count = 1, .values = {{.real = NAN}}, .dim = input->rank - 1, .end = 1};
+  if (r->round > WHOLE_ROWS || !is_mask) return;
+  const int64_t length = input->shape[input->rank - 1];
+  input->overlay =
+      (tp_overlay){.count = 1, .dim = input->rank - 1, .end = length - (r->round == LEFT_PADDING)};
+  if (format)
+    input->overlay.values[0].real = tp_float_round(
+        input->type, r->round == WHOLE_ROWS || is_finite ? -format->largest : -INFINITY);
+}
+
+static void fill(replay *r, tp_input *inputs) {
   const tp_tester *tester = r->tester;
+  r->inputs = inputs;
   tp_apply_style(tester, inputs, (tp_input_style){.natural_gain = r->round == 1 ? 1.5 : 1},
                  r->round);
-  if (r->round == 0) (void)tp_use_samples(tester, inputs);
-  r->inputs = inputs;
+  if (r->round < ROUNDS - 1 && !r->is_hostile) tp_use_samples(tester, inputs);
+  for (size_t i = 0; r->is_hostile && i < tester->sides[TP_BEFORE]->arguments.count; i++)
+    make_hostile(r, &tester->survey.roles[i], &inputs[i]);
+}
+
+static void start(replay *r) {
+  const tp_tester *tester = r->tester;
   r->passes_done = 0;
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++) {
     tp_yardstick_release(&r->sides[side]);
     r->observers[side] = (observer){r, side};
     r->traces[side] = (tp_trace){0};
     r->sides[side] = (tp_yardstick){.model = {.function = tester->sides[side],
-                                              .inputs = inputs,
+                                              .inputs = r->inputs,
                                               .steps = r->steps,
                                               .on_tensor = observe,
                                               .user = &r->observers[side]}};
@@ -124,6 +155,9 @@ static double gap_at(const replay *r, tp_pass pass, size_t result, size_t positi
   const tp_value old = tp_pass_value(&r->sides[TP_BEFORE], pass, result, position);
   const tp_value new = tp_pass_value(&r->sides[TP_AFTER], pass, result, position);
   if (old.state || new.state) return old.state ? 0 : INFINITY;
+  /* A NaN may stand for an infinity that a mask caused. */
+  const bool are_floats = r->is_hostile && tp_is_float(type_of(r, result));
+  if (are_floats && !isfinite(old.number.real) && !isfinite(new.number.real)) return 0;
   return tp_gap(type_of(r, result), old.number, new.number);
 }
 
@@ -131,6 +165,8 @@ static bool is_wrong(const replay *r, size_t result, size_t position, double noi
   const tp_survey *survey = &r->tester->survey;
   const double gap = gap_at(r, TP_PASS_OWN, result, position);
   const double limit = TP_NOISE_MARGIN * noise;
+  /* On hostile inputs a few roundings may grow into any finite gap. */
+  if (r->is_hostile) return isinf(gap) && isfinite(noise) && !survey->latitude.regroups;
   if (gap_at(r, TP_PASS_WIDE, result, position) > limit) return gap > limit / 2;
   if (!tp_is_float(type_of(r, result)) || survey->latitude.regroups) return false;
   return gap > 4 * limit && (survey->is_after_narrower || (isinf(gap) && noise > 0));
@@ -183,6 +219,14 @@ static bool are_identical(const replay *r, tp_reach *reach) {
   return true;
 }
 
+static bool loses_a_number(const replay *r) {
+  for (size_t result = 0; result < r->tester->sides[TP_BEFORE]->results.count; result++)
+    for (size_t at = 0;
+         tp_is_float(type_of(r, result)) && at < result_of(r, TP_BEFORE, result)->count; at++)
+      if (isinf(gap_at(r, TP_PASS_OWN, result, at))) return true;
+  return false;
+}
+
 static void compare_results(replay *r) {
   tp_tester *tester = r->tester;
   const size_t count = tester->sides[TP_BEFORE]->results.count;
@@ -191,6 +235,7 @@ static void compare_results(replay *r) {
     report_shapes(r, result);
     return;
   }
+  if (r->is_hostile && !loses_a_number(r)) return;
   tp_reach reach = {0};
   if (!are_identical(r, &reach)) {
     tester->has_met_defined = true;
@@ -215,13 +260,14 @@ static void compare_results(replay *r) {
 static int64_t *sizes_for(const replay *r) {
   static const int64_t leading[ROUNDS] = {2, 17, 3}, others[ROUNDS] = {9, 19, 5};
   const tp_sizes *sizes = r->sizes;
+  const uint64_t round = r->is_hostile ? 0 : r->round;
   int64_t *values = TP_NEW_ARRAY(r->tester->core->arena, int64_t, sizes->group_count);
   for (size_t i = 0; i < sizes->members.count; i++) {
     const tp_expr *member = sizes->members.items[i];
     const bool is_leading = member->number.integer == 0 && member->tensor->rank != 1;
     int64_t *value = &values[sizes->groups[i]];
     const int64_t size =
-        is_leading ? leading[r->round] : others[r->round] + 2 * (member->number.integer % 3);
+        is_leading ? leading[round] : others[round] + 2 * (member->number.integer % 3);
     if (size > *value) *value = size;
   }
   return values;
@@ -232,7 +278,8 @@ static bool execute_before(replay *r) {
   int64_t *values = sizes_for(r);
   tp_input *inputs = tp_inputs_of_sizes(r->sizes, values);
   for (int attempt = 0; inputs && attempt < 2; attempt++) {
-    start(r, inputs);
+    fill(r, inputs);
+    start(r);
     const tp_whole_outcome outcome = execute(r, TP_BEFORE, TP_PASS_OWN);
     if (outcome != TP_WHOLE_VIOLATED) return outcome == TP_WHOLE_DONE;
     /* The scalar evaluator finds the point again, for the message. */
@@ -267,8 +314,7 @@ static void protect(replay *r, void (*body)(void *)) {
   tp_propagate(ctx, status);
 }
 
-/* Where one element is within reach, its own judge has the last word on what `before` allows only
- * in that it may confirm: the counterexample can then be made small. */
+/* If a trial of that one element confirms it, the counterexample can be made small. */
 static void adopt(replay *r) {
   const tp_effort effort = {.usual = 1 << 16, .most = 1 << 21};
   if (tp_replay(r->tester, r->inputs, &r->found.site, effort) != TP_DIFFERED)
@@ -276,7 +322,11 @@ static void adopt(replay *r) {
 }
 
 void tp_replay_whole(const tp_sizes *sizes, int64_t steps, tp_trace out_traces[2]) {
-  replay r = {.sizes = sizes, .tester = sizes->tester, .steps = steps, .traces = out_traces};
+  replay r = {.sizes = sizes,
+              .tester = sizes->tester,
+              .steps = steps,
+              .traced_pass = TP_PASS_WIDE,
+              .traces = out_traces};
   bool has_differed = false;
   for (; r.round < ROUNDS && !r.tester->finding.fault; r.round++) {
     protect(&r, run_round);
@@ -294,16 +344,44 @@ void tp_replay_whole(const tp_sizes *sizes, int64_t steps, tp_trace out_traces[2
   if (!r.tester->finding.fault) out_traces[TP_BEFORE] = out_traces[TP_AFTER] = (tp_trace){0};
 }
 
+void tp_replay_hostile(const tp_sizes *sizes, int64_t steps) {
+  tp_trace traces[2];
+  replay r = {.sizes = sizes,
+              .tester = sizes->tester,
+              .steps = steps,
+              .is_hostile = true,
+              .traced_pass = TP_PASS_WIDE,
+              .traces = traces};
+  for (; r.round < HOSTILE_ROUNDS && !r.tester->finding.fault; r.round++) {
+    protect(&r, run_round);
+    if (r.outcome == TP_DIFFERED) r.tester->finding = r.found;
+  }
+}
+
 static void trace_both(void *argument) {
   replay *r = argument;
-  int64_t *values = TP_NEW_ARRAY(r->tester->core->arena, int64_t, r->sizes->group_count);
-  tp_sizes_of_inputs(r->sizes, r->tester->finding.inputs, values);
-  start(r, tp_inputs_of_sizes(r->sizes, values));
-  if (execute(r, TP_BEFORE, TP_PASS_WIDE) || execute(r, TP_AFTER, TP_PASS_WIDE))
+  start(r);
+  if (execute(r, TP_BEFORE, r->traced_pass) || execute(r, TP_AFTER, r->traced_pass))
     r->traces[TP_BEFORE] = r->traces[TP_AFTER] = (tp_trace){0};
 }
 
-void tp_trace_finding(const tp_sizes *sizes, int64_t steps, tp_trace out_traces[2]) {
-  replay r = {.sizes = sizes, .tester = sizes->tester, .steps = steps, .traces = out_traces};
+const tp_parting *tp_locate_finding(const tp_sizes *sizes, int64_t steps, tp_trace traces[2]) {
+  tp_tester *tester = sizes->tester;
+  replay r = {.sizes = sizes,
+              .tester = tester,
+              .steps = steps,
+              .traced_pass = TP_PASS_WIDE,
+              .traces = traces};
+  if (!traces[TP_AFTER].count) {
+    int64_t *values = TP_NEW_ARRAY(tester->core->arena, int64_t, sizes->group_count);
+    tp_sizes_of_inputs(sizes, tester->finding.inputs, values);
+    fill(&r, tp_inputs_of_sizes(sizes, values));
+    protect(&r, trace_both);
+  }
+  const tp_parting *parting = tp_find_parting(tester->sides, traces);
+  if (parting) return parting;
+  r.inputs = tester->finding.inputs;
+  r.traced_pass = TP_PASS_OWN;
   protect(&r, trace_both);
+  return tp_find_parting(tester->sides, traces);
 }

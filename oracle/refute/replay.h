@@ -17,8 +17,11 @@ typedef struct tp_whole_evidence {
  * Where it sets tester->finding, it also gives the traces that show where the fault starts. */
 void tp_replay_whole(const tp_sizes *sizes, int64_t steps, tp_trace out_traces[2]);
 
-/* For a finding that came from elsewhere: traces on ordinary inputs of its sizes. They stay empty
- * unless the results differ on those too. */
-void tp_trace_finding(const tp_sizes *sizes, int64_t steps, tp_trace out_traces[2]);
+/* Tries masks, large data and NaNs, and looks only for where one side alone gives a number. */
+void tp_replay_hostile(const tp_sizes *sizes, int64_t steps);
+
+/* Where the finding starts, or NULL. It looks in f64 on ordinary inputs, for which `traces` may
+ * be given; a fault that does not show there is traced in the functions' own types. */
+const tp_parting *tp_locate_finding(const tp_sizes *sizes, int64_t steps, tp_trace traces[2]);
 
 #endif

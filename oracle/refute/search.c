@@ -55,14 +55,11 @@ void tp_apply_style(const tp_tester *tester, tp_input *inputs, tp_input_style st
   }
 }
 
-bool tp_use_samples(const tp_tester *tester, tp_input *inputs) {
-  bool has_any = false;
+void tp_use_samples(const tp_tester *tester, tp_input *inputs) {
   for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++) {
     const tp_array *sample = tester->given[i].sample;
     if (sample) inputs[i].elements = sample->data;
-    has_any |= sample != NULL;
   }
-  return has_any;
 }
 
 static tp_input_style style_for(const tp_tester *tester, uint64_t round) {
@@ -114,7 +111,7 @@ static int64_t *sizes_for_round(const tp_sizes *sizes, uint64_t round) {
 
 static void fill(const tp_tester *tester, tp_input *inputs, tp_input_style style, uint64_t round) {
   tp_apply_style(tester, inputs, style, round);
-  if (round == 0) (void)tp_use_samples(tester, inputs);
+  if (style.natural_gain > 0) tp_use_samples(tester, inputs);
 }
 
 /* Inputs for which `before` is undefined get one more try, at other sizes or within its tables. */
@@ -143,6 +140,12 @@ static tp_outcome run_round(tp_sizes *sizes, uint64_t round, tp_input_style styl
 void tp_search_briefly(tp_sizes *sizes) {
   const tp_tester *tester = sizes->tester;
   const tp_effort effort = {.usual = BRIEF_STEPS, .most = BRIEF_TOTAL / 2};
+  bool has_samples = false;
+  for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++)
+    has_samples |= tester->given[i].sample != NULL;
+  if (has_samples &&
+      run_round(sizes, 0, (tp_input_style){.natural_gain = 1}, effort) == TP_UNFINISHED)
+    return;
   for (uint64_t round = 0; round < TP_COUNT(styles) && !tester->finding.fault; round++) {
     if (tester->steps_spent > BRIEF_TOTAL || (round >= BRIEF_TRIALS && tester->has_met_defined))
       return;
@@ -150,10 +153,14 @@ void tp_search_briefly(tp_sizes *sizes) {
   }
 }
 
+bool tp_is_plainly_deep(const tp_tester *tester) {
+  return tester->has_run_out && tester->survey.reduction_count > MANY_REDUCTIONS;
+}
+
 bool tp_are_elements_affordable(tp_sizes *sizes) {
   const tp_tester *tester = sizes->tester;
   if (tester->trial_count) return true;
-  if (tester->has_run_out && tester->survey.reduction_count > MANY_REDUCTIONS) return false;
+  if (tp_is_plainly_deep(tester)) return false;
   const tp_effort effort = {.usual = WIDE_STEPS, .most = WIDE_TOTAL};
   return run_round(sizes, 0, styles[0], effort) != TP_UNFINISHED;
 }

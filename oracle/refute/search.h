@@ -10,6 +10,8 @@
 void tp_search_briefly(tp_sizes *sizes);
 /* For when those met no element that `before` defines. Raises TP_INVALID_INPUT if it has none. */
 void tp_refuse_vacuity(const tp_sizes *sizes);
+/* Whether those ran out of steps, in functions with so many layers that more would not help. */
+bool tp_is_plainly_deep(const tp_tester *tester);
 /* Whether one element of each result can be compared at a fair cost. If not, the functions are
  * deep, and only tp_replay_whole() has a chance. */
 bool tp_are_elements_affordable(tp_sizes *sizes);
@@ -43,7 +45,7 @@ typedef struct tp_input_style {
 /* Chosen elements stay. */
 void tp_apply_style(const tp_tester *tester, tp_input *inputs, tp_input_style style,
                     uint64_t variation);
-/* Puts each of the user's samples in place of its input. False if there is none. */
-bool tp_use_samples(const tp_tester *tester, tp_input *inputs);
+/* Puts each of the user's samples in place of its input. */
+void tp_use_samples(const tp_tester *tester, tp_input *inputs);
 
 #endif

@@ -205,6 +205,7 @@ static bool seem_valid(tp_tester *tester, const tp_input *inputs) {
   tp_evaluator *evaluator = &tester->second_opinion;
   evaluator->inputs = inputs;
   evaluator->latitude = NULL;
+  evaluator->arithmetic.executes = true;
   for (size_t i = 0; i < before->requirements.count; i++) {
     const tp_requirement *requirement = &before->requirements.items[i];
     tp_evaluator_restart(evaluator, STEPS);

@@ -13,7 +13,7 @@ typedef struct tp_survey {
   tp_exprs tile_sizes;      /* Small constants of index expressions. */
   tp_exprs reals, integers; /* Other constants. */
   tp_latitude latitude;     /* What `before` leaves open. */
-  const tp_role *roles;     /* Of the arguments, in `before`. */
+  const tp_argument_role *roles; /* Of the arguments, in `before`. */
 } tp_survey;
 
 tp_survey tp_survey_pair(const tp_function *before, const tp_function *after);

@@ -110,12 +110,14 @@ static tp_outcome check_after(trial *t) {
   return TP_AGREED;
 }
 
+/* Without a latitude, it executes. */
 static tp_value ask_again(trial *t, tp_side side, const tp_site *site,
                           const tp_latitude *latitude) {
   tp_evaluator *evaluator = &t->tester->second_opinion;
   const int64_t steps = 4 * (t->effort.most + t->effort.usual);
   evaluator->inputs = t->inputs;
   evaluator->latitude = latitude;
+  evaluator->arithmetic.executes = !latitude;
   evaluator->runs_forwards = t->before->runs_forwards;
   tp_evaluator_restart(evaluator, steps);
   const tp_value value = tp_evaluate_element(
@@ -128,6 +130,9 @@ static tp_value ask_again(trial *t, tp_side side, const tp_site *site,
 static bool is_explained(trial *t, const tp_site *site, const tp_value *old, tp_number actual) {
   const tp_dtype type = t->tester->sides[TP_BEFORE]->results.items[site->result]->type;
   if (!t->tester->survey.has_floats) return false;
+  /* A judge that would not allow `before` itself has missed one of its freedoms. */
+  const tp_value executed = ask_again(t, TP_BEFORE, site, NULL);
+  if (executed.state || !tp_allows(&t->tester->latitude, type, old, executed.number)) return true;
   const tp_value new = ask_again(t, TP_AFTER, site, &(tp_latitude){.has_strict_zeros = true});
   const bool are_zeros = tp_is_float(type) && old->number.real == 0 && actual.real == 0;
   if (are_zeros && (new.state || new.radius > 0 || new.traits &TP_TRAIT_OPEN_SIGN)) return true;
@@ -167,6 +172,7 @@ static tp_outcome compare_element(trial *t, const tp_site *site) {
   t->close += old.state || is_close(&tester->latitude, result->type, &old);
   if (old.state) return TP_AGREED;
   if (new.state) return differ(t, TP_FAULT_UNDEFINED_VALUE, site);
+  if (tester->skips_nans && tp_is_float(result->type) && isnan(old.number.real)) return TP_AGREED;
   if (tp_allows(&tester->latitude, result->type, &old, new.number)) return TP_AGREED;
   if (!is_explained(t, site, &old, new.number)) return differ(t, TP_FAULT_VALUE, site);
   tester->latitude.presumes_rounding = true;

@@ -45,7 +45,8 @@ typedef struct tp_tester {
   const tp_function *sides[2];
   uint64_t seed;
   bool has_finite_inputs;
-  const tp_given *given;                                               /* One for each argument. */
+  bool skips_nans;       /* Where `before` gives one, since a later layer may bring it back. */
+  const tp_given *given; /* One for each argument. */
   void (*on_progress)(void *user, double fraction, const char *label); /* May be NULL. */
   void *user;
 

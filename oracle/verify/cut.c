@@ -113,9 +113,9 @@ static bool choose_outputs(cutter *k, const tp_tensor *before, const tp_tensor *
                   parting->first[TP_AFTER]->node))
     return false;
   for (tp_side at = TP_BEFORE; at <= TP_AFTER; at++) {
-    const tp_definition *made =
-        tp_definition_of(k->conclusion->tester->sides[at], at == TP_BEFORE ? before : after);
-    if (!made || !made->value) return false;
+    const tp_tensor *tensor = at == TP_BEFORE ? before : after;
+    const tp_definition *made = tp_definition_of(k->conclusion->tester->sides[at], tensor);
+    if (!made || !made->value || made->tensor->rank != tensor->rank) return false;
     k->sides[at].output = made->value;
   }
   return true;

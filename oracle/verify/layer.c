@@ -91,6 +91,20 @@ static const char *differing_part(tp_arena *arena, const char *own, const char *
                    end < length ? " ..." : "");
 }
 
+/* A frontend names each file of a call stack by its whole path. The last two parts are enough. */
+static const char *with_short_paths(tp_arena *arena, const char *location) {
+  tp_text text = {.arena = arena};
+  for (size_t length; *location; location += length) {
+    length = strcspn(location + 1, "\"") + 1;
+    size_t start = length;
+    for (int slashes = 0; start > 0 && slashes < 2;) slashes += location[--start] == '/';
+    const bool is_cut = start > 1 && location[0] == '"' && location[1] == '/';
+    tp_append(&text, "%s%.*s", is_cut ? "\"..." : "", (int)(length - (is_cut ? start : 0)),
+              location + (is_cut ? start : 0));
+  }
+  return tp_text_string(&text);
+}
+
 /* Both sides */
 
 static void append_sides(tp_text *details, const tp_conclusion *c, const tp_loc locs[2],
@@ -104,7 +118,7 @@ static void append_sides(tp_text *details, const tp_conclusion *c, const tp_loc 
     report->frontend_locations[side] = origin;
     tp_append(details, "    %-8s%s:%zu%s%s\n", side == TP_BEFORE ? "before" : "after",
               locs[side].source->name, tp_loc_line(locs[side]), origin ? ", from " : "",
-              origin ? origin : "");
+              origin ? with_short_paths(c->storage, origin) : "");
     if (*part) tp_append(details, "            %s\n", part);
   }
 }

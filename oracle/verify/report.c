@@ -59,6 +59,13 @@ void tp_report_proof(const tp_conclusion *c, bool explains) {
     add_assumption(report, &details, tp_strdup(details.arena, noted.assumptions.items[i]));
     tp_append(&details, "\n");
   }
+  for (size_t i = 0; i < c->weak_lemmas.count; i++) {
+    const tp_weak_lemma *weak = &c->weak_lemmas.items[i];
+    tp_append(&details,
+              "  caution line %zu gives %s for %s on extreme operands; no input was found that "
+              "leads to them\n",
+              tp_loc_line(weak->loc), weak->values[TP_AFTER], weak->values[TP_BEFORE]);
+  }
   if (explains) tp_append_proof(&details, prover->core, prover->theorem);
   report->verdict = TP_PROVED;
   report->details = tp_text_string(&details);

@@ -2,6 +2,7 @@
 #define TP_VERIFY_REPORT_H
 
 #include "base/text.h"
+#include "refute/lemmas.h"
 #include "refute/replay.h"
 
 /* For tests of the prover, a flag beside TP_VERIFY_*: no trial is run, so the verdict is TP_PROVED
@@ -38,6 +39,7 @@ typedef struct tp_conclusion {
   tp_tester *tester;
   const tp_parting *parting; /* May be NULL. */
   bool has_timed_out;        /* The clock, and no budget, ended a search. */
+  tp_weak_lemmas weak_lemmas;
 } tp_conclusion;
 
 /* Each fills in the verdict, the summary and the details. */

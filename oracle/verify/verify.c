@@ -45,6 +45,7 @@ typedef struct {
   tp_sizes sizes;
   tp_trace traces[2];
   const tp_parting *parting;
+  tp_weak_lemmas weak_lemmas;
   bool is_deep, has_timed_out, doubts_speculation;
   tp_report *report;
 } verification;
@@ -138,8 +139,23 @@ static void refuse_vacuity(void *argument) {
 static void scrutinize_proof(void *argument) {
   verification *v = argument;
   const unsigned laws = tp_derivation_of(v->prover.theorem)->laws;
-  if (laws & ~(unsigned)TP_LAW_REORDER)
-    tp_search_hostile_values(&v->sizes, laws & TP_LAWS_THAT_ROUND ? SCRUTINY_STEPS : GLANCE_STEPS);
+  if (!(laws & ~(unsigned)TP_LAW_REORDER) || tp_is_plainly_deep(&v->tester)) return;
+  tp_search_hostile_values(&v->sizes, laws & TP_LAWS_THAT_ROUND ? SCRUTINY_STEPS : GLANCE_STEPS);
+}
+
+static void replay_hostile(void *argument) {
+  verification *v = argument;
+  tp_replay_hostile(&v->sizes, scaled(v, SHALLOW_REPLAY_STEPS));
+}
+
+/* What is found in one layer refutes nothing, unless the whole function can be brought to it. */
+static void scrutinize_lemmas(void *argument) {
+  verification *v = argument;
+  tp_search_lemmas(&v->sizes, &v->weak_lemmas);
+  bool may_be_masks = false;
+  for (size_t i = 0; i < v->weak_lemmas.count; i++)
+    may_be_masks |= v->weak_lemmas.items[i].has_exponentials;
+  if (may_be_masks) replay_hostile(v);
 }
 
 static void follow_leads(void *argument) {
@@ -174,9 +190,8 @@ static void search_thoroughly(void *argument) {
 
 static void locate(void *argument) {
   verification *v = argument;
-  if (!v->traces[TP_AFTER].count)
-    tp_trace_finding(&v->sizes, scaled(v, SHALLOW_REPLAY_STEPS), v->traces);
-  v->parting = tp_find_parting(v->tester.sides, v->traces);
+  const double steps = v->tester.finding.whole ? DEEP_REPLAY_STEPS : SHALLOW_REPLAY_STEPS;
+  v->parting = tp_locate_finding(&v->sizes, scaled(v, steps), v->traces);
 }
 
 static void shrink(void *argument) {
@@ -185,14 +200,19 @@ static void shrink(void *argument) {
 
 /* The order */
 
+/* Where single elements are dear, evaluating everything at once finds more for its cost. */
 static void search_without_proof(verification *v) {
+  const bool replays_first = !v->tester.reach.is_enough;
   search(v, follow_leads);
-  if (!v->is_deep) {
-    search(v, search_widely);
-    search(v, search_hostile_inputs);
+  if (replays_first) search(v, replay_whole);
+  if (v->is_deep) {
+    search(v, replay_hostile);
+    return;
   }
-  search(v, replay_whole);
-  if (!v->is_deep) search(v, search_thoroughly);
+  search(v, search_widely);
+  search(v, search_hostile_inputs);
+  if (!replays_first) search(v, replay_whole);
+  search(v, search_thoroughly);
 }
 
 /* Returns why the proof may not stand, or NULL. */
@@ -204,6 +224,7 @@ static const char *check_proof(verification *v) {
   if (is_in_doubt) search(v, search_widely);
   if (is_in_doubt && !tester->has_met_defined) search(v, replay_whole);
   search(v, scrutinize_proof);
+  if (tester->has_run_out) search(v, scrutinize_lemmas);
   if (v->has_timed_out) return "the time-out came before the search for what its laws leave out";
   const bool was_never_defined =
       tester->has_met_undefined || (tester->violated_before && !tester->trial_count);
@@ -261,8 +282,10 @@ static void conclude(verification *v, const char *obstacle) {
   const bool is_long = report->op_count >= LEAST_LOCATED_OPS || tester->finding.whole;
   if (fault == TP_FAULT_VALUE && is_long) run_stage(v, locate, SOLVER_STEPS, 1);
   if (fault) run_stage(v, shrink, SOLVER_STEPS, 1);
-  const tp_conclusion conclusion = {report, &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]},
-                                    tester, v->parting,  v->has_timed_out};
+  const tp_conclusion conclusion = {
+      report,        &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]},
+      tester,        v->parting,  v->has_timed_out,
+      v->weak_lemmas};
   if (fault)
     tp_report_finding(&conclusion);
   else if (obstacle)

@@ -233,7 +233,7 @@ static void add_mantissa_sets(search *job, attempt base) {
 }
 
 static void set_natural_patterns(search *job) {
-  const tp_role *roles = tp_roles_of(job->function);
+  const tp_argument_role *roles = tp_roles_of(job->function);
   set_patterns(job, inexact_attempts[0]);
   for (size_t i = 0; i < job->function->arguments.count; i++)
     if (job->inputs[i].rank || tp_is_float(job->inputs[i].type))
