@@ -201,3 +201,34 @@ func.func @count.proved(%x: tensor<?xf32>) -> index {
   }
   return %r : index
 }
+
+// A loop that tests at its end runs for a number of trips that trials choose. Too few show nothing.
+func.func @count_up(%n: i32, %x: f32) -> f32 {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %r = scf.for %i = %zero to %n step %one iter_args(%sum = %x) -> f32 : i32 {
+    %next = arith.addf %sum, %x : f32
+    scf.yield %next : f32
+  }
+  return %r : f32
+}
+func.func @count_up.tested(%n: i32, %x: f32) -> f32 {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %runs = arith.cmpi slt, %zero, %n : i32
+  %r = scf.if %runs -> f32 {
+    %last:2 = scf.while (%i = %zero, %sum = %x) : (i32, f32) -> (i32, f32) {
+      %next = arith.addf %sum, %x : f32
+      %j = arith.addi %i, %one : i32
+      %goes_on = arith.cmpi slt, %j, %n : i32
+      scf.condition(%goes_on) %j, %next : i32, f32
+    } do {
+    ^bb0(%i: i32, %sum: f32):
+      scf.yield %i, %sum : i32, f32
+    }
+    scf.yield %last#1 : f32
+  } else {
+    scf.yield %x : f32
+  }
+  return %r : f32
+}

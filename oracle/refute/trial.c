@@ -101,9 +101,13 @@ static tp_outcome check_after(trial *t) {
   const tp_function *after = t->tester->sides[TP_AFTER];
   for (size_t i = 0; i < after->requirements.count; i++) {
     const tp_requirement *requirement = &after->requirements.items[i];
-    if (t->effort.repeats_sizes && is_about_sizes(requirement)) continue;
+    if (t->effort.repeats_sizes && is_about_sizes(requirement) && !requirement->is_limit) continue;
     refill(t, t->effort.usual);
-    if (tp_check_requirement(t->after, requirement) != TP_VIOLATED) continue;
+    const tp_definedness found = tp_check_requirement(t->after, requirement);
+    /* Beyond a limit, what is computed is not what `after` gives. */
+    if (requirement->is_limit && found != TP_DEFINED)
+      return t->after->steps_left < 0 ? TP_UNFINISHED : TP_UNDECIDABLE;
+    if (found != TP_VIOLATED) continue;
     const tp_site site = tp_site_of_violation(t->after, requirement);
     return differ(t, TP_FAULT_UNDEFINED_BEHAVIOUR, &site);
   }

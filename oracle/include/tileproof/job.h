@@ -1,5 +1,6 @@
 /* What the calls of tileproof::harness share. Each does the whole job of one command: it takes a
- * request, tells an observer of each result as it comes, and gives all of them at the end. */
+ * request, tells an observer of each result as it comes, and gives all of them at the end.
+ * In tileproof::harness. */
 #ifndef TILEPROOF_JOB_H
 #define TILEPROOF_JOB_H
 
