@@ -131,6 +131,18 @@ static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a,
   return op == TP_OP_XOR && a->type == TP_I1 ? tp_not(core, a) : NULL;
 }
 
+/* The normal form of indices drops an operand that cancels, or that its bounds settle. One that may
+ * be poison stays, as the condition of a choice between equals. */
+static const tp_expr *apply_keeping_poison(tp_core *core, tp_op op,
+                                           const tp_expr *const *operands) {
+  const unsigned holds_poison = TP_HAS_UNDEFINED | TP_MAY_BE_POISON;
+  const tp_expr *result = tp_apply_index(core, op, operands);
+  for (size_t i = 0; i < tp_op_info_of(op)->arity; i++)
+    if ((operands[i]->flags & holds_poison) == holds_poison && !(result->flags & TP_HAS_UNDEFINED))
+      result = tp_select(core, tp_convert(core, TP_OP_CAST, TP_I1, operands[i]), result, result);
+  return result;
+}
+
 const tp_expr *tp_apply(tp_core *core, tp_op op, const tp_expr *const *operands) {
   const tp_dtype from = operands[0]->type;
   if (from == TP_I1) op = as_logical(op);
@@ -162,7 +174,8 @@ const tp_expr *tp_apply(tp_core *core, tp_op op, const tp_expr *const *operands)
   if (is_undefined && from == TP_INDEX && !may_be_absorbed) return tp_poison(core, type);
   const bool keeps_poison = may_be_absorbed && flags & TP_MAY_BE_POISON &&
                             (tp_is_false(operands[0]) || tp_is_false(operands[1]));
-  if (from == TP_INDEX && !is_undefined && !keeps_poison) return tp_apply_index(core, op, operands);
+  if (from == TP_INDEX && !is_undefined && !keeps_poison)
+    return apply_keeping_poison(core, op, operands);
   if (op == TP_OP_NEG && tp_is_op(operands[0], TP_OP_NEG)) return operands[0]->args[0];
   return tp_op_node(core, op, type, operands);
 }
@@ -198,8 +211,7 @@ const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *o
   operand = tp_narrowed(core, operand);
   const tp_dtype from = operand->type;
   if (to == from) return operand;
-  if (op == TP_OP_BITCAST && tp_is_op(operand, op) && tp_is_float(to) &&
-      operand->args[0]->type == to)
+  if (op == TP_OP_BITCAST && tp_is_op(operand, op) && operand->args[0]->type == to)
     return operand->args[0];
   if (op == TP_OP_BITCAST) refuse_bits_of_nan(core, operand);
   if (operand->kind == TP_EXPR_UNDEFINED) return undefined_like(core, operand, to);

@@ -174,6 +174,14 @@ static bool can_leave_the_reals(const tp_expr *expr) {
   }
 }
 
+bool tp_is_threshold(const tp_expr *expr) {
+  if (expr->kind != TP_EXPR_OP || expr->op < TP_OP_EQ || expr->op > TP_OP_LE) return false;
+  bool can_turn = tp_is_float(expr->args[0]->type) && expr->args[0] != expr->args[1];
+  for (size_t i = 0; can_turn && i < 2; i++)
+    can_turn = !tp_is_constant(expr->args[i]) || isfinite(expr->args[i]->number.real);
+  return can_turn;
+}
+
 static unsigned read_flags(const tp_tensor *tensor) {
   if (tensor->kind == TP_TENSOR_COMPUTED)
     return TP_HAS_COMPUTED_READ | (tensor->body->flags & TP_MAY_BE_POISON);

@@ -178,6 +178,8 @@ static inline bool tp_is_step(const tp_expr *expr) {
   return (expr->op >= TP_OP_FLOOR && expr->op <= TP_OP_TRUNC) || expr->op == TP_OP_REMF ||
          (expr->op >= TP_OP_CAST && !tp_is_float(expr->type));
 }
+/* Whether it is a comparison of floats that a rounding error in an operand can turn. */
+bool tp_is_threshold(const tp_expr *expr);
 /* The flags that `expr` has whatever its arguments are. */
 unsigned tp_own_flags(const tp_expr *expr);
 /* Made of constants, variables and sizes only, so always defined and cheap to evaluate. */

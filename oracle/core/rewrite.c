@@ -114,6 +114,25 @@ const tp_expr *tp_replace(tp_core *core, const tp_expr *expr, const tp_expr *fro
   return tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_replacing, .user = pair}, expr);
 }
 
+bool tp_is_continuous_choice(tp_core *core, const tp_expr *expr) {
+  if (expr->kind != TP_EXPR_SELECT || !tp_is_float(expr->type) || !tp_is_threshold(expr->args[0]))
+    return false;
+  const tp_expr *const *sides = expr->args[0]->args;
+  const bool at =
+      sides[0]->id < sides[1]->id ? !tp_is_constant(sides[1]) : tp_is_constant(sides[0]);
+  const tp_expr *then = tp_replace(core, expr->args[1], sides[at], sides[!at]);
+  const tp_expr *otherwise = tp_replace(core, expr->args[2], sides[at], sides[!at]);
+  return then == otherwise || (tp_is_constant(then) && tp_is_constant(otherwise) &&
+                               then->number.real == otherwise->number.real);
+}
+
+const tp_expr *tp_rewrite_choice(tp_rewriter *rewriter, const tp_expr *expr) {
+  if (!tp_is_continuous_choice(rewriter->core, expr)) return NULL;
+  const tp_expr *condition = tp_rewrite_args(rewriter, expr->args[0]);
+  const tp_expr *then = tp_rewrite(rewriter, expr->args[1]);
+  return tp_select(rewriter->core, condition, then, tp_rewrite(rewriter, expr->args[2]));
+}
+
 static const tp_expr *visit_weakening(tp_rewriter *rewriter, const tp_expr *condition) {
   if (!tp_uses(condition, *(const tp_expr **)rewriter->user)) return condition;
   return tp_is_op(condition, TP_OP_AND) || tp_is_op(condition, TP_OP_OR)

@@ -16,6 +16,9 @@ const tp_expr *tp_replace(tp_core *core, const tp_expr *expr, const tp_expr *fro
                           const tp_expr *to);
 bool tp_contains(tp_core *core, const tp_expr *expr, const tp_expr *part);
 
+/* Whether it selects by a tp_is_threshold() at which its arms meet, as a ReLU does. */
+bool tp_is_continuous_choice(tp_core *core, const tp_expr *expr);
+
 /* A memoized rewrite from the top down. `visit` returns the replacement of a subexpression, or
  * NULL to have its arguments rewritten. Start from {core, visit, user}. */
 typedef struct tp_rewriter {
@@ -28,6 +31,10 @@ typedef struct tp_rewriter {
 const tp_expr *tp_rewrite(tp_rewriter *rewriter, const tp_expr *expr) __attribute__((nonnull));
 /* For a `visit` that works from the bottom up: `expr` with its arguments rewritten. */
 const tp_expr *tp_rewrite_args(tp_rewriter *rewriter, const tp_expr *expr);
+
+/* For a `visit` that stops at thresholds: a tp_is_continuous_choice() with the sides of its
+ * comparison and its arms rewritten. NULL for any other expression. */
+const tp_expr *tp_rewrite_choice(tp_rewriter *rewriter, const tp_expr *expr);
 
 /* A condition without `variable` that `condition` implies. */
 const tp_expr *tp_weaken(tp_core *core, const tp_expr *condition, const tp_expr *variable);

@@ -156,11 +156,33 @@ static const char *name_of(tp_arena *arena, const tp_tensor *tensor) {
              : tp_format(arena, "tensor%zu", tensor->id);
 }
 
+static tp_walk_step stop_at_arithmetic(void *user, const tp_expr *expr) {
+  (void)user;
+  if (!tp_is_float(expr->type) || expr->kind == TP_EXPR_REDUCE) return TP_WALK_PAST;
+  const bool rounds = expr->kind == TP_EXPR_OP && (expr->op <= TP_OP_MUL || expr->op == TP_OP_DIVF);
+  return rounds ? TP_WALK_STOP : TP_WALK_INTO;
+}
+
+/* Numbers that are equal as reals may be rounded to either side of a threshold, so what arithmetic
+ * hands to one is any number. That does not matter to a choice between arms that meet there. */
+static tp_z3_term encode_operand(tp_session *s, const tp_expr *user, size_t position) {
+  const tp_expr *operand = user->args[position];
+  const bool has_reals = s->floats != TP_FLOATS_OPAQUE;
+  if (has_reals && position == 0 && tp_is_continuous_choice(s->core, user)) {
+    const tp_z3_term sides[] = {tp_encode(s, operand->args[0]), tp_encode(s, operand->args[1])};
+    return encode_operation(s, operand, sides);
+  }
+  tp_z3_term term = tp_encode(s, operand);
+  if (has_reals && tp_is_threshold(user) && tp_walk(s->core, operand, stop_at_arithmetic, NULL))
+    term.value = opaque(s, "rounded", operand).value;
+  return term;
+}
+
 static tp_z3_term encode_node(tp_session *s, const tp_expr *expr) {
   tp_arena *arena = s->core->arena;
   tp_z3_term *args = TP_NEW_ARRAY(arena, tp_z3_term, expr->arg_count);
   for (size_t i = 0; expr->kind != TP_EXPR_REDUCE && i < expr->arg_count; i++)
-    args[i] = tp_encode(s, expr->args[i]);
+    args[i] = encode_operand(s, expr, i);
   switch (expr->kind) {
   case TP_EXPR_CONSTANT: return encode_constant(s, expr);
   case TP_EXPR_SUM: return (tp_z3_term){.value = encode_sum(s, expr, args)};

@@ -93,7 +93,12 @@ bool tp_find_accumulation(const tp_body_uses *uses, const tp_ssa *accumulator, s
 }
 
 const tp_expr *tp_accumulated_term(tp_lowering *l, const tp_accumulation *accumulation) {
-  const tp_expr *term = NULL;
+  const tp_expr *term = NULL, *count = tp_index(l->core, (int64_t)accumulation->steps.count);
+  /* Each step adds a term of its own, which is not rounded together with the next one first. */
+  const bool is_float = tp_is_float(tp_scalar_of(l, accumulation->steps.items[0].operand)->type);
+  const bool rounds = is_float && !tp_op_is_idempotent(accumulation->op);
+  const tp_expr *which =
+      rounds && accumulation->steps.count > 1 ? tp_variable(l->core, count) : NULL;
   for (size_t i = 0; i < accumulation->steps.count; i++) {
     const tp_accumulation_step *step = &accumulation->steps.items[i];
     const tp_expr *part = tp_scalar_of(l, step->operand);
@@ -101,7 +106,10 @@ const tp_expr *tp_accumulated_term(tp_lowering *l, const tp_accumulation *accumu
     if (accumulation->op != TP_OP_ADD && accumulation->op != TP_OP_MUL) part = tp_wrapped(l, part);
     if (step->is_negated) part = tp_unary(l->core, TP_OP_NEG, part);
     part = tp_term_under_promises(l->core, accumulation->promises, accumulation->op, part);
-    term = term ? tp_binary(l->core, accumulation->op, term, part) : part;
+    if (term && which)
+      term = tp_select(l->core, tp_eq(l->core, which, tp_index(l->core, (int64_t)i)), part, term);
+    else
+      term = term ? tp_binary(l->core, accumulation->op, term, part) : part;
   }
-  return term;
+  return which ? tp_reduce(l->core, accumulation->op, which, count, term) : term;
 }

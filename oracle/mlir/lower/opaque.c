@@ -46,6 +46,9 @@ static void lower_opaque(tp_lowering *l, const tp_operation *op) {
   if (l->role == TP_ROLE_ALONE || l->function->scope || l->point || l->memory->global_cells.count ||
       !op->text.source)
     refuse(l, op);
+  /* One without results is there for its effect, which may be on any buffer, as a barrier's is. */
+  if (!op->results.count && l->memory->allocations.count && strcmp(op->name, "vector.print") != 0)
+    refuse(l, op);
   tp_opaque_calls *calls = calls_of(l);
   capture c = {l, op, {.arena = l->arena}};
   const char *text = tp_canonical_op_text(l->arena, op);

@@ -33,6 +33,7 @@ const tp_expr *tp_prune(tp_rules *rules, const tp_expr *facts, const tp_expr *ex
 typedef struct tp_piece {
   tp_exprs variables;
   const tp_expr *guard, *term;
+  bool is_part; /* Of a reduction's term that is itself a sum of scalars. */
 } tp_piece;
 
 /* Whether `values` of its variables belong to the piece. */

@@ -9,7 +9,8 @@
 struct tp_expansion {
   tp_rules *rules;
   tp_expansion_plan plan;
-  tp_table done, loops, stand_ins;
+  tp_table done[2], loops, stand_ins; /* The first by `is_exact`. */
+  bool is_exact; /* What is being expanded feeds a step, and takes no law that rounds. */
   TP_LIST(struct tp_induction *) inductions; /* Those that are open. */
 };
 

@@ -18,7 +18,7 @@ typedef struct {
 
 tp_expansion *tp_expansion_create(tp_rules *rules, tp_expansion_plan plan) {
   const tp_table empty = {.arena = rules->core->arena};
-  const tp_expansion expansion = {rules, plan, empty, empty, empty, {0}};
+  const tp_expansion expansion = {rules, plan, {empty, empty}, empty, empty, false, {0}};
   return TP_COPY_ARRAY(rules->core->arena, tp_expansion, &expansion, 1);
 }
 
@@ -27,7 +27,10 @@ static const tp_summary *summaries_of(tp_expansion *x, const tp_loop *loop) {
   if (!entry->value) {
     loop_state *state = TP_NEW(x->rules->core->arena, loop_state);
     entry->value = state;
+    const bool was_exact = x->is_exact;
+    x->is_exact = false;
     state->summaries = tp_summarize(x, loop);
+    x->is_exact = was_exact;
   }
   return ((const loop_state *)entry->value)->summaries;
 }
@@ -93,14 +96,52 @@ static const tp_expr *expand_operands(tp_step *step, tp_expansion *x, const tp_e
   return has_changed ? tp_rebuild(step->core, expr, args) : expr;
 }
 
+/* A select whose comparison is expanded like its arms, if they meet where it turns; else NULL. */
+static const tp_expr *expand_continuous_choice(tp_step *step, tp_expansion *x,
+                                               const tp_expr *expr) {
+  tp_core *core = step->core;
+  const tp_expr *test = expr->args[0];
+  bool is_negated = false;
+  while (!tp_is_threshold(test)) {
+    const bool negates = tp_is_op(test, TP_OP_XOR) && tp_is_true(test->args[1]);
+    if (!negates && (test->kind != TP_EXPR_READ || test->tensor->kind != TP_TENSOR_COMPUTED))
+      return NULL;
+    is_negated ^= negates;
+    test = negates ? test->args[0] : at_args(core, test->tensor->body, test);
+  }
+  test = expand_operands(step, x, test);
+  const tp_expr *then = tp_expand_in(step, x, expr->args[1 + is_negated]);
+  const tp_expr *choice =
+      tp_select(core, test, then, tp_expand_in(step, x, expr->args[2 - is_negated]));
+  return tp_is_continuous_choice(core, choice) ? choice : NULL;
+}
+
+/* A rounding that a law changes can become a whole unit at a step or a comparison. */
+static const tp_expr *expand_operands_with_care(tp_step *step, tp_expansion *x,
+                                                const tp_expr *expr) {
+  const bool chooses =
+      expr->kind == TP_EXPR_SELECT && expr->args[0]->flags & (TP_HAS_FLOAT | TP_HAS_COMPUTED_READ);
+  const bool is_free =
+      step->rules->before->freedoms.anywhere & (TP_FREE_CONTRACT | TP_FREE_REASSOCIATE);
+  if (x->is_exact || is_free || !(chooses || tp_is_step(expr) || tp_is_threshold(expr)))
+    return expand_operands(step, x, expr);
+  const tp_expr *result = chooses ? expand_continuous_choice(step, x, expr) : NULL;
+  if (result) return result;
+  *step = tp_begin(step->rules, TP_RULE_NONE);
+  x->is_exact = !chooses;
+  result = expand_operands(step, x, expr);
+  x->is_exact = false;
+  return result;
+}
+
 static const tp_expr *expand_node(tp_step *step, tp_expansion *x, const tp_expr *expr) {
   tp_core *core = step->core;
-  const tp_expr *result = expand_operands(step, x, expr);
+  const tp_expr *result = expand_operands_with_care(step, x, expr);
   if (expr->kind == TP_EXPR_READ && result->kind == TP_EXPR_READ && result->tensor == expr->tensor)
     return expand_read(step, x, result);
   if (tp_is_op(result, TP_OP_SUB))
     return tp_add(core, result->args[0], tp_unary(core, TP_OP_NEG, result->args[1]));
-  if (tp_is_op(result, TP_OP_FMA) && tp_takes_floats_as_finite(step->rules)) {
+  if (tp_is_op(result, TP_OP_FMA) && tp_takes_floats_as_finite(step->rules) && !x->is_exact) {
     tp_use_laws(step, TP_LAW_FUSE);
     return tp_add(core, tp_mul(core, result->args[0], result->args[1]), result->args[2]);
   }
@@ -109,7 +150,7 @@ static const tp_expr *expand_node(tp_step *step, tp_expansion *x, const tp_expr 
 
 const tp_expr *tp_expand_in(tp_step *step, tp_expansion *x, const tp_expr *expr) {
   if (tp_is_pure(expr)) return tp_with_aliases(x->rules, expr);
-  const expanded *known = tp_table_get_at(&x->done, expr);
+  const expanded *known = tp_table_get_at(&x->done[x->is_exact], expr);
   if (!known) {
     tp_check_stack(step->core->ctx);
     tp_spend(step->core, 1);
@@ -121,7 +162,7 @@ const tp_expr *tp_expand_in(tp_step *step, tp_expansion *x, const tp_expr *expr)
     else if (used->premises.count)
       found.grounds = used->premises.items[0];
     TP_ASSERT(found.grounds || !used->laws);
-    known = tp_table_entry_at(&x->done, expr)->value =
+    known = tp_table_entry_at(&x->done[x->is_exact], expr)->value =
         TP_COPY_ARRAY(step->core->arena, expanded, &found, 1);
   }
   const tp_derivation *used = &step->draft.derivation;

@@ -88,14 +88,21 @@ static bool use_about(tp_step *step, const tp_theorem *theorem, const void *subj
   return true;
 }
 
+/* Expressions mean what IEEE arithmetic gives, so a flag that allows more is not seen in them. */
+static bool adds_no_freedom(tp_step *step) {
+  const tp_freedoms *old = &step->rules->before->freedoms, *new = &step->rules->after->freedoms;
+  return !(new->anywhere & ~old->anywhere) ||
+         tp_obstacle(step, NULL, NULL, "it adds a fastmath flag that allows other results");
+}
+
 /* Function. `after` may replace `before` if each of its requirements holds and each result refines,
- * with nothing supposed. A proof about one op reads only what earlier ops made, so it may rely on
- * the requirements of those. */
+ * with nothing supposed and no new kind of fastmath flag. A proof about one op reads only what
+ * earlier ops made, so it may rely on the requirements of those. */
 const tp_theorem *tp_rule_function(tp_rules *rules, const tp_theorem *const *requirements,
                                    const tp_theorem *const *results) {
   tp_step step = tp_begin(rules, TP_RULE_FUNCTION);
   const tp_function *after = rules->after;
-  bool holds = after->results.count == rules->before->results.count;
+  bool holds = after->results.count == rules->before->results.count && adds_no_freedom(&step);
   for (size_t i = 0; holds && i < after->requirements.count; i++)
     holds = use_about(&step, requirements[i], &after->requirements.items[i]);
   for (size_t i = 0; holds && i < after->results.count; i++)

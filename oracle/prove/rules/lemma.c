@@ -72,6 +72,15 @@ static bool is_stand_in(const tp_rules *rules, const tp_tensor *argument) {
   return argument->position >= rules->before->arguments.count;
 }
 
+/* The products of a reduction may be fused. In a long function a rounding many layers back would
+ * keep every later step from being cut, so there it is left to the trials. */
+static bool hides_a_rounding(const tp_rules *rules, const tp_lemma *lemma) {
+  enum { MOST_OPS = 32 };
+  unsigned laws = lemma->theorem->derivation.laws;
+  if (laws & TP_LAW_REORDER) laws &= ~(unsigned)TP_LAW_FUSE;
+  return laws & TP_LAWS_THAT_ROUND && rules->before->definitions.count <= MOST_OPS;
+}
+
 const tp_expr *tp_cut_read(tp_step *step, tp_expansion *x, const tp_expr *read) {
   tp_core *core = step->core;
   const tp_tensor *tensor = read->tensor;
@@ -83,6 +92,7 @@ const tp_expr *tp_cut_read(tp_step *step, tp_expansion *x, const tp_expr *read) 
   const tp_lemma *lemma = x->plan.cut(x->plan.user, tensor);
   if (!lemma || (tensor != lemma->statement.before && tensor != lemma->statement.after))
     return NULL;
+  if (x->is_exact && hides_a_rounding(x->rules, lemma)) return NULL;
   tp_use(step, lemma->theorem);
   const tp_correspondence *known = &lemma->statement;
   const tp_expr *const *index = read->args + tensor->capture_count;

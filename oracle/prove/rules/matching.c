@@ -159,8 +159,14 @@ static bool is_used_up(tp_matching *m, tp_side side) {
   return true;
 }
 
-/* The order of a reduction and its initial value is free. Any other order is a law of real numbers.
- */
+static bool has_parts(const tp_pieces *pieces) {
+  for (size_t i = 0; i < pieces->count; i++)
+    if (pieces->items[i].is_part) return true;
+  return false;
+}
+
+/* The order of a reduction and its initial value is free. Any other order is a law of real numbers,
+ * as is taking apart terms whose parts may cancel. */
 static unsigned laws_of_order(const tp_matching *m) {
   if (!tp_is_float(m->goal.before->type) || tp_op_is_idempotent(m->op)) return 0;
   size_t scalars[2] = {0}, reductions[2] = {0};
@@ -171,7 +177,8 @@ static unsigned laws_of_order(const tp_matching *m) {
     return scalars[TP_BEFORE] > 2 || scalars[TP_AFTER] > 2 ? TP_LAW_REGROUP : 0;
   const bool is_one_reduction = (reductions[TP_BEFORE] && scalars[TP_BEFORE] <= 1) ||
                                 (reductions[TP_AFTER] && scalars[TP_AFTER] <= 1);
-  return TP_LAW_REORDER | (is_one_reduction ? 0 : TP_LAW_REGROUP);
+  const bool splits_terms = has_parts(&m->whole[TP_BEFORE]) && !has_parts(&m->whole[TP_AFTER]);
+  return TP_LAW_REORDER | (is_one_reduction && !splits_terms ? 0 : TP_LAW_REGROUP);
 }
 
 /* Matching. If every term that is left is an identity, `after` refines `before`. */

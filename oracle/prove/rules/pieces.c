@@ -134,9 +134,14 @@ static bool flatten(flattening *f, tp_piece piece) {
   if (tp_is_false(piece.guard) || is_identity(f, &piece)) return true;
   if (term->kind == TP_EXPR_REDUCE && term->op == f->op && tp_is_on_indices(core, term->args[1]))
     return flatten_reduction(f, piece);
-  if (tp_is_op(term, f->op))
-    return flatten(f, (tp_piece){piece.variables, piece.guard, term->args[0]}) &&
-           flatten(f, (tp_piece){piece.variables, piece.guard, term->args[1]});
+  if (tp_is_op(term, f->op)) {
+    piece.is_part |=
+        piece.variables.count && !(term->flags & TP_HAS_REDUCE) && !tp_is_false(term->args[1]);
+    tp_piece other = piece;
+    piece.term = term->args[0];
+    other.term = term->args[1];
+    return flatten(f, piece) && flatten(f, other);
+  }
   const tp_expr *condition = tp_inner_branch(core, term);
   if (condition) return flatten_cases(f, piece, condition);
 

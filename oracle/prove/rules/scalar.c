@@ -43,8 +43,17 @@ const tp_theorem *tp_rule_cases(tp_rules *rules, tp_goal goal, const tp_expr *co
   return holds ? tp_conclude_step(&step, goal) : NULL;
 }
 
+static bool operands_refine(tp_step *step, tp_goal goal, size_t first, bool is_swapped) {
+  for (size_t i = first; i < goal.before->arg_count; i++)
+    if (!tp_demand(step, goal.facts, goal.before->args[i],
+                   goal.after->args[is_swapped ? 1 - i : i]))
+      return false;
+  return true;
+}
+
 /* Congruence. One op, select or tensor refines itself on operands that refine; a commutative op
- * also on swapped ones. It does not carry a law that rounds through a step such as `floor`. */
+ * also on swapped ones. It does not carry a law that rounds through a step such as `floor`, or
+ * through a comparison unless that chooses between arms that meet. */
 const tp_theorem *tp_rule_congruence(tp_rules *rules, tp_goal goal, bool is_swapped) {
   tp_step step = tp_begin(rules, TP_RULE_CONGRUENCE);
   const tp_expr *before = goal.before, *after = goal.after;
@@ -56,10 +65,16 @@ const tp_theorem *tp_rule_congruence(tp_rules *rules, tp_goal goal, bool is_swap
   if (is_swapped && (before->kind != TP_EXPR_OP || !tp_op_info_of(before->op)->is_commutative))
     return NULL;
   if (before->kind == TP_EXPR_OP && !tp_keeps_absorption(&step, goal, before->op)) return NULL;
-  for (size_t i = 0; i < before->arg_count; i++)
-    if (!tp_demand(&step, goal.facts, before->args[i], after->args[is_swapped ? 1 - i : i]))
-      return NULL;
-  if (tp_is_step(before) && step.draft.derivation.laws & TP_LAWS_THAT_ROUND) return NULL;
+  const bool is_continuous = before->kind == TP_EXPR_SELECT && before->args[0] != after->args[0] &&
+                             tp_is_op(after->args[0], before->args[0]->op) &&
+                             tp_is_continuous_choice(step.core, before);
+  if (is_continuous &&
+      !operands_refine(&step, (tp_goal){goal.facts, before->args[0], after->args[0]}, 0, false))
+    return NULL;
+  if (!operands_refine(&step, goal, is_continuous, is_swapped)) return NULL;
+  if ((tp_is_step(before) || tp_is_threshold(before)) &&
+      step.draft.derivation.laws & TP_LAWS_THAT_ROUND)
+    return NULL;
   return tp_conclude_step(&step, goal);
 }
 
@@ -71,8 +86,10 @@ typedef struct {
 static const tp_expr *visit_replacing(tp_rewriter *rewriter, const tp_expr *expr) {
   const replacement *given = rewriter->user;
   if (expr == given->from) return given->to;
-  const bool is_closed = expr->kind == TP_EXPR_REDUCE || (given->rounds && tp_is_step(expr));
-  return is_closed || expr->id < given->from->id ? expr : NULL;
+  if (expr->kind == TP_EXPR_REDUCE || expr->id < given->from->id) return expr;
+  if (!given->rounds) return NULL;
+  const tp_expr *rewritten = tp_rewrite_choice(rewriter, expr);
+  return !rewritten && (tp_is_step(expr) || tp_is_threshold(expr)) ? expr : rewritten;
 }
 
 /* Z3. The goal holds if Z3 finds no way for `before` to be defined while `after` is undefined or

@@ -27,20 +27,6 @@ typedef struct {
   bool must_be_safe;
 } factoring;
 
-static bool is_maximum(const tp_expr *expr) {
-  return (expr->kind == TP_EXPR_OP || expr->kind == TP_EXPR_REDUCE) &&
-         (expr->op == TP_OP_MAX || expr->op == TP_OP_MAXNUM);
-}
-
-/* A maximum over a row, not one of two scalars, which may be part of the score. */
-static bool is_row_maximum(const tp_expr *expr, unsigned depth) {
-  if (expr->kind == TP_EXPR_REDUCE) return is_maximum(expr);
-  const size_t first = expr->kind == TP_EXPR_SELECT;
-  return depth > 0 && (first || is_maximum(expr)) &&
-         (is_row_maximum(expr->args[first], depth - 1) ||
-          is_row_maximum(expr->args[first + 1], depth - 1));
-}
-
 static const tp_expr *larger(tp_core *core, const tp_expr *a, const tp_expr *b) {
   return a && b ? tp_binary(core, TP_OP_MAXNUM, a, b) : a ? a : b;
 }
@@ -48,8 +34,9 @@ static const tp_expr *larger(tp_core *core, const tp_expr *a, const tp_expr *b) 
 bool tp_is_peak(tp_step *step, const tp_expr *facts, const tp_expr *shift, const tp_expr *peak) {
   tp_core *core = step->core;
   const tp_expr *lowest = tp_real(core, shift->type, -tp_float_format_of(shift->type)->largest);
-  return tp_demand(step, facts, tp_normalize(step->rules, larger(core, lowest, peak)),
-                   tp_normalize(step->rules, larger(core, lowest, tp_unguarded(shift))));
+  return tp_demand(
+      step, facts, tp_normalize(step->rules, larger(core, lowest, peak), TP_ALL_MAXIMA),
+      tp_normalize(step->rules, larger(core, lowest, tp_unguarded(shift)), TP_ALL_MAXIMA));
 }
 
 static size_t place_of(const scaled *part, const tp_expr *shift) {
@@ -107,7 +94,7 @@ static const tp_expr *representative(factoring *f, const tp_expr *facts, const t
 
 static bool is_finite_shift(const factoring *f, const tp_expr *facts, const tp_expr *expr) {
   if (f->known_shift) return expr == f->known_shift;
-  return is_row_maximum(expr, 8) &&
+  return tp_is_row_maximum(expr, 8) &&
          tp_shows(f->step, facts, tp_surely_finite(f->step->rules, expr), "finite-maximum");
 }
 
@@ -115,7 +102,7 @@ static bool is_finite_shift(const factoring *f, const tp_expr *facts, const tp_e
  * a row that is masked whole. */
 static bool is_shift(const factoring *f, const tp_expr *facts, const tp_expr *expr) {
   if (is_finite_shift(f, facts, expr)) return true;
-  if (f->known_shift || !is_row_maximum(expr, 8) ||
+  if (f->known_shift || !tp_is_row_maximum(expr, 8) ||
       !tp_shows(f->step, facts, tp_surely_score(f->step->rules, expr), "finite-maximum"))
     return false;
   tp_use_laws(f->step, TP_LAW_MASK);
@@ -269,7 +256,8 @@ const tp_theorem *tp_rule_shift(tp_rules *rules, tp_goal goal) {
   const tp_expr *before = unscaled(&old, goal.facts, goal.before);
   if (new.bare_count > old.bare_count) return NULL;
   tp_use_laws(&step, TP_LAW_FINITE | TP_LAW_SHIFT | TP_LAW_ALGEBRA);
-  return tp_demand(&step, goal.facts, tp_normalize(rules, before), tp_normalize(rules, after))
+  return tp_demand(&step, goal.facts, tp_normalize(rules, before, TP_ROW_MAXIMA),
+                   tp_normalize(rules, after, TP_ROW_MAXIMA))
              ? tp_conclude_step(&step, goal)
              : NULL;
 }
