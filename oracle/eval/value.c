@@ -269,6 +269,9 @@ tp_value tp_value_apply(const tp_arithmetic *arithmetic, tp_op op, tp_dtype to, 
     to = tp_at_least(to, arithmetic->least_format);
     from = tp_at_least(from, arithmetic->least_format);
   }
+  if (op == TP_OP_BITCAST && arithmetic->doubts_nan_bits && tp_is_float(from) &&
+      isnan(numbers[0].real))
+    return UNKNOWN;
   if (arithmetic->executes || !tp_is_float(from))
     return tp_exactly(tp_op_compute(op, to, from, numbers));
   if (op == TP_OP_CAST && arithmetic->moves_narrowing && tp_is_float(to) &&

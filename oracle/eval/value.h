@@ -48,6 +48,7 @@ typedef struct tp_arithmetic {
   bool executes;          /* Round each op as IEEE does, with no radius. */
   tp_dtype least_format;  /* If set, narrower floats are executed in this format. */
   bool doubts_absorption; /* A zero in the data times an undefined value may be poison. */
+  bool doubts_nan_bits;   /* Even in an execution, the bits of a NaN are unknown. */
   /* Narrowing a float, and multiplying floats of up to 16 bits, each count as a rounding that may
    * happen elsewhere or not at all: attention kernels differ in just those. */
   bool moves_narrowing;

@@ -251,6 +251,13 @@ static size_t target_of(attacker *a, attack *chosen, size_t count) {
   return target;
 }
 
+static void negate(tp_input *input) {
+  if (!tp_is_float(input->type)) return;
+  for (size_t i = 0; i < input->overlay.count; i++)
+    input->overlay.values[i].real = tp_float_round(input->type, -input->overlay.values[i].real);
+  input->offset = -input->offset;
+}
+
 static void prepare_round(const tp_tester *tester, tp_input *inputs, uint64_t round) {
   static const tp_pattern backgrounds[] = {TP_PATTERN_SMALL,    TP_PATTERN_FRACTIONS,
                                            TP_PATTERN_POSITIVE, TP_PATTERN_ALL_BITS,
@@ -260,12 +267,15 @@ static void prepare_round(const tp_tester *tester, tp_input *inputs, uint64_t ro
   tp_apply_style(tester, inputs, (tp_input_style){.pattern = ONE_OF(&a, backgrounds)}, round);
   attack *chosen = attack_for(&a);
   const size_t target = target_of(&a, chosen, count);
-  /* Arguments that draw the same numbers make equal and close pairs. */
+  /* Arguments that draw the same numbers make equal and close pairs, or ones that cancel. */
   const bool are_alike = below(&a, 2), leaves_tables = below(&a, 4) == 0;
+  const size_t opposed =
+      are_alike && chosen != attack_with_a_mask ? tp_mix(round, 1) % (2 * count) : count;
   const tp_random start = a.random;
   for (size_t i = 0; i < count; i++) {
     if (are_alike) a.random = start;
     if (target == count || target == i) chosen(&a, &inputs[i]);
+    if (opposed == i) negate(&inputs[i]);
     restrain(tester, i, &inputs[i]);
     if (!leaves_tables) tp_limit_to_table(&tester->survey.roles[i], inputs, &inputs[i]);
   }

@@ -165,6 +165,7 @@ static bool is_wrong(const replay *r, size_t result, size_t position, double noi
   const tp_survey *survey = &r->tester->survey;
   const double gap = gap_at(r, TP_PASS_OWN, result, position);
   const double limit = TP_NOISE_MARGIN * noise;
+  if (survey->carries_bits_in_floats && !tp_is_float(type_of(r, result))) return false;
   /* On hostile inputs a few roundings may grow into any finite gap. */
   if (r->is_hostile) return isinf(gap) && isfinite(noise) && !survey->latitude.regroups;
   if (gap_at(r, TP_PASS_WIDE, result, position) > limit) return gap > limit / 2;

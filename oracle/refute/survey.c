@@ -12,6 +12,7 @@ typedef struct {
   tp_exprs pending;
   unsigned computes_in[2]; /* In products and the like [0], and in sums [1]. */
   unsigned converts;       /* Converted to or from a more precise format. */
+  bool bitcasts[2];        /* To an integer [0], and to a float [1]. */
   unsigned narrows_to, narrows_products_to;
 } side;
 
@@ -69,6 +70,7 @@ static side survey_side(tp_survey *found, const tp_function *function) {
     found->has_reductions |= (expr->flags & (TP_HAS_REDUCE | TP_HAS_CARRIED_READ)) != 0;
     found->reduction_count += expr->kind == TP_EXPR_REDUCE;
     if (tp_is_constant(expr) || expr->kind == TP_EXPR_SUM) note_constant(&s, expr);
+    if (tp_is_op(expr, TP_OP_BITCAST)) s.bitcasts[tp_is_float(expr->type)] = true;
     if (tp_is_float(expr->type)) {
       found->formats |= 1u << expr->type;
       if (expr->kind == TP_EXPR_OP || expr->kind == TP_EXPR_REDUCE) note_float_op(&s, expr);
@@ -100,6 +102,7 @@ tp_survey tp_survey_pair(const tp_function *before, const tp_function *after) {
   tp_survey found = {.roles = tp_roles_of(before)};
   const side old = survey_side(&found, before), new = survey_side(&found, after);
   const unsigned flags = before->freedoms.anywhere, mixed = old.converts | new.converts;
+  found.carries_bits_in_floats = new.bitcasts[0] && new.bitcasts[1];
   found.has_floats = found.formats != 0;
   found.latitude = (tp_latitude){
       .skips_roundings = flags & (TP_FREE_CONTRACT | TP_FREE_REASSOCIATE | TP_FREE_RECIPROCAL),

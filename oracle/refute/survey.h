@@ -14,6 +14,8 @@ typedef struct tp_survey {
   tp_exprs reals, integers; /* Other constants. */
   tp_latitude latitude;     /* What `before` leaves open. */
   const tp_argument_role *roles; /* Of the arguments, in `before`. */
+  /* `after` may pass an integer through a NaN, whose sign and payload the evaluators drop. */
+  bool carries_bits_in_floats;
 } tp_survey;
 
 tp_survey tp_survey_pair(const tp_function *before, const tp_function *after);

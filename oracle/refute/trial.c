@@ -31,7 +31,9 @@ void tp_tester_init(tp_tester *tester) {
   tester->survey = tp_survey_pair(tester->sides[TP_BEFORE], tester->sides[TP_AFTER]);
   tester->evaluators[TP_BEFORE] = (tp_evaluator){
       .core = core, .arithmetic = {.doubts_absorption = true}, .latitude = &tester->latitude};
-  tester->evaluators[TP_AFTER] = (tp_evaluator){.core = core, .arithmetic = {.executes = true}};
+  tester->evaluators[TP_AFTER] = (tp_evaluator){
+      .core = core,
+      .arithmetic = {.executes = true, .doubts_nan_bits = tester->survey.carries_bits_in_floats}};
   tester->second_opinion = tester->evaluators[TP_BEFORE];
 }
 

@@ -77,7 +77,8 @@ static tp_piece piece_of(tp_prover *prover, const tp_tensor *tensor, const tp_ex
       tp_rewrite(&(tp_rewriter){.core = core, .visit = visit_first_terms}, *out_element);
   return (tp_piece){{(const tp_expr **)index, tensor->rank, tensor->rank},
                     in_bounds,
-                    tp_simplified(prover->rules, in_bounds, first)};
+                    tp_simplified(prover->rules, in_bounds, first),
+                    false};
 }
 
 static const tp_expr *size_of(tp_prover *prover, const tp_tensor *tensor, size_t dim) {
