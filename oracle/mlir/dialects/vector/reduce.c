@@ -115,7 +115,11 @@ static void finish_reduction(tp_lowering *l, const tp_lanes *lanes, const domain
   if (term->type != type) tp_op_invalid(l->ctx, op, "it cannot change the element type");
   const tp_op combiner = combiner_of(l, op, type);
   const unsigned flags = tp_fastmath_of(l->ctx, op);
-  if (tp_is_float(type)) tp_note_freedoms(l, combiner, flags);
+  /* A reduction has these freedoms anyway, so `after` adds nothing by naming them. */
+  const unsigned implied =
+      TP_FREE_REASSOCIATE | TP_FREE_CONTRACT | (combiner == TP_OP_ADD ? TP_FREE_ZERO_SIGN : 0);
+  if (tp_is_float(type))
+    tp_note_freedoms(l, combiner, l->role == TP_ROLE_BEFORE ? flags : flags & ~implied);
   term = tp_term_under_promises(core, flags, combiner, term);
   const tp_expr *is_set = tp_mask_at(l, op, tp_take_mask(l), space->rank, space->shape, space->at);
   const tp_expr *value =
