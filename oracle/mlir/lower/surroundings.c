@@ -31,6 +31,16 @@ const tp_tensor *tp_outside_input(tp_lowering *l, const char *key, const char *n
   return entry->value;
 }
 
+const tp_tensor *tp_stored_input(tp_lowering *l, const char *key, const char *name,
+                                 const tp_type *type) {
+  const tp_tensor *input = tp_outside_input(l, key, name, type);
+  tp_table_entry *first = tp_table_entry_for(&l->surroundings->by_key, key, strlen(key));
+  if (first->value && first->value != input)
+    tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "%s is not supported as two types", name);
+  first->value = input;
+  return input;
+}
+
 bool tp_assumes_alignment(tp_lowering *l, const char *key, int64_t alignment) {
   tp_table_entry *entry = tp_table_entry_for(&l->surroundings->alignments, key, strlen(key));
   const int64_t *known = entry->value;
@@ -110,7 +120,7 @@ static const tp_tensor *named_parameter(tp_lowering *l, const tp_attr *value, co
   while (first && first > value->text && *--first != '"') continue;
   const char *name =
       last && first < last ? tp_format(l->arena, "@%.*s", (int)(last - first - 1), first + 1) : "@";
-  return tp_outside_input(l, tp_format(l->arena, "parameter %s", value->text), name, type);
+  return tp_stored_input(l, tp_format(l->arena, "parameter %s", value->text), name, type);
 }
 
 const tp_tensor *tp_constant_of(tp_lowering *l, const tp_operation *op, const tp_attr *value,

@@ -16,6 +16,10 @@ typedef struct tp_surroundings {
  * wherever `key` and `type` are, and becomes one more argument of each function. */
 const tp_tensor *tp_outside_input(tp_lowering *l, const char *key, const char *name,
                                   const tp_type *type);
+/* The same for a global or a parameter. As another type it would be no independent input, so that
+ * raises TP_UNSUPPORTED. */
+const tp_tensor *tp_stored_input(tp_lowering *l, const char *key, const char *name,
+                                 const tp_type *type);
 /* An argument of a type that is modelled, or what a memref of that type holds. */
 const tp_tensor *tp_argument_of_type(tp_lowering *l, size_t position, const char *name,
                                      const tp_type *type);

@@ -80,6 +80,15 @@ static const tp_expr *meets(tp_core *core, const tp_expr *value, const tp_attr *
   return tp_and(core, holds, tp_eq(core, rest, tp_integer(core, type, 0)));
 }
 
+static bool is_about_arguments(const tp_lowering *l, const tp_operation *op) {
+  const tp_ssa_list *arguments = &l->func->body->arguments;
+  size_t found = 0;
+  for (size_t i = 0; i < op->operands.count; i++)
+    for (size_t j = 0; j < arguments->count; j++)
+      found += op->operands.items[i] == arguments->items[j];
+  return found == op->operands.count;
+}
+
 static void lower_assume(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_attr *rows = tp_get_attr(l->ctx, op, "assumptions", TP_ATTR_ARRAY);
@@ -102,10 +111,13 @@ static void lower_assume(tp_lowering *l, const tp_operation *op) {
     any_holds = tp_or(core, any_holds, all_hold);
   }
   /* What a dispatch, which returns nothing, assumes may follow from the places that launch it. */
-  if (l->func->result_types.count == 0)
-    tp_require_of_callers(l, any_holds, "an assumption about an integer does not hold");
-  else
+  const bool is_after = l->role != TP_ROLE_BEFORE && l->role != TP_ROLE_ALONE;
+  if (l->func->result_types.count > 0 || l->func->name != l->function->name)
     tp_require(l->function, any_holds, "an assumption about an integer does not hold");
+  else if (is_after && is_about_arguments(l, op))
+    tp_note_assumption(l->function, "the dispatch is launched with arguments that `after` assumes");
+  else
+    tp_require_of_callers(l, any_holds, "an assumption about an integer does not hold");
   tp_set_results(l, op, tp_operand_bindings(l, op, 0, op->operands.count));
 }
 

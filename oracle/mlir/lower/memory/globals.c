@@ -87,10 +87,10 @@ static const tp_tensor *declared_value(tp_lowering *l, const tp_global_state *st
     return tp_constant_of(l, state->user, initial, type);
   /* Another module defines it. */
   if (initial ? initial->kind != TP_ATTR_UNIT : global->type->kind == TP_TYPE_MEMREF)
-    return tp_outside_input(l,
-                            tp_format(l->arena, "first %s %s", global->name,
-                                      initial && initial->text ? initial->text : ""),
-                            tp_format(l->arena, "@%s", global->name), type);
+    return tp_stored_input(l,
+                           tp_format(l->arena, "first %s %s", global->name,
+                                     initial && initial->text ? initial->text : ""),
+                           tp_format(l->arena, "@%s", global->name), type);
   if (!tp_is_static(type)) return NULL;
   const tp_expr *element = type->kind == TP_TYPE_SCALAR ? tp_integer(l->core, type->dtype, 0)
                                                         : tp_undefined(l->core, type->dtype);
@@ -170,7 +170,7 @@ tp_global_states tp_prepare_globals(tp_lowering *l) {
       const char *name = tp_format(l->arena, "@%s", global->name);
       l->core->loc = global->loc;
       state->at_call = l->memory->cells.items[state->cell] =
-          tp_outside_input(l, name, name, global->type);
+          tp_stored_input(l, name, name, global->type);
     }
     TP_PUSH(l->arena, l->memory->global_cells, state->cell);
     TP_PUSH(l->arena, changing, state);
