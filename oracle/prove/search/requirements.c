@@ -22,7 +22,10 @@ static const tp_theorem *from_before(tp_prover *prover, size_t position) {
   TP_LIST(tp_instance) instances = {0};
   for (size_t i = 0; i < before->requirements.count && instances.count < MAX_INSTANCES; i++) {
     const tp_requirement *known = &before->requirements.items[i];
-    if (strcmp(known->violation, requirement->violation) != 0) continue;
+    /* An index that is read from a tensor may be needed in range by quite another op. */
+    const bool may_bear = before->requirements.count <= FEW_REQUIREMENTS &&
+                          !tp_is_pure(known->condition) && !tp_is_pure(requirement->condition);
+    if (!may_bear && strcmp(known->violation, requirement->violation) != 0) continue;
     const tp_piece given = expanded_piece(prover, known);
     if (before->requirements.count > FEW_REQUIREMENTS &&
         tp_inputs_read(prover, given.term) != tp_inputs_read(prover, wanted.term))
