@@ -91,16 +91,30 @@ Matrix = list[list[float]]
 
 
 def product(left: Matrix, right: Matrix) -> Matrix:
-    return [[sum(a * b for a, b in zip(row, column)) for column in zip(*right)] for row in left]
+    return [
+        [
+            sum(a * b for a, b in zip(row, column, strict=True))
+            for column in zip(*right, strict=True)
+        ]
+        for row in left
+    ]
 
 
 def plain_model(ids: list[int], mask: Matrix, table: Matrix, weights: list[Matrix]) -> Matrix:
     hidden = [table[word] for word in ids]
     for weight in weights:
-        scores = product(product(hidden, weight), [list(column) for column in zip(*hidden)])
-        shares = [[math.exp(s / 8 + m) for s, m in zip(*rows)] for rows in zip(scores, mask)]
+        scores = product(
+            product(hidden, weight), [list(column) for column in zip(*hidden, strict=True)]
+        )
+        shares = [
+            [math.exp(s / 8 + m) for s, m in zip(*rows, strict=True)]
+            for rows in zip(scores, mask, strict=True)
+        ]
         mixed = product([[share / sum(row) for share in row] for row in shares], hidden)
-        hidden = [[math.tanh(a + b) for a, b in zip(*rows)] for rows in zip(hidden, mixed)]
+        hidden = [
+            [math.tanh(a + b) for a, b in zip(*rows, strict=True)]
+            for rows in zip(hidden, mixed, strict=True)
+        ]
     return hidden
 
 
