@@ -237,3 +237,18 @@ func.func @thirds.proved(%x: f16, %y: f32) -> f16 {
   %r = arith.mulf %x, %c : f16
   return %r : f16
 }
+
+// Poison stays poison through index arithmetic, so a zero does not absorb it on either side.
+func.func @poisoned_index(%x: index, %y: index) -> index {
+  %zero = arith.constant 0 : index
+  %s = arith.addi %x, %y overflow<nsw> : index
+  %t = arith.addi %s, %y overflow<nsw> : index
+  %r = arith.muli %t, %zero : index
+  return %r : index
+}
+func.func @poisoned_index.proved(%x: index, %y: index) -> index {
+  %zero = arith.constant 0 : index
+  %s = arith.addi %x, %y overflow<nsw> : index
+  %r = arith.muli %s, %zero : index
+  return %r : index
+}

@@ -65,6 +65,17 @@ static int64_t bound_value(const tp_evaluator *ev, const tp_expr *variable) {
   return ev->slots[variable->id].value.number.integer;
 }
 
+/* Index arithmetic passes on only the state of a value, so whether it is poison is kept aside. */
+static inline tp_value_state state_of_index(tp_evaluator *ev, const tp_value *value) {
+  if (value->state) ev->is_index_poison = value->number.integer;
+  return value->state;
+}
+
+static tp_value without_index(const tp_evaluator *ev, tp_value_state state) {
+  return (tp_value){.state = (uint8_t)state,
+                    .number.integer = state == TP_VALUE_UNDEFINED && ev->is_index_poison};
+}
+
 static tp_value_state evaluate_sum(tp_evaluator *ev, const tp_expr *sum, int64_t *out_total);
 
 /* Indices are most of the work, and the simple ones cost less to compute than to look up. */
@@ -77,7 +88,7 @@ static inline tp_value_state evaluate_index(tp_evaluator *ev, const tp_expr *exp
   if (expr->kind == TP_EXPR_SUM) return evaluate_sum(ev, expr, out_index);
   const tp_value value = evaluate(ev, expr);
   *out_index = value.number.integer;
-  return value.state;
+  return state_of_index(ev, &value);
 }
 
 static tp_value_state evaluate_sum(tp_evaluator *ev, const tp_expr *sum, int64_t *out_total) {
@@ -150,7 +161,7 @@ static tp_value_state evaluate_wide(tp_evaluator *ev, const tp_expr *expr, wide 
   if (chooses && !value.state)
     return evaluate_wide(ev, expr->args[value.number.integer ? 1 : 2], out);
   *out = value.number.integer;
-  return value.state;
+  return state_of_index(ev, &value);
 }
 
 static bool are_known(const tp_value *values, size_t count) {
@@ -164,7 +175,7 @@ static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
       (may_pass_64_bits(expr->args[0]) || may_pass_64_bits(expr->args[expr->arg_count - 1]))) {
     wide result = 0;
     const tp_value_state state = evaluate_wide_op(ev, expr, &result);
-    if (state) return tp_no_value(state);
+    if (state) return without_index(ev, state);
     return result == (int64_t)result ? integer((int64_t)result) : UNKNOWN;
   }
   tp_value operands[TP_MAX_OPERANDS];
@@ -368,7 +379,7 @@ static tp_value evaluate_read(tp_evaluator *ev, const tp_expr *expr) {
     const tp_value_state state = evaluate_index(ev, expr->args[i], &arg);
     if (state) {
       ev->stack.count = base;
-      return tp_no_value(state);
+      return without_index(ev, state);
     }
     push(ev, arg);
   }
@@ -392,7 +403,7 @@ static tp_value compute(tp_evaluator *ev, const tp_expr *expr) {
   case TP_EXPR_SUM: {
     int64_t total = 0;
     const tp_value_state state = evaluate_sum(ev, expr, &total);
-    return state ? tp_no_value(state) : integer(total);
+    return state ? without_index(ev, state) : integer(total);
   }
   case TP_EXPR_REDUCE: return fold(ev, expr, tp_exactly(tp_op_identity(expr->op, expr->type)));
   case TP_EXPR_SELECT: return evaluate_select(ev, expr);

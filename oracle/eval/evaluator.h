@@ -26,6 +26,7 @@ typedef struct tp_evaluator {
   struct tp_slot *slots; /* By expression id. */
   size_t slot_count;
   uint64_t clock, epoch;
+  bool is_index_poison;
   struct tp_memo *memo;
   TP_LIST(int64_t) stack;
 } tp_evaluator;

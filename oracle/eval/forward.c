@@ -109,10 +109,10 @@ static void collect_changes(run *r, state *s, const tp_expr *condition) {
     return;
   }
   box within;
-  int64_t sizes[TP_MAX_RANK], at[TP_MAX_RANK];
+  int64_t sizes[TP_MAX_RANK], at[TP_MAX_RANK] = {0};
   for (size_t d = 0; d < tensor->rank; d++) {
     if (s->shape[d] == 0) return;
-    within.low[d] = at[d] = 0, within.high[d] = s->shape[d] - 1;
+    within.low[d] = 0, within.high[d] = s->shape[d] - 1;
   }
   if (!narrow(evaluator, tensor, condition, &within)) return;
   for (size_t d = 0; d < tensor->rank; d++) sizes[d] = within.high[d] - within.low[d] + 1;

@@ -8,7 +8,9 @@
 enum {
   ROUND_STEPS = 300,    /* After the first element: many rounds find more than long ones. */
   ROUND_OVERHEAD = 150, /* What a round costs beside its steps. */
-  LEAST_ROUNDS = 16,    /* Even if that takes the budget this many times over. */
+  LEAST_ROUNDS = 16,    /* Where elements are dear, these may overrun the budget, up to the next. */
+  OVERRUN = 16,
+  MOST_STEPS = 32000000,
   SIZE_ROUNDS = 12,
   INDEX_ROUNDS = 2000,
   SIZE_STEPS = 4000000,
@@ -281,24 +283,27 @@ static void prepare_round(const tp_tester *tester, tp_input *inputs, uint64_t ro
   }
 }
 
-void tp_search_hostile_values(const tp_sizes *sizes, int64_t steps) {
+bool tp_search_hostile_values(const tp_sizes *sizes, int64_t steps) {
   tp_tester *tester = sizes->tester;
   const size_t size_count = sizes->valid.count;
-  if (!size_count || !tester->sides[TP_BEFORE]->arguments.count) return;
+  if (!size_count || !tester->sides[TP_BEFORE]->arguments.count) return size_count > 0;
   tp_input **inputs = TP_NEW_ARRAY(tester->core->arena, tp_input *, size_count);
   for (size_t i = 0; i < size_count; i++)
     inputs[i] = tp_inputs_of_sizes(sizes, sizes->valid.items[i]);
-  const int64_t limit = tester->steps_spent + steps;
-  const tp_effort effort = {.usual = ROUND_STEPS, .most = steps / 2, .repeats_sizes = true};
-  for (uint64_t round = 0;
-       !tester->finding.fault && (round < LEAST_ROUNDS || tester->steps_spent < limit); round++) {
+  const int64_t start = tester->steps_spent;
+  const int64_t most = OVERRUN * steps < MOST_STEPS ? OVERRUN * steps : MOST_STEPS;
+  const tp_effort effort = {.usual = ROUND_STEPS, .most = most / 4, .repeats_sizes = true};
+  for (uint64_t round = 0; !tester->finding.fault &&
+                           tester->steps_spent - start < (round < LEAST_ROUNDS ? most : steps);
+       round++) {
     /* The second sizes are those past likely tiles. */
     const size_t at = round < LEAST_ROUNDS ? size_count > 1 : tp_mix(0, round) % size_count;
     prepare_round(tester, inputs[at], round);
     tester->steps_spent += ROUND_OVERHEAD;
     if (tp_run_trial(tester, inputs[at], NULL, effort) == TP_UNFINISHED && round < LEAST_ROUNDS)
-      return;
+      return round > 0;
   }
+  return true;
 }
 
 /* Equal terms as large as they come fill a narrow accumulator soonest. */
@@ -343,9 +348,10 @@ static void try_index_arguments(const tp_sizes *sizes, uint64_t round) {
       values[group] = round % 2 ? hostile_integer(&a, TP_INDEX) : between(&a, -9, 9);
   tp_input *inputs = tp_inputs_of_sizes(sizes, values);
   tp_apply_style(tester, inputs, (tp_input_style){.pattern = TP_PATTERN_SMALL}, round);
-  tp_run_trial(
-      tester, inputs, NULL,
-      (tp_effort){.usual = 10 * ROUND_STEPS, .most = SIZE_STEPS / 100, .repeats_sizes = true});
+  tp_run_trial(tester, inputs, NULL,
+               (tp_effort){.usual = 10 * (int64_t)ROUND_STEPS,
+                           .most = SIZE_STEPS / 100,
+                           .repeats_sizes = true});
 }
 
 void tp_search_hostile_indices(const tp_sizes *sizes, int64_t steps) {

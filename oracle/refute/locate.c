@@ -293,9 +293,9 @@ static bool reads_the_same(const tp_parting *p, const tp_placed *original, const
   const tp_nodes *own = &original->node->sources, *others = &wrong->node->sources;
   size_t shared = 0;
   for (size_t k = 0; k < others->count; k++) {
-    const tp_placed *source = &p->placed[TP_AFTER][others->items[k]->position];
-    for (size_t i = 0; i < own->count && source->standing == TP_STANDING_MATCHED; i++)
-      shared += source->nearest->node == own->items[i];
+    const tp_placed source = p->placed[TP_AFTER][others->items[k]->position];
+    for (size_t i = 0; i < own->count && source.standing == TP_STANDING_MATCHED; i++)
+      shared += source.nearest && source.nearest->node == own->items[i];
   }
   return shared == own->count && shared == others->count;
 }

@@ -22,8 +22,9 @@ void tp_search_widely(tp_sizes *sizes);
 /* Long trials on ordinary inputs, until one has reached enough of each result. */
 void tp_search_thoroughly(tp_sizes *sizes);
 
-/* Floats on which laws of real numbers fail, and integers at their limits, for about `steps`. */
-void tp_search_hostile_values(const tp_sizes *sizes, int64_t steps);
+/* Floats on which laws of real numbers fail, and integers at their limits, for about `steps`. False
+ * if not one element was within reach. */
+bool tp_search_hostile_values(const tp_sizes *sizes, int64_t steps);
 /* Index arguments that are negative, or at which 64 bits or fewer wrap. */
 void tp_search_hostile_indices(const tp_sizes *sizes, int64_t steps);
 /* Sizes that fill a narrow accumulator, or that 32 bits do not hold. */

@@ -1,5 +1,4 @@
 /* A finding as the user reads it. */
-#include "base/clock.h"
 #include "core/print.h"
 #include "eval/requirements.h"
 #include "verify/layer.h"
@@ -10,8 +9,6 @@
 #include <string.h>
 
 enum { MAX_LISTED = 12, MAX_FORMULA = 360, FORMULA_STEPS = 500000 };
-/* A backstop, which may come after the time-out: a refutation is never lost for its formulas. */
-static const double FORMULA_SECONDS = 0.5;
 
 static int by_position(const void *a, const void *b) {
   const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
@@ -130,11 +127,11 @@ static void write_formula(void *argument) {
 }
 
 /* What one side computes at the element, or "" if that takes too long to work out. */
-static const char *formula_of(tp_tester *tester, const tp_tensor *result) {
+static const char *formula_of(tp_tester *tester, const tp_tensor *result, double deadline) {
   tp_core *core = tester->core;
   formula f = {tester, result, {.arena = core->arena}};
   tp_forget_expansions(tester->prover);
-  core->deadline = tp_now() + FORMULA_SECONDS;
+  core->deadline = deadline;
   core->step_limit = core->steps + FORMULA_STEPS;
   const tp_status status = tp_protect(core->ctx, write_formula, &f);
   core->deadline = INFINITY;
@@ -184,7 +181,10 @@ static void append_large_index(tp_text *text, const tp_report *report) {
   }
 }
 
-static void append_values(tp_text *text, tp_report *report, tp_tester *tester, bool has_formulas) {
+static void append_values(tp_text *text, const tp_conclusion *c) {
+  tp_report *report = c->report;
+  tp_tester *tester = c->tester;
+  const bool has_formulas = !c->parting && !tester->finding.whole;
   const tp_function *before = tester->sides[TP_BEFORE];
   const bool is_element = report->fault != TP_FAULT_SHAPE;
   report->result = tester->finding.site.result;
@@ -198,10 +198,11 @@ static void append_values(tp_text *text, tp_report *report, tp_tester *tester, b
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++)
     report->values[side] = value_of(text->arena, tester, side);
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++)
-    tp_append(text, "    %-8s%s%s\n", side == TP_BEFORE ? "before" : "after", report->values[side],
-              is_element && has_formulas
-                  ? formula_of(tester, tester->sides[side]->results.items[report->result])
-                  : "");
+    tp_append(
+        text, "    %-8s%s%s\n", side == TP_BEFORE ? "before" : "after", report->values[side],
+        is_element && has_formulas
+            ? formula_of(tester, tester->sides[side]->results.items[report->result], c->deadline)
+            : "");
 }
 
 static const char *summary_of(tp_arena *storage, tp_tester *tester) {
@@ -258,8 +259,7 @@ void tp_report_finding(const tp_conclusion *c) {
   append_sizes(&details, report, before);
   append_inputs(&details, report);
   append_large_index(&details, report);
-  if (!finding->site.requirement)
-    append_values(&details, report, tester, !c->parting && !finding->whole);
+  if (!finding->site.requirement) append_values(&details, c);
   append_measure(&details, finding->whole);
   report->details = tp_text_string(&details);
 }

@@ -124,6 +124,7 @@ static void append_sides(tp_text *details, const tp_conclusion *c, const tp_loc 
 }
 
 void tp_append_parting(tp_text *details, const tp_conclusion *c) {
+  const tp_tensor *first = c->parting->first[TP_AFTER]->node->tensor;
   tp_loc locs[2] = {{0}};
   const char *formulas[2] = {"", ""};
   for (tp_side side = TP_BEFORE; side <= TP_AFTER; side++) {
@@ -131,8 +132,7 @@ void tp_append_parting(tp_text *details, const tp_conclusion *c) {
     locs[side] = tp_loc_of_parting(c, side);
     formulas[side] = formula_of(c, side);
   }
-  const tp_definition *wrong =
-      tp_definition_of(c->tester->sides[TP_AFTER], c->parting->first[TP_AFTER]->node->tensor);
+  const tp_definition *wrong = tp_definition_of(c->tester->sides[TP_AFTER], first);
   tp_append(details, "  first   %s is the first tensor that differs or has no counterpart\n",
             wrong && wrong->value ? wrong->value->name : "this");
   append_sides(details, c, locs, formulas);

@@ -66,6 +66,9 @@ void tp_report_proof(const tp_conclusion *c, bool explains) {
               "leads to them\n",
               tp_loc_line(weak->loc), weak->values[TP_AFTER], weak->values[TP_BEFORE]);
   }
+  if (c->is_unsearched)
+    tp_append(&details,
+              "  caution one element takes too long to search for where those laws fail\n");
   if (explains) tp_append_proof(&details, prover->core, prover->theorem);
   report->verdict = TP_PROVED;
   report->details = tp_text_string(&details);

@@ -40,6 +40,8 @@ typedef struct tp_conclusion {
   const tp_parting *parting; /* May be NULL. */
   bool has_timed_out;        /* The clock, and no budget, ended a search. */
   tp_weak_lemmas weak_lemmas;
+  bool is_unsearched; /* The proof rounds otherwise, and no element was within a trial's reach. */
+  double deadline;    /* Past it, formulas are left out. */
 } tp_conclusion;
 
 /* Each fills in the verdict, the summary and the details. */

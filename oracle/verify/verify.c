@@ -46,7 +46,7 @@ typedef struct {
   tp_trace traces[2];
   const tp_parting *parting;
   tp_weak_lemmas weak_lemmas;
-  bool is_deep, has_timed_out, doubts_speculation;
+  bool is_deep, is_unsearched, has_timed_out, doubts_speculation;
   tp_report *report;
 } verification;
 
@@ -139,8 +139,12 @@ static void refuse_vacuity(void *argument) {
 static void scrutinize_proof(void *argument) {
   verification *v = argument;
   const unsigned laws = tp_derivation_of(v->prover.theorem)->laws;
-  if (!(laws & ~(unsigned)TP_LAW_REORDER) || tp_is_plainly_deep(&v->tester)) return;
-  tp_search_hostile_values(&v->sizes, laws & TP_LAWS_THAT_ROUND ? SCRUTINY_STEPS : GLANCE_STEPS);
+  if (tp_is_plainly_deep(&v->tester)) return;
+  if (laws & TP_LAWS_THAT_ROUND)
+    v->is_unsearched =
+        !tp_search_hostile_values(&v->sizes, SCRUTINY_STEPS) && !v->prover.cut_points.count;
+  else if (laws & ~(unsigned)TP_LAW_REORDER)
+    tp_search_hostile_values(&v->sizes, GLANCE_STEPS);
 }
 
 static void replay_hostile(void *argument) {
@@ -283,9 +287,9 @@ static void conclude(verification *v, const char *obstacle) {
   if (fault == TP_FAULT_VALUE && is_long) run_stage(v, locate, SOLVER_STEPS, 1);
   if (fault) run_stage(v, shrink, SOLVER_STEPS, 1);
   const tp_conclusion conclusion = {
-      report,        &v->storage, {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]},
-      tester,        v->parting,  v->has_timed_out,
-      v->weak_lemmas};
+      report,         &v->storage,      {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]},
+      tester,         v->parting,       v->has_timed_out,
+      v->weak_lemmas, v->is_unsearched, v->start + v->options.timeout_seconds};
   if (fault)
     tp_report_finding(&conclusion);
   else if (obstacle)
