@@ -40,8 +40,7 @@ static bool is_small(const tp_report *report) {
   return true;
 }
 
-static bool differ(const tp_execution *before, const tp_execution *after, size_t result) {
-  if (tp_execution_undefined_behaviour(after)) return true;
+static bool differ_in(const tp_execution *before, const tp_execution *after, size_t result) {
   const tp_array *old = tp_execution_result(before, result),
                  *new = tp_execution_result(after, result);
   return tp_execution_undefined_count(after, result) > 0 ||
@@ -50,6 +49,17 @@ static bool differ(const tp_execution *before, const tp_execution *after, size_t
              0 ||
          memcmp(tp_array_data(old), tp_array_data(new),
                 tp_array_count(old) * tp_dtype_size(tp_array_dtype(old))) != 0;
+}
+
+static bool differ(const tp_execution *before, const tp_execution *after, size_t result) {
+  const size_t count = tp_execution_result_count(before);
+  if (tp_execution_undefined_behaviour(after) || tp_execution_result_count(after) != count)
+    return true;
+  if (result < count) return differ_in(before, after, result);
+  /* Two dispatches that write different bindings number their results differently. */
+  bool found = false;
+  for (size_t i = 0; i < count; i++) found |= differ_in(before, after, i);
+  return found;
 }
 
 static void replay(tp_context *ctx, const tp_report *report, const tp_func *before,
