@@ -47,6 +47,13 @@ typedef struct tp_definition {
 } tp_definition;
 
 /* Start from {.core = core, .name = ..., .loc = ...}. */
+/* An op that writes a buffer, and a later one that reads it. */
+typedef struct tp_overwrite {
+  tp_loc store, load;
+  tp_loc shown; /* `store`; or if that is a loop around the load, the last write in its body. */
+  size_t cell;  /* The lowering's number for the buffer. */
+} tp_overwrite;
+
 typedef struct tp_function {
   tp_core *core;
   const char *name;
@@ -56,6 +63,7 @@ typedef struct tp_function {
   /* NULL for one that is declared; else the argument or the global that holds it in the end. */
   TP_LIST(const char *) result_names;
   TP_LIST(tp_definition) definitions; /* In program order. */
+  TP_LIST(tp_overwrite) overwrites;   /* The first few. */
   /* In program order. Each may rely on those before it. */
   TP_LIST(tp_requirement) requirements;
   tp_freedoms freedoms;

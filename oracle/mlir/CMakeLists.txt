@@ -68,6 +68,7 @@ target_sources(tileproof_oracle PRIVATE
   lower/memory/globals.c
   lower/memory/layout.c
   lower/memory/memory.c
+  lower/memory/overwrites.c
   lower/memory/place.c
   lower/memory/races.c
   lower/nest.c

@@ -25,6 +25,8 @@ enum {
 };
 /* With fewer ops, the formulas of a result show a fault best. */
 enum { LEAST_LOCATED_OPS = 32 };
+/* With more, it is too dear to lower the functions again for each store that may be at fault. */
+enum { MOST_BLAMED_OPS = 200 };
 static const double DEFAULT_SECONDS = 20;
 /* The clock stops a proof in time for the trials to run. */
 static const double PROOF_SHARE = 0.7;
@@ -37,7 +39,8 @@ typedef struct {
   tp_verify_options options;
   double start;
   bool guards_speculation;
-  const tp_report *earlier; /* Of the run without such guards. */
+  const tp_overwrite *undone;
+  const tp_report *earlier; /* Of the run without these two. */
 
   tp_solver solver;
   tp_prover prover;
@@ -97,8 +100,8 @@ static void prepare(void *argument) {
   verification *v = argument;
   const tp_verify_options *options = &v->options;
   tp_core *core = v->solver.core;
-  const tp_lowered_pair pair =
-      tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER], v->guards_speculation);
+  const tp_lowered_pair pair = tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER],
+                                             (tp_variant){v->guards_speculation, v->undone});
   tp_expect_same_signature(pair.before, pair.after);
   core->loc = pair.after->loc;
   tp_prover_init(&v->prover, pair.before, pair.after, &v->solver, float_inputs(options->flags));
@@ -271,6 +274,45 @@ static bool may_be_speculation(verification *v) {
   return false;
 }
 
+static void try_variant(void *argument) {
+  verification *v = argument;
+  v->solver = (tp_solver){.core = tp_core_create(&v->scratch)};
+  if (run_stage(v, prepare, SOLVER_STEPS, 1)) return;
+  search(v, search_briefly);
+  search(v, search_widely);
+}
+
+/* Whether no fault can be found once the load reads what was there before the store. */
+static bool is_mended_by_undoing(const verification *v, const tp_overwrite *overwrite) {
+  tp_context *ctx = v->scratch.ctx;
+  verification variant = {.scratch = {.ctx = ctx},
+                          .funcs = {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]},
+                          .options = v->options,
+                          .start = v->start,
+                          .guards_speculation = v->guards_speculation,
+                          .undone = overwrite,
+                          .earlier = v->report};
+  variant.options.on_progress = NULL;
+  const tp_status status = tp_protect(ctx, try_variant, &variant);
+  tp_solver_close(&variant.solver);
+  tp_arena_release(&variant.scratch);
+  if (status != TP_UNSUPPORTED && status != TP_INVALID_INPUT) tp_propagate(ctx, status);
+  return status == TP_OK && !variant.has_timed_out && variant.tester.trial_count &&
+         !variant.tester.finding.fault;
+}
+
+static void blame_overwrite(verification *v) {
+  const tp_function *after = v->prover.after;
+  for (size_t i = 0; i < after->overwrites.count; i++) {
+    const tp_overwrite *overwrite = &after->overwrites.items[i];
+    if (!is_mended_by_undoing(v, overwrite)) continue;
+    v->report->details =
+        tp_format(&v->storage, "%s  cause   line %zu overwrites what line %zu needs to read\n",
+                  v->report->details, tp_loc_line(overwrite->shown), tp_loc_line(overwrite->load));
+    return;
+  }
+}
+
 static void conclude(verification *v, const char *obstacle) {
   tp_tester *tester = &v->tester;
   tp_report *report = v->report;
@@ -296,6 +338,7 @@ static void conclude(verification *v, const char *obstacle) {
     tp_report_no_proof(&conclusion, obstacle);
   else
     tp_report_proof(&conclusion, v->options.flags & TP_VERIFY_EXPLAIN);
+  if (fault == TP_FAULT_VALUE && report->op_count <= MOST_BLAMED_OPS) blame_overwrite(v);
   if (!(v->options.flags & TP_VERIFY_OUTLINE)) return;
   tp_outline_function(&conclusion);
   if (v->parting) tp_cut_layer(&conclusion);

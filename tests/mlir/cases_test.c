@@ -13,8 +13,9 @@ typedef struct {
   const char *name;
 } case_file;
 
-static const case_file files[] = {{"arith"},  {"attention"}, {"generic"}, {"iree"},   {"loops"},
-                                  {"mlir16"}, {"mlir19"},    {"named"},   {"tensor"}, {"vector"}};
+static const case_file files[] = {{"arith"},  {"attention"}, {"generic"}, {"iree"},
+                                  {"loops"},  {"mlir16"},    {"mlir19"},  {"named"},
+                                  {"tensor"}, {"vector"},    {"buffers"}};
 
 /* A result does not say which elements are undefined. They are stored as 0, so `expected` tells
  * which zeros to print as `?`, and their number is checked. */

@@ -161,6 +161,15 @@ static const rejection unsupported[] = {
     {"no result to compare", "`func.func @f() { return }"},
     {"the property `saturates`", FUNC("`\"arith.addi\"(%n, %n) <{saturates}> : (i32, i32) -> i32")},
     {"the flag `novel`", FUNC("`arith.extui %n novel : i32 to i64")},
+    {"the attribute `denormal_fp_math`",
+     "func.func @f(%x: f32) -> f32 attributes {denormal_fp_math = `\"preserve-sign\"} { return %x "
+     ": f32 }"},
+    {"an index of 32 bits",
+     "module attributes {dlti.dl_spec = `#dlti.dl_spec<index = 32>} {" FUNC("") "}"},
+    {"the property `invariant`", "func.func @f(%m: memref<f32>) -> f32 { %x = `memref.load %m[] "
+                                 "{invariant} : memref<f32>\n return %x : f32 }"},
+    {"may put two elements in one place",
+     "func.func @f(`%m: memref<4x4xf32, strided<[1, 1]>>) { return }"},
     {"tied results", FUNC("`util.call @f(%v) : (" V ") -> (i1, %v)")},
     {"only rounding to nearest", FUNC("`arith.truncf %x upward : f32 to f16")},
     {"small constant exponent", FUNC("`math.fpowi %x, %n : f32, i32")},

@@ -58,6 +58,7 @@ static void gives_the_verdict_in_each_name(void **state) {
 }
 
 int main(void) {
-  static const topic topics[] = {{"scalars"}, {"tensors"}, {"loops"}, {"softmax"}, {"edges"}};
+  static const topic topics[] = {{"scalars"},  {"tensors"}, {"loops"}, {"softmax"},
+                                 {"promises"}, {"buffers"}, {"edges"}};
   return RUN_ROWS(topics, gives_the_verdict_in_each_name);
 }

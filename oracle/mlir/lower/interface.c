@@ -368,7 +368,7 @@ static void expect_results(const side *s) {
 }
 
 tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const tp_func *after_func,
-                               bool guards_speculation) {
+                               tp_variant variant) {
   const tp_table empty = {.arena = core->arena};
   const size_t count = before_func->body->arguments.count;
   tp_surroundings outside = {count, .by_key = empty, .alignments = empty, .blobs = empty};
@@ -385,8 +385,9 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
     return (tp_lowered_pair){finish(&before), NULL};
   }
 
-  begin_side(&after, core, after_func, guards_speculation ? TP_ROLE_GUARDED_AFTER : TP_ROLE_AFTER,
-             &outside);
+  begin_side(&after, core, after_func,
+             variant.guards_speculation ? TP_ROLE_GUARDED_AFTER : TP_ROLE_AFTER, &outside);
+  after.l.memory->undone = variant.undone;
   const bool has_outs = has_out_parameters(before_func, after_func);
   const bool has_same_arguments = has_outs || after_func->body->arguments.count == count;
   bind_arguments(&after, has_outs ? count : after_func->body->arguments.count, &before);

@@ -10,9 +10,17 @@ typedef struct tp_lowered_pair {
   const tp_function *before, *after;
 } tp_lowered_pair;
 
+/* Changes to the meaning of `after`. */
+typedef struct tp_variant {
+  /* No requirement is speculable: such an op gives poison where it breaks its rules. */
+  bool guards_speculation;
+  /* NULL, or one of its `overwrites`: the load reads what was there before the store. */
+  const tp_overwrite *undone;
+} tp_variant;
+
 /* The first member of every tp_func points to tp_lower_funcs. */
 typedef tp_lowered_pair tp_lowerer(tp_core *core, const tp_func *before, const tp_func *after,
-                                   bool guards_speculation);
+                                   tp_variant variant);
 tp_lowerer tp_lower_funcs;
 
 /* Raises a located TP_UNSUPPORTED or TP_INVALID_INPUT. Call under tp_protect_deep(). The result
@@ -21,14 +29,13 @@ tp_lowerer tp_lower_funcs;
  * Ops are told apart by the addresses in their table rows, so the library that parsed a function
  * must be the one that lowers it, even when the caller is in the prover's shared library. */
 static inline const tp_function *tp_lower(tp_core *core, const tp_func *func) {
-  return (*(tp_lowerer *const *)func)(core, func, NULL, false).before;
+  return (*(tp_lowerer *const *)func)(core, func, NULL, (tp_variant){0}).before;
 }
 
-/* As tp_lower(), for two functions that are to be compared. With `guards_speculation`, `after` has
- * no requirement that is speculable: such an op gives poison where it breaks its rules. */
+/* As tp_lower(), for two functions that are to be compared. */
 static inline tp_lowered_pair tp_lower_pair(tp_core *core, const tp_func *before,
-                                            const tp_func *after, bool guards_speculation) {
-  return (*(tp_lowerer *const *)before)(core, before, after, guards_speculation);
+                                            const tp_func *after, tp_variant variant) {
+  return (*(tp_lowerer *const *)before)(core, before, after, variant);
 }
 
 #endif

@@ -5,6 +5,7 @@
  * of the first memref that points to it. */
 #include "mlir/lower/nest.h"
 
+#include "mlir/lower/memory/overwrites.h"
 #include "mlir/lower/memory/races.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@ typedef struct tp_nest_state {
   places *views;      /* For each value; empty unless it is a memref that changes. */
   tp_allocation **spares;
   size_t first_spare, first_allocation, first_access;
+  const tp_scope *outer;
 } nest_state;
 
 static bool changes(const tp_loop_nest *nest, size_t i) {
@@ -190,6 +192,7 @@ static const tp_binding *unpack(tp_lowering *l, const tp_loop_nest *nest,
     const tp_loc last_store = l->memory->cell_locs.items[cell];
     tp_set_cell(l, cell, carried[next++]);
     l->memory->cell_locs.items[cell] = last_store;
+    if (l->function->scope == s->outer) tp_credit_store(l, cell, last_store);
   }
   return values;
 }
@@ -200,6 +203,7 @@ void tp_begin_nest(tp_lowering *l, tp_loop_nest *nest) {
   *s = (nest_state){TP_NEW_ARRAY(l->arena, tp_loop *, nest->rank), tp_effects_of(l, nest->op),
                     TP_NEW_ARRAY(l->arena, places, nest->count),
                     .spares = TP_NEW_ARRAY(l->arena, tp_allocation *, nest->count)};
+  s->outer = l->function->scope;
   make_spares(l, nest);
   s->first_allocation = memory->allocations.count;
   s->first_access = memory->accesses.count;

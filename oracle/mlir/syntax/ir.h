@@ -140,12 +140,13 @@ struct tp_operation {
 
 struct tp_core;
 struct tp_lowered_pair;
+struct tp_variant;
 
 /* A `func.func` or a `util.func`. Another dialect's function is one that is unsupported. */
 struct tp_func {
   /* First, for tp_lower(). */
   struct tp_lowered_pair (*lower)(struct tp_core *core, const tp_func *before, const tp_func *after,
-                                  bool guards_speculation);
+                                  struct tp_variant variant);
   const tp_module *module;
   const char *name;
   const char *path; /* The chunk and the enclosing modules, as one key. */

@@ -1,17 +1,22 @@
 /* Loads and stores through views, and what they require. */
 #include "base/text.h"
 #include "mlir/lower/memory/memory.h"
+#include "mlir/lower/memory/overwrites.h"
 #include "mlir/lower/wrapping.h"
 
 #include <string.h>
 
-static const tp_tensor *contents_of(tp_lowering *l, const tp_memref *buffer,
-                                    const tp_place *place) {
+static size_t cell_of(tp_lowering *l, const tp_memref *buffer, const tp_place *place) {
   const tp_allocation *allocation = place->allocation;
   if (buffer->type != allocation->type)
     tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "%s is used as both %s and %s", allocation->name,
              tp_dtype_name(allocation->type), tp_dtype_name(buffer->type));
-  return l->memory->cells.items[allocation->contents];
+  return allocation->contents;
+}
+
+static const tp_tensor *contents_of(tp_lowering *l, const tp_memref *buffer,
+                                    const tp_place *place) {
+  return l->memory->cells.items[cell_of(l, buffer, place)];
 }
 
 static bool is_one_whole(const tp_memref *buffer) {
@@ -24,7 +29,7 @@ const tp_expr *tp_load_element(tp_lowering *l, const tp_memref *buffer,
   const tp_expr *element = NULL;
   for (size_t i = buffer->choices.count; i-- > 0;) {
     const tp_choice *choice = &buffer->choices.items[i];
-    const tp_expr *held = tp_read(core, contents_of(l, buffer, choice->place),
+    const tp_expr *held = tp_read(core, tp_load_cell(l, cell_of(l, buffer, choice->place)),
                                   tp_place_index(core, choice->place, index, NULL));
     element = element ? tp_select(core, choice->guard, held, element) : held;
   }
@@ -33,7 +38,8 @@ const tp_expr *tp_load_element(tp_lowering *l, const tp_memref *buffer,
 
 const tp_tensor *tp_load_all(tp_lowering *l, const tp_memref *buffer) {
   if (is_one_whole(buffer))
-    return tp_with_shape(l->core, contents_of(l, buffer, buffer->choices.items[0].place),
+    return tp_with_shape(l->core,
+                         tp_load_cell(l, cell_of(l, buffer, buffer->choices.items[0].place)),
                          buffer->shape);
   const tp_expr **index = tp_indices(l->core, buffer->rank, buffer->shape);
   return tp_computed(l->core, buffer->rank, buffer->shape, index,

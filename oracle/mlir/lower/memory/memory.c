@@ -2,6 +2,7 @@
 #include "mlir/lower/memory/memory.h"
 
 #include "base/text.h"
+#include "mlir/lower/memory/overwrites.h"
 #include "mlir/lower/wrapping.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@ size_t tp_new_cell(tp_lowering *l, const tp_tensor *initial) {
   TP_PUSH(l->arena, l->memory->cells, initial);
   TP_PUSH(l->arena, l->memory->cell_scopes, l->function->scope);
   TP_PUSH(l->arena, l->memory->cell_locs, TP_NOWHERE);
+  TP_PUSH(l->arena, l->memory->versions, tp_new_version(l, NULL, initial));
   return l->memory->cells.count - 1;
 }
 
@@ -28,6 +30,7 @@ void tp_set_cell(tp_lowering *l, size_t cell, const tp_tensor *value) {
   }
   memory->cells.items[cell] = value;
   memory->cell_locs.items[cell] = l->core->loc;
+  memory->versions.items[cell] = tp_new_version(l, memory->versions.items[cell], value);
   TP_PUSH(l->arena, memory->written, cell);
 }
 

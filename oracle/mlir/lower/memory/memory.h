@@ -41,6 +41,8 @@ typedef struct tp_memory {
   tp_cells cells;
   TP_LIST(const tp_scope *) cell_scopes; /* Where each was made. */
   TP_LIST(tp_loc) cell_locs;             /* The op that last wrote each. */
+  TP_LIST(struct tp_version *) versions; /* The latest of each. */
+  const tp_overwrite *undone;            /* May be NULL. */
   bool writes_outside;                   /* Whether an argument or a global is written. */
   TP_LIST(tp_allocation *) allocations;
   tp_table carried;        /* The pairs of a loop's counter and a cell that it carries. */

@@ -1,0 +1,139 @@
+// Buffers: what a function leaves in memory, its faults, and tensors against memrefs.
+
+func.func @copy(%a: memref<4xi32>, %b: memref<4xi32>) {
+  memref.copy %a, %b : memref<4xi32> to memref<4xi32>
+  return
+}
+
+func.func @copy.proved_in_parallel(%a: memref<4xi32>, %b: memref<4xi32>) {
+  affine.parallel (%i) = (0) to (4) {
+    %x = affine.load %a[%i] : memref<4xi32>
+    affine.store %x, %b[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @copy.proved_through_a_buffer(%a: memref<4xi32>, %b: memref<4xi32>) {
+  %t = memref.alloc() : memref<4xi32>
+  memref.copy %a, %t : memref<4xi32> to memref<4xi32>
+  memref.copy %t, %b : memref<4xi32> to memref<4xi32>
+  memref.dealloc %t : memref<4xi32>
+  return
+}
+
+func.func @copy.refuted_after_free(%a: memref<4xi32>, %b: memref<4xi32>) {
+  %t = memref.alloc() : memref<4xi32>
+  memref.copy %a, %t : memref<4xi32> to memref<4xi32>
+  memref.dealloc %t : memref<4xi32>
+  memref.copy %t, %b : memref<4xi32> to memref<4xi32>
+  return
+}
+
+func.func @copy.refuted_freed_twice(%a: memref<4xi32>, %b: memref<4xi32>) {
+  memref.copy %a, %b : memref<4xi32> to memref<4xi32>
+  %t = memref.alloc() : memref<4xi32>
+  memref.dealloc %t : memref<4xi32>
+  memref.dealloc %t : memref<4xi32>
+  return
+}
+
+func.func @copy.refuted_from_new_memory(%a: memref<4xi32>, %b: memref<4xi32>) {
+  %t = memref.alloca() : memref<4xi32>
+  memref.copy %t, %b : memref<4xi32> to memref<4xi32>
+  return
+}
+
+func.func @copy.refuted_writes_its_source(%a: memref<4xi32>, %b: memref<4xi32>) {
+  memref.copy %a, %b : memref<4xi32> to memref<4xi32>
+  %z = arith.constant 0 : i32
+  affine.store %z, %a[3] : memref<4xi32>
+  return
+}
+
+func.func @copy.refuted_unused_load_out_of_bounds(%a: memref<4xi32>, %b: memref<4xi32>) {
+  memref.copy %a, %b : memref<4xi32> to memref<4xi32>
+  %i = arith.constant 4 : index
+  %x = memref.load %a[%i] : memref<4xi32>
+  return
+}
+
+func.func @copy.refuted_race_on_scratch(%a: memref<4xi32>, %b: memref<4xi32>) {
+  %t = memref.alloca() : memref<i32>
+  affine.parallel (%i) = (0) to (4) {
+    %x = affine.load %a[%i] : memref<4xi32>
+    affine.store %x, %t[] : memref<i32>
+    %y = affine.load %t[] : memref<i32>
+    affine.store %y, %b[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @copy.proved_private_scratch(%a: memref<4xi32>, %b: memref<4xi32>) {
+  affine.parallel (%i) = (0) to (4) {
+    %t = memref.alloca() : memref<i32>
+    %x = affine.load %a[%i] : memref<4xi32>
+    affine.store %x, %t[] : memref<i32>
+    %y = affine.load %t[] : memref<i32>
+    affine.store %y, %b[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @double(%a: tensor<4xi32>) -> tensor<4xi32> {
+  %0 = arith.addi %a, %a : tensor<4xi32>
+  return %0 : tensor<4xi32>
+}
+
+func.func @double.proved_in_a_new_buffer(%a: memref<4xi32>) -> memref<4xi32> {
+  %t = memref.alloc() : memref<4xi32>
+  linalg.add ins(%a, %a : memref<4xi32>, memref<4xi32>) outs(%t : memref<4xi32>)
+  return %t : memref<4xi32>
+}
+
+func.func @double.proved_in_place(%a: memref<4xi32>) -> memref<4xi32> {
+  linalg.add ins(%a, %a : memref<4xi32>, memref<4xi32>) outs(%a : memref<4xi32>)
+  return %a : memref<4xi32>
+}
+
+func.func @double.proved_out_parameter(%a: memref<4xi32>, %out: memref<4xi32>) {
+  linalg.add ins(%a, %a : memref<4xi32>, memref<4xi32>) outs(%out : memref<4xi32>)
+  return
+}
+
+func.func @double.refuted_out_parameter_is_not_written(%a: memref<4xi32>, %out: memref<4xi32>) {
+  linalg.add ins(%a, %a : memref<4xi32>, memref<4xi32>) outs(%a : memref<4xi32>)
+  return
+}
+
+func.func @double.refuted_returns_the_stack(%a: memref<4xi32>) -> memref<4xi32> {
+  %t = memref.alloca() : memref<4xi32>
+  linalg.add ins(%a, %a : memref<4xi32>, memref<4xi32>) outs(%t : memref<4xi32>)
+  return %t : memref<4xi32>
+}
+
+func.func @read_only(%a: tensor<4xi32> {bufferization.writable = false}) -> tensor<4xi32> {
+  %0 = arith.addi %a, %a : tensor<4xi32>
+  return %0 : tensor<4xi32>
+}
+
+func.func @read_only.refuted_in_place(%a: memref<4xi32>) -> memref<4xi32> {
+  linalg.add ins(%a, %a : memref<4xi32>, memref<4xi32>) outs(%a : memref<4xi32>)
+  return %a : memref<4xi32>
+}
+
+func.func @choose(%c: i1, %x: i32, %y: i32) -> i32 {
+  %0 = arith.select %c, %x, %y : i32
+  return %0 : i32
+}
+
+func.func @choose.proved_as_branches(%c: i1, %x: i32, %y: i32) -> i32 {
+  cf.cond_br %c, ^end(%x : i32), ^end(%y : i32)
+^end(%r: i32):
+  return %r : i32
+}
+
+func.func @choose.refuted_crossed(%c: i1, %x: i32, %y: i32) -> i32 {
+  cf.cond_br %c, ^end(%y : i32), ^end(%x : i32)
+^end(%r: i32):
+  return %r : i32
+}
