@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <tileproof/sweep.h>
 #include <unistd.h>
@@ -104,23 +105,48 @@ static bool sweep_fails(const zoo_kernel *kernel) {
   return !tp_sweep_passes(kernel->contract, kernel->run, (void *)kernel, &options, NULL, 0);
 }
 
+typedef struct {
+  const char *kind;
+  size_t faults, comparable, tolerance, integers, sweep;
+} tally;
+
+static void count(tally *row, const zoo_kernel *kernel) {
+  zoo_kernel correct = *kernel;
+  correct.variant = 0;
+  row->faults++;
+  row->sweep += sweep_fails(kernel);
+  /* A check that fails the correct kernel too has caught nothing. */
+  if (usual_check_fails(&correct, false) || usual_check_fails(&correct, true)) return;
+  row->comparable++;
+  row->tolerance += usual_check_fails(kernel, false);
+  row->integers += usual_check_fails(kernel, true);
+}
+
+static void print(const tally *row) {
+  printf("| %s | %zu | %zu | %zu of %zu | %zu of %zu |\n", row->kind, row->faults, row->sweep,
+         row->tolerance, row->comparable, row->integers, row->comparable);
+}
+
+static bool is_first_of_its_kind(size_t position) {
+  const char *kind = zoo_kernel_at(position)->kind;
+  for (size_t i = 0; kind && i < position; i++)
+    if (zoo_kernel_at(i)->kind && strcmp(zoo_kernel_at(i)->kind, kind) == 0) return false;
+  return kind;
+}
+
 int main(void) {
-  size_t total = 0, caught[3] = {0};
-  puts("| Fault | Kind | Tolerance | Small integers | Sweep |\n|---|---|---|---|---|");
-  const zoo_kernel *kernel;
-  for (size_t i = 0; (kernel = zoo_kernel_at(i)); i++) {
-    if (!kernel->kind) continue;
-    const bool fails[] = {usual_check_fails(kernel, false), usual_check_fails(kernel, true),
-                          sweep_fails(kernel)};
-    printf("| %s | %s |", kernel->name, kernel->kind);
-    for (size_t check = 0; check < TP_COUNT(fails); check++) {
-      printf(" %s |", fails[check] ? "caught" : "-");
-      caught[check] += fails[check];
-    }
-    putchar('\n');
-    total++;
+  tally all = {.kind = "**All**"};
+  puts("| Kind | Faults | Sweep | Tolerance | Small integers |\n|---|---|---|---|---|");
+  for (size_t first = 0; zoo_kernel_at(first); first++) {
+    if (!is_first_of_its_kind(first)) continue;
+    tally row = {.kind = zoo_kernel_at(first)->kind};
+    const zoo_kernel *kernel;
+    for (size_t i = first; (kernel = zoo_kernel_at(i)); i++)
+      if (kernel->kind && strcmp(kernel->kind, row.kind) == 0) count(&row, kernel);
+    print(&row);
+    all.faults += row.faults, all.comparable += row.comparable, all.sweep += row.sweep;
+    all.tolerance += row.tolerance, all.integers += row.integers;
   }
-  printf("| **%zu faults** | | **%zu** | **%zu** | **%zu** |\n", total, caught[0], caught[1],
-         caught[2]);
-  return caught[2] != total;
+  print(&all);
+  return all.sweep != all.faults;
 }
