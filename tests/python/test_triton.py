@@ -11,11 +11,12 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 os.environ["TRITON_INTERPRET"] = str(int(DEVICE == "cpu"))
 triton = pytest.importorskip("triton")
 tl = pytest.importorskip("triton.language")
+constexpr: Any = tl.constexpr
 TILE = 32
 
 
 @triton.jit  # type: ignore[untyped-decorator]
-def multiply(a: Any, b: Any, c: Any, m: Any, n: Any, k: Any, steps: Any, T: tl.constexpr) -> None:  # type: ignore[name-defined]
+def multiply(a: Any, b: Any, c: Any, m: Any, n: Any, k: Any, steps: Any, T: constexpr) -> None:
     rows = tl.program_id(0) * T + tl.arange(0, T)[:, None]
     columns = tl.program_id(1) * T + tl.arange(0, T)[None, :]
     total = tl.zeros((T, T), tl.float32)
@@ -28,9 +29,7 @@ def multiply(a: Any, b: Any, c: Any, m: Any, n: Any, k: Any, steps: Any, T: tl.c
 
 
 @triton.jit  # type: ignore[untyped-decorator]
-def attend(
-    q: Any, k: Any, v: Any, out: Any, m: Any, keys: Any, scale: Any, T: tl.constexpr
-) -> None:  # type: ignore[name-defined]
+def attend(q: Any, k: Any, v: Any, out: Any, m: Any, keys: Any, scale: Any, T: constexpr) -> None:
     """The head size is T."""
     head, lanes = tl.program_id(0), tl.arange(0, T)
     rows = tl.program_id(1) * T + lanes[:, None]

@@ -41,7 +41,10 @@ def input_sets(
             inputs = list(given)
             for i in chosen:
                 kind, bits = given[i]
-                inputs[i] = kind, stored(shaper(random.standard_normal(bits.shape)), kind)
+                inputs[i] = (
+                    kind,
+                    stored(shaper(np.asarray(random.standard_normal(bits.shape))), kind),
+                )
             yield f"{name} in arguments {chosen}", inputs
     try:
         examples = function.examples(seed)
