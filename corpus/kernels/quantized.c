@@ -212,8 +212,9 @@ static tp_status fused(const tp_kernel_call *call, void *user) {
 #define REQUANTIZED(rule)                                                                          \
   ZOO_CONTRACT(FUSED_MATMUL, TP_U8, TP_I8, TP_U8, .rounding = rule, .bias_type = TP_I32,           \
                .flags = TP_SUPPORTS_BIAS | TP_SUPPORTS_C_QUANTIZATION,                             \
-               .activations = TP_ACTIVATION_RELU, .a_quantization = {ANY_SHARING, ANY_SHARING},    \
-               .b_quantization = {ANY_SHARING, ANY_SHARING})
+               .activations = TP_ACTIVATION_RELU,                                                  \
+               .a_quantization = {.scales = ANY_SHARING, .zero_points = ANY_SHARING},              \
+               .b_quantization = {.scales = ANY_SHARING, .zero_points = ANY_SHARING})
 #define IN_BLOCKS(its_format, length)                                                              \
   ZOO_CONTRACT(FUSED_MATMUL, TP_F32, TP_U8, TP_F32, .b_quantization = {.format = its_format},      \
                .a_quantization = {.block = length, .format = TP_FORMAT_ROUNDED_TO_8_BITS})

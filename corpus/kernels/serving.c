@@ -144,7 +144,7 @@ static void attend(query_row *q) {
   const int64_t query_start = offset(&call->query, q->sequence, q->head, q->row),
                 end = end_of_keys(q);
   for (int64_t d = 0; d < call->k; d++) q->query[d] = zoo_load_any(&call->query, query_start + d);
-  softmax all = {.top = -INFINITY}, part, sink = {.total = call->sinks.type != 0};
+  softmax all = {.top = -INFINITY}, part, sink = {.total = call->sinks.type ? 1.0F : 0.0F};
   if (call->sinks.type)
     sink.top =
         zoo_load_any(&call->sinks, (q->head + (q->how == SINK_OF_ROW ? q->row : 0)) % call->heads);

@@ -13,7 +13,7 @@ static tp_quantization quantization_of(const uint8_t *bytes) {
   return (tp_quantization){.scales = bytes[0] & 15,
                            .zero_points = bytes[0] >> 4,
                            .scale_type = scale_types[bytes[1] % 4],
-                           .block = bytes[1] / 4 % 4 * 12,
+                           .block = (int64_t)bytes[1] / 4 % 4 * 12,
                            .block_lines = bytes[1] / 64,
                            .format = (tp_block_format)(bytes[2] % 8),
                            .has_whole_blocks = bytes[3] & 1,

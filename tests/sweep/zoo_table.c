@@ -115,6 +115,8 @@ static void count(tally *row, const zoo_kernel *kernel) {
   correct.variant = 0;
   row->faults++;
   row->sweep += sweep_fails(kernel);
+  /* The usual checks are written for unquantized products, packs and attention. */
+  if (kernel->contract->op > TP_CONTRACT_ATTENTION) return;
   /* A check that fails the correct kernel too has caught nothing. */
   if (usual_check_fails(&correct, false) || usual_check_fails(&correct, true)) return;
   row->comparable++;

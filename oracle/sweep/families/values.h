@@ -39,7 +39,7 @@ static inline double tp_hash_sign(uint64_t hash) {
 
 /* Between 1 and 2 in magnitude, using exactly `precision` bits. */
 static inline double tp_hash_mantissa(uint64_t hash, int precision) {
-  const uint64_t top = (uint64_t)1 << (precision - 1);
+  const uint64_t top = precision > 1 ? (uint64_t)1 << (precision - 1) : 1;
   return tp_hash_sign(hash) * (double)(int64_t)((hash >> 1 & (top - 1)) | top | 1) /
          (double)(int64_t)top;
 }
