@@ -332,7 +332,9 @@ class Commands(unittest.TestCase):
         (self.folder / "here.so").symlink_to(os.environ["BLAS_LIBRARY"])
         line = "test --lib here.so --abi cblas_sgemm --symbol twice_faulty_sgemm --effort 2"
         self.assertIn("cannot read", self.tileproof(2, f"{line} --baseline b.json"))
-        self.assertIn("beta is taken", self.tileproof(0, f"{line} --baseline b.json --update-baseline"))
+        self.assertIn(
+            "beta is taken", self.tileproof(0, f"{line} --baseline b.json --update-baseline")
+        )
         self.assertIn("waived", self.tileproof(0, f"{line} --baseline b.json"))
         with mock.patch.dict(os.environ, SECOND_FAULT="1"):
             both = self.tileproof(1, line)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
 from tileproof import settings
 from tileproof.arrays import is_of_torch, type_of
 from tileproof.call import Call
@@ -109,7 +111,8 @@ def assert_kernel(
     if is_attention and not contract["flags"] & CONSTANTS["same_head_sizes"]:
         dimensions.append("n")
     device = device or ("cpu" if is_of_torch(dtype) else None)
-    report = sweep(adapter, contract, device, dimensions, shapes, seconds, effort, seed)
+    with np.errstate(all="ignore"):  # Some cases hold NaN on purpose.
+        report = sweep(adapter, contract, device, dimensions, shapes, seconds, effort, seed)
     if not report:
         raise KernelFault(report)
     return report
