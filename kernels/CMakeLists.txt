@@ -9,10 +9,13 @@ add_library(tileproof_kernels STATIC
   dispatch/call.c
   dispatch/isa.c
   matmul/forms.c
+  matmul/narrow.c
+  matmul/packed.c
   matmul/plain.c
   matmul/product.c
   matmul/tiled.c
   matmul/unpacked.c
+  matmul/weights.c
   tensor/copy.c
   tensor/pack.c
   tensor/tensor.c

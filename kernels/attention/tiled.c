@@ -15,6 +15,7 @@
 enum {
   KEY_BLOCK = 192,
   MOST_PANELS = 32,
+  ROWS_AHEAD = 36,
   TASK_QUERIES = 512, /* They share each block of keys and values while it is in cache. */
   PANELS_WORTH_A_TRANSPOSE = 4,
 };
@@ -155,6 +156,34 @@ static void multiply(const attention_plan *plan, const panel *p, float *to, bool
   }
 }
 
+/* A few queries, as in decoding, would leave most lanes idle. So the features go along the lanes.
+ */
+static bool is_narrow(const attention_plan *plan, const tpk_tensor *matrix) {
+  const int64_t lanes = plan->routines->lanes;
+  return plan->stacked < lanes && matrix->size[1] >= 2 * lanes && tpk_is_contiguous(matrix, 1);
+}
+
+static void score_by_dots(const attention_plan *plan, const workspace *w, const panel *p,
+                          const char *keys, int64_t count, int64_t key_row) {
+  const tpk_tensor packed = by_query(plan, p->queries, p->count, plan->k1);
+  const tpk_tensor queries = tpk_widen_matrix(&plan->a->call, w->staging, &packed);
+  memset(w->scores, 0, (size_t)(count * plan->width) * sizeof(float));
+  plan->routines->f32.dots(&(tpk_narrow_args){queries.data, keys, (char *)w->scores, p->count,
+                                              count, plan->k1, plan->k1 * 4, 4, key_row, 4,
+                                              plan->width * 4, ROWS_AHEAD * key_row});
+}
+
+static void add_value_rows(const attention_plan *plan, const workspace *w, const panel *p,
+                           const char *values, int64_t count, int64_t value_row) {
+  memset(w->staging, 0, (size_t)(p->count * plan->n) * sizeof(float));
+  plan->routines->f32.add_rows(
+      &(tpk_narrow_args){(char *)w->scores, values, (char *)w->staging, p->count, plan->n, count, 4,
+                         plan->width * 4, value_row, plan->n * 4, 4, ROWS_AHEAD * value_row});
+  for (int64_t i = 0; i < p->count; i++)
+    for (int64_t j = 0; j < plan->n; j++)
+      p->sums[j * plan->width + i] += w->staging[i * plan->n + j];
+}
+
 static bool hides_key(const float *mask_row, int64_t queries) {
   for (int64_t i = 0; i < queries; i++)
     if (mask_row[i] != -INFINITY) return false;
@@ -200,8 +229,11 @@ static void attend_block(const attention_plan *plan, const workspace *w, const p
 
   /* Without features the scores are 0, and the keys may have no address. */
   const char *first = plan->k1 ? keys->data + begin * keys->stride[0] : (char *)w->scores;
-  multiply(plan, p, w->scores, false, first, count, keys->stride[0], plan->k1, keys->stride[1],
-           p->queries);
+  if (is_narrow(plan, keys))
+    score_by_dots(plan, w, p, first, count, keys->stride[0]);
+  else
+    multiply(plan, p, w->scores, false, first, count, keys->stride[0], plan->k1, keys->stride[1],
+             p->queries);
   if (plan->scales_first)
     plan->routines->add_mask(w->scores, w->mask + begin * plan->width, a->scale, count, p->vectors,
                              plan->width);
@@ -210,8 +242,12 @@ static void attend_block(const attention_plan *plan, const workspace *w, const p
   const float to_base_2 = (float)(M_LOG2E * (plan->scales_first ? 1 : a->scale));
   plan->routines->softmax_step(&(tpk_softmax_args){w->scores, p->sums, p->maximum, p->total, count,
                                                    plan->n, p->vectors, plan->width, to_base_2});
-  multiply(plan, p, p->sums, true, values->data + begin * values->stride[0], plan->n,
-           values->stride[1], count, values->stride[0], w->scores);
+  first = values->data + begin * values->stride[0];
+  if (is_narrow(plan, values))
+    add_value_rows(plan, w, p, first, count, values->stride[0]);
+  else
+    multiply(plan, p, p->sums, true, first, plan->n, values->stride[1], count, values->stride[0],
+             w->scores);
 }
 
 /* Read down its columns, a block of values would take a new cache line at every step. */

@@ -43,4 +43,30 @@ INLINE vf32 zip_high(vf32 a, vf32 b) {
   return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
 }
 
+#define WEAVES_BYTES
+INLINE void i8_weave(vu32 *to, const void *first, const void *second) {
+  const __m128i a = _mm_loadu_si128(first), b = _mm_loadu_si128(second);
+  to[0] = (vu32)_mm256_cvtepi8_epi16(_mm_unpacklo_epi8(a, b));
+  to[1] = (vu32)_mm256_cvtepi8_epi16(_mm_unpackhi_epi8(a, b));
+}
+
+/* Only the last round crosses the halves of a vector. */
+#define TRANSPOSES
+INLINE void transpose_square(vf32 *rows) {
+  UNROLLED for (int round = 0; round < 2; round++) {
+    vf32 zipped[LANES];
+    UNROLLED for (int i = 0; i < LANES; i += 2) {
+      const int upper = i / 4 * 4 + i % 4 / 2;
+      zipped[i] = _mm256_unpacklo_ps(rows[upper], rows[upper + 2]);
+      zipped[i + 1] = _mm256_unpackhi_ps(rows[upper], rows[upper + 2]);
+    }
+    UNROLLED for (int i = 0; i < LANES; i++) rows[i] = zipped[i];
+  }
+  UNROLLED for (int i = 0; i < LANES / 2; i++) {
+    const vf32 upper = rows[i], lower = rows[i + LANES / 2];
+    rows[i] = _mm256_permute2f128_ps(upper, lower, 0x20);
+    rows[i + LANES / 2] = _mm256_permute2f128_ps(upper, lower, 0x31);
+  }
+}
+
 #endif

@@ -1,4 +1,4 @@
-add_executable(tileproof-bench attention.c main.c matmul.c pack.c peers.c race.c)
+add_executable(tileproof-bench attention.c limits.c main.c matmul.c pack.c peers.c race.c)
 tileproof_configure(tileproof-bench)
 set_target_properties(tileproof-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(tileproof-bench PRIVATE

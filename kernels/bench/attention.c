@@ -67,10 +67,11 @@ static void choose_softmax(const bench *b, attention *a) {
 #endif
 }
 
-/* The state is the peer's contender for the scores; the one for the values lies three after it. */
+/* The state is the peer's contender for the scores; the one for the values lies MOST_PEERS after
+ * it. */
 static void run_unfused(const contender *self) {
   const attention *a = self->job;
-  const contender *scores = self->state, *values = scores + 3;
+  const contender *scores = self->state, *values = scores + MOST_PEERS;
   scores->run(scores);
   a->softmax(a, a->reciprocals);
   values->run(values);
@@ -97,8 +98,8 @@ static void race_attention(const bench *b, bool sgemm, int64_t keys, int64_t hea
   float *operands[4], *weights = random_elements(TP_F32, keys * keys);
   for (int i = 0; i < 4; i++) operands[i] = random_elements(TP_F32, keys * head);
   attention a = {
-      {TP_F32, TP_F32, TP_F32, keys, keys, head, operands[0], operands[1], weights, true},
-      {TP_F32, TP_F32, TP_F32, keys, head, keys, weights, operands[2], operands[3], false},
+      {TP_F32, TP_F32, TP_F32, keys, keys, head, operands[0], operands[1], weights, true, false},
+      {TP_F32, TP_F32, TP_F32, keys, head, keys, weights, operands[2], operands[3], false, false},
       .scale = 1 / sqrtf((float)head),
       .reciprocals = random_elements(TP_F32, keys)};
   choose_softmax(b, &a);
@@ -111,14 +112,14 @@ static void race_attention(const bench *b, bool sgemm, int64_t keys, int64_t hea
             .count = 1,
             .contenders = {{"tileproof", run_fused, &a, &launch, 0}}};
   snprintf(r.shape, sizeof r.shape, "%" PRId64 "x%" PRId64, keys, head);
-  contender halves[6];
+  contender halves[2 * MOST_PEERS];
   const int count = enter_peers(b->peers, &a.scores, halves);
-  enter_peers(b->peers, &a.values, halves + 3);
+  enter_peers(b->peers, &a.values, halves + MOST_PEERS);
   for (int i = 0; i < count; i++)
     if (sgemm == (strstr(halves[i].name, "sgemm") != NULL))
       r.contenders[r.count++] = (contender){halves[i].name, run_unfused, &a, &halves[i], 0};
   run_race(b, &r);
-  release_peers(halves, count), release_peers(halves + 3, count);
+  release_peers(halves, count), release_peers(halves + MOST_PEERS, count);
   for (int i = 0; i < 4; i++) free(operands[i]);
   free(weights), free(a.reciprocals);
 }

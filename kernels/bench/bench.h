@@ -13,8 +13,11 @@ typedef struct bench {
   const char *only; /* A kind, or NULL for all. */
   double seconds;   /* For each race. */
   peers *peers;
+  double peak_f32, peak_i8; /* Of one core in Gop/s, or 0 if unknown. */
   json_t *rows;
 } bench;
+
+enum { MOST_CONTENDERS = 8 };
 
 typedef struct contender {
   const char *name;
@@ -34,12 +37,22 @@ typedef struct race {
   bool by_wall_clock; /* Otherwise by the thread's CPU time. */
   /* If set, every contender must leave the same f32 or i32 results there. */
   tp_strided results;
+  /* If set, the row is also given as a share of the slower of two limits: doing its work at this
+   * speed, and reading this many bytes. */
+  double peak;
+  size_t bytes;
   int count;
-  contender contenders[4];
+  contender contenders[MOST_CONTENDERS];
 } race;
 
 bool wants(const bench *b, const char *kind);
 void run_race(const bench *b, race *r);
+/* The best time of `run` alone, in seconds. */
+double time_alone(void (*run)(const contender *self), const void *job, double seconds);
+/* Sets the peaks (limits.c). */
+void measure_peaks(bench *b);
+/* A contender that only reads `bytes` of memory. Its state is for free(). */
+contender enter_reader(const size_t *bytes);
 /* Whether the run may use `isa` natively. */
 bool uses(const bench *b, tp_isa isa);
 

@@ -1,18 +1,19 @@
 #include "peers.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char usage[] =
     "Usage: tileproof-bench [--quick] [--json] [--isa NAME] [--only KIND] [--seconds S]\n"
-    "Races the kernels against OpenBLAS, oneDNN and memcpy. A ratio is our speed over the\n"
+    "Races the kernels against OpenBLAS, oneDNN, MKL and memcpy. A ratio is our speed over the\n"
     "fastest peer's; a row whose peers are not installed is reported as skipped.\n"
     "\n"
-    "  --quick      Only matmul-f32, matmul-i8, matmul-bf16, attention-f32 and pack.\n"
-    "               The full run adds matmul-large, matmul-narrow, attention-jit, two-threads\n"
-    "               and microkernel.\n"
+    "  --quick      A few shapes of matmul-f32, matmul-i8, weights-f32, weights-i8, matmul-bf16,\n"
+    "               attention-f32 and pack. The full run adds more shapes, attention-jit,\n"
+    "               two-threads and microkernel.\n"
     "  --json       Print one JSON object.\n"
     "  --isa NAME   Hold all sides to one instruction set, such as avx2.\n"
     "  --only KIND  Run the rows of one kind.\n"
@@ -74,6 +75,22 @@ static json_t *cpu_name(void) {
   return json_sprintf("%s (family %d, model %d)", name, family, model);
 }
 
+/* The geometric mean and the lowest of the ratios of one kind. */
+static void summarize(const bench *b, const char *kind) {
+  double logs = 0, lowest = INFINITY;
+  int count = 0;
+  size_t at;
+  json_t *row;
+  json_array_foreach(b->rows, at, row) {
+    const double ratio = json_real_value(json_object_get(row, "ratio"));
+    if (ratio <= 0 || strcmp(json_string_value(json_object_get(row, "kind")), kind) != 0) continue;
+    logs += log(ratio), lowest = fmin(lowest, ratio), count++;
+  }
+  if (count)
+    printf("%-14s geometric mean %.2f, lowest %.2f, of %d rows\n", kind, exp(logs / count), lowest,
+           count);
+}
+
 int main(int argc, char **argv) {
   bench b = parse_options(argc, argv);
   json_t *versions = json_object(), *cpu = cpu_name(), *version;
@@ -81,11 +98,13 @@ int main(int argc, char **argv) {
   getloadavg(&load, 1);
   b.peers = load_peers(b.isa, versions);
   b.rows = json_array();
+  measure_peaks(&b);
   if (!b.json) {
     printf("%s, instruction set: %s, load: %.1f\n", json_string_value(cpu), tp_isa_name(b.isa),
            load);
     const char *name;
     json_object_foreach(versions, name, version) puts(json_string_value(version));
+    if (b.peak_f32 > 0) printf("peak: %.1f Gop/s in f32, %.1f in bytes\n", b.peak_f32, b.peak_i8);
   }
 
   bench_matmuls(&b);
@@ -96,10 +115,12 @@ int main(int argc, char **argv) {
     bench_microkernels(&b);
   }
   if (json_array_size(b.rows) == 0) die(b.only, "this run has no such kind of row");
+  static const char *const kinds[] = {"matmul-f32", "weights-f32", "matmul-i8", "weights-i8"};
+  for (size_t i = 0; !b.json && i < sizeof kinds / sizeof kinds[0]; i++) summarize(&b, kinds[i]);
 
-  json_t *report =
-      json_pack("{si so ss sf ss so so}", "schema", 1, "cpu", cpu, "isa", tp_isa_name(b.isa),
-                "load", load, "compiler", __VERSION__, "peers", versions, "rows", b.rows);
+  json_t *report = json_pack("{si so ss sf ss so s{sf sf} so}", "schema", 1, "cpu", cpu, "isa",
+                             tp_isa_name(b.isa), "load", load, "compiler", __VERSION__, "peers",
+                             versions, "peak", "f32", b.peak_f32, "i8", b.peak_i8, "rows", b.rows);
   if (b.json) {
     json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
     putchar('\n');

@@ -15,6 +15,7 @@ static product make_product(tp_dtype a_type, tp_dtype b_type, int64_t m, int64_t
                    random_elements(a_type, m * k),
                    random_elements(b_type, k * n),
                    random_elements(c_type, m * n),
+                   false,
                    false};
 }
 
@@ -22,10 +23,29 @@ static void free_product(const product *p) {
   free(p->a), free(p->b), free(p->c);
 }
 
+static tp_strided view_of_b(const product *p) {
+  return p->b_transposed ? tp_strided_matrix(p->b, p->b_type, p->k, p->n, 1, p->k)
+                         : tp_strided_matrix(p->b, p->b_type, p->k, p->n, p->n, 1);
+}
+
+typedef struct prepacked {
+  tp_launch *launch;
+  tp_weights *weights;
+} prepacked;
+
+static void run_prepacked(const contender *self) {
+  const product *p = self->job;
+  const prepacked *state = self->state;
+  const tp_strided a = tp_strided_matrix(p->a, p->a_type, p->m, p->k, p->k, 1);
+  const tp_strided c = tp_strided_matrix(p->c, p->c_type, p->m, p->n, p->n, 1);
+  expect_ok(tp_matmul_weights(&a, state->weights, &c, TP_STORE_OVERWRITE, state->launch),
+            state->launch);
+}
+
 static void run_matmul(const contender *self) {
   const product *p = self->job;
   const tp_strided a = tp_strided_matrix(p->a, p->a_type, p->m, p->k, p->k, 1);
-  const tp_strided b = tp_strided_matrix(p->b, p->b_type, p->k, p->n, p->n, 1);
+  const tp_strided b = view_of_b(p);
   const tp_strided c = tp_strided_matrix(p->c, p->c_type, p->m, p->n, p->n, 1);
   expect_ok(tp_matmul(&a, &b, &c, TP_STORE_OVERWRITE, self->state), self->state);
 }
@@ -37,7 +57,8 @@ static race matmul_race(const char *kind, const product *p, tp_launch *launch) {
             .launch = launch,
             .count = 1,
             .contenders = {{"tileproof", run_matmul, p, launch, 0}}};
-  snprintf(r.shape, sizeof r.shape, "%" PRId64 "x%" PRId64 "x%" PRId64, p->m, p->n, p->k);
+  snprintf(r.shape, sizeof r.shape, "%" PRId64 "x%" PRId64 "x%" PRId64 "%s", p->m, p->n, p->k,
+           p->b_transposed ? " T" : "");
   return r;
 }
 
@@ -45,48 +66,66 @@ static tp_launch launch_on(tp_isa isa, int threads) {
   return (tp_launch){.size = sizeof(tp_launch), .isa = isa, .threads = threads};
 }
 
-static void race_peers(const bench *b, const char *kind, tp_dtype a_type, tp_dtype b_type,
-                       const int64_t *mnk) {
-  if (!wants(b, kind)) return;
-  const product p = make_product(a_type, b_type, mnk[0], mnk[1], mnk[2]);
+typedef struct layer {
+  int64_t m, n, k;
+  enum { PLAIN = 1, TRANSPOSED = 2, PREPACKED = 4, EVERY_FORM = 7 } forms;
+} layer;
+
+static void race_peers(const bench *b, const char *kind, tp_dtype type, const layer *shape,
+                       unsigned form) {
+  if (!wants(b, kind) || !(shape->forms & form)) return;
+  product p = make_product(type, type == TP_U8 ? TP_I8 : type, shape->m, shape->n, shape->k);
+  p.b_transposed = form == TRANSPOSED, p.is_prepacked = form == PREPACKED;
+  /* Without VNNI the peers saturate on larger bytes, and their results could not be compared. */
+  for (int64_t i = 0; type == TP_U8 && i < p.m * p.k; i++) ((uint8_t *)p.a)[i] &= 0x7F;
   tp_launch launch = launch_on(b->isa, 1);
   race r = matmul_race(kind, &p, &launch);
+  prepacked state = {&launch, NULL};
+  if (p.is_prepacked) {
+    const tp_strided view = view_of_b(&p);
+    expect_ok(tp_weights_create(&view, type, &launch, &state.weights), &launch);
+    r.contenders[0] = (contender){"tileproof", run_prepacked, &p, &state, 0};
+  }
   r.results = tp_strided_dense(p.c, p.c_type, 1, &(int64_t){p.m * p.n});
+  r.peak = type == TP_F32 ? b->peak_f32 : type == TP_U8 ? b->peak_i8 : 0;
+  r.bytes = (size_t)((p.m + p.n) * p.k * (type == TP_F32 ? 4 : 1) + p.m * p.n * 4);
   r.count += enter_peers(b->peers, &p, r.contenders + 1);
   run_race(b, &r);
   release_peers(r.contenders + 1, r.count - 1);
+  tp_weights_destroy(state.weights);
   free_product(&p);
 }
 
-static void race_own_f32(const bench *b, const char *kind, tp_dtype a_type, tp_dtype b_type,
-                         const int64_t *mnk) {
-  if (!wants(b, kind)) return;
-  const product p = make_product(a_type, b_type, mnk[0], mnk[1], mnk[2]);
-  const product wide = make_product(TP_F32, TP_F32, p.m, p.n, p.k);
-  tp_launch launch = launch_on(b->isa, 1), wide_launch = launch;
-  race r = matmul_race(kind, &p, &launch);
-  r.contenders[r.count++] = (contender){"tileproof f32", run_matmul, &wide, &wide_launch, 0};
-  run_race(b, &r);
-  free_product(&p), free_product(&wide);
-}
-
 void bench_matmuls(const bench *b) {
-  static const int64_t square[][3] = {
-      {256, 256, 256}, {1024, 1024, 1024}, {2048, 2048, 2048}, {1000, 777, 1333}};
-  static const int64_t narrow[][3] = {{1, 4096, 4096},  {4, 4096, 4096}, {16, 4096, 4096},
-                                      {64, 4096, 4096}, {4096, 1, 4096}, {4096, 16, 4096},
-                                      {4096, 4096, 16}, {64, 64, 16384}};
-  for (size_t i = 0; i < sizeof square / sizeof square[0]; i++)
-    race_peers(b, "matmul-f32", TP_F32, TP_F32, square[i]);
-  /* Without these instructions oneDNN saturates 8-bit products, and has no fast bf16. */
-  const bool vnni = uses(b, TP_ISA_AVX512_VNNI) || uses(b, TP_ISA_AVX_VNNI);
-  (vnni ? race_peers : race_own_f32)(b, "matmul-i8", TP_U8, TP_I8, square[1]);
-  (uses(b, TP_ISA_AVX512_BF16) ? race_peers : race_own_f32)(b, "matmul-bf16", TP_BF16, TP_BF16,
-                                                            square[1]);
-  if (b->quick) return;
-  race_peers(b, "matmul-large", TP_F32, TP_F32, (const int64_t[]){4096, 4096, 4096});
-  for (size_t i = 0; i < sizeof narrow / sizeof narrow[0]; i++)
-    race_peers(b, "matmul-narrow", TP_F32, TP_F32, narrow[i]);
+  enum { QUICK_COUNT = 4 };
+  static const layer layers[] = {
+      {8, 2304, 2304, EVERY_FORM}, /* A batch of tokens against a decoder's weights. */
+      {197, 768, 768, EVERY_FORM}, /* ViT-B/16. */
+      {96, 96, 96, PLAIN},          {1024, 1024, 1024, PLAIN},
+      {1, 4096, 4096, EVERY_FORM},  {4, 1536, 576, EVERY_FORM},
+      {16, 3072, 768, EVERY_FORM},  {32, 2048, 2048, EVERY_FORM},
+      {64, 2304, 2304, EVERY_FORM}, {197, 3072, 768, TRANSPOSED},
+      {128, 768, 3072, EVERY_FORM}, /* BERT-base. */
+      {197, 197, 64, TRANSPOSED},   /* One head's scores. */
+      {12544, 64, 147, PLAIN},      /* ResNet's convolutions, after im2col. */
+      {784, 128, 1152, PLAIN},      {49, 512, 4608, PLAIN},
+      {32, 32, 32, PLAIN},          {64, 64, 64, PLAIN | TRANSPOSED},
+      {128, 128, 128, PLAIN},
+  };
+  static const struct {
+    const char *kind, *prepacked_kind;
+    tp_dtype type;
+  } types[] = {{"matmul-f32", "weights-f32", TP_F32}, {"matmul-i8", "weights-i8", TP_U8}};
+  const layer *end = layers + (b->quick ? QUICK_COUNT : sizeof layers / sizeof layers[0]);
+  for (size_t i = 0; i < sizeof types / sizeof types[0]; i++) {
+    for (const layer *shape = layers; shape < end; shape++) {
+      race_peers(b, types[i].kind, types[i].type, shape, PLAIN);
+      race_peers(b, types[i].kind, types[i].type, shape, TRANSPOSED);
+    }
+    for (const layer *shape = layers; shape < end; shape++)
+      race_peers(b, types[i].prepacked_kind, types[i].type, shape, PREPACKED);
+  }
+  race_peers(b, "matmul-bf16", TP_BF16, &layers[3], PLAIN);
 }
 
 void bench_threads(const bench *b) {

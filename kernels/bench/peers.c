@@ -2,10 +2,11 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct peers {
-  void *openblas, *onednn;
-  int onednn_major;
+  void *openblas, *onednn, *mkl;
+  bool onednn_has_bf16;
 };
 
 /* The function `name` of a library, with the given result and parameter types. */
@@ -38,18 +39,24 @@ peers *load_peers(tp_isa isa, json_t *versions) {
   if (isa == TP_ISA_AVX2 || isa == TP_ISA_AVX_VNNI) setenv("OPENBLAS_CORETYPE", "Haswell", 1);
   setenv("OPENBLAS_NUM_THREADS", "1", 1);
   setenv("ONEDNN_MAX_CPU_ISA", onednn_cap(isa), 1);
+  setenv("MKL_THREADING_LAYER", "SEQUENTIAL", 1);
+  if (isa == TP_ISA_AVX2) setenv("MKL_ENABLE_INSTRUCTIONS", "AVX2", 1);
 
-  json_t *openblas = NULL, *onednn = NULL;
+  json_t *openblas = NULL, *onednn = NULL, *mkl = NULL;
+  if ((loaded.mkl = dlopen("libmkl_rt.so", RTLD_NOW))) {
+    char version[200] = "";
+    FUNCTION(loaded.mkl, void, MKL_Get_Version_String, char *, int)(version, sizeof version - 1);
+    mkl = json_string(version);
+  }
   if ((loaded.openblas = dlopen("libopenblas.so.0", RTLD_NOW))) {
     FUNCTION(loaded.openblas, void, openblas_set_num_threads, int)(1);
     openblas = json_string(FUNCTION(loaded.openblas, const char *, openblas_get_config, void)());
   }
-  if ((loaded.onednn = dlopen("libdnnl.so.3", RTLD_NOW)) ||
-      (loaded.onednn = dlopen("libdnnl.so.2", RTLD_NOW))) {
+  if ((loaded.onednn = dlopen("libdnnl.so.3", RTLD_NOW))) {
     /* A thread's CPU time would miss the work of any others. */
     FUNCTION(loaded.onednn, void, omp_set_num_threads, int)(1);
+    loaded.onednn_has_bf16 = strstr(onednn_cap(isa), "AVX512");
     const int *version = FUNCTION(loaded.onednn, const int *, dnnl_version, void)();
-    loaded.onednn_major = version[0];
     onednn = json_sprintf("oneDNN %d.%d.%d, capped at %s (no AMX)", version[0], version[1],
                           version[2], onednn_cap(isa));
   }
@@ -57,31 +64,86 @@ peers *load_peers(tp_isa isa, json_t *versions) {
                       openblas ? openblas : json_string("skipped: OpenBLAS is not installed"));
   json_object_set_new(versions, "oneDNN",
                       onednn ? onednn : json_string("skipped: oneDNN is not installed"));
+  json_object_set_new(versions, "MKL", mkl ? mkl : json_string("skipped: MKL is not installed"));
   return &loaded;
 }
 
+typedef struct argument {
+  int index;
+  void *memory;
+} argument;
+
 /* What one contender needs, looked up and built before the race. */
 typedef struct prepared {
-  void *library, *function;
+  void *library, *function, *packed;
   void *engine, *stream, *primitive;
-  struct {
-    int index;
-    void *memory;
-  } arguments[3];
+  argument arguments[3];
 } prepared;
 
 static void expect_success(int status) {
   if (status) die("oneDNN", "a call failed");
 }
 
+enum {
+  ROW_MAJOR = 101,
+  PLAIN = 111,
+  TRANSPOSED = 112,
+  PACKED = 151,
+  B_MATRIX = 162,
+  FIXED_OFFSET = 173
+};
+
+static int order_of_b(const product *p) {
+  return p->b_transposed ? TRANSPOSED : PLAIN;
+}
+
+static int pitch_of_b(const product *p) {
+  return (int)(p->b_transposed ? p->k : p->n);
+}
+
+/* cblas_sgemm, or MKL's cblas_gemm_bf16bf16f32. */
 static void run_cblas_sgemm(const contender *self) {
-  enum { ROW_MAJOR = 101, PLAIN = 111, TRANSPOSED = 112 };
   const product *p = self->job;
   const int m = (int)p->m, n = (int)p->n, k = (int)p->k;
   void (*sgemm)(int, int, int, int, int, int, float, void *, int, void *, int, float, void *, int) =
       ((prepared *)self->state)->function;
-  sgemm(ROW_MAJOR, PLAIN, p->b_transposed ? TRANSPOSED : PLAIN, m, n, k, 1, p->a, k, p->b,
-        p->b_transposed ? k : n, 0, p->c, n);
+  sgemm(ROW_MAJOR, PLAIN, order_of_b(p), m, n, k, 1, p->a, k, p->b, pitch_of_b(p), 0, p->c, n);
+}
+
+static void run_mkl_packed_sgemm(const contender *self) {
+  const product *p = self->job;
+  const prepared *s = self->state;
+  const int m = (int)p->m, n = (int)p->n, k = (int)p->k;
+  void (*compute)(int, int, int, int, int, int, void *, int, void *, int, float, void *, int) =
+      s->function;
+  compute(ROW_MAJOR, PLAIN, PACKED, m, n, k, p->a, k, s->packed, n, 0, p->c, n);
+}
+
+/* In row-major order it is A that is unsigned. */
+static void run_mkl_bytes(const contender *self) {
+  const product *p = self->job;
+  const prepared *s = self->state;
+  const int m = (int)p->m, n = (int)p->n, k = (int)p->k;
+  int32_t offset = 0;
+  void (*gemm)(int, int, int, int, int, int, int, float, void *, int, int8_t, void *, int, int8_t,
+               float, void *, int, int32_t *) = s->function;
+  gemm(ROW_MAJOR, PLAIN, s->packed ? PACKED : order_of_b(p), FIXED_OFFSET, m, n, k, 1, p->a, k, 0,
+       s->packed ? s->packed : p->b, pitch_of_b(p), 0, 0, p->c, n, &offset);
+}
+
+static void pack_for_mkl(const product *p, prepared *s) {
+  const int m = (int)p->m, n = (int)p->n, k = (int)p->k;
+  const bool is_float = p->a_type == TP_F32;
+  size_t (*size_of)(int, int, int, int) = symbol(
+      s->library, is_float ? "cblas_sgemm_pack_get_size" : "cblas_gemm_s8u8s32_pack_get_size");
+  if (posix_memalign(&s->packed, 64, size_of(B_MATRIX, m, n, k))) die("MKL", "out of memory");
+  if (is_float)
+    FUNCTION(s->library, void, cblas_sgemm_pack, int, int, int, int, int, int, float, void *, int,
+             void *)
+  (ROW_MAJOR, B_MATRIX, order_of_b(p), m, n, k, 1, p->b, pitch_of_b(p), s->packed);
+  else FUNCTION(s->library, void, cblas_gemm_s8u8s32_pack, int, int, int, int, int, int, void *,
+                int, void *)(ROW_MAJOR, B_MATRIX, order_of_b(p), m, n, k, p->b, pitch_of_b(p),
+                             s->packed);
 }
 
 static void run_dnnl_sgemm(const contender *self) {
@@ -108,61 +170,79 @@ static void run_dnnl_primitive(const contender *self) {
   expect_success(execute(s->primitive, s->stream, 3, s->arguments));
 }
 
-/* oneDNN 2 fills descriptors that the caller allocates; oneDNN 3 hands out its own. */
-typedef struct descriptor {
-  int64_t storage[1024];
-} descriptor;
-
-static void *describe(const peers *libraries, descriptor *space, tp_dtype type, int64_t rows,
-                      int64_t columns, bool transposed) {
-  const int code = type == TP_BF16  ? 2
-                   : type == TP_F32 ? 3
-                   : type == TP_I32 ? 4
-                   : type == TP_I8  ? 5
-                                    : 6;
+/* Row-major, or transposed; or with `lets_choose`, in whatever layout oneDNN likes. */
+static void *describe(void *dnnl, tp_dtype type, int64_t rows, int64_t columns, bool transposed,
+                      bool lets_choose) {
+  enum { ANY_LAYOUT = 1 };
+  static const tp_dtype by_code[] = {[2] = TP_BF16, TP_F32, TP_I32, TP_I8, TP_U8};
+  int code = 2;
+  while (by_code[code] != type) code++;
   int64_t shape[12] = {rows, columns},
           strides[12] = {transposed ? 1 : columns, transposed ? rows : 1};
-  void *made = space, *dnnl = libraries->onednn;
-  expect_success(libraries->onednn_major == 2
-                     ? FUNCTION(dnnl, int, dnnl_memory_desc_init_by_strides, void *, int, void *,
-                                int, void *)(space, 2, shape, code, strides)
-                     : FUNCTION(dnnl, int, dnnl_memory_desc_create_with_strides, void **, int,
-                                void *, int, void *)(&made, 2, shape, code, strides));
+  void *made;
+  expect_success(lets_choose ? FUNCTION(dnnl, int, dnnl_memory_desc_create_with_tag, void **, int,
+                                        void *, int, int)(&made, 2, shape, code, ANY_LAYOUT)
+                             : FUNCTION(dnnl, int, dnnl_memory_desc_create_with_strides, void **,
+                                        int, void *, int, void *)(&made, 2, shape, code, strides));
   return made;
 }
 
-static void create_primitive(const peers *libraries, const product *p, prepared *s) {
-  enum { CPU = 1, IN_ORDER = 1, SOURCE = 1, WEIGHTS = 33, DESTINATION = 17 };
-  void *dnnl = libraries->onednn, *chosen;
-  descriptor space[4];
-  void *a = describe(libraries, &space[0], p->a_type, p->m, p->k, false);
-  void *b = describe(libraries, &space[1], p->b_type, p->k, p->n, p->b_transposed);
-  void *c = describe(libraries, &space[2], p->c_type, p->m, p->n, false);
+enum { SOURCE = 1, WEIGHTS = 33, DESTINATION = 17 };
+
+static argument wrap(const prepared *s, int index, void *description, void *data) {
+  argument made = {.index = index};
+  expect_success(FUNCTION(s->library, int, dnnl_memory_create, void **, void *, void *,
+                          void *)(&made.memory, description, s->engine, data));
+  return made;
+}
+
+static void *primitive_of(void *dnnl, void *chosen) {
+  void *primitive;
+  expect_success(FUNCTION(dnnl, int, dnnl_primitive_create, void **, void *)(&primitive, chosen));
+  FUNCTION(dnnl, int, dnnl_primitive_desc_destroy, void *)(chosen);
+  return primitive;
+}
+
+/* Replaces the weights with a copy in the layout that `chosen` wants. */
+static void reorder_weights(prepared *s, void *plain, void *chosen) {
+  enum { WEIGHTS_LAYOUT = 131 };
+  void *dnnl = s->library, *reordering;
+  void *wanted = FUNCTION(dnnl, void *, dnnl_primitive_desc_query_md, void *, int,
+                          int)(chosen, WEIGHTS_LAYOUT, 0);
+  if (posix_memalign(&s->packed, 4096,
+                     FUNCTION(dnnl, size_t, dnnl_memory_desc_get_size, void *)(wanted)))
+    die("oneDNN", "out of memory");
+  argument ends[] = {{SOURCE, s->arguments[1].memory}, wrap(s, DESTINATION, wanted, s->packed)};
+  expect_success(FUNCTION(dnnl, int, dnnl_reorder_primitive_desc_create, void **, void *, void *,
+                          void *, void *,
+                          void *)(&reordering, plain, s->engine, wanted, s->engine, NULL));
+  void *reorder = primitive_of(dnnl, reordering);
+  expect_success(FUNCTION(dnnl, int, dnnl_primitive_execute, void *, void *, int,
+                          void *)(reorder, s->stream, 2, ends));
+  FUNCTION(dnnl, int, dnnl_primitive_destroy, void *)(reorder);
+  FUNCTION(dnnl, int, dnnl_memory_destroy, void *)(ends[0].memory);
+  s->arguments[1].memory = ends[1].memory;
+}
+
+static void create_primitive(const product *p, prepared *s, bool packs) {
+  enum { CPU = 1, IN_ORDER = 1 };
+  void *dnnl = s->library, *chosen;
+  void *layouts[] = {describe(dnnl, p->a_type, p->m, p->k, false, false),
+                     describe(dnnl, p->b_type, p->k, p->n, p->b_transposed, false),
+                     describe(dnnl, p->c_type, p->m, p->n, false, false),
+                     describe(dnnl, p->b_type, p->k, p->n, p->b_transposed, packs)};
   expect_success(FUNCTION(dnnl, int, dnnl_engine_create, void **, int, size_t)(&s->engine, CPU, 0));
   expect_success(FUNCTION(dnnl, int, dnnl_stream_create, void **, void *,
                           unsigned)(&s->stream, s->engine, IN_ORDER));
-  if (libraries->onednn_major == 2) {
-    expect_success(FUNCTION(dnnl, int, dnnl_matmul_desc_init, void *, void *, void *, void *,
-                            void *)(&space[3], a, b, NULL, c));
-    expect_success(FUNCTION(dnnl, int, dnnl_primitive_desc_create, void **, void *, void *, void *,
-                            void *)(&chosen, &space[3], NULL, s->engine, NULL));
-  } else {
-    expect_success(FUNCTION(dnnl, int, dnnl_matmul_primitive_desc_create, void **, void *, void *,
-                            void *, void *, void *,
-                            void *)(&chosen, s->engine, a, b, NULL, c, NULL));
-  }
-  expect_success(
-      FUNCTION(dnnl, int, dnnl_primitive_create, void **, void *)(&s->primitive, chosen));
-  FUNCTION(dnnl, int, dnnl_primitive_desc_destroy, void *)(chosen);
-
-  void *descriptors[] = {a, b, c}, *data[] = {p->a, p->b, p->c};
-  for (int i = 0; i < 3; i++) {
-    s->arguments[i].index = (const int[]){SOURCE, WEIGHTS, DESTINATION}[i];
-    expect_success(FUNCTION(dnnl, int, dnnl_memory_create, void **, void *, void *,
-                            void *)(&s->arguments[i].memory, descriptors[i], s->engine, data[i]));
-    if (libraries->onednn_major > 2)
-      FUNCTION(dnnl, int, dnnl_memory_desc_destroy, void *)(descriptors[i]);
-  }
+  expect_success(FUNCTION(dnnl, int, dnnl_matmul_primitive_desc_create, void **, void *, void *,
+                          void *, void *, void *, void *)(&chosen, s->engine, layouts[0],
+                                                          layouts[3], NULL, layouts[2], NULL));
+  s->arguments[0] = wrap(s, SOURCE, layouts[0], p->a);
+  s->arguments[1] = wrap(s, WEIGHTS, layouts[1], p->b);
+  s->arguments[2] = wrap(s, DESTINATION, layouts[2], p->c);
+  if (packs) reorder_weights(s, layouts[1], chosen);
+  s->primitive = primitive_of(dnnl, chosen);
+  for (int i = 0; i < 4; i++) FUNCTION(dnnl, int, dnnl_memory_desc_destroy, void *)(layouts[i]);
 }
 
 static contender enter(const char *name, void (*run)(const contender *), const product *p,
@@ -174,18 +254,42 @@ static contender enter(const char *name, void (*run)(const contender *), const p
   return (contender){.name = name, .run = run, .job = p, .state = state};
 }
 
-int enter_peers(const peers *libraries, const product *p, contender *out_contenders) {
+static int enter_prepacked(const peers *libraries, const product *p, contender *out_contenders) {
   contender *next = out_contenders;
-  void *dnnl = libraries->onednn;
+  if (libraries->mkl) {
+    *next =
+        p->a_type == TP_F32
+            ? enter("MKL packed", run_mkl_packed_sgemm, p, libraries->mkl, "cblas_sgemm_compute")
+            : enter("MKL packed", run_mkl_bytes, p, libraries->mkl, "cblas_gemm_s8u8s32_compute");
+    pack_for_mkl(p, next++->state);
+  }
+  if (libraries->onednn) {
+    *next =
+        enter("oneDNN packed", run_dnnl_primitive, p, libraries->onednn, "dnnl_primitive_execute");
+    create_primitive(p, next++->state, true);
+  }
+  return (int)(next - out_contenders);
+}
+
+int enter_peers(const peers *libraries, const product *p, contender *out_contenders) {
+  if (p->is_prepacked) return enter_prepacked(libraries, p, out_contenders);
+  contender *next = out_contenders;
+  void *dnnl = libraries->onednn, *mkl = libraries->mkl;
   if (libraries->openblas && p->a_type == TP_F32)
     *next++ = enter("OpenBLAS sgemm", run_cblas_sgemm, p, libraries->openblas, "cblas_sgemm");
+  if (mkl && p->a_type == TP_F32)
+    *next++ = enter("MKL sgemm", run_cblas_sgemm, p, mkl, "cblas_sgemm");
+  if (mkl && p->a_type == TP_BF16)
+    *next++ = enter("MKL gemm_bf16", run_cblas_sgemm, p, mkl, "cblas_gemm_bf16bf16f32");
+  if (mkl && p->a_type == TP_U8)
+    *next++ = enter("MKL gemm_s8u8s32", run_mkl_bytes, p, mkl, "cblas_gemm_s8u8s32");
   if (dnnl && p->a_type == TP_F32)
     *next++ = enter("oneDNN sgemm", run_dnnl_sgemm, p, dnnl, "dnnl_sgemm");
   if (dnnl && p->a_type == TP_U8)
     *next++ = enter("oneDNN gemm_u8s8s32", run_dnnl_gemm_u8s8s32, p, dnnl, "dnnl_gemm_u8s8s32");
-  if (dnnl) {
+  if (dnnl && (p->a_type != TP_BF16 || libraries->onednn_has_bf16)) {
     *next = enter("oneDNN matmul", run_dnnl_primitive, p, dnnl, "dnnl_primitive_execute");
-    create_primitive(libraries, p, next++->state);
+    create_primitive(p, next++->state, false);
   }
   return (int)(next - out_contenders);
 }
@@ -200,6 +304,7 @@ void release_peers(contender *contenders, int count) {
       FUNCTION(s->library, int, dnnl_stream_destroy, void *)(s->stream);
       FUNCTION(s->library, int, dnnl_engine_destroy, void *)(s->engine);
     }
+    if (s) free(s->packed);
     free(s);
   }
 }

@@ -1,4 +1,4 @@
-/* OpenBLAS and oneDNN, loaded at run time so that the benchmark builds without them. */
+/* OpenBLAS, oneDNN and MKL, loaded at run time so that the benchmark builds without them. */
 #ifndef TP_KERNELS_BENCH_PEERS_H
 #define TP_KERNELS_BENCH_PEERS_H
 
@@ -13,9 +13,11 @@ typedef struct product {
   int64_t m, n, k;
   void *a, *b, *c;
   bool b_transposed;
+  bool is_prepacked; /* Each side may pack b its own way before the race. */
 } product;
 
-/* Gives each way in which the peers can compute `p`, which must outlive them: at most three. */
+/* Gives each way in which the peers can compute `p`, which must outlive them. */
+enum { MOST_PEERS = 5 };
 int enter_peers(const peers *libraries, const product *p, contender *out_contenders);
 void release_peers(contender *contenders, int count);
 

@@ -76,41 +76,63 @@ static void warm_up_and_compare(const race *r) {
   free(ours);
 }
 
+/* A short run is repeated, so that reading the clock does not count. */
+static double take_turn(contender *c, clockid_t clock) {
+  const int repeats = c->best < 1e-4 ? (int)(1e-4 / fmax(c->best, 1e-8)) : 1;
+  const double start = now(clock);
+  for (int i = 0; i < repeats; i++) c->run(c);
+  const double taken = now(clock) - start;
+  c->best = fmin(c->best, taken / repeats);
+  return taken;
+}
+
 /* Contenders take turns of at least 5 ms, so that all meet the same load and clock speed. */
-static void time_contenders(race *r, double seconds) {
-  const clockid_t clock = r->by_wall_clock ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
-  for (int i = 0; i < r->count; i++) r->contenders[i].best = INFINITY;
-  const double end = now(CLOCK_MONOTONIC) + seconds;
-  for (int round = 0; round < 3 || now(CLOCK_MONOTONIC) < end; round++)
-    for (contender *c = r->contenders; c < r->contenders + r->count; c++)
-      for (double spent = 0; spent < 5e-3;) {
-        const double start = now(clock);
-        c->run(c);
-        const double taken = now(clock) - start;
-        c->best = fmin(c->best, taken);
-        spent += taken;
-      }
+static void time_contenders(contender *all, int count, clockid_t clock, double seconds) {
+  for (int i = 0; i < count; i++) all[i].best = INFINITY;
+  const double end = now(CLOCK_PROCESS_CPUTIME_ID) + seconds;
+  for (int round = 0; round < 3 || now(CLOCK_PROCESS_CPUTIME_ID) < end; round++)
+    for (contender *c = all; c < all + count; c++)
+      for (double spent = 0; spent < 5e-3;) spent += take_turn(c, clock);
+}
+
+double time_alone(void (*run)(const contender *self), const void *job, double seconds) {
+  contender alone = {.run = run, .job = job};
+  time_contenders(&alone, 1, CLOCK_THREAD_CPUTIME_ID, seconds);
+  return alone.best;
 }
 
 void run_race(const bench *b, race *r) {
   warm_up_and_compare(r);
-  time_contenders(r, b->seconds);
+  const bool has_limit = r->peak > 0;
+  contender *reader = &r->contenders[r->count];
+  if (has_limit) *reader = enter_reader(&r->bytes);
+  time_contenders(r->contenders, r->count + has_limit,
+                  r->by_wall_clock ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, b->seconds);
   const contender *ours = r->contenders, *peer = NULL;
   json_t *speeds = json_object();
   for (const contender *c = ours; c < ours + r->count; c++) {
     json_object_set_new(speeds, c->name, json_real(r->work / c->best));
     if (c != ours && (!peer || c->best < peer->best)) peer = c;
   }
-  json_array_append_new(b->rows,
-                        json_pack("{ss ss ss so ss? ss so}", "kind", r->kind, "shape", r->shape,
-                                  "peer", peer ? peer->name : "skipped: none is installed", "ratio",
-                                  peer ? json_real(peer->best / ours->best) : json_null(), "kernel",
-                                  r->launch->ran, "unit", r->unit, "speeds", speeds));
+  json_t *row = json_pack("{ss ss ss so ss? ss so}", "kind", r->kind, "shape", r->shape, "peer",
+                          peer ? peer->name : "skipped: none is installed", "ratio",
+                          peer ? json_real(peer->best / ours->best) : json_null(), "kernel",
+                          r->launch->ran, "unit", r->unit, "speeds", speeds);
+  json_array_append_new(b->rows, row);
+  if (!b->json) printf("%-14s %-22s %7.1f %-6s", r->kind, r->shape, r->work / ours->best, r->unit);
+  if (has_limit) {
+    const char *limit = reader->best > r->work / r->peak ? "memory" : "peak";
+    const double share = fmax(reader->best, r->work / r->peak) / ours->best;
+    json_object_set_new(row, "limit", json_string(limit));
+    json_object_set_new(row, "share", json_real(share));
+    json_object_set_new(row, "bandwidth", json_real(1e-9 * (double)r->bytes / reader->best));
+    if (!b->json) printf("%3.0f%% of %-7s", 100 * share, limit);
+    free(reader->state);
+  }
   if (b->json) return;
-  printf("%-14s %-22s %7.1f %-7s ", r->kind, r->shape, r->work / ours->best, r->unit);
   if (peer)
     printf("%5.2f x %s (%.1f)\n", peer->best / ours->best, peer->name, r->work / peer->best);
   else
-    puts("skipped: no peer is installed");
+    puts(" skipped: no peer is installed");
   fflush(stdout);
 }

@@ -28,6 +28,7 @@ typedef struct tpk_tile_args {
   /* NULL, or TPK_AHEAD_ROWS rows of A to prefetch. It also promises that the operands are dense:
    * one block, in which A's groups follow each other, as do the vectors of B and those of C. */
   const char *ahead;
+  int64_t b_ahead; /* How far beyond each step of B to prefetch, except in a whole dense tile. */
 } tpk_tile_args;
 
 typedef struct tpk_tile {
@@ -73,6 +74,31 @@ typedef struct tpk_softmax_args {
   float to_base_2;
 } tpk_softmax_args;
 
+/* Packs signed bytes as panels of 16-bit pairs, padded with zeros, as tpk_pack_panels() would lay
+ * them out. `row` and `column` are the distances along K and N. */
+typedef struct tpk_pairs {
+  char *to;
+  const char *from;
+  int64_t depth, columns, row, column, width;
+} tpk_pairs;
+
+/* A product of a few rows with a large matrix. Every distance is in bytes:
+ *
+ *   out[i * out_few + j * out_many] += sum over k < depth of few[i * few_row + k * few_step] times
+ *     many[j * many_row + k] for `dots`, or many[k * many_row + j] for `add_rows`
+ *
+ * `dots` needs the rows of `few` dense, and `add_rows` those of `out`, which must be apart. */
+typedef struct tpk_narrow_args {
+  const char *few, *many;
+  char *out;
+  int64_t few_count, many_count, depth, few_row, few_step, many_row, out_few, out_many;
+  int64_t ahead; /* How far beyond each part of `many` lies one that is needed soon. */
+} tpk_narrow_args;
+
+typedef struct tpk_narrow_loops {
+  void (*dots)(const tpk_narrow_args *args), (*add_rows)(const tpk_narrow_args *args);
+} tpk_narrow_loops;
+
 typedef void tpk_convert_fn(char *to, const char *from, int64_t count);
 
 /* The vector loops other than microkernels. Only sets that bring a vector width have their own. */
@@ -85,13 +111,10 @@ typedef struct tpk_routines {
                     int64_t columns, bool stream);
   /* Weaves two 16-bit rows or four 8-bit rows into 32-bit groups. */
   void (*interleave)(char *to, const char *from, int64_t from_row, int64_t rows, int64_t columns);
+  void (*pack_pairs)(const tpk_pairs *pairs);
   tpk_convert_fn *f16_to_f32, *bf16_to_f32, *f32_to_f16, *f32_to_bf16, *i8_to_i16, *u8_to_i16;
-  /* sums[i] = rows[i * row_stride ...] . vector, each `length` long. */
-  void (*dots)(float *sums, const float *rows, int64_t row_stride, int64_t count,
-               const float *vector, int64_t length);
-  /* sums[j] += the sum over i of weights[i] * rows[i * row_stride + j], for j < length. */
-  void (*add_rows)(float *sums, const float *rows, int64_t row_stride, int64_t count,
-                   const float *weights, int64_t length);
+  /* For i8, `few` is of dense i16, with a zero after each row, and `out` of i32. */
+  tpk_narrow_loops f32, i8;
   void (*softmax_step)(const tpk_softmax_args *args);
   /* scores = scores * scale + mask, but -inf wherever the mask is. */
   void (*add_mask)(float *scores, const float *mask, float scale, int64_t rows, int64_t vectors,

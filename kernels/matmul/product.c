@@ -17,21 +17,34 @@ tp_dtype tpk_sum_type(tp_dtype input) {
   return input == TP_F64 ? TP_F64 : input > TP_INT(0) ? TP_I32 : TP_F32;
 }
 
-tp_status tpk_product_begin(tpk_product *product, const tp_strided *lhs, const tp_strided *rhs,
-                            const tp_strided *out, tp_store_mode store, tp_launch *launch) {
+tp_status tpk_check_types(const tpk_call *call, tp_dtype lhs, tp_dtype rhs, tp_dtype out) {
+  return has_kernel(lhs, rhs, out)
+             ? TP_OK
+             : tpk_fail(call, TP_UNSUPPORTED, "no kernel multiplies these types");
+}
+
+tp_status tpk_product_begin_without_rhs(tpk_product *product, const tp_strided *lhs,
+                                        const tp_strided *out, tp_store_mode store,
+                                        tp_launch *launch) {
   const tpk_call *call = &product->call;
   TPK_TRY(tpk_call_begin(&product->call, launch));
   TPK_TRY(tpk_check_input(call, lhs, &product->lhs));
-  TPK_TRY(tpk_check_input(call, rhs, &product->rhs));
   TPK_TRY(tpk_check_output(call, out, &product->out));
   TPK_TRY(tpk_check_apart(call, &product->lhs, &product->out));
-  TPK_TRY(tpk_check_apart(call, &product->rhs, &product->out));
   if (store != TP_STORE_OVERWRITE && store != TP_STORE_ACCUMULATE)
     return tpk_fail(call, TP_INVALID_INPUT, "no such way to store");
-  if (!has_kernel(lhs->type, rhs->type, out->type))
-    return tpk_fail(call, TP_UNSUPPORTED, "no kernel multiplies these types");
   product->accumulate = store == TP_STORE_ACCUMULATE;
+  product->panels = NULL;
   return TP_OK;
+}
+
+tp_status tpk_product_begin(tpk_product *product, const tp_strided *lhs, const tp_strided *rhs,
+                            const tp_strided *out, tp_store_mode store, tp_launch *launch) {
+  const tpk_call *call = &product->call;
+  TPK_TRY(tpk_product_begin_without_rhs(product, lhs, out, store, launch));
+  TPK_TRY(tpk_check_input(call, rhs, &product->rhs));
+  TPK_TRY(tpk_check_apart(call, &product->rhs, &product->out));
+  return tpk_check_types(call, lhs->type, rhs->type, out->type);
 }
 
 bool tpk_finish_if_empty(const tpk_product *product) {

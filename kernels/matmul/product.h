@@ -1,4 +1,4 @@
-/* The two ways to multiply, and what their entry points share. */
+/* The ways to multiply, and what their entry points share. */
 #ifndef TP_KERNELS_MATMUL_PRODUCT_H
 #define TP_KERNELS_MATMUL_PRODUCT_H
 
@@ -8,11 +8,16 @@ typedef struct tpk_product {
   tpk_call call;
   tpk_tensor lhs, rhs, out;
   bool accumulate;
+  const char *panels; /* NULL, or all of `rhs` from tpk_pack_whole_rhs(); it then has no data. */
 } tpk_product;
 
 /* Checks all but the shapes. */
 tp_status tpk_product_begin(tpk_product *product, const tp_strided *lhs, const tp_strided *rhs,
                             const tp_strided *out, tp_store_mode store, tp_launch *launch);
+tp_status tpk_product_begin_without_rhs(tpk_product *product, const tp_strided *lhs,
+                                        const tp_strided *out, tp_store_mode store,
+                                        tp_launch *launch);
+tp_status tpk_check_types(const tpk_call *call, tp_dtype lhs, tp_dtype rhs, tp_dtype out);
 
 /* The type in which products of `input` are summed. */
 tp_dtype tpk_sum_type(tp_dtype input);
@@ -33,8 +38,28 @@ double tpk_product_cycles(const tpk_product *product, int64_t depth);
 
 /* lhs is batch x M x K, rhs is batch x K x N and out is batch x M x N. */
 tp_status tpk_multiply_plain(const tpk_product *product);
-/* The same where packing would not pay. Says whether it did the work. */
+tp_status tpk_multiply_checking_shapes(const tpk_product *product);
+/* The same where packing would not pay. Each says whether it did the work. */
 bool tpk_multiply_unpacked(const tpk_product *product);
+enum { TPK_MOST_NARROW_ROWS = 32 };
+tp_status tpk_multiply_narrow(const tpk_product *product, int64_t most_rows, bool *out_is_done);
+/* The same by packing B, for an output of the sum type whose rows are dense. */
+tp_status tpk_multiply_packed(const tpk_product *product);
+
+/* The microkernel that runs on packed panels. It may take wider types. */
+const tpk_microkernel *tpk_packed_kernel(const tpk_call *call, tp_dtype lhs, tp_dtype rhs);
+/* For a matrix of the kernel's own type. *out_panels is for tpk_release(). */
+tp_status tpk_pack_whole_rhs(const tpk_call *call, const tpk_microkernel *kernel,
+                             const tpk_tensor *rhs, char **out_panels);
+
+/* Swaps the last two of three dimensions. */
+static inline tpk_tensor tpk_transposed(tpk_tensor t) {
+  return (tpk_tensor){t.data,
+                      t.type,
+                      3,
+                      {t.size[0], t.size[2], t.size[1]},
+                      {t.stride[0], t.stride[2], t.stride[1]}};
+}
 
 /* Operands in tiles. lhs and rhs have the first set of dimensions, and out the second. */
 enum { TPK_BATCH, TPK_TILE, TPK_IN_TILE, TPK_K_BLOCK, TPK_K_STEP, TPK_K_IN_GROUP, TPK_INPUT_RANK };

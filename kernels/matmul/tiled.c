@@ -88,7 +88,8 @@ static tp_status multiply_untiled(const tpk_product *p) {
       dense_batch(lhs.data, lhs.type, batch, m, k),
       {rhs.data, rhs.type, 3, {batch, k, n}, {rhs.stride[0], bytes, k * bytes}},
       dense_batch(p->out.data, p->out.type, batch, m, n),
-      p->accumulate};
+      p->accumulate,
+      NULL};
   const tp_status status = tpk_multiply_plain(&plain);
   tpk_release(scratch);
   return status;

@@ -1,5 +1,5 @@
-/* Products that would not repay packing, and so read their operands where they lie: those with a
- * few rows or columns, which are bound by memory, and those whose B is small. */
+/* Products that would not repay packing, and so run a microkernel on their operands where they lie:
+ * those whose B is small, or whose A has a few rows. */
 #include "dispatch/isa.h"
 #include "matmul/product.h"
 
@@ -7,85 +7,12 @@
 #include <string.h>
 
 enum {
-  MOST_DOT_VECTORS = 4, /* Beyond these, the lanes that packing wastes cost less. */
-  DOT_ROWS = 16,
-  ADDED_COLUMNS = 2048,
   FEW_ROWS = 16,
   SOME_ROWS = 384,     /* Beyond these, packing takes under 2% of the time. */
   STREAMED_DEPTH = 32, /* Rows of a large B that are read side by side. */
   CACHED_DEPTH = 512,
   SWEPT_COLUMNS = 4096,
 };
-
-/* out[i][j] = matrix[i] . vectors[j], with dimensions batch x rows x K. */
-typedef struct dot_plan {
-  const tpk_product *product;
-  const tpk_tensor *matrix, *vectors;
-  int matrix_dim, vectors_dim; /* Where the rows are, both in the operand and in the output. */
-  int64_t row_blocks;
-} dot_plan;
-
-static void dot_block(const void *job, int64_t task, int thread) {
-  (void)thread;
-  const dot_plan *plan = job;
-  const tpk_product *p = plan->product;
-  const tpk_tensor *matrix = plan->matrix, *vectors = plan->vectors;
-  const int64_t batch = task / plan->row_blocks, first = task % plan->row_blocks * DOT_ROWS;
-  const int64_t count = tpk_min(DOT_ROWS, matrix->size[plan->matrix_dim] - first);
-  const int64_t row_bytes = matrix->stride[plan->matrix_dim];
-  const char *rows = matrix->data + batch * matrix->stride[0] + first * row_bytes;
-  for (int64_t j = 0; j < vectors->size[plan->vectors_dim]; j++) {
-    float sums[DOT_ROWS];
-    const char *vector =
-        vectors->data + batch * vectors->stride[0] + j * vectors->stride[plan->vectors_dim];
-    p->call.routines[0]->dots(sums, (const float *)rows, row_bytes / 4, count,
-                              (const float *)vector, p->lhs.size[2]);
-    char *line = p->out.data + batch * p->out.stride[0] + j * p->out.stride[plan->vectors_dim];
-    for (int64_t i = 0; i < count; i++) {
-      float *out = (float *)(line + (first + i) * p->out.stride[plan->matrix_dim]);
-      *out = p->accumulate ? *out + sums[i] : sums[i];
-    }
-  }
-}
-
-static bool multiply_by_dots(const tpk_product *p) {
-  const int64_t m = p->out.size[1], n = p->out.size[2], k = p->lhs.size[2];
-  const tpk_routines *routines = p->call.routines[0];
-  if (p->lhs.type != TP_F32 || !tpk_is_contiguous(&p->lhs, 2) || !tpk_is_contiguous(&p->rhs, 1) ||
-      tpk_min(m, n) > MOST_DOT_VECTORS || k < 2 * routines->lanes)
-    return false;
-  dot_plan plan = n <= m ? (dot_plan){p, &p->lhs, &p->rhs, 1, 2, tpk_ceil_div(m, DOT_ROWS)}
-                         : (dot_plan){p, &p->rhs, &p->lhs, 2, 1, tpk_ceil_div(n, DOT_ROWS)};
-  const int64_t tasks = p->out.size[0] * plan.row_blocks;
-  tpk_parallel(tpk_threads_for(&p->call, tasks, tpk_product_cycles(p, k)), tasks, dot_block, &plan);
-  tpk_call_ran(&p->call, routines->isa, "dot");
-  return true;
-}
-
-static void add_row_block(const void *job, int64_t task, int thread) {
-  (void)thread;
-  const tpk_product *p = job;
-  const int64_t n = p->out.size[2], blocks = tpk_ceil_div(n, ADDED_COLUMNS);
-  const int64_t batch = task / blocks, first = task % blocks * ADDED_COLUMNS;
-  const int64_t columns = tpk_min(ADDED_COLUMNS, n - first);
-  float *sums = (float *)(p->out.data + batch * p->out.stride[0]) + first;
-  if (!p->accumulate) memset(sums, 0, (size_t)columns * sizeof(float));
-  p->call.routines[0]->add_rows(
-      sums, (const float *)(p->rhs.data + batch * p->rhs.stride[0]) + first, p->rhs.stride[1] / 4,
-      p->lhs.size[2], (const float *)(p->lhs.data + batch * p->lhs.stride[0]), columns);
-}
-
-/* One long row of results. */
-static bool multiply_by_rows(const tpk_product *p) {
-  if (p->lhs.type != TP_F32 || p->out.size[1] > 1 || p->out.size[2] < 256 ||
-      !tpk_is_contiguous(&p->lhs, 2) || !tpk_is_contiguous(&p->rhs, 2))
-    return false;
-  const int64_t tasks = p->out.size[0] * tpk_ceil_div(p->out.size[2], ADDED_COLUMNS);
-  tpk_parallel(tpk_threads_for(&p->call, tasks, tpk_product_cycles(p, p->lhs.size[2])), tasks,
-               add_row_block, p);
-  tpk_call_ran(&p->call, p->call.routines[0]->isa, "add_rows");
-  return true;
-}
 
 typedef struct sweep_plan {
   const tpk_product *product;
@@ -153,7 +80,7 @@ static void sweep_block(const void *job, int64_t task, int thread) {
   }
 }
 
-static bool multiply_by_sweeps(const tpk_product *p) {
+bool tpk_multiply_unpacked(const tpk_product *p) {
   const int64_t batch = p->out.size[0], m = p->out.size[1], n = p->out.size[2], k = p->lhs.size[2];
   if (m > SOME_ROWS || !tpk_is_contiguous(&p->rhs, 2)) return false;
   sweep_plan plan = {.product = p};
@@ -180,8 +107,4 @@ static bool multiply_by_sweeps(const tpk_product *p) {
   tpk_parallel(threads, batch * plan.row_blocks * plan.column_blocks, sweep_block, &plan);
   tpk_call_ran(&p->call, plan.kernel->info.isa, plan.kernel->info.name);
   return true;
-}
-
-bool tpk_multiply_unpacked(const tpk_product *product) {
-  return multiply_by_dots(product) || multiply_by_rows(product) || multiply_by_sweeps(product);
 }

@@ -3,6 +3,11 @@
 INLINE void convert(char *to, int64_t to_bytes, const char *from, int64_t from_bytes, int64_t count,
                     void (*step)(char *to, const char *from)) {
   const int64_t lanes = VECTOR_BYTES / (to_bytes > from_bytes ? to_bytes : from_bytes);
+  /* The last step overlaps the one before it. */
+  if (count > lanes && count % lanes) {
+    step(to + (count - lanes) * to_bytes, from + (count - lanes) * from_bytes);
+    count -= count % lanes;
+  }
   for (; count >= lanes; count -= lanes, to += lanes * to_bytes, from += lanes * from_bytes)
     step(to, from);
   if (count == 0) return;

@@ -38,6 +38,7 @@ static void copy_runs(const tpk_runs *runs) {
     copy_pieces(runs, run, 16, false);
 }
 
+#ifndef TRANSPOSES
 /* Zipping the upper rows with the lower ones, log2(LANES) times over, transposes them. */
 INLINE void transpose_square(vf32 *rows) {
   UNROLLED for (int round = 0; round < __builtin_ctz(LANES); round++) {
@@ -49,6 +50,7 @@ INLINE void transpose_square(vf32 *rows) {
     UNROLLED for (int i = 0; i < LANES; i++) rows[i] = zipped[i];
   }
 }
+#endif
 
 /* The last square of each direction overlaps the one before it. */
 static void transpose(char *to, int64_t to_row, const char *from, int64_t from_row, int64_t rows,

@@ -96,12 +96,14 @@ SPECIALIZED void TILE_FUNCTION(_block)(const tpk_tile_args *t, int64_t row, int 
   UNROLLED for (int j = 0; j < vectors; j++) b_vector[j] =
       t->b_vector[vector + j] - t->b_vector[vector];
   TILE_FUNCTION(_clear)(sums, rows, vectors);
-  const int64_t a_row = t->a_row, a_step = t->a_step, b_step = t->b_step;
+  const int64_t a_row = t->a_row, a_step = t->a_step, b_step = t->b_step, b_ahead = t->b_ahead;
   for (int64_t block = 0; block < t->blocks; block++) {
     const char *a = t->a + row * a_row + block * t->a_block;
     const char *b = t->b + t->b_vector[vector] + block * t->b_block;
-    for (int64_t left = t->steps; left > 0; left--, a += a_step, b += b_step)
+    for (int64_t left = t->steps; left > 0; left--, a += a_step, b += b_step) {
+      prefetch_past(b, b_ahead);
       TILE_FUNCTION(_step)(sums, rows, vectors, a, a_row, b, b_vector);
+    }
   }
   TILE_FUNCTION(_store)(sums, t, row, rows, vector, vectors, t->c_vector);
 }

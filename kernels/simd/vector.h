@@ -6,7 +6,9 @@
  *   f32_max               the larger, or the second if either is NaN
  *   f16_widen, bf16_widen, i8_widen    half a vector of memory as a whole one of twice the width
  *   zip_low, zip_high     the lanes of two half vectors in turn
- *   stream16              a store of 16 aligned bytes that may go around the caches */
+ *   stream16              a store of 16 aligned bytes that may go around the caches
+ *
+ * It may also define WEAVES_BYTES and TRANSPOSES, with faster forms of what those guard. */
 #ifndef TP_KERNELS_SIMD_VECTOR_H
 #define TP_KERNELS_SIMD_VECTOR_H
 
@@ -113,6 +115,12 @@ INLINE void prefetch_rows(const char *first, int64_t stride, int rows, int bytes
         __builtin_prefetch(first + line, 1, TO_L2);
     }
   }
+}
+
+/* The address may lie outside every object, so it is not formed as a pointer. */
+INLINE void prefetch_past(const char *at, int64_t distance) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+  __builtin_prefetch((const void *)((uintptr_t)at + (uintptr_t)distance), 0, TO_L2);
 }
 
 INLINE vu32 select_bits(vi32 condition, vu32 if_set, vu32 if_clear) {

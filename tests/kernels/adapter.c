@@ -42,6 +42,18 @@ static tp_status attend(const tp_kernel_call *call, tp_launch *launch) {
   return tp_attention(&query, &key, &value, mask.rank ? &mask : NULL, &out, &rules, launch);
 }
 
+static tp_status multiply_prepacked(const tp_kernel_call *call, tp_launch *launch) {
+  const tp_strided a = tp_buffer_view(&call->a), b = tp_buffer_view(&call->b),
+                   c = tp_buffer_view(&call->c);
+  tp_weights *weights = NULL;
+  tp_status status = tp_weights_create(&b, a.type, launch, &weights);
+  if (status == TP_OK)
+    status = tp_matmul_weights(&a, weights, &c,
+                               call->beta == 0 ? TP_STORE_OVERWRITE : TP_STORE_ACCUMULATE, launch);
+  tp_weights_destroy(weights);
+  return status;
+}
+
 static tp_status dispatch(const tp_kernel_call *call, tp_launch *launch) {
   const tp_strided a = tp_buffer_view(&call->a), b = tp_buffer_view(&call->b),
                    c = tp_buffer_view(&call->c);
@@ -68,7 +80,8 @@ static tp_status dispatch(const tp_kernel_call *call, tp_launch *launch) {
 tp_status call_tuned_kernel(const tp_kernel_call *call, void *user) {
   adapter *self = user;
   tp_launch launch = {.size = sizeof launch, .isa = self->isa, .threads = self->threads};
-  const tp_status status = dispatch(call, &launch);
+  const bool prepacks = self->prepacks && call->contract->op == TP_CONTRACT_MATMUL;
+  const tp_status status = prepacks ? multiply_prepacked(call, &launch) : dispatch(call, &launch);
   self->calls_on_isa += launch.ran && launch.ran_isa == self->isa;
   for (size_t i = 0; tp_microkernel_at(i); i++)
     if (tp_microkernel_at(i)->name == launch.ran) self->microkernels_run |= UINT64_C(1) << i;

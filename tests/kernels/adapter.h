@@ -8,6 +8,7 @@
 typedef struct adapter {
   tp_isa isa;
   int threads;
+  bool prepacks; /* A plain matmul goes through tp_weights. */
   /* Filled by the calls: how many had their inner loop in `isa`, and which rows of the microkernel
    * table ran, as bits. */
   uint64_t calls_on_isa, microkernels_run;

@@ -163,8 +163,36 @@ static void a_forced_path_runs_its_own_microkernels(void **state) {
   assert_true(count >= 9);
 }
 
+static void weights_are_a_copy_for_one_type_and_path(void **state) {
+  (void)state;
+  float b[2][3] = {{1, 2, 3}, {4, 5, 6}}, c[2][1][3] = {{{0}}};
+  const float a[2][1][2] = {{{1, 10}}, {{-1, 0}}}, expected[] = {41, 52, 63, -1, -2, -3};
+  const tp_strided lhs = DENSE(a, TP_F32, 2, 1, 2), rhs = DENSE(b, TP_F32, 2, 3),
+                   out = DENSE(c, TP_F32, 2, 1, 3);
+  tp_weights *weights = NULL;
+  assert_int_equal(tp_weights_create(&rhs, TP_U8, NULL, &weights), TP_UNSUPPORTED);
+  assert_int_equal(tp_weights_create(&lhs, TP_F32, NULL, &weights), TP_INVALID_INPUT);
+  assert_int_equal(tp_weights_create(&rhs, TP_F32, NULL, NULL), TP_INVALID_INPUT);
+  assert_int_equal(tp_weights_create(&rhs, TP_F32, NULL, &weights), TP_OK);
+  memset(b, 0, sizeof b);
+
+  tp_launch other = {.size = sizeof other, .isa = TP_ISA_PORTABLE};
+  const tp_strided narrower = DENSE(c, TP_F32, 2, 1, 2), halves = DENSE(a, TP_F16, 2, 1, 2);
+  assert_int_equal(tp_matmul_weights(&lhs, weights, &out, TP_STORE_OVERWRITE, &other),
+                   TP_INVALID_INPUT);
+  assert_int_equal(tp_matmul_weights(&halves, weights, &out, TP_STORE_OVERWRITE, NULL),
+                   TP_INVALID_INPUT);
+  assert_int_equal(tp_matmul_weights(&lhs, weights, &narrower, TP_STORE_OVERWRITE, NULL),
+                   TP_INVALID_INPUT);
+  assert_int_equal(tp_matmul_weights(&lhs, NULL, &out, TP_STORE_OVERWRITE, NULL), TP_INVALID_INPUT);
+  assert_int_equal(tp_matmul_weights(&lhs, weights, &out, TP_STORE_ACCUMULATE, NULL), TP_OK);
+  assert_memory_equal(c, expected, sizeof c);
+  tp_weights_destroy(weights);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(refuses_missing_arguments),
+                                     cmocka_unit_test(weights_are_a_copy_for_one_type_and_path),
                                      cmocka_unit_test(a_forced_path_runs_its_own_microkernels)};
   return RUN_ROWS(refusals, refuses_and_writes_nothing) + cmocka_run_group_tests(tests, NULL, NULL);
 }

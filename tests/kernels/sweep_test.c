@@ -36,6 +36,9 @@ static void passes_on_every_native_path(void **state) {
     tp_sweep_options options = TP_SWEEP_OPTIONS_INIT;
     options.effort = 0.01, options.seed = isa;
     tp_assert_kernel_with(&contract, call_tuned_kernel, &path, &options);
+    if (row->op != TP_CONTRACT_MATMUL) continue;
+    path.prepacks = true;
+    tp_assert_kernel_with(&contract, call_tuned_kernel, &path, &options);
   }
 }
 

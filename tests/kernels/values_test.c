@@ -25,13 +25,22 @@ static const struct large {
   const char *name;
   type_triple types;
   int64_t m, n, k;
+  bool is_b_transposed;
 } large_products[] = {
-    {"several blocks of A", {TP_F32, TP_F32, TP_F32}, 1700, 70, 1031},
-    {"several blocks of B", {TP_F64, TP_F64, TP_F64}, 401, 300, 523},
-    {"several biased blocks", {TP_I8, TP_I8, TP_I32}, 19, 300, 4101},
-    {"several widened blocks", {TP_F16, TP_F16, TP_F32}, 50, 300, 1031},
-    {"one long row", {TP_F32, TP_F32, TP_F32}, 1, 4500, 75},
-    {"a few long rows", {TP_BF16, TP_BF16, TP_F32}, 9, 8203, 75},
+    {"several blocks of A", {TP_F32, TP_F32, TP_F32}, 1700, 70, 1031, false},
+    {"several blocks of B", {TP_F64, TP_F64, TP_F64}, 401, 300, 523, false},
+    {"several biased blocks", {TP_I8, TP_I8, TP_I32}, 19, 300, 4101, false},
+    {"several widened blocks", {TP_F16, TP_F16, TP_F32}, 50, 300, 1031, false},
+    {"one long row", {TP_F32, TP_F32, TP_F32}, 1, 4500, 75, false},
+    {"a few long rows", {TP_BF16, TP_BF16, TP_F32}, 9, 8203, 75, false},
+    {"narrow, by rows", {TP_F32, TP_F32, TP_F32}, 31, 1043, 77, false},
+    {"narrow, by columns", {TP_F32, TP_F32, TP_F32}, 15, 211, 2101, true},
+    {"narrow the other way", {TP_F32, TP_F32, TP_F32}, 301, 3, 1301, true},
+    {"narrow bytes, by rows", {TP_U8, TP_I8, TP_I32}, 3, 2811, 101, false},
+    {"narrow bytes, by columns", {TP_U8, TP_I8, TP_I32}, 15, 211, 4203, true},
+    {"blocks of bytes, by rows", {TP_U8, TP_I8, TP_I32}, 55, 331, 1101, false},
+    {"blocks of bytes, by columns", {TP_I8, TP_I8, TP_I32}, 55, 331, 1101, true},
+    {"two rows and deep panels", {TP_F32, TP_F32, TP_F32}, 2, 75, 1536, false},
 };
 
 static tp_buffer new_matrix(tp_dtype type, int64_t rows, int64_t columns) {
@@ -44,24 +53,29 @@ static void large_product_is_exact(void **state) {
   const struct large *row = *state;
   const type_triple t = row->types;
   const tp_contract contract = tuned_contract(TP_CONTRACT_MATMUL, t.a, t.b, t.c);
-  const tp_kernel_call call = {sizeof call,
-                               &contract,
-                               1,
-                               row->m,
-                               row->n,
-                               row->k,
-                               new_matrix(t.a, row->m, row->k),
-                               new_matrix(t.b, row->k, row->n),
-                               new_matrix(t.c, row->m, row->n),
-                               .alpha = 1};
+  tp_kernel_call call = {sizeof call,
+                         &contract,
+                         1,
+                         row->m,
+                         row->n,
+                         row->k,
+                         new_matrix(t.a, row->m, row->k),
+                         new_matrix(t.b, row->k, row->n),
+                         new_matrix(t.c, row->m, row->n),
+                         .alpha = 1};
+  if (row->is_b_transposed) call.b.strides[0] = 1, call.b.strides[1] = row->k;
   tp_context *ctx;
   assert_int_equal(tp_context_create(&ctx), TP_OK);
   assert_int_equal(tp_fill_exact(ctx, &call, 1), TP_OK);
-  for (int threads = 1; threads <= 3; threads += 2) {
-    adapter best = {.threads = threads};
+  static const adapter ways[] = {{.threads = 1},
+                                 {.threads = 3},
+                                 {.threads = 3, .prepacks = true},
+                                 {.isa = TP_ISA_PORTABLE, .threads = 1}};
+  for (size_t i = 0; i < TEST_COUNT(ways); i++) {
+    adapter way = ways[i];
     int64_t wrong[3];
     memset(call.c.data, 0x7F, (size_t)(row->m * row->n) * tp_dtype_size(t.c));
-    assert_int_equal(call_tuned_kernel(&call, &best), TP_OK);
+    assert_int_equal(call_tuned_kernel(&call, &way), TP_OK);
     assert_int_equal(tp_judge_exact(ctx, &call, 1, wrong), TP_OK);
     assert_int_equal(wrong[1], -1);
   }
@@ -76,7 +90,7 @@ static const struct threaded {
 } threaded_calls[] = {
     {"packed matmul", false, 390, 75, 1100},      {"matmul with a small B", false, 101, 83, 2100},
     {"matrix times vector", false, 900, 1, 1100}, {"vector times matrix", false, 1, 4200, 300},
-    {"causal attention", true, 700, 24, 24},
+    {"a few rows", false, 9, 1500, 300},          {"causal attention", true, 700, 24, 24},
 };
 
 static void threads_do_not_change_the_bits(void **state) {

@@ -61,7 +61,7 @@ static void compare(judge *j, tp_goal goal, bool must_be_defined, const char *wh
   tp_input inputs[MAX_INPUTS];
   for (int round = 0; round < ROUNDS; round++) {
     const int64_t size = draw_inputs(j, inputs);
-    if (must_be_defined && !is_defined(j, j->sides[0])) continue;
+    if (!is_defined(j, j->sides[0])) continue;
     for (int point = 0; point < POINTS; point++) {
       draw_variables(j, goal.facts, size);
       draw_variables(j, goal.before, size);

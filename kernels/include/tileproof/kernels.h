@@ -106,6 +106,20 @@ TP_API TP_MUST_USE tp_status tp_matmul(const tp_strided *lhs, const tp_strided *
                                        const tp_strided *out, tp_store_mode store,
                                        tp_launch *launch);
 
+/* A KxN right-hand side, packed once for many products. It is a copy, which never changes, so
+ * several threads may use it at once. */
+typedef struct tp_weights tp_weights;
+
+/* For left-hand sides of `lhs_type`, and for calls with this launch's `isa`. */
+TP_API TP_MUST_USE tp_status tp_weights_create(const tp_strided *rhs, tp_dtype lhs_type,
+                                               tp_launch *launch, tp_weights **out_weights);
+/* NULL is ignored. */
+TP_API void tp_weights_destroy(tp_weights *weights);
+/* As tp_matmul(). lhs and out may have a batch dimension, over which the weights are shared. */
+TP_API TP_MUST_USE tp_status tp_matmul_weights(const tp_strided *lhs, const tp_weights *weights,
+                                               const tp_strided *out, tp_store_mode store,
+                                               tp_launch *launch);
+
 /* linalg.mmt4d: lhs is M1xK1xM0xK0, rhs is N1xK1xN0xK0 and out is M1xN1xM0xN0. With a batch
  * dimension in front of all three it is linalg.batch_mmt4d. Tiles that fit a microkernel are
  * multiplied in place; any others are rearranged in scratch memory first. */

@@ -63,6 +63,7 @@ static tp_status call_group(const tp_kernel_call *call, void *user) {
     const bool first = left == g->members;
     path *p = &g->paths[index];
     p->adapter.threads = g->cases % 2 ? 1 : 3;
+    p->adapter.prepacks = g->cases % 3 == 0;
     status = p->module->call(call, &p->adapter);
     if (!bytes) continue;
     walk(out, 0, out->data, first ? judged : other, GATHER);

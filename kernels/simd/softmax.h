@@ -1,61 +1,6 @@
-/* Dot products, and the online softmax. Queries lie along the lanes, so the softmax never has to
- * combine the lanes of a vector. */
+/* The online softmax. Queries lie along the lanes, so it never has to combine the lanes of a
+ * vector. */
 #include <math.h>
-
-INLINE float add_lanes(vf32 v) {
-  UNROLLED for (int round = 0; round < __builtin_ctz(LANES); round++) v =
-      zip_low(v, v) + zip_high(v, v);
-  return v[0];
-}
-
-SPECIALIZED void dot_rows(float *sums, const float *rows, int64_t row_stride, int count,
-                          const float *vector, int64_t length) {
-  vf32 partial[8];
-  UNROLLED for (int i = 0; i < count; i++) partial[i] = (vf32){0};
-  int64_t at = 0;
-  for (; at + LANES <= length; at += LANES) {
-    const vf32 x = f32_load(vector + at);
-    UNROLLED for (int i = 0; i < count; i++) partial[i] =
-        f32_madd(partial[i], f32_load(rows + i * row_stride + at), x);
-  }
-  UNROLLED for (int i = 0; i < count; i++) {
-    float sum = add_lanes(partial[i]);
-    for (int64_t k = at; k < length; k++) sum += rows[i * row_stride + k] * vector[k];
-    sums[i] = sum;
-  }
-}
-
-static void dots(float *sums, const float *rows, int64_t row_stride, int64_t count,
-                 const float *vector, int64_t length) {
-  int64_t i = 0;
-  for (; i + 8 <= count; i += 8)
-    dot_rows(sums + i, rows + i * row_stride, row_stride, 8, vector, length);
-  for (; i < count; i++) dot_rows(sums + i, rows + i * row_stride, row_stride, 1, vector, length);
-}
-
-SPECIALIZED void add_some_rows(float *sums, const float *rows, int64_t row_stride, int count,
-                               const float *weights, int64_t length) {
-  vf32 factors[8];
-  UNROLLED for (int i = 0; i < count; i++) factors[i] = f32_splat(weights[i]);
-  int64_t at = 0;
-  for (; at + LANES <= length; at += LANES) {
-    vf32 sum = f32_load(sums + at);
-    UNROLLED for (int i = 0; i < count; i++) sum =
-        f32_madd(sum, factors[i], f32_load(rows + i * row_stride + at));
-    f32_store(sums + at, sum);
-  }
-  for (; at < length; at++)
-    for (int i = 0; i < count; i++) sums[at] += weights[i] * rows[i * row_stride + at];
-}
-
-static void add_rows(float *sums, const float *rows, int64_t row_stride, int64_t count,
-                     const float *weights, int64_t length) {
-  int64_t i = 0;
-  for (; i + 8 <= count; i += 8)
-    add_some_rows(sums, rows + i * row_stride, row_stride, 8, weights + i, length);
-  for (; i < count; i++)
-    add_some_rows(sums, rows + i * row_stride, row_stride, 1, weights + i, length);
-}
 
 /* 2^x for x <= 0, within two last places. It is exactly 1 at 0, and exactly 0 below -126.5. */
 INLINE vf32 exp2_nonpositive(vf32 x) {

@@ -1,0 +1,130 @@
+/* Products of a few rows with a large matrix. Packing that matrix would cost as much as using it,
+ * so it is read once where it lies, and the few rows are copied instead. */
+#include "matmul/product.h"
+
+#include <string.h>
+
+enum {
+  CACHED_BYTES = 16 << 10, /* Of what stays in L1: four of the few rows, or a block of the sums. */
+  DOTTED_BYTES = 96 << 10, /* Of the large matrix, which stays in L2 for the later rows. */
+  LEAST_ADDED_COLUMNS = 128,
+};
+
+typedef struct narrow_plan {
+  const tpk_product *product;
+  tpk_tensor few, many, out; /* batch x rows x K, batch x K x N, and batch x rows x N. */
+  bool by_dots;
+  void (*run)(const tpk_narrow_args *args);
+  int64_t block_depth, block_columns, blocks;
+} narrow_plan;
+
+static void multiply_block(const void *job, int64_t task, int thread) {
+  (void)thread;
+  const narrow_plan *plan = job;
+  const tpk_tensor *few = &plan->few, *many = &plan->many, *out = &plan->out;
+  const int64_t batch = task / plan->blocks, first = task % plan->blocks * plan->block_columns;
+  tpk_narrow_args args = {.out = out->data + batch * out->stride[0] + first * out->stride[2],
+                          .few_count = few->size[1],
+                          .many_count = tpk_min(plan->block_columns, out->size[2] - first),
+                          .few_row = few->stride[1],
+                          .few_step = few->stride[2],
+                          .many_row = many->stride[plan->by_dots ? 2 : 1],
+                          .out_few = out->stride[1] ? out->stride[1] : 1,
+                          .out_many = out->stride[2]};
+  char *const results = args.out;
+  const size_t row_bytes = (size_t)args.many_count * 4;
+  /* Rows of sums that are a power of two apart would evict each other. */
+  _Alignas(TPK_LINE) char sums[CACHED_BYTES + TPK_MOST_NARROW_ROWS * TPK_LINE];
+  if (plan->by_dots && !plan->product->accumulate)
+    for (int64_t i = 0; i < args.few_count; i++)
+      for (int64_t j = 0; j < args.many_count; j++)
+        memset(results + i * args.out_few + j * args.out_many, 0, 4);
+  if (!plan->by_dots) args.out = sums, args.out_few = plan->block_columns * 4 + TPK_LINE;
+  for (int64_t i = 0; !plan->by_dots && i < args.few_count; i++) {
+    char *row = sums + i * args.out_few;
+    plan->product->accumulate ? memcpy(row, results + i * out->stride[1], row_bytes)
+                              : memset(row, 0, row_bytes);
+  }
+  for (int64_t k = 0; k < few->size[2]; k += plan->block_depth) {
+    args.depth = tpk_min(plan->block_depth, few->size[2] - k);
+    args.few = few->data + batch * few->stride[0] + k * few->stride[2];
+    args.many =
+        many->data + batch * many->stride[0] + k * many->stride[1] + first * many->stride[2];
+    const int64_t next_block = k + args.depth < few->size[2]
+                                   ? args.depth * many->stride[1]
+                                   : args.many_count * args.many_row - k * many->stride[1];
+    const int64_t rows_ahead = !plan->by_dots && many->type == TP_I8 ? 12 : 6;
+    args.ahead = plan->by_dots && args.few_count >= 8 ? next_block : rows_ahead * args.many_row;
+    plan->run(&args);
+  }
+  for (int64_t i = 0; !plan->by_dots && i < args.few_count; i++)
+    memcpy(results + i * out->stride[1], sums + i * args.out_few, row_bytes);
+}
+
+static void choose_blocks(narrow_plan *plan) {
+  const int64_t rows = plan->few.size[1], depth = plan->few.size[2], n = plan->out.size[2];
+  if (plan->by_dots) {
+    /* Each block of the few rows is used up before the next, unless all of them fit in L1. */
+    const int64_t most = CACHED_BYTES / tpk_min(rows, 4) / plan->few.stride[2];
+    plan->block_depth = tpk_part_size(depth, tpk_ceil_div(depth, most), TPK_LINE);
+    const int64_t row_bytes = plan->block_depth * tpk_type_bytes(plan->many.type);
+    plan->block_columns = tpk_round_up(tpk_ceil_div(DOTTED_BYTES, row_bytes), 6);
+  } else {
+    const int64_t most = CACHED_BYTES / 4 / rows / TPK_LINE * TPK_LINE;
+    plan->block_depth = depth;
+    plan->block_columns = tpk_part_size(n, tpk_ceil_div(n, most), TPK_LINE);
+  }
+  plan->blocks = tpk_ceil_div(n, plan->block_columns);
+}
+
+/* As f32 or i16, with a zero after each row, and with rows that do not share cache sets. */
+static tp_status copy_few(narrow_plan *plan) {
+  const tpk_call *call = &plan->product->call;
+  const tpk_tensor given = plan->few;
+  const int64_t rows = given.size[0] * given.size[1], depth = given.size[2];
+  const tp_dtype type = given.type == TP_F32 ? TP_F32 : TP_I16;
+  const int64_t bytes = tpk_type_bytes(type);
+  const int64_t row_bytes = tpk_round_up(depth * bytes, TPK_LINE) + TPK_LINE;
+  char *copy;
+  TPK_TRY(tpk_allocate(call, rows, row_bytes, &copy));
+  plan->few = (tpk_tensor){copy,
+                           type,
+                           3,
+                           {given.size[0], given.size[1], depth},
+                           {given.size[1] * row_bytes, row_bytes, bytes}};
+  tpk_copy(call, &plan->few, &given);
+  for (int64_t i = 0; i < rows; i++) memset(copy + i * row_bytes + depth * bytes, 0, 4);
+  return TP_OK;
+}
+
+static bool plan_narrow(const tpk_product *p, int64_t most_rows, narrow_plan *plan) {
+  *plan = (narrow_plan){p, p->lhs, p->rhs, p->out, .by_dots = tpk_is_contiguous(&p->rhs, 1)};
+  const int64_t lanes = p->call.routines[0]->lanes;
+  if (p->out.size[2] < p->out.size[1] && p->lhs.type == p->rhs.type) {
+    *plan = (narrow_plan){p, tpk_transposed(p->rhs), tpk_transposed(p->lhs), tpk_transposed(p->out),
+                          .by_dots = tpk_is_contiguous(&p->lhs, 2)};
+    most_rows = tpk_min(most_rows, lanes - 1);
+  }
+  const int64_t rows = plan->few.size[1], depth = plan->few.size[2], n = plan->out.size[2];
+  if ((plan->many.type != TP_F32 && plan->many.type != TP_I8) || rows > most_rows) return false;
+  /* A short dot product is mostly the sum across its lanes. */
+  if (plan->by_dots) return depth >= (rows <= 4 ? 2 * lanes : 32 * lanes);
+  return n >= LEAST_ADDED_COLUMNS && rows <= TPK_MOST_NARROW_ROWS &&
+         tpk_is_contiguous(&plan->many, 2) && tpk_is_contiguous(&plan->out, 2);
+}
+
+tp_status tpk_multiply_narrow(const tpk_product *product, int64_t most_rows, bool *out_is_done) {
+  narrow_plan plan;
+  if (!(*out_is_done = plan_narrow(product, most_rows, &plan))) return TP_OK;
+  const tpk_routines *routines = product->call.routines[0];
+  const tpk_narrow_loops *loops = plan.many.type == TP_F32 ? &routines->f32 : &routines->i8;
+  plan.run = plan.by_dots ? loops->dots : loops->add_rows;
+  TPK_TRY(copy_few(&plan));
+  choose_blocks(&plan);
+  const int64_t tasks = plan.out.size[0] * plan.blocks;
+  const double cycles = tpk_product_cycles(product, product->lhs.size[2]);
+  tpk_parallel(tpk_threads_for(&product->call, tasks, cycles), tasks, multiply_block, &plan);
+  tpk_release(plan.few.data);
+  tpk_call_ran(&product->call, routines->isa, plan.by_dots ? "dot" : "add_rows");
+  return TP_OK;
+}
