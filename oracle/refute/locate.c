@@ -311,7 +311,7 @@ static const tp_placed *counterpart_of(const tp_parting *p, const tp_placed *wro
     const tp_placed *own = &p->placed[TP_BEFORE][i];
     if (!own->imprint || own->support != wrong->support ||
         !have_same_shape(own->node->tensor, wrong->node->tensor) ||
-        tp_placed_tensor(p, TP_AFTER, own->node->tensor))
+        tp_node_of(&p->schedules[TP_AFTER], own->node->tensor))
       continue;
     if (origin && (own->node->depth + 1 < origin->node->depth ||
                    own->node->depth > origin->node->depth + MOST_FUSED))

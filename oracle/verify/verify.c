@@ -325,7 +325,7 @@ static void conclude(verification *v, const char *obstacle) {
   v->solver.on_unsat = NULL;
   v->doubts_speculation = may_be_speculation(v);
   const tp_fault fault = tester->finding.fault;
-  const bool is_long = report->op_count >= LEAST_LOCATED_OPS || tester->finding.whole;
+  const bool is_long = report->op_count >= (tester->finding.whole ? 2 : LEAST_LOCATED_OPS);
   if (fault == TP_FAULT_VALUE && is_long) run_stage(v, locate, SOLVER_STEPS, 1);
   if (fault) run_stage(v, shrink, SOLVER_STEPS, 1);
   const tp_conclusion conclusion = {
