@@ -252,3 +252,19 @@ func.func @poisoned_index.proved(%x: index, %y: index) -> index {
   %r = arith.muli %s, %zero : index
   return %r : index
 }
+
+// A product may be fused with the sum that takes it, however the wider format is reached.
+func.func @narrow_step(%a: bf16, %b: bf16, %c: bf16) -> bf16 {
+  %p = arith.mulf %a, %b : bf16
+  %r = arith.addf %p, %c : bf16
+  return %r : bf16
+}
+func.func @narrow_step.tested.widened(%a: bf16, %b: bf16, %c: bf16) -> bf16 {
+  %x = arith.extf %a : bf16 to f32
+  %y = arith.extf %b : bf16 to f32
+  %z = arith.extf %c : bf16 to f32
+  %p = arith.mulf %x, %y : f32
+  %s = arith.addf %p, %z : f32
+  %r = arith.truncf %s : f32 to bf16
+  return %r : bf16
+}

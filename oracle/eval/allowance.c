@@ -249,7 +249,11 @@ static tp_value multiply(const step *s) {
   if (s->is_point && product.traits & TP_TRAIT_ROUNDED)
     product.term_radius = fabs(product.number.real) * unit_of(s->format);
   product = finish(s, product, sway_of_product(s), TP_TRAIT_SCALED | sign_trait(s));
-  return s->latitude->pinned[0] >> s->type & 1 ? settled(product) : product;
+  if (!(s->latitude->pinned[0] >> s->type & 1)) return product;
+  /* Even then, a sum in this format may fuse it. */
+  tp_value pinned = settled(product);
+  pinned.term_radius = product.term_radius;
+  return pinned;
 }
 
 /* In any order of a product, `mass` binades is the furthest that a part of it strays from 1. */
