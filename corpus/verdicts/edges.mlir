@@ -1,5 +1,5 @@
 // Each @NAME.VERDICT is compared with @NAME: roundings that meet a step, added flags, poison in
-// indices, and the bits of a NaN.
+// indices, the bits of a NaN, and cases that are easy to miss.
 
 // With b = -a and a small c, only the first order is exact.
 func.func @regrouped_comparison(%a: f32, %b: f32, %c: f32, %d: f32) -> i1 {
@@ -252,4 +252,95 @@ func.func @bits_through_abs.tested(%a: i32) -> i32 {
   %s = math.absf %f : f32
   %r = arith.bitcast %s : f32 to i32
   return %r : i32
+}
+
+// A law of real numbers in a case that no trial meets by chance.
+func.func @absorbs_late(%x: tensor<?xf32>) -> tensor<?xf32> {
+  return %x : tensor<?xf32>
+}
+func.func @absorbs_late.refuted(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]}
+      ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) {
+  ^bb0(%e0: f32, %acc: f32):
+  %i = linalg.index 0 : index
+  %k = arith.constant 100000 : index
+  %c = arith.cmpi ugt, %i, %k : index
+  %h = arith.constant 1.0e20 : f32
+  %s = arith.addf %e0, %h : f32
+  %t = arith.subf %s, %h : f32
+  %u = arith.select %c, %t, %e0 : f32
+  linalg.yield %u : f32
+  } -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+func.func @absorbs_rarely(%a: f32, %n: i32) -> f32 {
+  %k = arith.constant 7 : i32
+  %k2 = arith.constant 864192 : i32
+  %m = arith.muli %n, %k : i32
+  %e = arith.cmpi eq, %m, %k2 : i32
+  return %a : f32
+}
+func.func @absorbs_rarely.refuted(%a: f32, %n: i32) -> f32 {
+  %k = arith.constant 7 : i32
+  %k2 = arith.constant 864192 : i32
+  %m = arith.muli %n, %k : i32
+  %e = arith.cmpi eq, %m, %k2 : i32
+  %h = arith.constant 1.0e20 : f32
+  %s = arith.addf %a, %h : f32
+  %t = arith.subf %s, %h : f32
+  %r = arith.select %e, %t, %a : f32
+  return %r : f32
+}
+
+func.func @poison_beside_poison(%x: index, %y: index, %w: index) -> index {
+  %p = arith.addi %x, %w overflow<nsw> : index
+  return %p : index
+}
+func.func @poison_beside_poison.refuted(%x: index, %y: index, %w: index) -> index {
+  %p = arith.addi %x, %w overflow<nsw> : index
+  %a = arith.shli %x, %y : index
+  %b = arith.addi %a, %p : index
+  %r = arith.subi %b, %a : index
+  return %r : index
+}
+
+// A flag on one kind of op frees no other.
+func.func @afn_of_another_op(%x: f32, %y: f32) -> f32 {
+  %u = arith.addf %y, %y fastmath<fast> : f32
+  %r = math.exp %x : f32
+  return %r : f32
+}
+func.func @afn_of_another_op.tested(%x: f32, %y: f32) -> f32 {
+  %r = math.exp %x fastmath<afn> : f32
+  return %r : f32
+}
+
+// e is 2.5 in this format.
+func.func @folded_f8() -> f8E5M2 {
+  %k = arith.constant 1.0 : f8E5M2
+  %e = math.exp %k : f8E5M2
+  return %e : f8E5M2
+}
+func.func @folded_f8.undecided() -> f8E5M2 {
+  %k = arith.constant 2.0 : f8E5M2
+  return %k : f8E5M2
+}
+
+// They differ for a stride of 0, where what the copy leaves is not modelled.
+func.func @stride_of_zero(%m: memref<16xi32>, %x: memref<4xi32>, %s: index) -> index {
+  %v = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [%s] : memref<16xi32> to memref<4xi32, strided<[?]>>
+  memref.copy %x, %v : memref<4xi32> to memref<4xi32, strided<[?]>>
+  return %s : index
+}
+func.func @stride_of_zero.tested(%m: memref<16xi32>, %x: memref<4xi32>, %s: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %v = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [%s] : memref<16xi32> to memref<4xi32, strided<[?]>>
+  memref.copy %x, %v : memref<4xi32> to memref<4xi32, strided<[?]>>
+  %r = arith.maxsi %s, %c1 : index
+  %e = arith.cmpi eq, %s, %c0 : index
+  %q = arith.select %e, %r, %s : index
+  return %q : index
 }

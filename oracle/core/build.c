@@ -1,6 +1,7 @@
 /* The builders of expressions, and the exact laws that they simplify by. */
 #include "core/node.h"
 #include "core/rewrite.h"
+#include "core/sum.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -131,14 +132,27 @@ static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a,
   return op == TP_OP_XOR && a->type == TP_I1 ? tp_not(core, a) : NULL;
 }
 
+static bool holds_poison(const tp_expr *expr) {
+  return expr->flags & TP_HAS_UNDEFINED && expr->flags & TP_MAY_BE_POISON;
+}
+
+static bool loses_poison(tp_core *core, tp_op op, const tp_expr *operand, const tp_expr *result) {
+  if (!holds_poison(operand)) return false;
+  const bool may_cancel = op == TP_OP_ADD || op == TP_OP_SUB;
+  for (size_t i = 0; may_cancel && i < tp_term_count(operand); i++) {
+    const tp_expr *atom = tp_term_at(operand, i).atom;
+    if (holds_poison(atom) && !tp_contains(core, result, atom)) return true;
+  }
+  return !holds_poison(result);
+}
+
 /* The normal form of indices drops an operand that cancels, or that its bounds settle. One that may
  * be poison stays, as the condition of a choice between equals. */
 static const tp_expr *apply_keeping_poison(tp_core *core, tp_op op,
                                            const tp_expr *const *operands) {
-  const unsigned holds_poison = TP_HAS_UNDEFINED | TP_MAY_BE_POISON;
   const tp_expr *result = tp_apply_index(core, op, operands);
   for (size_t i = 0; i < tp_op_info_of(op)->arity; i++)
-    if ((operands[i]->flags & holds_poison) == holds_poison && !(result->flags & TP_HAS_UNDEFINED))
+    if (loses_poison(core, op, operands[i], result))
       result = tp_select(core, tp_convert(core, TP_OP_CAST, TP_I1, operands[i]), result, result);
   return result;
 }

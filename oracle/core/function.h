@@ -37,6 +37,7 @@ enum {
 /* For each core op, the flags that some, and that all, of the source ops lowered to it carry. */
 typedef struct tp_freedoms {
   unsigned char some[TP_OP_COUNT], all[TP_OP_COUNT], anywhere;
+  bool is_seen[TP_OP_COUNT];
 } tp_freedoms;
 
 /* A tensor that an op outside all loops and branches gives. */

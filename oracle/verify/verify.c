@@ -230,6 +230,7 @@ static const char *check_proof(verification *v) {
                            (tester->has_met_undefined || !tester->trial_count);
   if (is_in_doubt) search(v, search_widely);
   if (is_in_doubt && !tester->has_met_defined) search(v, replay_whole);
+  if (v->prover.leads.count && !tester->survey.has_reductions) search(v, follow_leads);
   search(v, scrutinize_proof);
   if (tester->has_run_out) search(v, scrutinize_lemmas);
   if (v->has_timed_out) return "the time-out came before the search for what its laws leave out";

@@ -43,8 +43,8 @@ void tp_note_freedoms(tp_lowering *l, tp_op code, unsigned flags) {
   const unsigned char bits = (unsigned char)(flags & ~(unsigned)TP_FLOAT_PROMISES);
   freedoms->anywhere |= bits;
   freedoms->some[code] |= bits;
-  freedoms->all[code] = l->has_seen_op[code] ? freedoms->all[code] & bits : bits;
-  l->has_seen_op[code] = true;
+  freedoms->all[code] = freedoms->is_seen[code] ? freedoms->all[code] & bits : bits;
+  freedoms->is_seen[code] = true;
 }
 
 static const tp_expr *keeps_promises(tp_core *core, unsigned flags, const tp_expr *value) {

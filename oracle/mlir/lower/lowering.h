@@ -29,7 +29,6 @@ typedef struct tp_lowering {
   unsigned
       contracted_truncations; /* 1 << type for each format so far truncated under `contract`. */
   tp_table known_ranges, found_ranges, inductions, digits; /* Of wrapping.c. */
-  bool has_seen_op[TP_OP_COUNT];                           /* For function->freedoms. */
 } tp_lowering;
 
 /* Values (lowering.c). A scalar may be bound and read as an expression or as a tensor of rank 0. A

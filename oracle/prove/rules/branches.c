@@ -143,7 +143,9 @@ tp_exprs tp_required_of_sizes(const tp_function *function) {
   for (size_t i = 0; i < function->requirements.count; i++) {
     const tp_requirement *requirement = &function->requirements.items[i];
     const tp_piece piece = tp_piece_of_requirement(core, requirement);
-    if (!tp_is_on_indices(core, piece.guard) || !tp_is_on_indices(core, piece.term)) continue;
+    if (requirement->is_limit || !tp_is_on_indices(core, piece.guard) ||
+        !tp_is_on_indices(core, piece.term))
+      continue;
     const tp_expr *const *corners[] = {tp_origin_of(core, &piece),
                                        last_point(core, requirement->scope, piece.variables.count)};
     for (size_t at = 0; at < (piece.term->free_count ? 2 : 1); at++) {

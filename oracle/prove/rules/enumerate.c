@@ -65,9 +65,9 @@ static tp_walk_step stop_at_library_function(void *user, const tp_expr *expr) {
 }
 
 /* The relative gap between two right values. No standard fixes the last bits of exp or rsqrt, and
- * a narrow type gets them from f32. */
+ * a narrow type gets them from f32. In 8 bits, the next number is another answer. */
 static double leeway(tp_core *core, tp_goal goal) {
-  if (!tp_is_float(goal.before->type) ||
+  if (!tp_is_float(goal.before->type) || tp_dtype_bits(goal.before->type) <= 8 ||
       (!tp_walk(core, goal.before, stop_at_library_function, NULL) &&
        !tp_walk(core, goal.after, stop_at_library_function, NULL)))
     return 0;

@@ -122,7 +122,7 @@ static const tp_expr *expand_operands_with_care(tp_step *step, tp_expansion *x,
   const bool chooses =
       expr->kind == TP_EXPR_SELECT && expr->args[0]->flags & (TP_HAS_FLOAT | TP_HAS_COMPUTED_READ);
   const bool is_free =
-      step->rules->before->freedoms.anywhere & (TP_FREE_CONTRACT | TP_FREE_REASSOCIATE);
+      step->rules->before->freedoms.all[TP_OP_ADD] & (TP_FREE_CONTRACT | TP_FREE_REASSOCIATE);
   if (x->is_exact || is_free || !(chooses || tp_is_step(expr) || tp_is_threshold(expr)))
     return expand_operands(step, x, expr);
   const tp_expr *result = chooses ? expand_continuous_choice(step, x, expr) : NULL;

@@ -91,8 +91,25 @@ static bool use_about(tp_step *step, const tp_theorem *theorem, const void *subj
 /* Expressions mean what IEEE arithmetic gives, so a flag that allows more is not seen in them. */
 static bool adds_no_freedom(tp_step *step) {
   const tp_freedoms *old = &step->rules->before->freedoms, *new = &step->rules->after->freedoms;
-  return !(new->anywhere & ~old->anywhere) ||
+  unsigned added = 0;
+  for (size_t op = 0; op < TP_OP_COUNT; op++)
+    added |= new->some[op] & ~(unsigned)(old->is_seen[op] ? old->some[op] : old->anywhere);
+  return !added ||
          tp_obstacle(step, NULL, NULL, "it adds a fastmath flag that allows other results");
+}
+
+/* Past a limit on indices `before` may be defined, and is not what it was lowered to. The limit on
+ * a while loop's trips excludes no input, since any number of trips is allowed. */
+static bool stays_within_limits(tp_step *step) {
+  const tp_function *before = step->rules->before;
+  for (size_t i = 0; i < before->requirements.count; i++) {
+    const tp_requirement *limit = &before->requirements.items[i];
+    if (!limit->is_limit || !tp_is_on_indices(step->core, limit->condition)) continue;
+    const tp_piece piece = tp_piece_of_requirement(step->core, limit);
+    if (!tp_shows(step, piece.guard, piece.term, "within-limits"))
+      return tp_obstacle(step, NULL, NULL, "for some sizes or strides, `before` is not modelled");
+  }
+  return true;
 }
 
 /* Function. `after` may replace `before` if each of its requirements holds and each result refines,
@@ -102,7 +119,8 @@ const tp_theorem *tp_rule_function(tp_rules *rules, const tp_theorem *const *req
                                    const tp_theorem *const *results) {
   tp_step step = tp_begin(rules, TP_RULE_FUNCTION);
   const tp_function *after = rules->after;
-  bool holds = after->results.count == rules->before->results.count && adds_no_freedom(&step);
+  bool holds = after->results.count == rules->before->results.count && adds_no_freedom(&step) &&
+               stays_within_limits(&step);
   for (size_t i = 0; holds && i < after->requirements.count; i++)
     holds = use_about(&step, requirements[i], &after->requirements.items[i]);
   for (size_t i = 0; holds && i < after->results.count; i++)

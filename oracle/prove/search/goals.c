@@ -64,7 +64,7 @@ static const tp_expr *find_equal(tp_prover *prover, tp_goal goal, const tp_exprs
 
 /* Z3 cannot see into reductions and loops, so each of `after` needs its equal in `before`. */
 static const tp_theorem *by_solver(tp_prover *prover, tp_goal goal) {
-  enum { MAX_PAIRS = 16 };
+  enum { MAX_PAIRS = 16, MAX_REAL_CASES = 4 };
   tp_core *core = prover->core;
   const uint64_t old_inputs = tp_inputs_read(prover, goal.before);
   const uint64_t new_inputs = tp_inputs_read(prover, goal.after);
@@ -81,7 +81,16 @@ static const tp_theorem *by_solver(tp_prover *prover, tp_goal goal) {
   const tp_expr **equals = TP_NEW_ARRAY(core->arena, const tp_expr *, new.found.count);
   for (size_t i = 0; i < new.found.count; i++)
     if (!(equals[i] = find_equal(prover, goal, &old.found, new.found.items[i]))) return NULL;
-  return tp_rule_solver(prover->rules, goal, equals, new.found.items, new.found.count);
+  const tp_theorem *proof =
+      tp_rule_solver(prover->rules, goal, equals, new.found.items, new.found.count);
+  /* A case may be too narrow for trials to meet by chance. */
+  if (proof && tp_derivation_of(proof)->own_laws && !prover->is_cut && !old.found.count &&
+      !tp_is_true(goal.facts) && prover->real_cases.count < MAX_REAL_CASES) {
+    tp_lead lead = prover->goal;
+    lead.formula = goal.facts;
+    TP_PUSH(core->arena, prover->real_cases, lead);
+  }
+  return proof;
 }
 
 static bool reduces_under(const tp_expr *expr, tp_op op, unsigned depth) {

@@ -14,6 +14,8 @@ typedef struct tp_lead {
   const tp_requirement *requirement; /* Of `after`. May be NULL. */
 } tp_lead;
 
+typedef TP_LIST(tp_lead) tp_leads;
+
 /* An inner tensor of `after` and its counterpart. One that is open was not proved, but supposed, so
  * that the rest of the function could be checked. */
 typedef struct tp_cut_point {
@@ -37,7 +39,8 @@ typedef struct tp_prover {
   const tp_theorem *theorem;
   const char *obstacle; /* Why there is none, or NULL. */
   tp_loc stuck_at;
-  TP_LIST(tp_lead) leads;
+  tp_leads leads; /* After a proof: the cases in which Z3 needed real numbers. */
+  tp_leads real_cases;
   TP_LIST(tp_cut_point) cut_points; /* In the order of `after`. Empty if none was needed. */
   size_t proved_count;              /* Of after->definitions. */
   void (*on_progress)(void *user, size_t done, size_t total); /* May be set. */

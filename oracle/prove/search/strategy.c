@@ -109,6 +109,8 @@ bool tp_prove_replacement(tp_prover *prover) {
     }
   }
   tp_forget_expansions(prover);
-  if (prover->theorem) prover->proved_count = after->definitions.count;
-  return prover->theorem;
+  if (!prover->theorem) return false;
+  prover->proved_count = after->definitions.count;
+  prover->leads = prover->real_cases;
+  return true;
 }
