@@ -14,7 +14,7 @@ from tileproof.native import FIELDS, read
 GIVEN = FIELDS["kernel_call"]
 MAX_RANK = (FIELDS["buffer"]["strides[0]"][0] - FIELDS["buffer"]["shape[0]"][0]) // 8
 BUFFER = struct.Struct(f"PIN{2 * MAX_RANK}q")
-Memory = ctypes.c_char * (1 << 40)
+Memory: Any = ctypes.c_char * (1 << 40)
 
 
 class Operand:
