@@ -287,9 +287,10 @@ const tp_expr *tp_intern(tp_core *core, tp_expr node) {
 const tp_expr *tp_op_node(tp_core *core, tp_op op, tp_dtype type, const tp_expr *const *operands) {
   const tp_op_info *info = tp_op_info_of(op);
   const tp_expr *swapped[2];
-  if (info->is_commutative && (tp_is_constant(operands[0]) == tp_is_constant(operands[1])
-                                   ? operands[0]->id > operands[1]->id
-                                   : tp_is_constant(operands[0]))) {
+  if (info->arity == 2 && info->is_commutative &&
+      (tp_is_constant(operands[0]) == tp_is_constant(operands[1])
+           ? operands[0]->id > operands[1]->id
+           : tp_is_constant(operands[0]))) {
     swapped[0] = operands[1];
     swapped[1] = operands[0];
     operands = swapped;
