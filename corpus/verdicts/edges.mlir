@@ -344,3 +344,27 @@ func.func @stride_of_zero.tested(%m: memref<16xi32>, %x: memref<4xi32>, %s: inde
   %q = arith.select %e, %r, %s : index
   return %q : index
 }
+
+// The unscaled sum overflows where each term is 2^111.
+func.func @long_mean(%x: tensor<262144xf32>) -> f32 {
+  %c = arith.constant 0.000244140625 : f32
+  %z = arith.constant dense<0.0> : tensor<f32>
+  %r = linalg.reduce ins(%x : tensor<262144xf32>) outs(%z : tensor<f32>) dimensions = [0] (%a: f32, %o: f32) {
+    %p = arith.mulf %a, %c : f32
+    %s = arith.addf %o, %p : f32
+    linalg.yield %s : f32
+  }
+  %v = tensor.extract %r[] : tensor<f32>
+  return %v : f32
+}
+func.func @long_mean.refuted.scaled_last(%x: tensor<262144xf32>) -> f32 {
+  %c = arith.constant 0.000244140625 : f32
+  %z = arith.constant dense<0.0> : tensor<f32>
+  %r = linalg.reduce ins(%x : tensor<262144xf32>) outs(%z : tensor<f32>) dimensions = [0] (%a: f32, %o: f32) {
+    %s = arith.addf %o, %a : f32
+    linalg.yield %s : f32
+  }
+  %v = tensor.extract %r[] : tensor<f32>
+  %w = arith.mulf %v, %c : f32
+  return %w : f32
+}

@@ -293,17 +293,42 @@ bool tp_search_hostile_values(const tp_sizes *sizes, int64_t steps) {
   const int64_t start = tester->steps_spent;
   const int64_t most = OVERRUN * steps < MOST_STEPS ? OVERRUN * steps : MOST_STEPS;
   const tp_effort effort = {.usual = ROUND_STEPS, .most = most / 4, .repeats_sizes = true};
-  for (uint64_t round = 0; !tester->finding.fault &&
-                           tester->steps_spent - start < (round < LEAST_ROUNDS ? most : steps);
+  uint64_t round = 0;
+  for (; !tester->finding.fault &&
+         tester->steps_spent - start < (round < LEAST_ROUNDS ? most : steps);
        round++) {
     /* The second sizes are those past likely tiles. */
     const size_t at = round < LEAST_ROUNDS ? size_count > 1 : tp_mix(0, round) % size_count;
     prepare_round(tester, inputs[at], round);
     tester->steps_spent += ROUND_OVERHEAD;
     if (tp_run_trial(tester, inputs[at], NULL, effort) == TP_UNFINISHED && round < LEAST_ROUNDS)
-      return round > 0;
+      return false;
   }
-  return true;
+  return round >= LEAST_ROUNDS;
+}
+
+bool tp_search_overflowing_sums(const tp_sizes *sizes) {
+  enum { LONGEST_SUM_BITS = 25 };
+  tp_tester *tester = sizes->tester;
+  if (!sizes->valid.count || !tester->survey.has_reductions) return true;
+  const uint64_t compared = tester->element_count;
+  tp_input *inputs = tp_inputs_of_sizes(sizes, sizes->valid.items[sizes->valid.count > 1]);
+  const tp_effort effort = {.usual = ROUND_STEPS, .most = MOST_STEPS / 4, .repeats_sizes = true};
+  /* The last round is of ones. */
+  for (int bits = 1; bits <= LONGEST_SUM_BITS + 3 && !tester->finding.fault; bits += 3) {
+    tp_apply_style(tester, inputs, (tp_input_style){.pattern = TP_PATTERN_ONES}, 0);
+    for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++) {
+      const tp_float_format *format = tp_float_format_of(inputs[i].type);
+      if (format && inputs[i].rank && bits <= LONGEST_SUM_BITS)
+        inputs[i].overlay = (tp_overlay){
+            .count = 1,
+            .values = {{.real = tp_float_round(inputs[i].type, ldexp(format->largest, -bits))}}};
+      restrain(tester, i, &inputs[i]);
+      tp_limit_to_table(&tester->survey.roles[i], inputs, &inputs[i]);
+    }
+    if (tp_run_trial(tester, inputs, NULL, effort) == TP_UNFINISHED) return false;
+  }
+  return tester->element_count > compared;
 }
 
 /* Equal terms as large as they come fill a narrow accumulator soonest. */

@@ -139,13 +139,20 @@ static void refuse_vacuity(void *argument) {
   tp_refuse_vacuity(&((verification *)argument)->sizes);
 }
 
+/* The rule for a softmax shows that nothing overflows. Other algebra rests on the search alone. */
+static bool rests_on_search(const verification *v) {
+  const unsigned laws = tp_derivation_of(v->prover.theorem)->laws;
+  return laws & TP_LAW_ALGEBRA && !(laws & TP_LAW_SHIFT);
+}
+
 static void scrutinize_proof(void *argument) {
   verification *v = argument;
   const unsigned laws = tp_derivation_of(v->prover.theorem)->laws;
   if (tp_is_plainly_deep(&v->tester)) return;
+  const bool is_blind = rests_on_search(v) && !tp_search_overflowing_sums(&v->sizes);
   if (laws & TP_LAWS_THAT_ROUND)
-    v->is_unsearched =
-        !tp_search_hostile_values(&v->sizes, SCRUTINY_STEPS) && !v->prover.cut_points.count;
+    v->is_unsearched = (!tp_search_hostile_values(&v->sizes, SCRUTINY_STEPS) || is_blind) &&
+                       !v->prover.cut_points.count;
   else if (laws & ~(unsigned)TP_LAW_REORDER)
     tp_search_hostile_values(&v->sizes, GLANCE_STEPS);
 }
@@ -234,6 +241,9 @@ static const char *check_proof(verification *v) {
   search(v, scrutinize_proof);
   if (tester->has_run_out) search(v, scrutinize_lemmas);
   if (v->has_timed_out) return "the time-out came before the search for what its laws leave out";
+  if (v->is_unsearched && rests_on_search(v))
+    return "it needs a law of real numbers, and its sums are too long to search for where that "
+           "fails";
   const bool was_never_defined =
       tester->has_met_undefined || (tester->violated_before && !tester->trial_count);
   return is_in_doubt && !tester->has_met_defined && was_never_defined
