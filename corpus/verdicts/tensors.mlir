@@ -294,3 +294,22 @@ func.func @product.tested.negated(%x: tensor<4xf32>, %init: tensor<f32>) -> tens
   %r = linalg.reduce { arith.mulf } ins(%n : tensor<4xf32>) outs(%init : tensor<f32>) dimensions = [0]
   return %r : tensor<f32>
 }
+
+func.func @scaled_nibbles(%x: tensor<4xf4E2M1FN>, %s: tensor<4xf8E8M0FNU>) -> tensor<4xf32> {
+  %a = arith.extf %x : tensor<4xf4E2M1FN> to tensor<4xf32>
+  %b = arith.extf %s : tensor<4xf8E8M0FNU> to tensor<4xf32>
+  %r = arith.mulf %a, %b : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+func.func @scaled_nibbles.proved.swapped(%x: tensor<4xf4E2M1FN>, %s: tensor<4xf8E8M0FNU>) -> tensor<4xf32> {
+  %a = arith.extf %x : tensor<4xf4E2M1FN> to tensor<4xf32>
+  %b = arith.extf %s : tensor<4xf8E8M0FNU> to tensor<4xf32>
+  %r = arith.mulf %b, %a : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+func.func @scaled_nibbles.refuted.divided(%x: tensor<4xf4E2M1FN>, %s: tensor<4xf8E8M0FNU>) -> tensor<4xf32> {
+  %a = arith.extf %x : tensor<4xf4E2M1FN> to tensor<4xf32>
+  %b = arith.extf %s : tensor<4xf8E8M0FNU> to tensor<4xf32>
+  %r = arith.divf %a, %b : tensor<4xf32>
+  return %r : tensor<4xf32>
+}

@@ -118,6 +118,8 @@ static const tp_type *parse_function_type(tp_parser *p) {
 
 /* TP_DTYPE_NONE unless the next word is a scalar type that is modelled. */
 static tp_dtype next_dtype(const tp_parser *p) {
+  for (tp_dtype stored = TP_F4E2M1FN; tp_is_storage_only(stored); stored++)
+    if (tp_peek(p, tp_dtype_name(stored))) return stored;
   const tp_dtype dtype = tp_dtype_from_name(p->source->text + p->at, tp_word_length(p));
   return dtype != TP_DTYPE_NONE && !tp_is_unsigned(dtype) && tp_peek(p, tp_dtype_name(dtype))
              ? dtype
@@ -133,7 +135,7 @@ bool tp_at_type(const tp_parser *p) {
   const char *integer = word + (word[0] == 's' || word[0] == 'u');
   return (integer[0] == 'i' && integer[1] && !integer[1 + strspn(integer + 1, "0123456789")]) ||
          tp_lists_word("tensor vector memref complex tuple none tf32 f80 f128 "
-                       "f8E8M0FNU f6E2M3FN f6E3M2FN f4E2M1FN",
+                       "f6E2M3FN f6E3M2FN",
                        word);
 }
 

@@ -3,7 +3,13 @@
 #include "prove/search/sweep.h"
 #include "prove/search/tactics.h"
 
-enum { SHALLOW_DEPTH = 6, SHALLOW_COUNT = 48, DIRECT_STEPS = 30000000, DOUBTFUL_STEPS = 1500000 };
+enum {
+  SHALLOW_DEPTH = 6,
+  SHALLOW_COUNT = 48,
+  DIRECT_STEPS = 30000000,
+  DOUBTFUL_STEPS = 1500000,
+  UNCUT_STEPS = 200000
+};
 
 typedef struct {
   tp_prover *prover;
@@ -22,6 +28,24 @@ static bool has_loop(const tp_graph *graph) {
   return false;
 }
 
+typedef struct {
+  obligations *all;
+  size_t position;
+} open_requirement;
+
+static void prove_requirement(void *argument) {
+  const open_requirement *open = argument;
+  open->all->requirements[open->position] = tp_prove_requirement(open->all->prover, open->position);
+}
+
+/* A cut hides what its tensor is made of, which `after` may compute again just for a requirement.
+ */
+static void prove_without_cuts(obligations *o, size_t position) {
+  tp_forget_expansions(o->prover);
+  tp_within_steps(o->prover, UNCUT_STEPS, prove_requirement, &(open_requirement){o, position});
+  tp_cut_at_all_lemmas(&o->pairing);
+}
+
 static void prove_what_is_left(void *argument) {
   obligations *o = argument;
   tp_prover *prover = o->prover;
@@ -29,6 +53,7 @@ static void prove_what_is_left(void *argument) {
   for (size_t i = 0; i < after->requirements.count; i++) {
     prover->stuck_at = after->requirements.items[i].loc;
     if (!o->requirements[i]) o->requirements[i] = tp_prove_requirement(prover, i);
+    if (!o->requirements[i] && prover->is_cut) prove_without_cuts(o, i);
     if (!o->requirements[i]) return;
   }
   for (size_t i = 0; i < after->results.count; i++) {
