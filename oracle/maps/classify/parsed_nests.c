@@ -2,6 +2,7 @@
 #include "base/object.h"
 #include "maps/classify/nest.h"
 #include "mlir/dialects/linalg/structured.h"
+#include "mlir/syntax/op_table.h"
 
 #include <string.h>
 #include <tileproof/structured.h>
@@ -106,7 +107,8 @@ static void convert(void *argument) {
   else if (is_online || strcmp(op->name, "iree_linalg_ext.attention") == 0)
     f->nest = partial_nest(f->arena, op,
                            (size_t[]){0, 1, 2, op->operands.count - (is_online ? 3 : 1)}, 4);
-  else if (!op->def && strncmp(op->name, "linalg.", strlen("linalg.")) == 0)
+  else if ((!op->def || op->def == &tp_opaque_op) &&
+           strncmp(op->name, "linalg.", strlen("linalg.")) == 0)
     tp_op_unsupported(f->arena->ctx, op, "tileproof does not know its maps");
 }
 

@@ -6,9 +6,6 @@
 
 #include "mlir/lower/lowering.h"
 
-/* The row of every such op. */
-extern const tp_op_def tp_opaque_op;
-
 typedef struct tp_opaque_operand {
   const tp_tensor *value;
   tp_loc loc;

@@ -50,4 +50,7 @@ typedef struct tp_op_def {
 /* NULL for an unknown op. */
 const tp_op_def *tp_find_op(const char *name);
 
+/* The row of every op in generic form that has no model (lower/opaque.h). */
+extern const tp_op_def tp_opaque_op;
+
 #endif

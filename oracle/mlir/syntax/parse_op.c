@@ -1,6 +1,5 @@
 /* Regions, the generic form, and ops whose syntax is unknown. */
 #include "base/text.h"
-#include "mlir/lower/opaque.h"
 #include "mlir/syntax/parser.h"
 
 #include <string.h>

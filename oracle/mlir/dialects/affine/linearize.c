@@ -61,6 +61,7 @@ static void lower_delinearize(tp_lowering *l, const tp_operation *op) {
   if (!basis[0]) return;
   /* Canonicalization relies on the outer bound: under a bound of 1, the first digit becomes 0. */
   const tp_expr *count = tp_product(core, op->results.count, basis);
+  tp_presume_fits(l, count);
   tp_require(l->function, tp_lt(core, position, count),
              "index {} is past the {} that its basis covers", position, count);
 }
