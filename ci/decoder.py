@@ -1,5 +1,5 @@
 """Writes a decoder with the shapes of Llama-3-8B in linalg, with its weights as arguments and a
-dynamic length: RMS norms, rotary embeddings, causal attention with grouped heads, and a gated MLP."""
+dynamic length: RMS norms, rotary embeddings, grouped causal attention, and a gated MLP."""
 
 WIDTH, HEADS, GROUPS, HEAD, HIDDEN, VOCABULARY = 4096, 32, 8, 128, 14336, 128256
 SIZES = {"g": GROUPS, "r": HEADS // GROUPS, "e": HEAD, "h": HEAD // 2}
@@ -61,7 +61,9 @@ class Writer:
         weight, result = self.argument(x[1][1] + out), type_of("s" + out)
         operands = f"{x[0]}, {weight[0]} : {type_of(x[1])}, {type_of(weight[1])}"
         start = self.filled("s" + out, "%zero")
-        return self.op(f"linalg.matmul ins({operands}) outs({start} : {result}) -> {result}", "s" + out)
+        return self.op(
+            f"linalg.matmul ins({operands}) outs({start} : {result}) -> {result}", "s" + out
+        )
 
     def norm(self, x: Value) -> Value:
         body = (
@@ -75,7 +77,9 @@ class Writer:
         shape = ", ".join(["%n", *(str(SIZES[dim]) for dim in dims[1:])])
         groups = f"[[0], {list(range(1, len(dims)))}]"
         types = f"{type_of(x[1])} into {type_of(dims)}"
-        return self.op(f"tensor.expand_shape {x[0]} {groups} output_shape [{shape}] : {types}", dims)
+        return self.op(
+            f"tensor.expand_shape {x[0]} {groups} output_shape [{shape}] : {types}", dims
+        )
 
     def rotary(self, x: Value, cos: str, sin: str) -> Value:
         dims, half = x[1], x[1][:-1] + "h"
@@ -115,7 +119,9 @@ class Writer:
         total = self.generic("grs", "%y = arith.addf %a, %z : f32", weights, start="%zero")
         mixed = self.contract("sgre", self.apply("arith.divf", weights, total), value)
         types = f"{type_of('sgre')} into {type_of('so')}"
-        return self.linear(self.op(f"tensor.collapse_shape {mixed[0]} [[0], [1, 2, 3]] : {types}", "so"), "d")
+        return self.linear(
+            self.op(f"tensor.collapse_shape {mixed[0]} [[0], [1, 2, 3]] : {types}", "so"), "d"
+        )
 
     def mlp(self, x: Value) -> Value:
         silu = (

@@ -55,7 +55,9 @@ def main() -> None:
     library = ctypes.CDLL(sys.argv[1])
     decoding = [(32, 8, 1, 4096, 128), (9, 3, 1, 2048, 64), (12, 12, 1, 2048, 64)]
     prompts = [(1, 1, 1024, 1024, 64), (1, 1, 4096, 4096, 128)]
-    ratios = [race(library, sizes, False) for sizes in [*decoding, (12, 12, 197, 197, 64), *prompts]]
+    ratios = [
+        race(library, sizes, False) for sizes in [*decoding, (12, 12, 197, 197, 64), *prompts]
+    ]
     ratios += [race(library, sizes, True) for sizes in prompts]
     mean = statistics.geometric_mean(ratios)
     print(f"attention-torch geometric mean {mean:.2f}, lowest {min(ratios):.2f}")

@@ -59,10 +59,10 @@ SPECIALIZED void NARROW(_dot_block)(const tpk_narrow_args *t, int64_t first_few,
   const char *few = t->few + first_few * few_row, *many = t->many + first_many * many_row;
   const char *const end = many + t->depth / STEP * STEP_BYTES;
   /* The strips of `few` share the fetching, so that memory is busy under all of them. */
-  const int64_t strips = t->few_count < 8 ? 1 : t->few_count < 12 ? 2 : NARROW_DOT_ROWS;
+  const int64_t strips = t->few_count / 4;
   int64_t ahead[MOST_DOT_ROWS];
   UNROLLED for (int j = 0; j < many_count; j++) ahead[j] =
-      (j < strips ? j : 0) * 4 == first_few ? t->ahead : 0;
+      (j < strips ? j : 0) == first_few / 4 && first_few % 4 == 0 ? t->ahead : 0;
   NARROW_SUM sums[4][MOST_DOT_ROWS];
   UNROLLED for (int i = 0; i < few_count; i++) {
     UNROLLED for (int j = 0; j < many_count; j++) sums[i][j] = (NARROW_SUM){0};

@@ -120,8 +120,9 @@ static const tp_expr *simplify_binary(tp_core *core, tp_op op, const tp_expr *a,
       !(a->flags & TP_MAY_BE_UNDEFINED))
     return tp_integer(core, a->type, 0);
   const bool compares = op == TP_OP_EQ || op == TP_OP_LT || op == TP_OP_LE;
-  if (compares && as_index(core, a) && as_index(core, b))
-    return tp_binary(core, op, as_index(core, a), as_index(core, b));
+  const tp_expr *left = compares ? as_index(core, a) : NULL,
+                *right = left ? as_index(core, b) : NULL;
+  if (right) return tp_binary(core, op, left, right);
   if (!tp_is_constant(b)) return NULL;
   if (tp_op_absorbs(op, b->type, b->number)) return a->flags & TP_MAY_BE_POISON ? NULL : b;
   if (op == TP_OP_DIVF && has_exact_reciprocal(b))

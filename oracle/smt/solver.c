@@ -149,7 +149,10 @@ tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_th
     const char *script =
         Z3_benchmark_to_smtlib_string(s->z3, purpose, "ALL", "unsat", "", 0, NULL, query.formula);
     tp_z3_check(s);
-    solver->on_unsat(solver->user, purpose, script);
+    /* Other solvers know Z3's bv2int as bv2nat. */
+    char *standard = tp_strdup(s->core->arena, script);
+    for (char *at = standard; (at = strstr(at, "(bv2int "));) at[4] = 'n', at[5] = 'a';
+    solver->on_unsat(solver->user, purpose, standard);
   }
   return TP_UNSAT;
 }

@@ -103,6 +103,7 @@ static const char *const on_bits[TP_OP_COUNT] = {[TP_OP_ADD] = "(bvadd A B)",
 
 #define LARGER "(ite (or (fp.lt A B) (and (fp.eq A B) (fp.isNegative A))) B A)"
 #define SMALLER "(ite (or (fp.lt A B) (and (fp.eq A B) (fp.isNegative A))) A B)"
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): LARGER and SMALLER are pasted in. */
 static const char *const on_floats[TP_OP_COUNT] = {
     [TP_OP_ADD] = "(fp.add RNE A B)",
     [TP_OP_SUB] = "(fp.sub RNE A B)",
@@ -127,6 +128,7 @@ static const char *const on_floats[TP_OP_COUNT] = {
     [TP_OP_ROUNDEVEN] = "(fp.roundToIntegral RNE A)",
     [TP_OP_TRUNC] = "(fp.roundToIntegral RTZ A)",
     [TP_OP_COPYSIGN] = "(ite (fp.isNegative B) (fp.neg (fp.abs A)) (fp.abs A))"};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static const char PRELUDE[] =
     "(define-fun down ((a Int) (b Int)) Int (ite (> b 0) (div a b) (ite (< b 0) (div (- a) (- b)) "
@@ -301,6 +303,16 @@ static const char *finish(script *s, const char *claim) {
   return s->text.chars;
 }
 
+static bool truncates_index(const tp_expr *expr) {
+  return tp_is_op(expr, TP_OP_CAST) && expr->args[0]->type == TP_INDEX && !tp_is_float(expr->type);
+}
+
+/* Z3 is slow to relate an index to its bits, and quick to show two indices congruent. */
+static const char *have_same_bits(script *s, const tp_expr *a, const tp_expr *b) {
+  return TEXT("(= 0 (mod (- %s %s) %.0f))", term_of(s, a->args[0]).value,
+              term_of(s, b->args[0]).value, ldexp(1, (int)tp_dtype_bits(a->type)));
+}
+
 const char *query_of_rewrite(tp_arena *arena, const tp_expr *written, const tp_expr *made,
                              size_t depth) {
   script whole = begin(arena), *s = &whole;
@@ -308,8 +320,10 @@ const char *query_of_rewrite(tp_arena *arena, const tp_expr *written, const tp_e
   open_to_depth(s, written, depth);
   open_to_depth(s, made, depth);
   const term old = composed(s, written), new = term_of(s, made);
-  const char *keeps_value =
-      TEXT("(=> (= %s 0) (and (= %s 0) (= %s %s)))", old.state, new.state, old.value, new.value);
+  const char *is_equal = truncates_index(written) && truncates_index(made)
+                             ? have_same_bits(s, written, made)
+                             : TEXT("(= %s %s)", old.value, new.value);
+  const char *keeps_value = TEXT("(=> (= %s 0) (and (= %s 0) %s))", old.state, new.state, is_equal);
   /* Arithmetic on indices is exact on values only: an undefined index minus itself is 0. */
   const bool is_on_indices =
       written->kind == TP_EXPR_SUM || written->args[written->arg_count - 1]->type == TP_INDEX;

@@ -56,11 +56,11 @@ static bool is_as_written(const tp_expr *written, const tp_expr *made) {
       written->arg_count != made->arg_count || written->number.integer != made->number.integer ||
       written->tensor != made->tensor)
     return false;
-  for (size_t i = 0; i < made->arg_count; i++)
-    if (written->args[i] != made->args[i] ||
-        (made->coefficients && written->coefficients[i] != made->coefficients[i]))
-      return false;
-  return true;
+  const size_t count = made->arg_count;
+  if (count && memcmp(written->args, made->args, count * sizeof(const tp_expr *)) != 0)
+    return false;
+  return !written->coefficients || !made->coefficients ||
+         memcmp(written->coefficients, made->coefficients, count * sizeof(int64_t)) == 0;
 }
 
 static const tp_expr *check(tp_expr written, const tp_expr *made) {
