@@ -64,7 +64,10 @@ void tp_limit(tp_function *function, const tp_expr *condition, const char *viola
 
 const char *tp_without_holes(tp_arena *arena, const char *text) {
   char *copy = tp_strdup(arena, text);
-  for (char *at = copy; (at = strstr(at, "{}"));) memcpy(at, "()", 2);
+  for (char *at = copy; (at = strstr(at, "{}"));) {
+    at[0] = '(';
+    at[1] = ')';
+  }
   return copy;
 }
 

@@ -39,7 +39,7 @@ void tp_lower_elementwise(tp_lowering *l, const tp_operation *op) {
   const tp_elementwise *rule = op->def->data;
   check_types(l, op, rule);
   const size_t count = op->operands.count, rank = op->operands.items[0]->type->rank;
-  const tp_expr *operands[TP_MAX_OPERANDS];
+  const tp_expr *operands[TP_MAX_OPERANDS] = {0};
   if (rank == 0) {
     for (size_t i = 0; i < count; i++) operands[i] = tp_scalar_of(l, op->operands.items[i]);
     for (size_t r = 0; r <= rule->extra_results; r++)

@@ -139,8 +139,8 @@ static void move_to_spares(tp_lowering *l, const tp_loop_nest *nest, const tp_bi
   const nest_state *s = nest->state;
   const tp_cells next = tp_save_cells(l);
   for (size_t i = 0; i < nest->count; i++) {
-    if (!s->spares[i]) continue;
     const tp_memref *buffer = yielded[i].buffer;
+    if (!buffer || !s->spares[i]) continue;
     tp_memref *inner = tp_new_buffer(l, buffer->type, buffer->rank, buffer->shape);
     const tp_expr *is_live = tp_bool(core, false);
     for (size_t c = 0; c < buffer->choices.count; c++) {

@@ -157,7 +157,8 @@ static void decode_bytes(tp_context *ctx, tp_loc digits, unsigned char *out) {
     is_bad |= ((unsigned char)(low - '0') > 9) & ((unsigned char)((low | 0x20) - 'a') > 5);
     out[i] = (unsigned char)(((high & 15) + 9 * (high >> 6)) << 4 | ((low & 15) + 9 * (low >> 6)));
   }
-  for (size_t at = 0; is_bad; at++)
+  if (!is_bad) return;
+  for (size_t at = 0; at < digits.length; at++)
     if (tp_hex_digit((char)text[at]) < 0)
       tp_raise(ctx, TP_INVALID_INPUT, (tp_loc){digits.source, digits.offset + at - at % 2, 2},
                "expected two hexadecimal digits");

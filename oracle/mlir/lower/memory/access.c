@@ -58,7 +58,7 @@ static const tp_expr *written_at(tp_core *core, const tp_place *place, const tp_
       is_written = tp_and(core, is_written, tp_eq(core, at[d], target[d]));
   } else {
     is_written = tp_place_covers(core, place, at, &index);
-    for (size_t d = 0; d < count; d++)
+    for (size_t d = 0; prefix && d < count; d++)
       is_written = tp_and(core, is_written, tp_eq(core, index[d], prefix[d]));
   }
   *out_is_written = is_written;
