@@ -151,7 +151,10 @@ ml_program.global private mutable @changing(dense<[3, 4]> : tensor<2xi32>) : ten
 """
     f.stand_ins = {"global_load_const": "global_load"}
     f.give("ml_program.global_load_const @fixed : tensor<2xi32>", "tensor<2xi32>")
-    f.lines.append(f"ml_program.global_store @changing = {typed(f.tensor([2], 'i32'))}")
+    # Where MLIR 22 must copy the stored tensor, it stores new memory instead.
+    pair = join([f.scalar("i32"), f.scalar("i32")])
+    fresh = f.op(f"tensor.from_elements {pair} : tensor<2xi32>", "tensor<2xi32>")
+    f.lines.append(f"ml_program.global_store @changing = {typed(fresh)}")
     f.give("ml_program.global_load @changing : tensor<2xi32>", "tensor<2xi32>")
 
     f = suite.case("atomics")

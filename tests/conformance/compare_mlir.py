@@ -31,13 +31,11 @@ def main() -> None:
     buffer_cases.add_all(suite)
     newer_cases.add_all(suite)
     comparison = Comparison("mlir")
-    batches: dict[tuple[int, bool, bool], list[Function]] = defaultdict(list)
+    batches: dict[tuple[int, bool], list[Function]] = defaultdict(list)
     for function in suite.functions:
         if re.search(only, function.name):
-            text = function.text()
-            kind = function.release, "f8E" in text, mlir_runner.is_imperative(text)
-            batches[kind].append(function)
-    for (release, has_fp8, _), functions in batches.items():
+            batches[function.release, "f8E" in function.text()].append(function)
+    for (release, has_fp8), functions in batches.items():
         printed = {form: reprinted(functions, *command) for form, command in PRINTERS.items()}
         for i, expected in enumerate(mlir_runner.run(functions, release, emulates_floats=has_fp8)):
             forms = {"written": functions[i].text()} | {form: printed[form][i] for form in printed}

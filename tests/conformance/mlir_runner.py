@@ -37,30 +37,22 @@ module attributes {transform.with_named_sequence} {
   }
 }
 """
+# With copy-before-write, MLIR 22 crashes or hangs on some runs.
 BUFFERIZE = (
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
-    " copy-before-write function-boundary-type-conversion=identity-layout-map}"
+    " function-boundary-type-conversion=identity-layout-map}"
 )
 PASSES = """transform-interpreter test-transform-dialect-erase-schedule
     convert-elementwise-to-linalg func.func(lower-vector-mask) BUFFERIZE convert-linalg-to-loops
+    func.func(expand-realloc) bufferization-lower-deallocations convert-bufferization-to-memref
     scf-forall-to-for func.func(lower-vector-multi-reduction) convert-vector-to-scf
     expand-strided-metadata affine-expand-index-ops lower-affine convert-vector-to-llvm
     convert-math-to-funcs convert-scf-to-cf convert-math-to-llvm convert-math-to-libm
     convert-to-llvm reconcile-unrealized-casts""".split()
-BUFFER_PASSES = """func.func(expand-realloc) bufferization-lower-deallocations
-    convert-bufferization-to-memref""".split()
 
 
-def is_imperative(text: str) -> bool:
-    return "memref" in text or "scf.while" in text
-
-
-def pipeline(release: int, emulates_floats: bool, imperative: bool) -> str:
+def pipeline(release: int, emulates_floats: bool) -> str:
     passes = [BUFFERIZE if name == "BUFFERIZE" else name for name in PASSES]
-    if imperative:
-        # MLIR 22 crashes or hangs on scf.while if it copies before each write.
-        at = passes.index(BUFFERIZE)
-        passes[at : at + 1] = [BUFFERIZE.replace(" copy-before-write", ""), *BUFFER_PASSES]
     if emulates_floats:
         passes.insert(passes.index("convert-math-to-funcs"), "convert-arith-to-apfloat")
     return f"--pass-pipeline=builtin.module({','.join(passes)})"
@@ -124,7 +116,7 @@ def run(functions: Sequence[Function], release: int, emulates_floats: bool) -> l
     calls = "".join(f"func.call @call_{function.name}() : () -> ()\n" for function in functions)
     text += f"func.func @main() {{\n{calls}return\n}}\n"
     text += SCHEDULE.replace("DIALECT", "linalg" if release == 22 else "tensor")
-    passes = pipeline(release, emulates_floats, is_imperative(text))
+    passes = pipeline(release, emulates_floats)
     lowered = output_of([f"mlir-opt-{release}", "--mlir-disable-threading", passes], text)
     options = ["-O0", "--entry-point-result=void", "--shared-libs=" + ",".join(LIBRARIES)]
     numbers = map(int, output_of([RUNNERS[release], *options], lowered).split())

@@ -2,6 +2,7 @@
  * ops that look at them. */
 #include "base/stack.h"
 #include "base/text.h"
+#include "core/sum.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
@@ -133,7 +134,7 @@ static const tp_pick *find_picks(tp_lowering *l, const tp_place *view, const tp_
     size_t best = TP_NO_DIM;
     const tp_expr *best_step = NULL;
     for (size_t d = 0; d < whole->rank; d++) {
-      const tp_expr *step = tp_exact_quotient(core, view->layout.strides[k], outer.strides[d]);
+      const tp_expr *step = tp_cofactor(core, view->layout.strides[k], outer.strides[d]);
       if (!step || picks[d].dim != TP_NO_DIM || whole->shape[d] == one) continue;
       if (best_step && step->high >= best_step->high) continue;
       best = d;

@@ -13,34 +13,6 @@ static const tp_expr **zeros(tp_core *core, size_t count) {
 
 /* Positions and strides */
 
-/* One term, or a constant, as a coefficient and its factors. */
-static bool factorize(tp_core *core, const tp_expr *expr, int64_t *out_coefficient,
-                      tp_exprs *out_factors) {
-  *out_coefficient = tp_constant_term(expr);
-  if (tp_is_constant(expr)) return true;
-  if (tp_term_count(expr) != 1 || *out_coefficient != 0) return false;
-  *out_coefficient = tp_term_at(expr, 0).coefficient;
-  tp_collect_operands(core, tp_term_at(expr, 0).atom, TP_OP_MUL, out_factors);
-  return true;
-}
-
-const tp_expr *tp_exact_quotient(tp_core *core, const tp_expr *expr, const tp_expr *divisor) {
-  if (expr == divisor) return tp_index(core, 1);
-  if (divisor == tp_index(core, 1)) return expr;
-  int64_t whole, part;
-  tp_exprs factors = {0}, wanted = {0};
-  if (!factorize(core, expr, &whole, &factors) || !factorize(core, divisor, &part, &wanted) ||
-      part <= 0 || whole % part != 0)
-    return NULL;
-  for (size_t i = 0; i < wanted.count; i++) {
-    size_t at = 0;
-    while (at < factors.count && factors.items[at] != wanted.items[i]) at++;
-    if (at == factors.count) return NULL;
-    factors.items[at] = factors.items[--factors.count];
-  }
-  return tp_scale(core, tp_product(core, factors.count, factors.items), whole / part);
-}
-
 /* Dimensions by falling stride where all strides are constants, and otherwise as they come. */
 static size_t *order_by_stride(tp_core *core, size_t rank, const tp_expr *const *strides) {
   size_t *order = TP_NEW_ARRAY(core->arena, size_t, rank);
@@ -67,7 +39,7 @@ const tp_expr **tp_split_by_strides(tp_core *core, const tp_expr *position, size
     for (size_t t = 0; t < tp_term_count(position); t++) {
       const tp_term term = tp_term_at(position, t);
       const tp_expr *quotient =
-          tp_exact_quotient(core, tp_scale(core, term.atom, term.coefficient), stride);
+          tp_cofactor(core, tp_scale(core, term.atom, term.coefficient), stride);
       if (quotient) multiples[d] = tp_add(core, multiples[d], quotient);
     }
     position = tp_sub(core, position, tp_mul(core, multiples[d], stride));

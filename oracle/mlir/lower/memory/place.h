@@ -75,7 +75,5 @@ bool tp_strides_nest(tp_core *core, size_t rank, const tp_expr *const *shape,
  * cannot. The multiples need not be within any bounds. */
 const tp_expr **tp_split_by_strides(tp_core *core, const tp_expr *position, size_t rank,
                                     const tp_expr *const *strides);
-/* The q for which `expr` is q * `divisor` by its form, or NULL. */
-const tp_expr *tp_exact_quotient(tp_core *core, const tp_expr *expr, const tp_expr *divisor);
 
 #endif
