@@ -62,7 +62,7 @@ static void append_counts(tp_text *text, const tp_sweep_report *report) {
   append_count(text, "failed", report->unsorted, "more cases, which were not shrunk");
   append_count(text, "skipped", tally->declined, "cases that the kernel declined");
   append_count(text, "skipped", tally->unmapped,
-               "cases with huge strides, for lack of address space");
+               "cases with huge strides or sizes, for lack of address space or memory");
   append_count(text, "skipped", tally->avoided, "cases like those that crashed or hung");
 }
 

@@ -45,7 +45,8 @@ void tp_rig_lay_out(tp_rig *rig, tp_part role, tp_dtype type, size_t rank, const
     buffer->shape[d] = shape[d];
     count *= shape[d] ? (double)shape[d] : 1;
   }
-  if (count > MAX_ELEMENTS)
+  rig->is_oversized |= count > MAX_ELEMENTS;
+  if (rig->is_oversized && !rig->skips_oversized)
     tp_raise(rig->arena.ctx, TP_INVALID_INPUT, TP_NOWHERE,
              "an operand of a case is above the limit of 2^26 elements");
   buffer->is_transposed = layout[TP_TRANSPOSED] && rank >= 2;
@@ -159,7 +160,9 @@ bool tp_rig_build(tp_rig *rig, const tp_sweep_recipe *recipe, tp_contents conten
   *problem = (tp_problem){
       .terms = terms,
       .call = {.size = sizeof problem->call, .contract = &terms->contract, .alpha = 1}};
+  rig->is_oversized = false;
   family->shape(rig);
+  if (rig->is_oversized) return false;
   for (tp_part role = 0; role < TP_ROLE_COUNT; role++)
     if (tp_operand_of(problem, role) && !place(rig, role)) return false;
   family->view(&rig->arena, problem);

@@ -24,6 +24,8 @@ typedef struct tp_rig {
   tp_problem problem;
   tp_sweep_recipe recipe;
   tp_contents contents;
+  bool skips_oversized; /* A case that the sweep drew itself is no fault of the caller's. */
+  bool is_oversized;
   tp_guarded memory[TP_ROLE_COUNT];
   const tp_buffer *lenders[TP_ROLE_COUNT]; /* For an input in the memory of an earlier one. */
 
@@ -32,7 +34,7 @@ typedef struct tp_rig {
   double *radii[TP_ROLE_COUNT]; /* NULL if all are 0. An infinite radius allows NaN too. */
 } tp_rig;
 
-/* False if there is no address space for the recipe's strides. */
+/* False if there is no address space for the recipe's strides, or if it is skipped as oversized. */
 TP_MUST_USE bool tp_rig_build(tp_rig *rig, const tp_sweep_recipe *recipe, tp_contents contents);
 /* Works out what the outputs of a rig that has been built must be. */
 void tp_rig_expect(tp_rig *rig);

@@ -137,6 +137,7 @@ static void run_recipe(tp_runner *runner, const tp_sweep_recipe *recipe) {
 
   const bool is_dirty = recipe->of[TP_P_DIRTY];
   tp_sweep_recipe earlier = *recipe;
+  rig->skips_oversized = true;
   if (is_dirty || request->washes) {
     const tp_sweep_recipe larger = tp_recipe_of_prelude(terms, recipe);
     call_beforehand(runner, &larger, is_dirty ? TP_CONTENTS_POISON : TP_CONTENTS_ZEROS);
@@ -145,6 +146,7 @@ static void run_recipe(tp_runner *runner, const tp_sweep_recipe *recipe) {
     tp_recipe_conform(terms, &earlier);
     call_beforehand(runner, &earlier, TP_CONTENTS_FILL);
   }
+  rig->skips_oversized = !runner->options.replay;
   if (!tp_rig_build(rig, recipe, TP_CONTENTS_FILL)) {
     progress->tally.unmapped += request->is_counted;
     return;
