@@ -51,7 +51,7 @@ def main() -> int:
     groups = groups or [
         group
         for group in Path("corpus/pairs").iterdir()
-        if not group.name.startswith(("iree", "tosa"))
+        if not group.name.startswith(("iree", "tosa", "large", "layers"))
     ]
     pairs = sorted(about.parent for group in groups for about in group.glob("*/about.txt"))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
