@@ -25,6 +25,7 @@ static void parse_affine_bound(tp_parser *p, tp_operation *op, const char *name,
 static void parse_affine_for(tp_parser *p, tp_operation *op) {
   tp_ssa_list arguments = {0};
   TP_PUSH(p->arena, arguments, tp_parse_argument(p, tp_scalar_type(p->arena, TP_INDEX)));
+  (void)tp_skip_location(p);
   tp_expect(p, "=");
   parse_affine_bound(p, op, "lowerBoundMap", "max");
   tp_expect(p, "to");
