@@ -74,6 +74,14 @@ size_t tp_parse_typed_operands(tp_parser *p, tp_operation *op) {
   return count;
 }
 
+size_t tp_parse_operand_group(tp_parser *p, tp_operation *op, const char *keyword) {
+  if (!tp_accept(p, keyword)) return 0;
+  tp_expect(p, "(");
+  const size_t count = tp_parse_typed_operands(p, op);
+  tp_expect(p, ")");
+  return count;
+}
+
 size_t tp_parse_mixed_list(tp_parser *p, tp_operation *op, const char *name, const char *brackets) {
   tp_integers values = {0};
   tp_expect(p, (char[]){brackets[0], 0});

@@ -132,6 +132,8 @@ size_t tp_parse_operands(tp_parser *p, tp_operation *op);
 size_t tp_parse_operand_list(tp_parser *p, tp_operation *op, const char *brackets);
 /* `%a, %b : type, type`, or nothing. */
 size_t tp_parse_typed_operands(tp_parser *p, tp_operation *op);
+/* `keyword(operands : types)`, if it follows. Gives how many. */
+size_t tp_parse_operand_group(tp_parser *p, tp_operation *op, const char *keyword);
 /* `[%a, 4]`: appends the operands, and stores the list as `name` with TP_DYNAMIC in their places.
  * Gives the length of the list. */
 size_t tp_parse_mixed_list(tp_parser *p, tp_operation *op, const char *name, const char *brackets);

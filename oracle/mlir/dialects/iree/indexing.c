@@ -3,14 +3,6 @@
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/wrapping.h"
 
-static size_t parse_group(tp_parser *p, tp_operation *op, const char *keyword) {
-  if (!tp_accept(p, keyword)) return 0;
-  tp_expect(p, "(");
-  const size_t count = tp_parse_typed_operands(p, op);
-  tp_expect(p, ")");
-  return count;
-}
-
 void tp_parse_ext_properties(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
   while (tp_word_length(p) && !tp_peek(p, "ins") && !tp_peek(p, "outs")) {
@@ -26,8 +18,8 @@ void tp_parse_ext_properties(tp_parser *p, tp_operation *op) {
 }
 
 size_t tp_parse_ext_operands(tp_parser *p, tp_operation *op) {
-  const size_t inputs = parse_group(p, op, "ins");
-  parse_group(p, op, "outs");
+  const size_t inputs = tp_parse_operand_group(p, op, "ins");
+  tp_parse_operand_group(p, op, "outs");
   return inputs;
 }
 

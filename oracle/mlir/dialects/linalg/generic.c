@@ -1,18 +1,10 @@
 /* The structured ops that have a syntax of their own, and the ops of their bodies. */
 #include "mlir/dialects/linalg/linalg.h"
 
-static size_t parse_operand_group(tp_parser *p, tp_operation *op, const char *keyword) {
-  if (!tp_accept(p, keyword)) return 0;
-  tp_expect(p, "(");
-  const size_t count = tp_parse_typed_operands(p, op);
-  tp_expect(p, ")");
-  return count;
-}
-
 size_t tp_parse_ins_and_outs(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
-  const size_t input_count = parse_operand_group(p, op, "ins");
-  const size_t init_count = parse_operand_group(p, op, "outs");
+  const size_t input_count = tp_parse_operand_group(p, op, "ins");
+  const size_t init_count = tp_parse_operand_group(p, op, "outs");
   if (input_count + init_count == 0) tp_expected(p, "`ins` or `outs`");
   tp_set_integers(p, op, "operandSegmentSizes",
                   (int64_t[]){(int64_t)input_count, (int64_t)init_count}, 2);
