@@ -14,51 +14,65 @@ typedef struct narrow_plan {
   const tpk_product *product;
   tpk_tensor few, many, out; /* batch x rows x K, batch x K x N, and batch x rows x N. */
   bool by_dots;
-  void (*run)(const tpk_narrow_args *args);
+  const tpk_narrow_loops *loops;
   int64_t block_depth, block_columns, blocks;
 } narrow_plan;
 
-static void multiply_block(const void *job, int64_t task, int thread) {
-  (void)thread;
-  const narrow_plan *plan = job;
+/* One task's columns, with all of K. */
+static tpk_narrow_args block_of(const narrow_plan *plan, int64_t task) {
   const tpk_tensor *few = &plan->few, *many = &plan->many, *out = &plan->out;
   const int64_t batch = task / plan->blocks, first = task % plan->blocks * plan->block_columns;
-  tpk_narrow_args args = {.out = out->data + batch * out->stride[0] + first * out->stride[2],
-                          .few_count = few->size[1],
-                          .many_count = tpk_min(plan->block_columns, out->size[2] - first),
-                          .few_row = few->stride[1],
-                          .few_step = few->stride[2],
-                          .many_row = many->stride[plan->by_dots ? 2 : 1],
-                          .out_few = out->stride[1] ? out->stride[1] : 1,
-                          .out_many = out->stride[2]};
-  char *const results = args.out;
-  const size_t row_bytes = (size_t)args.many_count * 4;
+  return (tpk_narrow_args){.few = few->data + batch * few->stride[0],
+                           .many = many->data + batch * many->stride[0] + first * many->stride[2],
+                           .out = out->data + batch * out->stride[0] + first * out->stride[2],
+                           .few_count = few->size[1],
+                           .many_count = tpk_min(plan->block_columns, out->size[2] - first),
+                           .depth = few->size[2],
+                           .few_row = few->stride[1],
+                           .few_step = few->stride[2],
+                           .many_row = many->stride[plan->by_dots ? 2 : 1],
+                           .out_few = out->stride[1],
+                           .out_many = out->stride[2]};
+}
+
+static void dot_block(const void *job, int64_t task, int thread) {
+  (void)thread;
+  const narrow_plan *plan = job;
+  const tpk_narrow_args whole = block_of(plan, task);
+  const int64_t many_step = plan->many.stride[1];
+  for (int64_t i = 0; !plan->product->accumulate && i < whole.few_count; i++)
+    for (int64_t j = 0; j < whole.many_count; j++)
+      memset(whole.out + i * whole.out_few + j * whole.out_many, 0, 4);
+  for (int64_t k = 0; k < whole.depth; k += plan->block_depth) {
+    tpk_narrow_args args = whole;
+    args.depth = tpk_min(plan->block_depth, whole.depth - k);
+    args.few += k * args.few_step, args.many += k * many_step;
+    const int64_t next_block = k + args.depth < whole.depth
+                                   ? args.depth * many_step
+                                   : args.many_count * args.many_row - k * many_step;
+    args.ahead = args.few_count >= 8 ? next_block : 6 * args.many_row;
+    plan->loops->dots(&args);
+  }
+}
+
+static void add_block(const void *job, int64_t task, int thread) {
+  (void)thread;
+  const narrow_plan *plan = job;
+  const tpk_narrow_args whole = block_of(plan, task);
+  const size_t row_bytes = (size_t)whole.many_count * 4;
   /* Rows of sums that are a power of two apart would evict each other. */
   _Alignas(TPK_LINE) char sums[CACHED_BYTES + TPK_MOST_NARROW_ROWS * TPK_LINE];
-  if (plan->by_dots && !plan->product->accumulate)
-    for (int64_t i = 0; i < args.few_count; i++)
-      for (int64_t j = 0; j < args.many_count; j++)
-        memset(results + i * args.out_few + j * args.out_many, 0, 4);
-  if (!plan->by_dots) args.out = sums, args.out_few = plan->block_columns * 4 + TPK_LINE;
-  for (int64_t i = 0; !plan->by_dots && i < args.few_count; i++) {
+  tpk_narrow_args args = whole;
+  args.out = sums, args.out_few = plan->block_columns * 4 + TPK_LINE;
+  args.ahead = (plan->many.type == TP_I8 ? 12 : 6) * args.many_row;
+  for (int64_t i = 0; i < args.few_count; i++) {
     char *row = sums + i * args.out_few;
-    plan->product->accumulate ? memcpy(row, results + i * out->stride[1], row_bytes)
+    plan->product->accumulate ? memcpy(row, whole.out + i * whole.out_few, row_bytes)
                               : memset(row, 0, row_bytes);
   }
-  for (int64_t k = 0; k < few->size[2]; k += plan->block_depth) {
-    args.depth = tpk_min(plan->block_depth, few->size[2] - k);
-    args.few = few->data + batch * few->stride[0] + k * few->stride[2];
-    args.many =
-        many->data + batch * many->stride[0] + k * many->stride[1] + first * many->stride[2];
-    const int64_t next_block = k + args.depth < few->size[2]
-                                   ? args.depth * many->stride[1]
-                                   : args.many_count * args.many_row - k * many->stride[1];
-    const int64_t rows_ahead = !plan->by_dots && many->type == TP_I8 ? 12 : 6;
-    args.ahead = plan->by_dots && args.few_count >= 8 ? next_block : rows_ahead * args.many_row;
-    plan->run(&args);
-  }
-  for (int64_t i = 0; !plan->by_dots && i < args.few_count; i++)
-    memcpy(results + i * out->stride[1], sums + i * args.out_few, row_bytes);
+  plan->loops->add_rows(&args);
+  for (int64_t i = 0; i < args.few_count; i++)
+    memcpy(whole.out + i * whole.out_few, sums + i * args.out_few, row_bytes);
 }
 
 static void choose_blocks(narrow_plan *plan) {
@@ -71,7 +85,6 @@ static void choose_blocks(narrow_plan *plan) {
     plan->block_columns = tpk_round_up(tpk_ceil_div(DOTTED_BYTES, row_bytes), 6);
   } else {
     const int64_t most = CACHED_BYTES / 4 / rows / TPK_LINE * TPK_LINE;
-    plan->block_depth = depth;
     plan->block_columns = tpk_part_size(n, tpk_ceil_div(n, most), TPK_LINE);
   }
   plan->blocks = tpk_ceil_div(n, plan->block_columns);
@@ -117,13 +130,13 @@ tp_status tpk_multiply_narrow(const tpk_product *product, int64_t most_rows, boo
   narrow_plan plan;
   if (!(*out_is_done = plan_narrow(product, most_rows, &plan))) return TP_OK;
   const tpk_routines *routines = product->call.routines[0];
-  const tpk_narrow_loops *loops = plan.many.type == TP_F32 ? &routines->f32 : &routines->i8;
-  plan.run = plan.by_dots ? loops->dots : loops->add_rows;
+  plan.loops = plan.many.type == TP_F32 ? &routines->f32 : &routines->i8;
   TPK_TRY(copy_few(&plan));
   choose_blocks(&plan);
   const int64_t tasks = plan.out.size[0] * plan.blocks;
   const double cycles = tpk_product_cycles(product, product->lhs.size[2]);
-  tpk_parallel(tpk_threads_for(&product->call, tasks, cycles), tasks, multiply_block, &plan);
+  tpk_parallel(tpk_threads_for(&product->call, tasks, cycles), tasks,
+               plan.by_dots ? dot_block : add_block, &plan);
   tpk_release(plan.few.data);
   tpk_call_ran(&product->call, routines->isa, plan.by_dots ? "dot" : "add_rows");
   return TP_OK;
