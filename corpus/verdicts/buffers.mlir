@@ -137,3 +137,27 @@ func.func @choose.refuted_crossed(%c: i1, %x: i32, %y: i32) -> i32 {
 ^end(%r: i32):
   return %r : i32
 }
+
+// --fold-memref-alias-ops lets lanes run on into the next row, but no lane may leave the buffer.
+func.func @across_rows(%m: memref<4x6xi32>, %v: vector<2xi32>) -> vector<2xi32> {
+  %i = arith.constant 5 : index
+  %f = memref.collapse_shape %m [[0, 1]] : memref<4x6xi32> into memref<24xi32>
+  %old = vector.load %f[%i] : memref<24xi32>, vector<2xi32>
+  vector.store %v, %f[%i] : memref<24xi32>, vector<2xi32>
+  return %old : vector<2xi32>
+}
+func.func @across_rows.proved(%m: memref<4x6xi32>, %v: vector<2xi32>) -> vector<2xi32> {
+  %i = arith.constant 5 : index
+  %at:2 = affine.delinearize_index %i into (4, 6) : index, index
+  %old = vector.load %m[%at#0, %at#1] : memref<4x6xi32>, vector<2xi32>
+  vector.store %v, %m[%at#0, %at#1] : memref<4x6xi32>, vector<2xi32>
+  return %old : vector<2xi32>
+}
+func.func @across_rows.refuted_past_the_end(%m: memref<4x6xi32>, %v: vector<2xi32>) -> vector<2xi32> {
+  %i = arith.constant 5 : index
+  %last = arith.constant 3 : index
+  %at:2 = affine.delinearize_index %i into (4, 6) : index, index
+  %old = vector.load %m[%at#0, %at#1] : memref<4x6xi32>, vector<2xi32>
+  vector.store %v, %m[%last, %at#1] : memref<4x6xi32>, vector<2xi32>
+  return %old : vector<2xi32>
+}

@@ -368,3 +368,68 @@ func.func @long_mean.refuted.scaled_last(%x: tensor<262144xf32>) -> f32 {
   %w = arith.mulf %v, %c : f32
   return %w : f32
 }
+
+// Two terms of 40000 overflow unless they are scaled first, however loosely a long sum is bounded.
+func.func @long_half_sum(%x: tensor<65536xf16>) -> f16 {
+  %c = arith.constant 0.75 : f16
+  %z = arith.constant dense<0.0> : tensor<f16>
+  %r = linalg.reduce ins(%x : tensor<65536xf16>) outs(%z : tensor<f16>) dimensions = [0] (%a: f16, %o: f16) {
+    %p = arith.mulf %a, %c : f16
+    %s = arith.addf %o, %p : f16
+    linalg.yield %s : f16
+  }
+  %v = tensor.extract %r[] : tensor<f16>
+  return %v : f16
+}
+func.func @long_half_sum.refuted.scaled_last(%x: tensor<65536xf16>) -> f16 {
+  %c = arith.constant 0.75 : f16
+  %z = arith.constant dense<0.0> : tensor<f16>
+  %r = linalg.reduce ins(%x : tensor<65536xf16>) outs(%z : tensor<f16>) dimensions = [0] (%a: f16, %o: f16) {
+    %s = arith.addf %o, %a : f16
+    linalg.yield %s : f16
+  }
+  %v = tensor.extract %r[] : tensor<f16>
+  %w = arith.mulf %v, %c : f16
+  return %w : f16
+}
+
+// The length of a function does not hide a rounding from the floor that follows it.
+func.func private @four_sines(%0: tensor<16xf32>) -> tensor<16xf32> {
+  %1 = math.sin %0 : tensor<16xf32>
+  %2 = math.sin %1 : tensor<16xf32>
+  %3 = math.sin %2 : tensor<16xf32>
+  %4 = math.sin %3 : tensor<16xf32>
+  return %4 : tensor<16xf32>
+}
+func.func private @sixteen_sines(%0: tensor<16xf32>) -> tensor<16xf32> {
+  %1 = call @four_sines(%0) : (tensor<16xf32>) -> tensor<16xf32>
+  %2 = call @four_sines(%1) : (tensor<16xf32>) -> tensor<16xf32>
+  %3 = call @four_sines(%2) : (tensor<16xf32>) -> tensor<16xf32>
+  %4 = call @four_sines(%3) : (tensor<16xf32>) -> tensor<16xf32>
+  return %4 : tensor<16xf32>
+}
+func.func @long_fused_floor(%a: tensor<16xf32>, %b: tensor<16xf32>, %c: tensor<16xf32>) -> (tensor<16xf32>, tensor<16xf32>) {
+  %s = arith.mulf %a, %b : tensor<16xf32>
+  %t = arith.addf %s, %c : tensor<16xf32>
+  %r = math.floor %t : tensor<16xf32>
+  %u = call @sixteen_sines(%a) : (tensor<16xf32>) -> tensor<16xf32>
+  %v = call @sixteen_sines(%u) : (tensor<16xf32>) -> tensor<16xf32>
+  return %r, %v : tensor<16xf32>, tensor<16xf32>
+}
+func.func @long_fused_floor.tested(%a: tensor<16xf32>, %b: tensor<16xf32>, %c: tensor<16xf32>) -> (tensor<16xf32>, tensor<16xf32>) {
+  %t = math.fma %a, %b, %c : tensor<16xf32>
+  %r = math.floor %t : tensor<16xf32>
+  %u = call @sixteen_sines(%a) : (tensor<16xf32>) -> tensor<16xf32>
+  %v = call @sixteen_sines(%u) : (tensor<16xf32>) -> tensor<16xf32>
+  return %r, %v : tensor<16xf32>, tensor<16xf32>
+}
+
+// maxnumf drops a NaN, and maximumf passes it on.
+func.func @kinds_of_maximum(%a: f32, %b: f32) -> f32 {
+  %r = arith.maxnumf %a, %b : f32
+  return %r : f32
+}
+func.func @kinds_of_maximum.refuted(%a: f32, %b: f32) -> f32 {
+  %r = arith.maximumf %a, %b : f32
+  return %r : f32
+}

@@ -66,7 +66,17 @@ static tp_value as_sum(tp_value value) {
   return value;
 }
 
-/* In any order, n terms add up to within (n - 1) u of their mass (Jeannerod and Rump, 2013). */
+/* How far n terms can add up from their exact sum in any order, as a share of their mass. That is
+ * (n - 1) u (Jeannerod and Rump, 2013), which says nothing of long sums in narrow formats. But an
+ * addition is off by no more than its smaller operand, so with P bits of precision it never
+ * increases the sum of the magnitudes to the power 1 - 1/P. By Hölder's inequality the result is
+ * then at most n^(1 / (P - 1)) times the mass. */
+static double drift_of(const tp_float_format *format, uint32_t count) {
+  const double share = (count - 1) * unit_roundoff(format);
+  if (share <= 2 || format->precision < 3) return share;
+  return fmin(share, 1 + pow(count, 1.0 / (format->precision - 1)));
+}
+
 static tp_value add(const tp_float_format *format, tp_value a, tp_value b) {
   a = as_sum(a);
   b = as_sum(b);
@@ -77,7 +87,7 @@ static tp_value add(const tp_float_format *format, tp_value a, tp_value b) {
   const uint32_t count = a.term_count + b.term_count;
   const bool is_exact =
       term_radius == 0 && (count < 2 || mass < tp_power_of_two(grain + format->precision));
-  const double drift = is_exact ? 0 : (count - 1) * unit_roundoff(format) * (mass + term_radius);
+  const double drift = is_exact ? 0 : drift_of(format, count) * (mass + term_radius);
   const double centre = a.number.real + b.number.real;
   const double radius = (term_radius + drift) * (1 + count * 0x1p-52);
   /* Softmax starts its maximum at the lowest number. Terms too small to add to that mass cannot

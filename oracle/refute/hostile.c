@@ -307,28 +307,65 @@ bool tp_search_hostile_values(const tp_sizes *sizes, int64_t steps) {
   return round >= LEAST_ROUNDS;
 }
 
+static void restrain_all(const tp_tester *tester, tp_input *inputs) {
+  for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++) {
+    restrain(tester, i, &inputs[i]);
+    tp_limit_to_table(&tester->survey.roles[i], inputs, &inputs[i]);
+  }
+}
+
+static void fill_with_large_terms(const tp_tester *tester, tp_input *inputs, int bits) {
+  tp_apply_style(tester, inputs, (tp_input_style){.pattern = TP_PATTERN_ONES}, 0);
+  for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++) {
+    const tp_float_format *format = tp_float_format_of(inputs[i].type);
+    if (format && inputs[i].rank)
+      inputs[i].overlay = (tp_overlay){
+          .count = 1,
+          .values = {{.real = tp_float_round(inputs[i].type, ldexp(format->largest, -bits))}}};
+  }
+  restrain_all(tester, inputs);
+}
+
+/* Two terms overflow in every order and however long the sum is, and leave no doubt about its
+ * rounding. They are the first two along `dim`, and the rest of that argument is zero. */
+static void fill_with_two_terms(const tp_tester *tester, tp_input *inputs, size_t target,
+                                size_t dim) {
+  static const double JUST_OVER_HALF = 0.53125;
+  tp_input *input = &inputs[target];
+  const double term = JUST_OVER_HALF * tp_float_format_of(input->type)->largest;
+  tp_apply_style(tester, inputs, (tp_input_style){.pattern = TP_PATTERN_ONES}, 0);
+  input->pattern = TP_PATTERN_ZEROS;
+  input->overlay = (tp_overlay){
+      .count = 1, .values = {{.real = tp_float_round(input->type, term)}}, .dim = dim, .end = 2};
+  restrain_all(tester, inputs);
+}
+
 bool tp_search_overflowing_sums(const tp_sizes *sizes) {
-  enum { LONGEST_SUM_BITS = 25 };
+  enum { LONGEST_SUM_BITS = 25, MOST_SPARSE_ROUNDS = 8 };
   tp_tester *tester = sizes->tester;
   if (!sizes->valid.count || !tester->survey.has_reductions) return true;
   const uint64_t compared = tester->element_count;
   tp_input *inputs = tp_inputs_of_sizes(sizes, sizes->valid.items[sizes->valid.count > 1]);
   const tp_effort effort = {.usual = ROUND_STEPS, .most = MOST_STEPS / 4, .repeats_sizes = true};
-  /* The last round is of ones. */
-  for (int bits = 1; bits <= LONGEST_SUM_BITS + 3 && !tester->finding.fault; bits += 3) {
-    tp_apply_style(tester, inputs, (tp_input_style){.pattern = TP_PATTERN_ONES}, 0);
-    for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++) {
-      const tp_float_format *format = tp_float_format_of(inputs[i].type);
-      if (format && inputs[i].rank && bits <= LONGEST_SUM_BITS)
-        inputs[i].overlay = (tp_overlay){
-            .count = 1,
-            .values = {{.real = tp_float_round(inputs[i].type, ldexp(format->largest, -bits))}}};
-      restrain(tester, i, &inputs[i]);
-      tp_limit_to_table(&tester->survey.roles[i], inputs, &inputs[i]);
+  size_t rounds = 0;
+  for (size_t i = 0; i < tester->sides[TP_BEFORE]->arguments.count; i++) {
+    for (size_t dim = inputs[i].rank; tp_is_float(inputs[i].type) && dim-- > 0;) {
+      if (inputs[i].shape[dim] < 2 || tester->finding.fault || ++rounds > MOST_SPARSE_ROUNDS)
+        continue;
+      fill_with_two_terms(tester, inputs, i, dim);
+      if (tp_run_trial(tester, inputs, NULL, effort) == TP_UNFINISHED) return false;
     }
+  }
+  for (int bits = 1; bits <= LONGEST_SUM_BITS && !tester->finding.fault; bits += 3) {
+    fill_with_large_terms(tester, inputs, bits);
     if (tp_run_trial(tester, inputs, NULL, effort) == TP_UNFINISHED) return false;
   }
-  return tester->element_count > compared;
+  if (tester->element_count > compared) return true;
+  /* Squares of all those overflow on both sides. */
+  tp_apply_style(tester, inputs, (tp_input_style){.pattern = TP_PATTERN_ONES}, 0);
+  restrain_all(tester, inputs);
+  return tp_run_trial(tester, inputs, NULL, effort) != TP_UNFINISHED &&
+         tester->element_count > compared;
 }
 
 /* Equal terms as large as they come fill a narrow accumulator soonest. */

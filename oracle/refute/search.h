@@ -25,8 +25,8 @@ void tp_search_thoroughly(tp_sizes *sizes);
 /* Floats on which laws of real numbers fail, and integers at their limits, for about `steps`. False
  * if elements were too dear for a fair number of trials. */
 bool tp_search_hostile_values(const tp_sizes *sizes, int64_t steps);
-/* Equal terms of falling magnitudes, of which one sum may overflow while a scaled one does not.
- * False if no element could be judged. */
+/* Two large terms, and equal ones of falling magnitudes, of which one sum may overflow while a
+ * scaled one does not. False if no element could be judged. */
 bool tp_search_overflowing_sums(const tp_sizes *sizes);
 /* Index arguments that are negative, or at which 64 bits or fewer wrap. */
 void tp_search_hostile_indices(const tp_sizes *sizes, int64_t steps);

@@ -18,6 +18,12 @@ static void add_shaped_results(tp_table *values, const tp_operation *op) {
       tp_table_entry_at(values, op->results.items[i])->value = op;
 }
 
+static bool accesses_memory(const tp_operation *op) {
+  for (size_t i = 0; i < op->operands.count; i++)
+    if (op->operands.items[i]->type->is_buffer) return true;
+  return false;
+}
+
 /* An op without results is a terminator or a write. */
 static bool is_passed_on(tp_arena *arena, const tp_region *block, size_t position) {
   tp_table values = {.arena = arena};
@@ -34,7 +40,9 @@ static bool is_passed_on(tp_arena *arena, const tp_region *block, size_t positio
 static bool is_used_within(tp_arena *arena, const tp_region *block, tp_loc loc) {
   for (size_t i = 0; i < block->ops.count; i++) {
     const tp_operation *op = block->ops.items[i];
-    if (op->loc.offset == loc.offset) return !op->results.count || is_passed_on(arena, block, i);
+    /* An access to memory is in doubt lane by lane, whatever becomes of its result. */
+    if (op->loc.offset == loc.offset)
+      return !accesses_memory(op) && (!op->results.count || is_passed_on(arena, block, i));
     for (size_t k = 0; k < op->regions.count; k++)
       if (is_used_within(arena, op->regions.items[k], loc)) return true;
   }

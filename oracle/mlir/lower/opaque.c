@@ -77,7 +77,7 @@ static void lower_opaque(tp_lowering *l, const tp_operation *op) {
   }
   if (!l->function->opaque_op) l->function->opaque_op = op->name, l->function->opaque_loc = op->loc;
   tp_note_assumption(l->function,
-                     "an op without a model gives the same defined results for the same "
+                     "an op without a model returns, with the same defined results for the same "
                      "operands after the same such ops");
 }
 

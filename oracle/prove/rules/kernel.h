@@ -21,7 +21,8 @@ struct tp_rules {
 
 struct tp_theorem {
   tp_derivation derivation;
-  const void *subject; /* The requirement or the result that it is about, if it is. */
+  const void *subject;  /* The requirement or the result that it is about, if it is. */
+  unsigned recent_laws; /* Those of its laws that no later lemma about a reduction has covered. */
   /* It holds only within these: inductions that are still open, and expansions. */
   TP_LIST(const void *) contexts;
 };

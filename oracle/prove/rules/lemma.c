@@ -73,12 +73,15 @@ static bool is_stand_in(const tp_rules *rules, const tp_tensor *argument) {
 }
 
 /* The products of a reduction may be fused. In a long function a rounding many layers back would
- * keep every later step from being cut, so there it is left to the trials. */
+ * keep every later step from being cut. There, one that has since gone into a reduction, whose
+ * order moves the value as much, is left to the trials. */
 static bool hides_a_rounding(const tp_rules *rules, const tp_lemma *lemma) {
   enum { MOST_OPS = 32 };
-  unsigned laws = lemma->theorem->derivation.laws;
+  const tp_theorem *theorem = lemma->theorem;
+  const bool is_long = rules->before->definitions.count > MOST_OPS;
+  unsigned laws = is_long ? theorem->recent_laws : theorem->derivation.laws;
   if (laws & TP_LAW_REORDER) laws &= ~(unsigned)TP_LAW_FUSE;
-  return laws & TP_LAWS_THAT_ROUND && rules->before->definitions.count <= MOST_OPS;
+  return laws & TP_LAWS_THAT_ROUND;
 }
 
 const tp_expr *tp_cut_read(tp_step *step, tp_expansion *x, const tp_expr *read) {
@@ -220,6 +223,7 @@ const tp_lemma *tp_rule_lemma(tp_expansion *x, const tp_tensor *before, const tp
   const tp_expr *new = tp_expand_in(&step, x, tp_element_of(core, after, wanted->index));
   const tp_goal goal = {facts, tp_simplify_given(&step, facts, old),
                         tp_simplify_given(&step, facts, new)};
+  if (own->flags & TP_HAS_REDUCE) step.draft.recent_laws = 0;
   if (!demand_once(&step, wanted, goal)) return NULL;
   tp_leave_context(&step, x);
   step.draft.derivation.loc = after->loc;

@@ -40,6 +40,7 @@ const tp_expr *tp_rules_assumed(const tp_rules *rules) {
 void tp_use_laws(tp_step *step, unsigned laws) {
   step->draft.derivation.own_laws |= laws;
   step->draft.derivation.laws |= laws;
+  step->draft.recent_laws |= laws;
 }
 
 void tp_enter_context(tp_step *step, const void *context) {
@@ -61,6 +62,7 @@ void tp_use(tp_step *step, const tp_theorem *premise) {
   tp_theorem *draft = &step->draft;
   TP_PUSH(step->core->arena, draft->derivation.premises, premise);
   draft->derivation.laws |= premise->derivation.laws;
+  draft->recent_laws |= premise->recent_laws;
   draft->derivation.is_conditional |= premise->derivation.is_conditional;
   for (size_t i = 0; i < premise->contexts.count; i++)
     tp_enter_context(step, premise->contexts.items[i]);

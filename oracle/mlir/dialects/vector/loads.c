@@ -12,6 +12,34 @@ static bool holds_vectors(tp_lowering *l, const tp_operation *op, size_t base) {
   return tp_operand_type(l, op, base)->dtype == TP_DTYPE_NONE;
 }
 
+static bool has_adjacent_rows(const tp_type *memref) {
+  int64_t pitch = 1;
+  for (size_t d = memref->rank; memref->strides && d-- > 0;) {
+    if (memref->strides[d] != pitch) return false;
+    if (d > 0 &&
+        (memref->shape[d] == TP_DYNAMIC || __builtin_mul_overflow(pitch, memref->shape[d], &pitch)))
+      return false;
+  }
+  return !memref->has_opaque_layout;
+}
+
+/* MLIR leaves lanes past the end of a dimension to the target. Every target reaches the next row,
+ * and folding a collapse_shape into the access counts on that. */
+static tp_transfer access_of(tp_lowering *l, const tp_operation *op, const tp_type *vector,
+                             size_t base, const tp_expr *const *index) {
+  tp_transfer t = tp_transfer_of(l, op, vector, base, index);
+  t.crosses_rows = tp_is_lenient(l) && vector->rank == 1 && t.tensor->rank > 1 &&
+                   has_adjacent_rows(tp_operand_type(l, op, base));
+  return t;
+}
+
+static void require_access(tp_lowering *l, const tp_transfer *t, tp_access_kind kind) {
+  const size_t first = l->function->requirements.count;
+  tp_require_lanes(l, t, kind);
+  if (!tp_is_lenient(l)) tp_mark_speculable(l, first);
+  tp_promise_alignment(l, t->op, tp_buffer_operand(l, t->op, t->base), t->offsets);
+}
+
 /* A lane that is loaded from out of bounds may have any value. */
 void tp_lower_lanes_load(tp_lowering *l, const tp_operation *op, size_t base,
                          const tp_expr *const *index) {
@@ -19,20 +47,11 @@ void tp_lower_lanes_load(tp_lowering *l, const tp_operation *op, size_t base,
     tp_lower_load(l, op, base, index);
     return;
   }
-  const tp_transfer t = tp_transfer_of(l, op, tp_result_type(l, op, 0), base, index);
+  const tp_transfer t = access_of(l, op, tp_result_type(l, op, 0), base, index);
   for (size_t d = 0; d < t.tensor->rank; d++)
-    t.is_clipped[d] = tp_is_lenient(l) && t.lane_dims[d] != TP_NO_DIM;
-  const size_t first = l->function->requirements.count;
-  tp_require_lanes(l, &t, TP_READS);
-  if (!tp_is_lenient(l)) tp_mark_speculable(l, first);
-  tp_promise_alignment(l, op, tp_buffer_operand(l, op, base), index);
+    t.is_clipped[d] = tp_is_lenient(l) && (t.crosses_rows ? d == 0 : t.lane_dims[d] != TP_NO_DIM);
+  require_access(l, &t, TP_READS);
   tp_read_lanes(l, &t, tp_scalar(l->core, tp_undefined(l->core, t.tensor->type)));
-}
-
-static void store_lanes(tp_lowering *l, const tp_transfer *t, const tp_tensor *lanes) {
-  tp_require_lanes(l, t, TP_WRITES);
-  tp_promise_alignment(l, t->op, tp_buffer_operand(l, t->op, t->base), t->offsets);
-  tp_write_lanes(l, t, lanes);
 }
 
 void tp_lower_lanes_store(tp_lowering *l, const tp_operation *op, size_t base,
@@ -41,8 +60,9 @@ void tp_lower_lanes_store(tp_lowering *l, const tp_operation *op, size_t base,
     tp_lower_store(l, op, base, index);
     return;
   }
-  const tp_transfer t = tp_transfer_of(l, op, tp_operand_type(l, op, 0), base, index);
-  store_lanes(l, &t, tp_operand(l, op, 0));
+  const tp_transfer t = access_of(l, op, tp_operand_type(l, op, 0), base, index);
+  require_access(l, &t, TP_WRITES);
+  tp_write_lanes(l, &t, tp_operand(l, op, 0));
 }
 
 /* The indices that follow operand `base`, after which come `rest` operands. */
@@ -95,19 +115,14 @@ static bool stores(const tp_operation *op) {
 }
 
 static void lower_masked(tp_lowering *l, const tp_operation *op) {
-  const tp_memref *buffer = tp_buffer_operand(l, op, 0);
+  tp_buffer_operand(l, op, 0);
   const tp_expr **offsets = offsets_of(l, op, 0, 2);
   const size_t last = op->operands.count - 1;
-  tp_transfer t = tp_transfer_of(l, op, tp_operand_type(l, op, last), 0, offsets);
+  tp_transfer t = access_of(l, op, tp_operand_type(l, op, last), 0, offsets);
   t.masks[0] = op->operands.items[last - 1];
-  if (stores(op)) {
-    store_lanes(l, &t, tp_operand(l, op, last));
-    return;
-  }
-  tp_check_same_type(l, op, t.vector, tp_result_type(l, op, 0));
-  tp_require_lanes(l, &t, TP_READS);
-  tp_promise_alignment(l, op, buffer, offsets);
-  tp_read_lanes(l, &t, tp_operand(l, op, last));
+  if (!stores(op)) tp_check_same_type(l, op, t.vector, tp_result_type(l, op, 0));
+  require_access(l, &t, stores(op) ? TP_WRITES : TP_READS);
+  (stores(op) ? tp_write_lanes : tp_read_lanes)(l, &t, tp_operand(l, op, last));
 }
 
 /* Each lane at its own distance from the offsets: one that it is given, or for expandload and

@@ -96,6 +96,10 @@ static const tp_expr *is_unmasked(tp_lowering *l, const tp_transfer *t,
                 tp_mask_at(l, t->op, t->masks[1], at.count, shape, at.items));
 }
 
+static const tp_expr *position_of(tp_core *core, const tp_transfer *t, const tp_expr *const *at) {
+  return tp_linearize(core, t->tensor->rank, at, t->tensor->shape);
+}
+
 /* Whether `lane` touches the tensor. *out_at is where. */
 static const tp_expr *lane_access(tp_lowering *l, const tp_transfer *t, const tp_expr *const *lane,
                                   const tp_expr ***out_at) {
@@ -105,9 +109,13 @@ static const tp_expr *lane_access(tp_lowering *l, const tp_transfer *t, const tp
   for (size_t d = 0; d < t->tensor->rank; d++) {
     at[d] = t->offsets[d];
     if (t->lane_dims[d] != TP_NO_DIM) at[d] = tp_add(core, at[d], lane[t->lane_dims[d]]);
+  }
+  if (t->crosses_rows)
+    at = *out_at =
+        tp_delinearize(core, position_of(core, t, at), t->tensor->rank, t->tensor->shape);
+  for (size_t d = 0; d < t->tensor->rank; d++)
     if (t->is_clipped[d])
       is_active = tp_and(core, is_active, tp_lt(core, at[d], t->tensor->shape[d]));
-  }
   return is_active;
 }
 
@@ -155,20 +163,31 @@ static void lower_read(tp_lowering *l, const tp_operation *op) {
   tp_read_lanes(l, &t, tp_scalar(l->core, padding));
 }
 
+/* Whether a lane goes to the element `at`, and which. */
+static const tp_expr *covers(tp_core *core, const tp_transfer *t, const tp_expr *const *at,
+                             const tp_expr **out_lane) {
+  if (t->crosses_rows) {
+    out_lane[0] = tp_sub(core, position_of(core, t, at), position_of(core, t, t->offsets));
+    return tp_in_range(core, out_lane[0], tp_index(core, t->vector->shape[0]));
+  }
+  for (size_t v = 0; v < t->vector->rank; v++) out_lane[v] = tp_index(core, 0);
+  const tp_expr *is_covered = tp_bool(core, true);
+  for (size_t d = 0; d < t->tensor->rank; d++) {
+    const size_t v = t->lane_dims[d];
+    const tp_expr *step = tp_sub(core, at[d], t->offsets[d]);
+    if (v != TP_NO_DIM) out_lane[v] = step;
+    const tp_expr *extent = tp_index(core, v == TP_NO_DIM ? 1 : t->vector->shape[v]);
+    is_covered = tp_and(core, is_covered, tp_in_range(core, step, extent));
+  }
+  return is_covered;
+}
+
 void tp_write_lanes(tp_lowering *l, const tp_transfer *t, const tp_tensor *lanes) {
   tp_core *core = l->core;
   const size_t rank = t->tensor->rank;
   const tp_expr **at = tp_indices(core, rank, t->tensor->shape);
   const tp_expr **lane = TP_NEW_ARRAY(l->arena, const tp_expr *, t->vector->rank);
-  for (size_t v = 0; v < t->vector->rank; v++) lane[v] = tp_index(core, 0);
-  const tp_expr *is_covered = tp_bool(core, true);
-  for (size_t d = 0; d < rank; d++) {
-    const size_t v = t->lane_dims[d];
-    const tp_expr *step = tp_sub(core, at[d], t->offsets[d]);
-    if (v != TP_NO_DIM) lane[v] = step;
-    const tp_expr *extent = tp_index(core, v == TP_NO_DIM ? 1 : t->vector->shape[v]);
-    is_covered = tp_and(core, is_covered, tp_in_range(core, step, extent));
-  }
+  const tp_expr *is_covered = covers(core, t, at, lane);
   const tp_expr *old = tp_read(core, t->tensor, at);
   const tp_expr *written =
       tp_select(core, is_unmasked(l, t, lane), tp_read(core, lanes, lane), old);

@@ -17,6 +17,7 @@ typedef struct tp_transfer {
   size_t *lane_dims;
   bool *is_clipped;
   bool broadcasts;
+  bool crosses_rows; /* The lanes, of rank 1, run on from the end of one row into the next. */
 } tp_transfer;
 
 /* Of `vector` at `offsets` in operand `base`, as the op's `permutation_map` says, with no lane
