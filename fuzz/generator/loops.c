@@ -31,6 +31,7 @@ static const char *bound_text(gen_memory *m, const char *added, int constant, bo
     return added ? GEN_OP(b, "arith.addi %s, %s : index", added, gen_index(b, constant))
                  : gen_index(b, constant);
   if (!added) return tp_format(b->arena, "%d", constant);
+  if (is_symbol && constant == 0) return added;
   return tp_format(b->arena,
                    is_symbol ? "affine_map<()[s0] -> (s0 + %d)>()[%s]"
                              : "affine_map<(d0) -> (d0 + %d)>(%s)",
@@ -50,6 +51,11 @@ static void close_region(gen_memory *m) {
 static const char *loop_head(gen_memory *m, const char *name, const char *lower, const char *upper,
                              int step, bool is_parallel) {
   tp_arena *arena = m->b->arena;
+  /* As MLIR prints it, so that a nest which a pass left alone is seen to be unchanged. */
+  if (m->is_affine && step == 1)
+    return tp_format(
+        arena, is_parallel ? "affine.parallel (%s) = (%s) to (%s)" : "affine.for %s = %s to %s",
+        name, lower, upper);
   if (m->is_affine)
     return tp_format(arena,
                      is_parallel ? "affine.parallel (%s) = (%s) to (%s) step (%d)"

@@ -74,9 +74,9 @@ const char *tp_function_text(const tp_writer *writer, const char *name, const ch
                              const char *const *types, size_t count) {
   tp_arena *arena = writer->arena;
   const char *type_list = tp_comma_list(arena, types, count);
+  const char *returned = tp_format(arena, count == 1 ? " -> %s" : " -> (%s)", type_list);
   return tp_format(
-      arena, "func.func @%s(%s) -> %s {\n%s  return%s\n}\n", name,
-      tp_text_string(&writer->arguments),
-      count == 1 ? type_list : tp_format(arena, "(%s)", type_list), tp_text_string(&writer->lines),
+      arena, "func.func @%s(%s)%s {\n%s  return%s\n}\n", name, tp_text_string(&writer->arguments),
+      count ? returned : "", tp_text_string(&writer->lines),
       count ? tp_format(arena, " %s : %s", tp_comma_list(arena, results, count), type_list) : "");
 }
