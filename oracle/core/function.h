@@ -47,14 +47,15 @@ typedef struct tp_definition {
   const struct tp_ssa *value; /* The op's result; NULL for a buffer that it writes. */
 } tp_definition;
 
-/* Start from {.core = core, .name = ..., .loc = ...}. */
 /* An op that writes a buffer, and a later one that reads it. */
 typedef struct tp_overwrite {
   tp_loc store, load;
-  tp_loc shown; /* `store`; or if that is a loop around the load, the last write in its body. */
-  size_t cell;  /* The lowering's number for the buffer. */
+  tp_loc shown;   /* `store`; or if that is a loop around the load, the last write in its body. */
+  size_t cell;    /* The lowering's number for the buffer. */
+  size_t reading; /* Where `load` reads the buffer several times: which, from 1. 0 for all. */
 } tp_overwrite;
 
+/* Start from {.core = core, .name = ..., .loc = ...}. */
 typedef struct tp_function {
   tp_core *core;
   const char *name;

@@ -317,9 +317,10 @@ static void blame_overwrite(verification *v) {
   for (size_t i = 0; i < after->overwrites.count; i++) {
     const tp_overwrite *overwrite = &after->overwrites.items[i];
     if (!is_mended_by_undoing(v, overwrite)) continue;
-    v->report->details =
-        tp_format(&v->storage, "%s  cause   line %zu overwrites what line %zu needs to read\n",
-                  v->report->details, tp_loc_line(overwrite->shown), tp_loc_line(overwrite->load));
+    const size_t store = tp_loc_line(overwrite->shown), load = tp_loc_line(overwrite->load);
+    v->report->details = tp_format(
+        &v->storage, "%s  cause   line %zu overwrites what %s needs to read\n", v->report->details,
+        store, store == load ? "it still" : tp_format(&v->scratch, "line %zu", load));
     return;
   }
 }

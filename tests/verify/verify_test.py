@@ -40,6 +40,17 @@ class VerifyTest(CommandTest):
         self.assertRegex(shown.stdout, r"before .* sum over k < 3 of %lhs\[., k\] \* %rhs\[., k\]")
         self.assertRegex(shown.stdout, r"after .* sum over k < 3 of %lhs\[., k\] \* %rhs\[k, .\]")
 
+    def test_an_overwrite_names_the_store_and_the_load(self) -> None:
+        for name, store, load in [
+            ("eliminate-empty-writes-buffer-early", "linalg.fill", "memref.load"),
+            ("bufferize-loop-yields-one-twice", "memref.store", "return"),
+        ]:
+            before, after = pair(f"buffers-faulty/{name}")
+            lines = list(enumerate(after.read_text().splitlines(), 1))
+            first, second = (max(n for n, line in lines if op in line) for op in (store, load))
+            shown = self.tileproof(1, "verify", before, after).stdout
+            self.assertIn(f"line {first} overwrites what line {second} needs to read", shown)
+
     def test_sizes_are_the_smallest_that_fail(self) -> None:
         whole = """func.func @f(%x: tensor<?xi8>) -> tensor<?xi8> {
   %c0 = arith.constant 0 : index

@@ -12,6 +12,8 @@ typedef struct tp_version {
   const tp_tensor *value;
   const tp_scope *scope; /* Only there has `value` a meaning. */
   tp_loc store;
+  tp_loc latest_load;
+  size_t reading_count; /* How often that op has read it. */
 } tp_version;
 
 tp_version *tp_new_version(tp_lowering *l, const tp_version *previous, const tp_tensor *value);
