@@ -161,3 +161,47 @@ func.func @across_rows.refuted_past_the_end(%m: memref<4x6xi32>, %v: vector<2xi3
   vector.store %v, %m[%last, %at#1] : memref<4x6xi32>, vector<2xi32>
   return %old : vector<2xi32>
 }
+
+// A nest with no closed form is its own copy, in whichever order operands commute.
+func.func @sweeps(%x: i32, %n: index, %a: memref<64xi32>, %b: memref<64xi32>) {
+  affine.for %i = 0 to 40 {
+    %p = affine.load %a[%i] : memref<64xi32>
+    %s = arith.addi %x, %p : i32
+    affine.store %s, %b[%i + 1] : memref<64xi32>
+    affine.for %j = 0 to %n {
+      %q = affine.load %a[%j + 2] : memref<64xi32>
+      %r = affine.load %a[%j] : memref<64xi32>
+      %t = arith.muli %q, %r : i32
+      affine.store %t, %a[%j] : memref<64xi32>
+    }
+  }
+  return
+}
+func.func @sweeps.proved(%x: i32, %n: index, %a: memref<64xi32>, %b: memref<64xi32>) {
+  affine.for %i = 0 to 40 {
+    %p = affine.load %a[%i] : memref<64xi32>
+    %s = arith.addi %x, %p : i32
+    affine.store %s, %b[%i + 1] : memref<64xi32>
+    affine.for %j = 0 to %n {
+      %q = affine.load %a[%j + 2] : memref<64xi32>
+      %r = affine.load %a[%j] : memref<64xi32>
+      %t = arith.muli %r, %q : i32
+      affine.store %t, %a[%j] : memref<64xi32>
+    }
+  }
+  return
+}
+func.func @sweeps.refuted(%x: i32, %n: index, %a: memref<64xi32>, %b: memref<64xi32>) {
+  affine.for %i = 0 to 40 {
+    %p = affine.load %a[%i] : memref<64xi32>
+    %s = arith.addi %x, %p : i32
+    affine.store %s, %b[%i + 1] : memref<64xi32>
+    affine.for %j = 0 to %n {
+      %q = affine.load %a[%j + 1] : memref<64xi32>
+      %r = affine.load %a[%j] : memref<64xi32>
+      %t = arith.muli %q, %r : i32
+      affine.store %t, %a[%j] : memref<64xi32>
+    }
+  }
+  return
+}
