@@ -188,13 +188,26 @@ typedef struct {
   tp_input *inputs;
 } scalar_choice;
 
+/* Of the element that `read` names by constants; negative if there is none. */
+static int64_t position_of(const tp_input *input, const tp_expr *read) {
+  int64_t position = 0;
+  for (size_t d = 0; d < read->arg_count; d++) {
+    const tp_expr *index = read->args[d];
+    if (!tp_is_constant(index) || index->low < 0 || index->low >= input->shape[d]) return -1;
+    position = position * input->shape[d] + index->low;
+  }
+  return position;
+}
+
 static tp_walk_step choose_scalar(void *user, const tp_expr *expr) {
   const scalar_choice *choice = user;
+  const bool is_integer_input = expr->kind == TP_EXPR_READ && !tp_is_float(expr->type) &&
+                                expr->tensor->kind == TP_TENSOR_ARGUMENT;
+  tp_input *input = is_integer_input ? &choice->inputs[expr->tensor->position] : NULL;
+  const int64_t position = input ? position_of(input, expr) : -1;
   int64_t value;
-  if (expr->kind == TP_EXPR_READ && expr->arg_count == 0 && !tp_is_float(expr->type) &&
-      expr->tensor->kind == TP_TENSOR_ARGUMENT && tp_model_value(choice->prover, expr, &value))
-    tp_input_choose(choice->prover->core->arena, &choice->inputs[expr->tensor->position], 0,
-                    (tp_number){.integer = value});
+  if (position >= 0 && tp_model_value(choice->prover, expr, &value))
+    tp_input_choose(choice->prover->core->arena, input, position, (tp_number){.integer = value});
   return expr->flags & TP_HAS_INPUT_READ ? TP_WALK_INTO : TP_WALK_PAST;
 }
 

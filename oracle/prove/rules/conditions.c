@@ -96,6 +96,36 @@ const tp_expr *tp_unguarded(const tp_expr *expr) {
   return is_guard ? kept : expr;
 }
 
+typedef struct {
+  tp_arena *arena;
+  tp_table seen;
+  TP_LIST(const tp_tensor *) tensors;
+} sources;
+
+static tp_walk_step stop_at_undefined(void *user, const tp_expr *expr) {
+  sources *found = user;
+  if (expr->kind == TP_EXPR_UNDEFINED) return TP_WALK_STOP;
+  if (expr->kind == TP_EXPR_READ && expr->tensor->body) {
+    tp_table_entry *entry = tp_table_entry_at(&found->seen, expr->tensor);
+    if (!entry->value) TP_PUSH(found->arena, found->tensors, entry->value = expr->tensor);
+  }
+  return expr->flags & TP_MAY_BE_UNDEFINED ? TP_WALK_INTO : TP_WALK_PAST;
+}
+
+/* Whether `read` is of a loop, and nothing that it is made of, however far back, is undefined. */
+static bool is_defined_loop(tp_core *core, const tp_expr *read) {
+  enum { MAX_TENSORS = 256 };
+  sources found = {core->arena, .seen = {.arena = core->arena}};
+  bool holds = read->tensor->loop && !tp_walk(core, read, stop_at_undefined, &found);
+  for (size_t i = 0; holds && i < found.tensors.count; i++) {
+    const tp_tensor *tensor = found.tensors.items[i];
+    tp_spend(core, 1);
+    holds = i < MAX_TENSORS && !tp_walk(core, tensor->body, stop_at_undefined, &found) &&
+            !(tensor->loop && tp_walk(core, tensor->initial, stop_at_undefined, &found));
+  }
+  return holds;
+}
+
 static const tp_expr *derive(tp_rules *rules, property wanted, const tp_expr *expr) {
   tp_core *core = rules->core;
   if (expr->kind == TP_EXPR_UNDEFINED) return tp_bool(core, false);
@@ -116,7 +146,7 @@ static const tp_expr *derive(tp_rules *rules, property wanted, const tp_expr *ex
                ? tp_bool(core, true)
                : of_all_operands(rules, wanted, expr);
   }
-  if (is_opaque) return tp_bool(core, false);
+  if (is_opaque) return tp_bool(core, wanted == DEFINED && is_defined_loop(core, expr));
   return wanted == DEFINED ? of_all_terms(rules, wanted, expr) : of_float(rules, wanted, expr);
 }
 

@@ -43,7 +43,10 @@ const tp_theorem *tp_rule_requirement(tp_expansion *x, size_t requirement,
     facts = tp_and(core, facts, tp_implies(core, inside, is_true));
   }
   const tp_expr *claim = tp_and(core, tp_surely_defined(rules, wanted.term), wanted.term);
-  if (holds || tp_shows(&step, facts, claim, "defined-behaviour"))
+  const bool is_on_constants =
+      (wanted.term->flags & (TP_HAS_INPUT_READ | TP_HAS_ARGUMENT_READ)) == TP_HAS_INPUT_READ;
+  if (holds || tp_shows(&step, facts, claim, "defined-behaviour") ||
+      (is_on_constants && tp_demand(&step, wanted.guard, tp_bool(core, true), wanted.term)))
     return conclude_about(&step, x, subject, subject->loc);
   tp_obstacle(&step, tp_and(core, wanted.guard, tp_not(core, claim)), wanted.term,
               "undefined behaviour could not be ruled out here");

@@ -49,6 +49,25 @@ static bool is_identity(const flattening *f, const tp_piece *piece) {
 
 static bool flatten(flattening *f, tp_piece piece);
 
+/* Where an integer term is the same for all `extent` values of its variable number `position`,
+ * their sum is one product. */
+static void count_repeats(const flattening *f, tp_piece *piece, size_t position,
+                          const tp_expr *extent) {
+  tp_core *core = f->core;
+  const tp_expr *variable = piece->variables.items[position], *term = piece->term;
+  if (!tp_is_integer(term->type) || term->flags & TP_MAY_BE_UNDEFINED || tp_uses(term, variable))
+    return;
+  const tp_expr *guard =
+      tp_replace(core, piece->guard, tp_lt(core, variable, extent), tp_bool(core, true));
+  if (tp_uses(guard, variable)) return;
+  tp_exprs others = {0};
+  for (size_t i = 0; i < piece->variables.count; i++)
+    if (i != position) TP_PUSH(core->arena, others, piece->variables.items[i]);
+  const tp_expr *count = tp_binary(core, TP_OP_MAX, extent, tp_index(core, 0));
+  term = tp_mul(core, term, tp_convert(core, TP_OP_CAST, term->type, count));
+  *piece = (tp_piece){others, guard, term, piece->is_part};
+}
+
 static bool flatten_reduction(flattening *f, tp_piece piece) {
   tp_core *core = f->core;
   const tp_expr *reduction = piece.term, *extent = reduction->args[1];
@@ -57,7 +76,11 @@ static bool flatten_reduction(flattening *f, tp_piece piece) {
   TP_PUSH(core->arena, piece.variables, variable);
   piece.guard = tp_and(core, piece.guard, tp_lt(core, variable, extent));
   piece.term = tp_substitute(core, reduction->args[2], &reduction->args[0], &variable, 1);
-  return flatten(f, piece);
+  const size_t first = f->pieces->count;
+  if (!flatten(f, piece)) return false;
+  for (size_t i = first; f->op == TP_OP_ADD && f->distributes && i < f->pieces->count; i++)
+    count_repeats(f, &f->pieces->items[i], piece.variables.count - 1, extent);
+  return true;
 }
 
 static bool flatten_cases(flattening *f, tp_piece piece, const tp_expr *condition) {

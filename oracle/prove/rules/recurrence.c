@@ -39,6 +39,13 @@ bool tp_reads_other_state(tp_recurrence *r, const tp_expr *expr) {
   return tp_walk(r->core, expr, stop_at_other_state, r);
 }
 
+static tp_walk_step stop_at_own_state(void *user, const tp_expr *expr) {
+  const tp_recurrence *r = user;
+  if (expr == r->old || !(expr->flags & TP_HAS_CARRIED_READ)) return TP_WALK_PAST;
+  const bool is_own = expr->kind == TP_EXPR_READ && expr->tensor->loop == r->carried->loop;
+  return is_own ? TP_WALK_STOP : TP_WALK_INTO;
+}
+
 typedef struct {
   tp_recurrence *r;
   tp_step *step;
@@ -61,25 +68,57 @@ const tp_expr *tp_with_summaries(tp_recurrence *r, tp_step *step, const tp_expr 
                     expr);
 }
 
+/* Whether `read` is of an element of the loop's state that no earlier iteration can have changed.
+ */
+static bool is_untouched(tp_recurrence *r, const tp_expr *facts, const tp_expr *read) {
+  tp_core *core = r->core;
+  const tp_tensor *carried = read->tensor;
+  const tp_expr *counter = r->carried->loop->counter;
+  bool applies = r->expansion->plan.splits_rows && carried->loop == r->carried->loop;
+  for (size_t i = 0; applies && i < read->arg_count; i++)
+    applies = i < carried->capture_count ? read->args[i] == r->old->args[i]
+                                         : tp_is_on_indices(core, read->args[i]);
+  if (!applies) return false;
+  const tp_expr **args = TP_COPY_ARRAY(core->arena, const tp_expr *, read->args, read->arg_count);
+  const tp_expr *earlier = args[carried->capture_count - 1] =
+      tp_variable(core, carried->loop->trip_count);
+  const tp_expr *may_change = tp_substitute(core, tp_loop_may_change(core, carried),
+                                            carried->params, args, read->arg_count);
+  return tp_shows(&r->grounds, tp_and(core, facts, tp_lt(core, earlier, counter)),
+                  tp_not(core, may_change), "untouched-element");
+}
+
+/* An index that is read from a tensor is known only by the condition of the store that uses it. */
+static bool is_defined_index(const tp_expr *expr) {
+  return !(expr->flags & (TP_MAY_BE_UNDEFINED | TP_HAS_REDUCE | TP_HAS_FLOAT));
+}
+
 /* Reshapes spell the element's own index in ways that only Z3 sees through. */
+static const tp_expr *unify_read(tp_recurrence *r, const tp_expr *facts, const tp_expr *read) {
+  tp_core *core = r->core;
+  bool is_own = read->tensor == r->carried;
+  for (size_t i = 0; is_own && i < read->arg_count; i++)
+    is_own =
+        is_defined_index(read->args[i]) &&
+        tp_shows(&r->grounds, facts, tp_eq(core, read->args[i], r->old->args[i]), "own-element");
+  if (is_own) return r->old;
+  if (!is_untouched(r, facts, read)) return read;
+  const tp_expr *initial = tp_expand_in(&r->grounds, r->expansion, read->tensor->initial);
+  return tp_substitute(core, initial, read->tensor->params, read->args, read->arg_count);
+}
+
 static const tp_expr *unify_reads(tp_recurrence *r, const tp_expr *facts, const tp_expr *expr) {
   tp_core *core = r->core;
   if (expr->kind == TP_EXPR_REDUCE || !tp_reads_other_state(r, expr)) return expr;
   tp_check_stack(core->ctx);
   tp_spend(core, 16);
-  if (expr->kind == TP_EXPR_READ) {
-    bool is_own = expr->tensor == r->carried;
-    for (size_t i = 0; is_own && i < expr->arg_count; i++)
-      is_own =
-          tp_is_on_indices(core, expr->args[i]) &&
-          tp_shows(&r->grounds, facts, tp_eq(core, expr->args[i], r->old->args[i]), "own-element");
-    return is_own ? r->old : expr;
-  }
-  const tp_expr *branch = tp_branch_of(core, expr);
+  if (expr->kind == TP_EXPR_READ) return unify_read(r, facts, expr);
+  const bool branches = expr->kind == TP_EXPR_SELECT && is_defined_index(expr->args[0]);
   const tp_expr **args = TP_NEW_ARRAY(core->arena, const tp_expr *, expr->arg_count);
   for (size_t i = 0; i < expr->arg_count; i++) {
     const tp_expr *known = facts;
-    if (branch && i > 0) known = tp_and(core, facts, i == 1 ? branch : tp_not(core, branch));
+    if (branches && i > 0)
+      known = tp_and(core, facts, i == 1 ? expr->args[0] : tp_not(core, expr->args[0]));
     args[i] = unify_reads(r, known, expr->args[i]);
   }
   return tp_rebuild(core, expr, args);
@@ -147,7 +186,12 @@ static void summarize(tp_expansion *x, const tp_tensor *carried, tp_summary *sum
   const tp_expr *body = tp_expand_in(&r.grounds, x, carried->body);
   r.raw_update = unify_reads(&r, r.facts, tp_prune(rules, r.facts, body));
   r.update = tp_with_summaries(&r, &r.grounds, r.raw_update);
-  if (!tp_reads_other_state(&r, r.update)) r.touches = touch_condition(&r, r.update);
+  const bool stands_alone = !tp_reads_other_state(&r, r.update);
+  r.has_inner_state =
+      !stands_alone && x->plan.splits_rows && !tp_walk(core, r.update, stop_at_own_state, &r);
+  if (stands_alone || r.has_inner_state) r.touches = touch_condition(&r, r.update);
+  if (r.has_inner_state)
+    r.touches = tp_and(core, r.touches, tp_with_aliases(rules, tp_loop_may_change(core, carried)));
   rules->tactics.summarize(rules->tactics.user, &r);
 }
 

@@ -16,6 +16,7 @@ struct tp_recurrence {
   const tp_expr *raw_update; /* With reads of the loop's other tensors. */
   const tp_expr *update;     /* With their summaries, where they have one. */
   const tp_expr *touches;
+  bool has_inner_state; /* The update reads an inner loop, which may read what this one carries. */
   tp_table holds_old;
 };
 

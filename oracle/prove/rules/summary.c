@@ -32,7 +32,8 @@ static const tp_expr *updated_once(tp_recurrence *r, const tp_expr *when) {
   return tp_select(core, has_run, at_iteration(r, update, when), r->initial);
 }
 
-/* Owner. If no iteration but `owner` touches an element, that one alone decides it. */
+/* Owner. If no iteration but `owner` touches an element, that one alone decides it. An inner loop
+ * that it runs stays a read, and starts from what this loop carries at that iteration. */
 bool tp_rule_owner(tp_recurrence *r, const tp_expr *owner) {
   tp_core *core = r->core;
   tp_step step = tp_begin_summary(r, TP_RULE_OWNER);
@@ -48,7 +49,8 @@ bool tp_rule_owner(tp_recurrence *r, const tp_expr *owner) {
 bool tp_rule_last_writer(tp_recurrence *r, const tp_expr *writer) {
   tp_core *core = r->core;
   tp_step step = tp_begin_summary(r, TP_RULE_LAST_WRITER);
-  if (!is_iteration(r, writer, true) || tp_holds_old(r, update_if_touched(r))) return false;
+  if (r->has_inner_state || !is_iteration(r, writer, true) || tp_holds_old(r, update_if_touched(r)))
+    return false;
   const tp_loop *loop = r->carried->loop;
   const tp_expr *has_run = tp_and(core, tp_lt(core, loop->counter, r->iterations),
                                   tp_le(core, r->iterations, loop->trip_count));
@@ -104,7 +106,7 @@ const tp_expr *tp_over_iterations(tp_recurrence *r, tp_step *step, tp_op op, con
 bool tp_rule_accumulation(tp_recurrence *r) {
   tp_core *core = r->core;
   tp_step step = tp_begin_summary(r, TP_RULE_ACCUMULATION);
-  const tp_op op = r->touches ? accumulating_op(r, r->update) : TP_OP_COUNT;
+  const tp_op op = r->touches && !r->has_inner_state ? accumulating_op(r, r->update) : TP_OP_COUNT;
   const tp_expr *term = op == TP_OP_COUNT ? NULL : accumulated(r, op, r->update);
   if (!term) return false;
   const tp_expr *guard = tp_weaken(core, r->touches, r->carried->loop->counter);

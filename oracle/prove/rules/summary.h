@@ -12,7 +12,8 @@ const tp_expr *tp_recurrence_counter(const tp_recurrence *recurrence);
 /* The counter's last value among the iterations that have run. */
 const tp_expr *tp_recurrence_latest(const tp_recurrence *recurrence);
 /* False where the iteration leaves the element as it is. NULL if the update reads other state of
- * the loop, and only tp_rule_rescaling() can hold. */
+ * the loop, and only tp_rule_rescaling() can hold. An inner loop may do so if the plan splits rows.
+ */
 const tp_expr *tp_recurrence_touches(const tp_recurrence *recurrence);
 
 /* Each gives the tensor its summary, or returns false. They state themselves in their files. */

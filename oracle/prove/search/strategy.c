@@ -7,6 +7,7 @@ enum {
   SHALLOW_DEPTH = 6,
   SHALLOW_COUNT = 48,
   DIRECT_STEPS = 30000000,
+  ROW_STEPS = 5000000,
   DOUBTFUL_STEPS = 1500000,
   UNCUT_STEPS = 200000
 };
@@ -69,6 +70,9 @@ static void prove_directly(obligations *o) {
   tp_forget_expansions(prover);
   if (!tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o) || prover->theorem) return;
   if (!has_loop(&o->pairing.before) && !has_loop(&o->pairing.after)) return;
+  tp_use_expansion(prover, (tp_expansion_plan){.splits_rows = true});
+  tp_within_steps(prover, ROW_STEPS, prove_what_is_left, o);
+  if (prover->theorem) return;
   tp_use_expansion(prover, (tp_expansion_plan){.unrolls = true});
   tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o);
 }
