@@ -21,6 +21,8 @@ static const tp_float_format formats[] = {
     [TP_F8E3M4] = {"f8E3M4", 8, 5, -2, 15.5, TP_SPECIALS_IEEE},
     [TP_F4E2M1FN] = {"f4E2M1FN", 4, 2, 0, 6, TP_SPECIALS_NONE},
     [TP_F8E8M0FNU] = {"f8E8M0FNU", 8, 1, -127, 0x1p127, TP_SPECIALS_NAN_ALL_ONES},
+    [TP_F6E2M3FN] = {"f6E2M3FN", 6, 4, 0, 7.5, TP_SPECIALS_NONE},
+    [TP_F6E3M2FN] = {"f6E3M2FN", 6, 3, -2, 28, TP_SPECIALS_NONE},
 };
 
 #define DECADE(p) p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9"

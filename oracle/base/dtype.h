@@ -22,11 +22,11 @@ typedef struct tp_float_format {
 } tp_float_format;
 
 static inline bool tp_is_float(tp_dtype type) {
-  return type >= TP_F64 && type <= TP_F8E8M0FNU;
+  return type >= TP_F64 && type <= TP_F6E3M2FN;
 }
 /* A format that holds quantized data, but in which nothing is computed. */
 static inline bool tp_is_storage_only(tp_dtype type) {
-  return type == TP_F4E2M1FN || type == TP_F8E8M0FNU;
+  return type >= TP_F4E2M1FN && type <= TP_F6E3M2FN;
 }
 static inline bool tp_is_unsigned(tp_dtype type) {
   return type > TP_UINT(0) && type <= TP_U64;

@@ -161,7 +161,8 @@ static const tp_expr *apply_keeping_poison(tp_core *core, tp_op op,
 static void refuse_storage_type(tp_core *core, tp_dtype type) {
   if (tp_is_storage_only(type))
     tp_raise(core->ctx, TP_UNSUPPORTED, core->loc,
-             "%s is supported only where it is moved or widened", tp_dtype_name(type));
+             "%s is supported only where it is moved or converted to and from floats",
+             tp_dtype_name(type));
 }
 
 const tp_expr *tp_apply(tp_core *core, tp_op op, const tp_expr *const *operands) {
@@ -233,8 +234,9 @@ const tp_expr *tp_convert(tp_core *core, tp_op op, tp_dtype to, const tp_expr *o
   operand = tp_narrowed(core, operand);
   const tp_dtype from = operand->type;
   if (to == from) return operand;
-  refuse_storage_type(core, to);
-  if (op == TP_OP_BITCAST || !tp_is_float(to)) refuse_storage_type(core, from);
+  if (op != TP_OP_BITCAST && !tp_is_float(to)) refuse_storage_type(core, from);
+  if (op != TP_OP_BITCAST && (to == TP_F8E8M0FNU || !tp_is_float(from)))
+    refuse_storage_type(core, to);
   if (op == TP_OP_BITCAST && tp_is_op(operand, op) && operand->args[0]->type == to)
     return operand->args[0];
   if (op == TP_OP_BITCAST) refuse_bits_of_nan(core, operand);

@@ -43,6 +43,9 @@ static tp_number generate(tp_pattern pattern, tp_dtype type, uint64_t bits) {
   const int sign = bits & 1 ? -1 : 1;
   const int64_t draw = (int64_t)(bits >> 8);
   const double mantissa = sign * (1 + (double)(bits >> 12) * 0x1p-52);
+  /* A scale has no sign and no zero. */
+  if (type == TP_F8E8M0FNU && pattern < TP_PATTERN_BINADES && pattern != TP_PATTERN_SPECIALS)
+    return from_real(type, pattern > TP_PATTERN_ONES ? ldexp(1, (int)(draw % 5) - 2) : 1);
   if (type == TP_I1 && pattern > TP_PATTERN_ONES) return from_integer(type, draw & 1);
   switch (pattern) {
   case TP_PATTERN_ZEROS: return from_integer(type, 0);
@@ -116,12 +119,20 @@ static tp_number generated_element(const tp_input *input, int64_t position) {
   return from_real(input->type, input->offset + input->scale * number.real);
 }
 
-tp_number tp_input_element(const tp_input *input, int64_t position) {
-  if (input->elements) return tp_load(input->type, input->elements, (size_t)position);
+static tp_number drawn_element(const tp_input *input, int64_t position) {
   const tp_number *chosen = tp_table_get(&input->chosen, &position, sizeof position);
   if (chosen) return input->limits.binds_chosen ? confine(input, *chosen) : *chosen;
   const tp_number number = generated_element(input, position);
   return input->limits.is_set ? confine(input, number) : number;
+}
+
+/* The storage formats lack NaN, or zero and a sign, so what is drawn for any float may not fit. */
+tp_number tp_input_element(const tp_input *input, int64_t position) {
+  if (input->elements) return tp_load(input->type, input->elements, (size_t)position);
+  const tp_number number = drawn_element(input, position);
+  if (!tp_is_storage_only(input->type)) return number;
+  const double real = input->type == TP_F8E8M0FNU && number.real == 0 ? 1 : number.real;
+  return (tp_number){.real = tp_float_decode(input->type, tp_float_encode(input->type, real))};
 }
 
 bool tp_input_is_plain(const tp_input *input) {

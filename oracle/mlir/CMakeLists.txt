@@ -14,6 +14,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/attention.c
   dialects/iree/bindings.c
   dialects/iree/dispatch.c
+  dialects/iree/exp_reduction.c
   dialects/iree/flow.c
   dialects/iree/globals.c
   dialects/iree/hal.c
@@ -21,7 +22,9 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/identities.c
   dialects/iree/im2col.c
   dialects/iree/indexing.c
+  dialects/iree/narrowing.c
   dialects/iree/ordering.c
+  dialects/iree/spectral.c
   dialects/iree/ukernels.c
   dialects/linalg/generic.c
   dialects/linalg/in_order.c

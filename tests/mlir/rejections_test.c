@@ -179,7 +179,8 @@ static const rejection unsupported[] = {
     {"a cast from index to f32", FUNC("`linalg.fill ins(%i : index) outs(%v : " V ") -> " V)},
     {"the function `sin`", FUNC("`linalg.elementwise kind=#linalg.elementwise_kind<sin> ins(%v : " V
                                 ") outs(%v : " V ") -> " V)},
-    {"@g has no body", FUNC("`call @g() : () -> ()") "func.func private @g(i32 {a.b}) -> i32"},
+    {"@g, which has no body",
+     FUNC("`call @g() : () -> ()") "func.func private @g(i32 {a.b}) -> i32"},
     {"the call of @f is recursive",
      FUNC("call @g() : () -> ()") "func.func @g() { `call @f() : () -> () return }"},
 };

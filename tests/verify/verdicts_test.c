@@ -12,6 +12,7 @@ static const char *verdict_of(tp_context *ctx, const tp_func *before, const tp_f
   options.timeout_seconds = 200;
   tp_report *report;
   const tp_status status = tp_verify(ctx, before, after, &options, &report);
+  if (status == TP_UNSUPPORTED) return "unsupported";
   if (status != TP_OK)
     return status == TP_INVALID_INPUT ? "invalid"
                                       : tp_diagnostic_message(tp_context_diagnostic(ctx));
@@ -58,7 +59,7 @@ static void gives_the_verdict_in_each_name(void **state) {
 }
 
 int main(void) {
-  static const topic topics[] = {{"scalars"},  {"tensors"}, {"loops"}, {"softmax"},
-                                 {"promises"}, {"buffers"}, {"edges"}};
+  static const topic topics[] = {{"scalars"}, {"tensors"}, {"loops"}, {"softmax"}, {"promises"},
+                                 {"buffers"}, {"edges"},   {"rows"},  {"iree"}};
   return RUN_ROWS(topics, gives_the_verdict_in_each_name);
 }

@@ -23,10 +23,12 @@ enum {
   TP_F8E4M3FNUZ = 9,
   TP_F8E4M3B11FNUZ = 10,
   TP_F8E3M4 = 11,
-  /* The elements and scales of microscaled operands. No function that tileproof reads has them. */
+  /* The elements and scales of microscaled operands. Nothing is computed in them. */
   TP_F4E2M1FN = 12,  /* Has no NaN or infinity, and saturates. */
   TP_F8E8M0FNU = 13, /* Powers of two from 2^-127 to 2^127, and NaN. */
-  TP_INDEX = 0x80,   /* MLIR's index; stored as int64_t. */
+  TP_F6E2M3FN = 14,  /* These two have no NaN or infinity either, and saturate. */
+  TP_F6E3M2FN = 15,
+  TP_INDEX = 0x80, /* MLIR's index; stored as int64_t. */
   TP_I1 = 0x101,
   TP_I4 = 0x104,
   TP_I8 = 0x108,

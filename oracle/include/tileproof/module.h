@@ -29,7 +29,8 @@ TP_API const tp_func *tp_module_func(const tp_module *module, size_t position);
 /* The first function with this tp_func_name(), or NULL. */
 TP_API const tp_func *tp_module_find(const tp_module *module, const char *name);
 /* The function of `module` that corresponds to `func` of another module, or NULL. Names decide.
- * Where a name repeats in either file, so do the chunk and the enclosing modules. */
+ * Where a name repeats in either file, so do the chunk and the enclosing modules. The only function
+ * of an executable may have been renamed. */
 TP_API const tp_func *tp_module_counterpart(const tp_module *module, const tp_func *func);
 
 /* The symbol, without `@` or quotes. */

@@ -1,5 +1,5 @@
 /* Calls, which are inlined; returns; assertions. */
-#include "mlir/lower/lowering.h"
+#include "mlir/lower/opaque.h"
 #include "mlir/syntax/parser.h"
 
 #include <string.h>
@@ -25,10 +25,14 @@ static void parse_call(tp_parser *p, tp_operation *op) {
   tp_parse_functional_type(p, op);
 }
 
-/* tp_lower() has checked that the callee exists and that the calls end. */
+/* tp_lower() has checked that the callee is declared and that the calls end. */
 static void lower_call(tp_lowering *l, const tp_operation *op) {
-  const tp_func *callee =
-      tp_find_callee(l->func, tp_get_attr(l->ctx, op, "callee", TP_ATTR_SYMBOL)->text);
+  const char *name = tp_get_attr(l->ctx, op, "callee", TP_ATTR_SYMBOL)->text;
+  const tp_func *callee = tp_find_callee(l->func, name);
+  if (!callee) {
+    tp_call_external(l, op, name, false);
+    return;
+  }
   const tp_ssa_list *arguments = &callee->body->arguments;
   tp_check_operand_count(l, op, arguments->count);
   for (size_t i = 0; i < arguments->count; i++) {

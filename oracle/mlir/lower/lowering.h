@@ -29,6 +29,7 @@ typedef struct tp_lowering {
   unsigned
       contracted_truncations; /* 1 << type for each format so far truncated under `contract`. */
   tp_table known_ranges, found_ranges, inductions, digits; /* Of wrapping.c. */
+  tp_table bitcasts; /* From the tensor that one gives to the tensor that it took. */
 } tp_lowering;
 
 /* Values (lowering.c). A scalar may be bound and read as an expression or as a tensor of rank 0. A

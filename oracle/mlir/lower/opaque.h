@@ -11,13 +11,24 @@ typedef struct tp_opaque_operand {
   tp_loc loc;
 } tp_opaque_operand;
 
+typedef struct tp_opaque_call {
+  const tp_operation *op;
+  const char *subject;     /* Of the sentence that says that it is not supported. */
+  const char *description; /* All but the values of its operands. */
+} tp_opaque_call;
+
 /* Those that one function has run. */
 typedef struct tp_opaque_calls {
-  TP_LIST(const tp_operation *) ops;
-  TP_LIST(const char *) descriptions;
+  TP_LIST(tp_opaque_call) made;
   TP_LIST(tp_opaque_operand) operands;
   tp_table handles; /* From a result whose type has no model to a name for it. */
+  tp_table pure;    /* From a pure op and its operands to its place in `made`. */
 } tp_opaque_calls;
+
+/* Lowers in the same way a call of what the file does not define. A pure one touches no global. */
+void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee, bool is_pure);
+/* From here on, a pair that is not proved is unsupported: "`subject` is not supported". */
+void tp_count_only_proof(tp_lowering *l, const tp_operation *op, const char *subject);
 
 /* Raises TP_UNSUPPORTED unless `after` has run all that `before` did. */
 void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after);

@@ -88,7 +88,9 @@ static void survey_op(const tp_operation *op, void *user) {
   if (!tp_lists_word("func.call util.call", op->name)) return;
   const char *name = tp_get_attr(ctx, op, "callee", TP_ATTR_SYMBOL)->text;
   const tp_func *callee = tp_find_callee(s->func, name);
-  if (!callee) tp_op_unsupported(ctx, op, "@%s has no body in this file", name);
+  if (!callee && !tp_table_get(&s->func->symbols->funcs, name, strlen(name)))
+    tp_op_unsupported(ctx, op, "@%s has no body in this file", name);
+  if (!callee) return;
   const size_t *known = tp_table_get_at(s->inlined_counts, callee);
   if (known && *known == 0) tp_op_unsupported(ctx, op, "the call of @%s is recursive", name);
   s->inlined_count += known ? *known : survey_func(s->arena, s->inlined_counts, callee);

@@ -167,11 +167,16 @@ static speller speller_for(tp_arena *arena, const tp_source *source) {
                    .values = {.arena = arena}};
 }
 
-const char *tp_canonical_op_text(tp_arena *arena, const tp_operation *op) {
-  speller s = speller_for(arena, op->text.source);
+const char *tp_canonical_span(tp_arena *arena, tp_loc text) {
+  speller s = speller_for(arena, text.source);
   TP_PUSH(arena, s.visible, NULL);
-  spell(&s, (tp_loc){s.source, op->loc.offset, op->text.offset + op->text.length - op->loc.offset});
+  spell(&s, text);
   return tp_text_string(&s.text);
+}
+
+const char *tp_canonical_op_text(tp_arena *arena, const tp_operation *op) {
+  const size_t end = op->text.offset + op->text.length;
+  return tp_canonical_span(arena, (tp_loc){op->text.source, op->loc.offset, end - op->loc.offset});
 }
 
 const char *tp_canonical_text(tp_arena *arena, const tp_func *func) {

@@ -11,6 +11,8 @@ const char *tp_canonical_text(tp_arena *arena, const tp_func *func);
 
 /* The same for one op, without the names of its results. */
 const char *tp_canonical_op_text(tp_arena *arena, const tp_operation *op);
+/* The same for any part of a file, such as an attribute. */
+const char *tp_canonical_span(tp_arena *arena, tp_loc text);
 
 /* Whether the two have one canonical text. */
 bool tp_is_echo(tp_context *ctx, const tp_func *a, const tp_func *b);

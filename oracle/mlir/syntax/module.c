@@ -88,9 +88,32 @@ const tp_func *tp_module_find(const tp_module *module, const char *name) {
   return named ? named->items[0] : NULL;
 }
 
+static bool are_named_alike(const tp_symbols *a, const tp_symbols *b) {
+  while (a && !a->name) a = a->outer;
+  while (b && !b->name) b = b->outer;
+  return a && b ? strcmp(a->name, b->name) == 0 && are_named_alike(a->outer, b->outer) : a == b;
+}
+
+/* A pass may rename the function of an executable, since it is reached through an export. That is
+ * known for sure where it is the only one in it, before and after. */
+static const tp_func *renamed(const tp_module *module, const tp_func *func) {
+  if (!func->is_nested || func->symbols->bodies.count != 1) return NULL;
+  const tp_func *found = NULL;
+  for (size_t i = 0; i < module->funcs.count; i++) {
+    const tp_func *other = module->funcs.items[i];
+    if (!other->is_nested || other->chunk != func->chunk ||
+        !are_named_alike(other->symbols, func->symbols))
+      continue;
+    if (found) return NULL;
+    found = other;
+  }
+  return found;
+}
+
 const tp_func *tp_module_counterpart(const tp_module *module, const tp_func *func) {
   const tp_funcs *named = funcs_named(module, func->name);
-  if (named && named->count == 1 && funcs_named(func->module, func->name)->count == 1)
+  if (!named) return renamed(module, func);
+  if (named->count == 1 && funcs_named(func->module, func->name)->count == 1)
     return named->items[0];
   return tp_table_get(&module->by_path, func->path, strlen(func->path));
 }

@@ -12,6 +12,7 @@ typedef struct tp_symbols {
   const char *name;     /* Of the module, or NULL. */
   bool renames_exports; /* An executable that exports a function under another name. */
   tp_table funcs;       /* Declarations too, which have no body. */
+  tp_table others;      /* The names of its executables and modules. */
   tp_table globals;     /* To a tp_global. */
   TP_LIST(const tp_func *) initializers, bodies; /* In the order of the text. */
   const tp_attrs *attrs;                         /* Of the module, or NULL. */

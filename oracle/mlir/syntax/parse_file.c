@@ -19,6 +19,7 @@ static tp_symbols *new_symbols(tp_arena *arena, const tp_symbols *outer) {
   tp_symbols *symbols = TP_NEW(arena, tp_symbols);
   *symbols = (tp_symbols){.outer = outer,
                           .funcs.arena = arena,
+                          .others.arena = arena,
                           .globals.arena = arena,
                           .resources.arena = arena,
                           .aliases.arena = arena};
@@ -204,8 +205,11 @@ static void parse_initializer(file_parser *file, tp_symbols *symbols, tp_operati
 
 static void parse_member(file_parser *file, tp_symbols *symbols);
 
-static void parse_module(file_parser *file, const tp_symbols *outer, tp_operation *op,
-                         bool is_generic) {
+static void note_other(tp_symbols *symbols, const char *name) {
+  tp_table_entry_for(&symbols->others, name, strlen(name))->value = name;
+}
+
+static void parse_module(file_parser *file, tp_symbols *outer, tp_operation *op, bool is_generic) {
   tp_parser *p = &file->parser;
   tp_symbols *symbols = new_symbols(p->arena, outer);
   if (is_generic) {
@@ -226,6 +230,7 @@ static void parse_module(file_parser *file, const tp_symbols *outer, tp_operatio
   symbols->attrs = TP_COPY_ARRAY(p->arena, tp_attrs, &op->attrs, 1);
   if (tp_has_attr(op, "sym_name"))
     symbols->name = tp_get_attr(p->ctx, op, "sym_name", TP_ATTR_STRING)->text;
+  if (symbols->name) note_other(outer, symbols->name);
 }
 
 /* The name that an op of unknown syntax defines. `text` is all of the op. */
@@ -347,6 +352,7 @@ static void parse_member(file_parser *file, tp_symbols *symbols) {
       tp_note_global(p, &op, is_generic, &symbols->globals);
     tp_skip_operation(p);
     const tp_loc text = tp_since(p, start);
+    if (strstr(op.name, "executable")) note_other(symbols, symbol_in(p->arena, text));
     if (!is_function_op(tp_token_at(p->source->text + start)))
       parse_nested(file, symbols, text);
     else if (has_body(text))

@@ -134,9 +134,7 @@ bool tp_at_type(const tp_parser *p) {
   memcpy(word, p->source->text + p->at, length);
   const char *integer = word + (word[0] == 's' || word[0] == 'u');
   return (integer[0] == 'i' && integer[1] && !integer[1 + strspn(integer + 1, "0123456789")]) ||
-         tp_lists_word("tensor vector memref complex tuple none tf32 f80 f128 "
-                       "f6E2M3FN f6E3M2FN",
-                       word);
+         tp_lists_word("tensor vector memref complex tuple none tf32 f80 f128", word);
 }
 
 /* `si8` and `ui8` hold what `i8` does. NULL if neither comes next. */

@@ -15,8 +15,32 @@ static tp_dtype target_of(const tp_operation *op, size_t result) {
   return op->results.items[result]->type->dtype;
 }
 
+/* MLIR and IREE execute a conversion to f8E8M0FNU by taking the exponent field of an f32. */
+static const tp_expr *exponent_of(tp_core *core, const tp_expr *value) {
+  enum { FRACTION_BITS = 23 };
+  const tp_expr *bits =
+      tp_convert(core, TP_OP_BITCAST, TP_I32, tp_convert(core, TP_OP_CAST, TP_F32, value));
+  bits = tp_binary(core, TP_OP_SHRU, bits, tp_integer(core, TP_I32, FRACTION_BITS));
+  return tp_convert(core, TP_OP_BITCAST, TP_F8E8M0FNU, tp_convert(core, TP_OP_CAST, TP_I8, bits));
+}
+
+/* A format with neither infinity nor NaN saturates, and has no value for a NaN. */
+static const tp_expr *as_float(tp_core *core, tp_dtype to, const tp_expr *value) {
+  if (to == value->type || !tp_is_storage_only(to)) return tp_convert(core, TP_OP_CAST, to, value);
+  if (to == TP_F8E8M0FNU) return exponent_of(core, value);
+  if (value->type != TP_F64) value = tp_convert(core, TP_OP_CAST, TP_F32, value);
+  const double largest = tp_float_format_of(to)->largest;
+  const tp_expr *clamped = tp_binary(core, TP_OP_MAX, value, tp_real(core, value->type, -largest));
+  clamped = tp_binary(core, TP_OP_MIN, clamped, tp_real(core, value->type, largest));
+  return tp_poison_unless(core, tp_not(core, tp_unary(core, TP_OP_ISNAN, value)),
+                          tp_convert(core, TP_OP_CAST, to, clamped));
+}
+
 static const tp_expr *convert(tp_lowering *l, const tp_operation *op, const tp_expr *operand) {
   tp_core *core = l->core;
+  const bool is_between_floats = tp_is_float(operand->type) && tp_is_float(target_of(op, 0));
+  if (is_between_floats && op->def->code == TP_OP_CAST)
+    return as_float(core, target_of(op, 0), operand);
   if (!tp_has_attr(op, "nonNeg") || !tp_lists_word(op->def->properties, "nonNeg"))
     return tp_convert(core, (tp_op)op->def->code, target_of(op, 0), operand);
   operand = tp_wrapped(l, operand);
@@ -97,6 +121,37 @@ static const tp_expr *compute_bitcast(tp_lowering *l, const tp_operation *op,
   return to == x[0]->type ? x[0] : convert(l, op, x[0]);
 }
 
+/* `%value, %scale flags : type, type to type` */
+static void parse_scaling(tp_parser *p, tp_operation *op) {
+  if (tp_parse_operands(p, op) != 2) tp_expected(p, "a value and a scale");
+  tp_parse_flags(p, op);
+  for (size_t i = 0; i < 2; i++) {
+    tp_expect(p, i ? "," : ":");
+    tp_parse_type_of(p, op->operands.items[i]);
+  }
+  tp_expect(p, "to");
+  tp_add_result(p, op, tp_parse_type(p));
+}
+
+/* Only a scale's exponent counts. It multiplies or divides in the wider of the two other types. */
+static const tp_expr *compute_scaling(tp_lowering *l, const tp_operation *op,
+                                      const tp_expr *const *x, size_t result) {
+  tp_core *core = l->core;
+  const tp_dtype to = target_of(op, result);
+  const bool extends = op->def->code == TP_OP_MUL;
+  const tp_dtype wide = extends ? to : x[0]->type, narrow = extends ? x[0]->type : to;
+  check_conversion(l, op,
+                   tp_is_float(to) && tp_is_float(x[1]->type) &&
+                       tp_dtype_bits(wide) > tp_dtype_bits(narrow));
+  if (x[1]->type != TP_F8E8M0FNU && tp_dtype_bits(x[1]->type) < 16)
+    tp_op_unsupported(l->ctx, op, "a scale of %s is not supported", tp_dtype_name(x[1]->type));
+  const tp_expr *scale = as_float(core, wide, as_float(core, TP_F8E8M0FNU, x[1]));
+  return as_float(core, to,
+                  tp_binary(core, (tp_op)op->def->code, as_float(core, wide, x[0]), scale));
+}
+
+static const tp_elementwise scaling = {compute_scaling, .takes = TP_FLOATS,
+                                       .has_mixed_operands = true};
 const tp_elementwise tp_index_cast = {compute_index_cast, .takes = TP_INTEGERS,
                                       .commutes_with_wrapping = true},
                      tp_bitcast = {compute_bitcast, .takes = TP_FLOATS | TP_FIXED_INTEGERS};
@@ -127,6 +182,10 @@ const tp_op_def tp_cast_ops[] = {
     CONVERSION("fptoui", CASTU, to_integer, ""),
     CONVERSION("index_cast", CAST, tp_index_cast, ""),
     CONVERSION("index_castui", CASTU, tp_index_cast, "nonNeg"),
+    {"arith.scaling_extf", parse_scaling, tp_lower_elementwise, .operands = 2,
+     .properties = "fastmath", .code = TP_OP_MUL, .data = &scaling},
+    {"arith.scaling_truncf", parse_scaling, tp_lower_elementwise, .operands = 2,
+     .properties = "fastmath roundingmode", .code = TP_OP_DIVF, .data = &scaling},
     CONVERSION("bitcast", BITCAST, tp_bitcast, ""),
     {0},
 };

@@ -2,6 +2,7 @@
  * tensor that goes in or comes out. Its body runs once: it has not been split into workgroups. */
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/lower/memory/memory.h"
+#include "mlir/lower/opaque.h"
 #include "mlir/syntax/module.h"
 
 #include <string.h>
@@ -272,11 +273,37 @@ static void lower_workgroups(tp_lowering *l, const tp_operation *op) {
   take_results(l, op, results);
 }
 
-/* `executable::@entry` */
-static const tp_func *entry_point(tp_lowering *l, const tp_operation *op) {
+/* `executable::@entry`; or nothing, if there are several. */
+static const char *entry_path(tp_lowering *l, const tp_operation *op) {
   const tp_attr *entries = tp_get_attr(l->ctx, op, "entry_points", TP_ATTR_ARRAY);
   const bool is_one = entries->items.count == 1 && entries->items.items[0]->kind == TP_ATTR_SYMBOL;
-  const char *path = is_one ? entries->items.items[0]->text : "", *last = strrchr(path, '@');
+  return is_one ? entries->items.items[0]->text : "";
+}
+
+static bool is_in_another_file(const tp_lowering *l, const char *path) {
+  const size_t length = strcspn(path, ":");
+  for (const tp_symbols *scope = l->func->symbols; scope; scope = scope->outer)
+    if (tp_table_get(&scope->others, path, length) || tp_table_get(&scope->funcs, path, length))
+      return false;
+  return length > 0;
+}
+
+/* The workload is an operand like the others, since the grid's size may decide the results. */
+static void dispatch_externally(tp_lowering *l, const tp_operation *op, const char *path) {
+  const tp_integers segments = tp_get_integers(l->arena, op, "operandSegmentSizes");
+  if (segments.count != SEGMENT_COUNT ||
+      (uint64_t)segments.items[RESULT_SIZES] > op->operands.count)
+    tp_op_invalid(l->ctx, op, "its operands are not in four groups");
+  tp_call_external(
+      l, op, tp_format(l->arena, "%s[%lld]", path, (long long)segments.items[WORKLOAD]), true);
+  size_t next_size = op->operands.count - (size_t)segments.items[RESULT_SIZES];
+  for (size_t i = 0; i < op->results.count; i++)
+    tp_with_stated_sizes(l, op, tp_tensor_of(l, op->results.items[i]), tp_result_type(l, op, i),
+                         &next_size, false);
+}
+
+static const tp_func *entry_point(tp_lowering *l, const tp_operation *op, const char *path) {
+  const char *last = strrchr(path, '@');
   const tp_funcs *named =
       last ? tp_table_get(&l->func->module->by_name, last + 1, strlen(last + 1)) : NULL;
   const tp_func *found = NULL;
@@ -295,7 +322,12 @@ static const tp_func *entry_point(tp_lowering *l, const tp_operation *op) {
 }
 
 static void lower_dispatch(tp_lowering *l, const tp_operation *op) {
-  const tp_func *callee = entry_point(l, op);
+  const char *path = entry_path(l, op);
+  if (is_in_another_file(l, path)) {
+    dispatch_externally(l, op, path);
+    return;
+  }
+  const tp_func *callee = entry_point(l, op, path);
   tp_check_lowerable(l->arena, callee);
   const bool returns = callee->result_types.count > 0;
   if (returns && callee->result_types.count != op->results.count)

@@ -2,6 +2,8 @@
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/lower/surroundings.h"
 
+#include <string.h>
+
 /* Parsing */
 
 static void parse_attributes(tp_parser *p, tp_operation *op) {
@@ -100,7 +102,25 @@ static void parse_constant(tp_parser *p, tp_operation *op) {
   tp_add_result(p, op, tp_accept(p, "->") ? tp_parse_type(p) : value->type);
 }
 
+/* `"key" = [%value : type{sizes}, ...]`. The sizes are left out. */
+static void parse_trace(tp_parser *p, tp_operation *op) {
+  tp_parse_string(p);
+  tp_expect(p, "=");
+  tp_expect(p, "[");
+  while (tp_list_continues(p, "]", op->operands.count)) {
+    const tp_ssa *value = tp_parse_operand(p, op);
+    tp_expect(p, ":");
+    tp_parse_stated_sizes(p, &(tp_operation){0}, tp_parse_type_of(p, value));
+  }
+  parse_attributes(p, op);
+}
+
 /* Lowering */
+
+/* What is logged for debugging is no part of what a caller sees. */
+static void lower_trace(tp_lowering *l, const tp_operation *op) {
+  (void)l, (void)op;
+}
 
 /* The tensor that is operand *next, followed by its sizes. */
 static const tp_tensor *sized_operand(tp_lowering *l, const tp_operation *op, size_t *next) {
@@ -210,11 +230,15 @@ static void lower_encode(tp_lowering *l, const tp_operation *op) {
 
 static const tp_expr **element_index(tp_lowering *l, const tp_operation *op,
                                      const tp_tensor *tensor, size_t first) {
-  tp_check_operand_count(l, op, first + tensor->rank);
-  const tp_expr **index = tp_index_operands(l, op, first, tensor->rank);
-  for (size_t d = 0; d < tensor->rank; d++)
+  /* With no indices, IREE takes the first element. */
+  const bool is_first = op->operands.count == first;
+  if (!is_first) tp_check_operand_count(l, op, first + tensor->rank);
+  const tp_expr **index = TP_NEW_ARRAY(l->arena, const tp_expr *, tensor->rank);
+  for (size_t d = 0; d < tensor->rank; d++) {
+    index[d] = is_first ? tp_index(l->core, 0) : tp_scalar_operand(l, op, first + d, TP_INDEX);
     tp_require(l->function, tp_in_range(l->core, index[d], tensor->shape[d]),
                "index {} is outside a dimension of size {}", index[d], tensor->shape[d]);
+  }
   return index;
 }
 
@@ -243,34 +267,78 @@ static const tp_expr *with_bits(tp_core *core, tp_dtype type, const tp_expr *val
   return value->type == type ? value : tp_convert(core, TP_OP_BITCAST, type, value);
 }
 
-/* The element at `position` of the source's bits, taken as `type`. The low bits come first. */
+static const tp_expr *bits_at(tp_core *core, const tp_tensor *source, const tp_expr *position) {
+  const tp_expr **index = tp_delinearize(core, position, source->rank, source->shape);
+  return with_bits(core, TP_INT(tp_dtype_bits(source->type)), tp_read(core, source, index));
+}
+
+/* The `count` bits of the source from bit `first` on, which lie within one element. */
+static const tp_expr *bits_from(tp_core *core, const tp_tensor *source, const tp_expr *first,
+                                unsigned count) {
+  const tp_expr *width = tp_index(core, tp_dtype_bits(source->type));
+  const tp_expr *bits = bits_at(core, source, tp_floordiv(core, first, width));
+  if (count == tp_dtype_bits(source->type)) return bits;
+  const tp_expr *skipped = tp_convert(core, TP_OP_CAST, bits->type, tp_mod(core, first, width));
+  return tp_convert(core, TP_OP_CASTU, TP_INT(count), tp_binary(core, TP_OP_SHRU, bits, skipped));
+}
+
+/* The element at `position` of the source's bits, taken as `type`. The low bits come first. It is
+ * put together from pieces whose width divides that of both types. */
 static const tp_expr *regrouped_bits(tp_core *core, const tp_tensor *source, tp_dtype type,
                                      const tp_expr *position) {
   const unsigned from = tp_dtype_bits(source->type), to = tp_dtype_bits(type);
-  const tp_expr *ratio = tp_index(core, to > from ? to / from : from / to), *bits = NULL;
-  for (unsigned part = 0; part == 0 || part < to / from; part++) {
-    const tp_expr *at = to > from
-                            ? tp_add(core, tp_mul(core, position, ratio), tp_index(core, part))
-                            : tp_floordiv(core, position, ratio);
+  if (from == to)
+    return with_bits(
+        core, type,
+        tp_read(core, source, tp_delinearize(core, position, source->rank, source->shape)));
+  unsigned width = from;
+  while (from % width || to % width) width--;
+  const tp_expr *start = tp_mul(core, position, tp_index(core, to)), *bits = NULL;
+  for (unsigned done = 0; done < to; done += width) {
     const tp_expr *piece =
-        tp_read(core, source, tp_delinearize(core, at, source->rank, source->shape));
-    if (from == to) return with_bits(core, type, piece);
-    piece = with_bits(core, TP_INT(from), piece);
-    if (to < from) {
-      const tp_expr *skipped = tp_mul(core, tp_mod(core, position, ratio), tp_index(core, to));
-      piece =
-          tp_binary(core, TP_OP_SHRU, piece, tp_convert(core, TP_OP_CAST, piece->type, skipped));
-    }
+        bits_from(core, source, tp_add(core, start, tp_index(core, done)), width);
     piece = tp_binary(core, TP_OP_SHL, tp_convert(core, TP_OP_CASTU, TP_INT(to), piece),
-                      tp_integer(core, TP_INT(to), (int64_t)part * from));
+                      tp_integer(core, TP_INT(to), done));
     bits = bits ? tp_or(core, bits, piece) : piece;
   }
   return with_bits(core, type, bits);
 }
 
+/* Without an encoding that says so, a boolean or an integer of an odd width takes more room. */
 static bool is_packed_densely(const tp_type *type) {
   const unsigned bits = tp_dtype_bits(type->dtype);
-  return type->dtype != TP_INDEX && bits > 1 && (bits & (bits - 1)) == 0;
+  const bool is_even = tp_is_float(type->dtype) || (bits & (bits - 1)) == 0;
+  if (type->dtype == TP_INDEX || !is_even) return false;
+  return type->encoding ? strcmp(type->encoding->name, "iree_encoding.packed_storage") == 0
+                        : bits > 1;
+}
+
+typedef struct {
+  const tp_tensor *source;
+  const tp_scope *scope; /* Its sizes are known to fit only there. */
+} bitcast;
+
+/* The tensor of which this is a whole view, as a dispatch makes of what it is given; or NULL. */
+static const tp_tensor *viewed_by(const tp_tensor *view) {
+  const tp_expr *read = view->kind == TP_TENSOR_COMPUTED ? view->body : NULL;
+  if (!read || read->kind != TP_EXPR_READ || read->arg_count != view->rank ||
+      read->tensor->rank != view->rank)
+    return NULL;
+  for (size_t d = 0; d < view->rank; d++)
+    if (read->args[d] != view->params[view->capture_count + d] ||
+        read->tensor->shape[d] != view->shape[d])
+      return NULL;
+  return read->tensor;
+}
+
+/* What an earlier bitcast made `tensor` of, or else itself. No element is touched, so bits survive
+ * a type in which they are a NaN. */
+static const tp_tensor *before_bitcasts(tp_lowering *l, const tp_tensor *tensor) {
+  const tp_tensor *whole = viewed_by(tensor);
+  const bitcast *earlier = tp_table_get_at(&l->bitcasts, tensor);
+  if (!earlier && whole) earlier = tp_table_get_at(&l->bitcasts, whole);
+  return earlier && tp_scope_encloses(earlier->scope, l->function->scope) ? earlier->source
+                                                                          : tensor;
 }
 
 static void lower_bitcast(tp_lowering *l, const tp_operation *op) {
@@ -278,7 +346,7 @@ static void lower_bitcast(tp_lowering *l, const tp_operation *op) {
   size_t next = 0;
   const tp_tensor *source = sized_operand(l, op, &next);
   const tp_type *from = tp_operand_type(l, op, 0), *type = tp_result_type(l, op, 0);
-  if (!is_packed_densely(from) || !is_packed_densely(type) || from->encoding || type->encoding)
+  if (!is_packed_densely(from) || !is_packed_densely(type))
     tp_op_unsupported(l->ctx, op, "it is not supported from %s to %s", from->spelling,
                       type->spelling);
   const tp_expr **shape = tp_shape_of_type(l, op, type, &next);
@@ -288,19 +356,26 @@ static void lower_bitcast(tp_lowering *l, const tp_operation *op) {
       tp_mul(core, tp_product(core, type->rank, shape), tp_index(core, tp_dtype_bits(type->dtype)));
   tp_require(l->function, tp_eq(core, old_bits, new_bits), "{} bits are taken for {}", old_bits,
              new_bits);
-  /* No element is touched, so bits survive a type in which they are a NaN. */
-  for (const tp_operation *link = op->operands.items[0]->producer;
-       link && link->def && link->def->lower == lower_bitcast;
-       link = link->operands.items[0]->producer)
-    source = tp_tensor_of(l, link->operands.items[0]);
+  source = before_bitcasts(l, source);
+  if (source->type == type->dtype) {
+    tp_set_result(l, op, 0, tp_reshape(core, source, type->rank, shape));
+    return;
+  }
   const tp_expr **at = tp_indices(core, type->rank, shape);
   const tp_expr *element =
       regrouped_bits(core, source, type->dtype, tp_linearize(core, type->rank, at, shape));
-  tp_set_result(l, op, 0, tp_computed(core, type->rank, shape, at, element));
+  const tp_tensor *result = tp_computed(core, type->rank, shape, at, element);
+  tp_set_result(l, op, 0, result);
+  const bitcast made = {source, l->function->scope};
+  l->bitcasts.arena = l->arena;
+  tp_table_entry_at(&l->bitcasts, result)->value = TP_COPY_ARRAY(l->arena, bitcast, &made, 1);
 }
 
 const tp_op_def tp_flow_ops[] = {
     {"flow.tensor.empty", parse_creation, lower_fill, .operands = 0, .is_variadic = true},
+    {"flow.tensor.alloca", parse_creation, lower_fill, .operands = 0, .is_variadic = true},
+    {"flow.tensor.trace", parse_trace, lower_trace, .is_variadic = true, .takes_any_types = true,
+     .properties = "key"},
     {"flow.tensor.splat", parse_creation, lower_fill, .operands = 1, .is_variadic = true},
     {"flow.tensor.clone", parse_creation, lower_copy, .operands = 1, .is_variadic = true},
     {"flow.tensor.tie_shape", parse_creation, lower_copy, .operands = 1, .is_variadic = true},

@@ -9,6 +9,10 @@ void tp_parse_ext_properties(tp_parser *p, tp_operation *op) {
     const char *name = tp_parse_word(p);
     if (!tp_lists_word(op->def->properties, name))
       tp_op_unsupported(p->ctx, op, "the property `%s` is not supported", name);
+    if (!tp_peek(p, "(") && !tp_peek(p, "=")) {
+      tp_set_integer(p, op, name, 1);
+      continue;
+    }
     const bool is_enclosed = tp_accept(p, "(");
     if (!is_enclosed) tp_expect(p, "=");
     tp_set_attr(p, op, name, tp_parse_attr(p));
@@ -26,6 +30,12 @@ size_t tp_parse_ext_operands(tp_parser *p, tp_operation *op) {
 void tp_parse_ext_ending(tp_parser *p, tp_operation *op) {
   if (op->def->regions && tp_peek(p, "{")) tp_parse_region(p, op, NULL);
   if (tp_accept(p, "->")) tp_add_results(p, op, tp_parse_types(p));
+}
+
+void tp_parse_ext_parts(tp_parser *p, tp_operation *op) {
+  tp_parse_ext_properties(p, op);
+  tp_parse_ext_operands(p, op);
+  tp_parse_ext_ending(p, op);
 }
 
 const tp_expr **tp_apply_ext_region(tp_lowering *l, const tp_operation *op,
@@ -68,12 +78,6 @@ static void require_inside(tp_lowering *l, const tp_tensor *tensor, const tp_exp
 
 /* Gather and scatter. The operands are the values, the indices, maybe a mask, and the destination.
  * `slices` is [batch..., slice...], and `table` is [indexed..., slice...]. */
-
-static void parse_transfer(tp_parser *p, tp_operation *op) {
-  tp_parse_ext_properties(p, op);
-  tp_parse_ext_operands(p, op);
-  tp_parse_ext_ending(p, op);
-}
 
 typedef struct {
   const tp_tensor *slices, *table, *indices, *mask;
@@ -130,15 +134,20 @@ static const tp_expr *is_enabled(tp_lowering *l, const tp_operation *op, const t
                  : tp_bool(l->core, true);
 }
 
+/* An index that moves no element need not be in range. */
 static void require_places(tp_lowering *l, const tp_operation *op, const transfer *t) {
-  const tp_expr **at = tp_indices(l->core, t->slices->rank, t->slices->shape);
-  tp_enter_ranges(l, t->slices->rank, at, t->slices->shape);
-  tp_enter_guard(l->function, is_enabled(l, op, t, at));
+  tp_core *core = l->core;
+  const tp_expr **at = tp_indices(core, t->slices->rank, t->slices->shape);
+  const tp_expr *has_elements = tp_bool(core, true);
+  for (size_t d = t->batch_rank; d < t->slices->rank; d++)
+    has_elements = tp_and(core, has_elements, tp_lt(core, tp_index(core, 0), t->slices->shape[d]));
+  tp_enter_ranges(l, t->batch_rank, at, t->slices->shape);
+  tp_enter_guard(l->function, tp_and(core, has_elements, is_enabled(l, op, t, at)));
   const tp_expr **place = place_in_table(l, op, t, at);
   for (size_t d = 0; d < t->dims.count; d++)
-    tp_require(l->function, tp_in_range(l->core, place[d], t->table->shape[d]),
+    tp_require(l->function, tp_in_range(core, place[d], t->table->shape[d]),
                "index {} is outside a dimension of size {}", place[d], t->table->shape[d]);
-  tp_leave_ranges(l, t->slices->rank + 1);
+  tp_leave_ranges(l, t->batch_rank + 1);
 }
 
 static void lower_gather(tp_lowering *l, const tp_operation *op) {
@@ -175,25 +184,23 @@ static const tp_expr *is_hit(tp_lowering *l, const tp_operation *op, const trans
                    no);
 }
 
-/* With several batch dimensions, tiling may change the order in which equal indices are met. */
-static void presume_unique(tp_lowering *l, const tp_operation *op, const transfer *t) {
+/* With several batch dimensions, tiling may change the order in which equal indices are met. So in
+ * `before`, an element is poison if two indices name it although they are said to be unique. */
+static const tp_tensor *without_clashes(tp_lowering *l, const tp_operation *op, const transfer *t,
+                                        const tp_tensor *result) {
   tp_core *core = l->core;
   const tp_attr *unique = tp_find_attr(&op->attrs, "unique_indices");
-  if (t->batch_rank < 2 || (unique && !unique->number.integer)) return;
-  const tp_expr **a = tp_indices(core, t->slices->rank, t->slices->shape);
-  const tp_expr **b = tp_indices(core, t->slices->rank, t->slices->shape);
-  const tp_expr **here = place_in_table(l, op, t, a), **there = place_in_table(l, op, t, b);
-  const tp_expr *clash = tp_and(core, is_enabled(l, op, t, a), is_enabled(l, op, t, b));
-  const tp_expr *is_same = tp_bool(core, true);
-  for (size_t d = 0; d < t->dims.count; d++)
-    clash = tp_and(core, clash, tp_eq(core, here[d], there[d]));
-  for (size_t d = 0; d < t->batch_rank; d++)
-    is_same = tp_and(core, is_same, tp_eq(core, a[d], b[d]));
-  tp_enter_ranges(l, t->batch_rank, a, t->slices->shape);
-  tp_enter_ranges(l, t->batch_rank, b, t->slices->shape);
-  TP_PRESUME(l, tp_implies(core, clash, is_same),
-             "two indices are equal, though said to be unique");
-  tp_leave_ranges(l, 2 * t->batch_rank);
+  if (l->role != TP_ROLE_BEFORE || t->batch_rank < 2 || (unique && !unique->number.integer))
+    return result;
+  const tp_expr **at = tp_indices(core, result->rank, result->shape), *index[TP_MAX_RANK];
+  const tp_expr **batch = tp_indices(core, t->batch_rank, t->slices->shape);
+  const tp_expr *hits =
+      tp_select(core, is_hit(l, op, t, batch, at, index), tp_index(core, 1), tp_index(core, 0));
+  for (size_t d = t->batch_rank; d-- > 0;)
+    hits = tp_reduce(core, TP_OP_ADD, batch[d], t->slices->shape[d], hits);
+  return tp_computed(core, result->rank, result->shape, at,
+                     tp_select(core, tp_le(core, hits, tp_index(core, 1)),
+                               tp_read(core, result, at), tp_poison(core, result->type)));
 }
 
 typedef struct {
@@ -222,13 +229,17 @@ static const tp_tensor *end_sweep(tp_lowering *l, const sweep *s, const tp_tenso
   return carried;
 }
 
+/* One loop over all the batch dimensions, so that reshaping them leaves it as it is. */
 static const tp_tensor *scatter_in_order(tp_lowering *l, const tp_operation *op,
                                          const transfer *t) {
   tp_core *core = l->core;
+  const tp_expr *count = tp_product(core, t->batch_rank, t->slices->shape);
   sweep batches;
-  const tp_tensor *old = begin_sweep(l, &batches, t->batch_rank, t->slices->shape, t->table);
+  const tp_tensor *old = begin_sweep(l, &batches, 1, &count, t->table);
+  const tp_expr **batch =
+      tp_delinearize(core, batches.counters[0], t->batch_rank, t->slices->shape);
   const tp_expr **at = tp_indices(core, old->rank, old->shape), *index[TP_MAX_RANK];
-  const tp_expr *is_written = is_hit(l, op, t, batches.counters, at, index);
+  const tp_expr *is_written = is_hit(l, op, t, batch, at, index);
   const tp_expr *operands[] = {tp_read(core, t->slices, index), tp_read(core, old, at)};
   tp_enter_ranges(l, old->rank, at, old->shape);
   tp_enter_guard(l->function, is_written);
@@ -244,8 +255,7 @@ static void lower_scatter(tp_lowering *l, const tp_operation *op) {
   const size_t last = op->operands.count - 1;
   const transfer t = transfer_of(l, op, 0, last);
   require_places(l, op, &t);
-  presume_unique(l, op, &t);
-  const tp_tensor *result = scatter_in_order(l, op, &t);
+  const tp_tensor *result = without_clashes(l, op, &t, scatter_in_order(l, op, &t));
   tp_set_destinations(l, op, last, &result, 1);
 }
 
@@ -327,9 +337,7 @@ static void require_loop_sizes(tp_lowering *l, const tp_operation *op) {
     const tp_tensor *operand = tp_operand(l, op, i);
     for (size_t d = 0; map && d < map->result_count && d < operand->rank; d++) {
       const tp_affine_expr *result = map->results[d];
-      if (result->kind == TP_AFFINE_SYMBOL) continue;
-      if (result->kind != TP_AFFINE_DIM || result->value >= TP_MAX_RANK)
-        tp_op_unsupported(l->ctx, op, "it is supported only with maps of loops and symbols");
+      if (result->kind != TP_AFFINE_DIM || result->value >= TP_MAX_RANK) continue;
       const tp_expr **size = &sizes[result->value];
       *size = *size ? tp_same_size(l, *size, operand->shape[d]) : operand->shape[d];
     }
@@ -353,8 +361,8 @@ static void lower_custom_op(tp_lowering *l, const tp_operation *op) {
 }
 
 const tp_op_def tp_ext_indexing_ops[] = {
-    EXT_OP("gather", parse_transfer, lower_gather, 3, .properties = "dimension_map"),
-    EXT_OP("scatter", parse_transfer, lower_scatter, 3, .regions = 1,
+    EXT_OP("gather", tp_parse_ext_parts, lower_gather, 3, .properties = "dimension_map"),
+    EXT_OP("scatter", tp_parse_ext_parts, lower_scatter, 3, .regions = 1,
            .properties = "dimension_map unique_indices"),
     EXT_OP("map_load", parse_mapping, lower_map_load, 2, .regions = 1),
     EXT_OP("map_gather", parse_mapping, lower_map_load, 2, .regions = 1),

@@ -6,12 +6,14 @@
 #include "core/loop.h"
 #include "mlir/dialects/iree/iree.h"
 
-/* attr-dict, then each `name = value` or `name(value)` that the row lists. */
+/* attr-dict, then each `name`, `name = value` or `name(value)` that the row lists. */
 void tp_parse_ext_properties(tp_parser *p, tp_operation *op);
 /* `ins(...)? outs(...)`. Gives the number of inputs. */
 size_t tp_parse_ext_operands(tp_parser *p, tp_operation *op);
 /* A region if one comes, and `-> types` if that does. */
 void tp_parse_ext_ending(tp_parser *p, tp_operation *op);
+/* Those three in turn. */
+void tp_parse_ext_parts(tp_parser *p, tp_operation *op);
 
 /* The `yield_count` scalars that the op's region gives for `count` scalars. */
 const tp_expr **tp_apply_ext_region(tp_lowering *l, const tp_operation *op,

@@ -1,6 +1,7 @@
 /* The ops of iree_linalg_ext that go along one dimension in order: scan, arg_compare, topk, sort.
  */
 #include "mlir/dialects/iree/linalg_ext.h"
+#include "mlir/lower/opaque.h"
 
 /* The lines of a tensor along one dimension. `at` names one line. */
 typedef struct {
@@ -101,20 +102,21 @@ static void lower_scan(tp_lowering *l, const tp_operation *op) {
   check_same_elements(l, op, input, accumulator);
   tp_same_size(l, of.length, output->shape[of.axis]);
   const bool is_inclusive = tp_get_attr(l->ctx, op, "inclusive", TP_ATTR_INTEGER)->number.integer;
-  const tp_expr *zero = tp_index(core, 0), *one = tp_index(core, 1);
-  const tp_expr *first =
-      is_inclusive ? tp_select(core, tp_lt(core, zero, of.length),
-                               read_line(core, &of, input, zero), tp_undefined(core, input->type))
-                   : tp_read(core, accumulator, of.at);
-  const tp_tensor *state[] = {write_line(core, &of, output, zero, first), accumulator};
+  const tp_tensor *state[] = {output, accumulator};
 
-  tp_loop *loop = tp_loop_begin(l->function, tp_sub(core, of.length, one), state, 2);
-  const tp_expr *next = tp_add(core, loop->counter, one);
-  const tp_expr *operands[] = {read_line(core, &of, loop->current[0], loop->counter),
-                               read_line(core, &of, input, is_inclusive ? next : loop->counter)};
+  tp_loop *loop = tp_loop_begin(l->function, of.length, state, 2);
+  const tp_expr *is_first = tp_eq(core, loop->counter, tp_index(core, 0));
+  const tp_expr *previous = tp_sub(core, loop->counter, tp_index(core, 1));
+  const tp_expr *operands[] = {
+      read_line(core, &of, loop->current[0], previous),
+      read_line(core, &of, input, is_inclusive ? loop->counter : previous)};
+  tp_enter_guard(l->function, tp_not(core, is_first));
   const tp_expr *value = apply_to_lines(l, op, &of, operands, 2, input->type);
-  state[0] = write_line(core, &of, loop->current[0], next, value);
-  state[1] = one_for_each(core, &of, value);
+  tp_leave(l->function);
+  const tp_expr *carried = tp_read(core, loop->current[1], of.at);
+  state[0] = write_line(core, &of, loop->current[0], loop->counter,
+                        tp_select(core, is_first, is_inclusive ? operands[1] : carried, value));
+  state[1] = one_for_each(core, &of, tp_select(core, is_first, carried, value));
   tp_loop_end(l->function, loop, state);
   tp_set_destinations(l, op, 1, loop->results, 2);
 }
@@ -161,49 +163,102 @@ static void lower_arg_compare(tp_lowering *l, const tp_operation *op) {
   tp_set_destinations(l, op, first, loop->results, 2);
 }
 
-/* Each element goes down the list of the best so far, and changes places wherever it is better. Of
- * two equal values, the one with the lower index is. */
-static void lower_topk(tp_lowering *l, const tp_operation *op) {
+/* One pass over the first `count` pairs of neighbours, which are swapped unless the region says
+ * that they are in order. It sees the first `compared` of the tensors. */
+static const tp_tensor *const *bubble(tp_lowering *l, const tp_operation *op, const lines *of,
+                                      const tp_expr *count, const tp_tensor *const *tensors,
+                                      size_t tensor_count, size_t compared) {
   tp_core *core = l->core;
-  const size_t first = op->operands.count - 2;
-  const tp_tensor *input = tp_operand(l, op, 0);
-  const lines of = lines_of(l, op, input);
-  const tp_tensor *given = given_indices(l, op, &of, first);
-  const tp_tensor *state[4] = {fitting_operand(l, op, first, &of, true),
-                               fitting_operand(l, op, first + 1, &of, true)};
-  check_same_elements(l, op, input, state[0]);
-  const tp_expr *kept = tp_same_size(l, state[0]->shape[of.axis], state[1]->shape[of.axis]);
-
-  tp_loop *elements = tp_loop_begin(l->function, of.length, state, 2);
-  state[0] = elements->current[0];
-  state[1] = elements->current[1];
-  state[2] = one_for_each(core, &of, read_line(core, &of, input, elements->counter));
-  state[3] =
-      one_for_each(core, &of, index_of(l, op, &of, given, elements->counter, state[1]->type));
-  tp_loop *places = tp_loop_begin(l->function, kept, state, 4);
-  const tp_expr *listed[2], *moving[2];
-  for (size_t i = 0; i < 2; i++) {
-    listed[i] = read_line(core, &of, places->current[i], places->counter);
-    moving[i] = tp_read(core, places->current[2 + i], of.at);
-  }
-  const tp_expr *wins = precedes(l, op, &of, moving[0], listed[0]);
-  const tp_expr *ties = tp_eq(core, wins, precedes(l, op, &of, listed[0], moving[0]));
-  const tp_expr *swaps[] = {
-      wins, tp_or(core, wins, tp_and(core, ties, tp_lt(core, moving[1], listed[1])))};
-  for (size_t i = 0; i < 2; i++) {
-    state[i] = write_line(core, &of, places->current[i], places->counter,
-                          tp_select(core, swaps[i], moving[i], listed[i]));
-    state[2 + i] = one_for_each(core, &of, tp_select(core, swaps[i], listed[i], moving[i]));
-  }
-  tp_loop_end(l->function, places, state);
-  tp_loop_end(l->function, elements, places->results);
-  tp_set_destinations(l, op, first, elements->results, 2);
+  tp_loop *pairs = tp_loop_begin(l->function, count, tensors, tensor_count);
+  const tp_expr *positions[] = {pairs->counter, tp_add(core, pairs->counter, tp_index(core, 1))};
+  const tp_expr **pair = TP_NEW_ARRAY(l->arena, const tp_expr *, 2 * tensor_count);
+  for (size_t i = 0; i < 2 * tensor_count; i++)
+    pair[i] = read_line(core, of, pairs->current[i / 2], positions[i % 2]);
+  const tp_expr *is_ordered = apply_to_lines(l, op, of, pair, 2 * compared, TP_I1);
+  const tp_tensor **state =
+      TP_COPY_ARRAY(l->arena, const tp_tensor *, pairs->current, tensor_count);
+  for (size_t i = 0; i < 2 * tensor_count; i++)
+    state[i / 2] = write_line(core, of, state[i / 2], positions[i % 2],
+                              tp_select(core, is_ordered, pair[i], pair[i ^ 1]));
+  tp_loop_end(l->function, pairs, state);
+  return pairs->results;
 }
 
-/* A bubble sort, which swaps two neighbours unless the region says that they are in order. Later
- * releases take what is sorted as inputs, and not as the destinations. */
-static void lower_sort(tp_lowering *l, const tp_operation *op) {
+/* A list of values, or that and one of their indices. */
+typedef struct {
+  size_t count;
+  const tp_tensor *const *lists;
+  const tp_expr *length;
+} ranking;
+
+/* A candidate goes down the list of the best so far, and changes places wherever it is better. Of
+ * two equal values, the one with the lower index is. */
+static ranking with_candidate(tp_lowering *l, const tp_operation *op, const lines *of, ranking best,
+                              const tp_expr *const *candidate) {
   tp_core *core = l->core;
+  const size_t count = best.count;
+  const tp_tensor *state[4] = {0};
+  for (size_t i = 0; i < count; i++)
+    state[i] = best.lists[i], state[count + i] = one_for_each(core, of, candidate[i]);
+  tp_loop *places = tp_loop_begin(l->function, best.length, state, 2 * count);
+  const tp_expr *listed[2] = {0}, *moving[2] = {0}, *swaps[2] = {0};
+  for (size_t i = 0; i < count; i++) {
+    listed[i] = read_line(core, of, places->current[i], places->counter);
+    moving[i] = tp_read(core, places->current[count + i], of->at);
+  }
+  swaps[0] = precedes(l, op, of, moving[0], listed[0]);
+  if (count == 2) {
+    const tp_expr *ties = tp_eq(core, swaps[0], precedes(l, op, of, listed[0], moving[0]));
+    swaps[1] = tp_or(core, swaps[0], tp_and(core, ties, tp_lt(core, moving[1], listed[1])));
+  }
+  for (size_t i = 0; i < count; i++) {
+    state[i] = write_line(core, of, places->current[i], places->counter,
+                          tp_select(core, swaps[i], moving[i], listed[i]));
+    state[count + i] = one_for_each(core, of, tp_select(core, swaps[i], listed[i], moving[i]));
+  }
+  tp_loop_end(l->function, places, state);
+  best.lists = places->results;
+  return best;
+}
+
+static ranking sorted(tp_lowering *l, const tp_operation *op, const lines *of, ranking best) {
+  const tp_expr *pair_count = tp_sub(l->core, best.length, tp_index(l->core, 1));
+  tp_loop *sweeps = tp_loop_begin(l->function, pair_count, best.lists, best.count);
+  tp_loop_end(l->function, sweeps,
+              bubble(l, op, of, tp_sub(l->core, pair_count, sweeps->counter), sweeps->current,
+                     best.count, 1));
+  best.lists = sweeps->results;
+  return best;
+}
+
+enum { HAS_FIXED_ORDER, MAY_HAVE_ANY_ORDER };
+
+/* With `is_sorted`, the list is sorted after each element, since it may not start so. */
+static void lower_topk(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const size_t count = op->operands.count == 2 ? 1 : 2, first = op->operands.count - count;
+  const tp_tensor *input = tp_operand(l, op, 0);
+  const lines of = lines_of(l, op, input);
+  const tp_tensor *given = given_indices(l, op, &of, first), *lists[2] = {0};
+  for (size_t i = 0; i < count; i++) lists[i] = fitting_operand(l, op, first + i, &of, true);
+  check_same_elements(l, op, input, lists[0]);
+  const tp_expr *kept = tp_same_size(l, lists[0]->shape[of.axis], lists[count - 1]->shape[of.axis]);
+  const bool is_sorted = tp_has_attr(op, "is_sorted");
+  if (op->def->code == MAY_HAVE_ANY_ORDER && !is_sorted)
+    tp_count_only_proof(l, op, "iree_linalg_ext.topk_v2 with its results in another order");
+
+  tp_loop *elements = tp_loop_begin(l->function, of.length, lists, count);
+  const tp_expr *candidate[] = {
+      read_line(core, &of, input, elements->counter),
+      count == 2 ? index_of(l, op, &of, given, elements->counter, lists[1]->type) : NULL};
+  const ranking best =
+      with_candidate(l, op, &of, (ranking){count, elements->current, kept}, candidate);
+  tp_loop_end(l->function, elements, (is_sorted ? sorted(l, op, &of, best) : best).lists);
+  tp_set_destinations(l, op, first, elements->results, count);
+}
+
+/* A bubble sort. Later releases take what is sorted as inputs, and not as the destinations. */
+static void lower_sort(tp_lowering *l, const tp_operation *op) {
   const size_t count = op->regions.count ? op->regions.items[0]->arguments.count / 2 : 0;
   if (!count || (op->operands.count != count && op->operands.count != 2 * count))
     tp_op_invalid(l->ctx, op, "its region must take two elements of each operand");
@@ -216,19 +271,9 @@ static void lower_sort(tp_lowering *l, const tp_operation *op) {
     state[i] = fitting_operand(l, op, i, &of, true);
     tp_same_size(l, of.length, state[i]->shape[of.axis]);
   }
-  const tp_expr *one = tp_index(core, 1);
+  const tp_expr *pair_count = tp_sub(l->core, of.length, tp_index(l->core, 1));
   tp_loop *sweeps = tp_loop_begin(l->function, of.length, state, count);
-  tp_loop *pairs = tp_loop_begin(l->function, tp_sub(core, of.length, one), sweeps->current, count);
-  const tp_expr *positions[] = {pairs->counter, tp_add(core, pairs->counter, one)};
-  const tp_expr **pair = TP_NEW_ARRAY(l->arena, const tp_expr *, 2 * count);
-  for (size_t i = 0; i < 2 * count; i++)
-    pair[i] = read_line(core, &of, pairs->current[i / 2], positions[i % 2]);
-  const tp_expr *is_ordered = apply_to_lines(l, op, &of, pair, 2 * count, TP_I1);
-  for (size_t i = 0; i < 2 * count; i++)
-    state[i / 2] = write_line(core, &of, i % 2 ? state[i / 2] : pairs->current[i / 2],
-                              positions[i % 2], tp_select(core, is_ordered, pair[i], pair[i ^ 1]));
-  tp_loop_end(l->function, pairs, state);
-  tp_loop_end(l->function, sweeps, pairs->results);
+  tp_loop_end(l->function, sweeps, bubble(l, op, &of, pair_count, sweeps->current, count, count));
   tp_set_destinations(l, op, op->operands.count - count, sweeps->results, count);
 }
 
@@ -238,6 +283,8 @@ const tp_op_def tp_ext_ordering_ops[] = {
     EXT_OP("arg_compare", parse_ordering, lower_arg_compare, 3, .regions = 1,
            .properties = "dimension"),
     EXT_OP("topk", parse_ordering, lower_topk, 3, .regions = 1, .properties = "dimension"),
+    EXT_OP("topk_v2", parse_ordering, lower_topk, 2, .regions = 1, .code = MAY_HAVE_ANY_ORDER,
+           .properties = "dimension is_sorted"),
     EXT_OP("sort", parse_ordering, lower_sort, 1, .regions = 1,
            .properties = "dimension is_stable"),
     {0},

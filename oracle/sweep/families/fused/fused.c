@@ -27,10 +27,12 @@ static const char *flaw_of(const tp_contract *contract, tp_part side) {
   const tp_quantization *own = tp_quantization_of(contract, side);
   const tp_dtype type = side == TP_A ? contract->a_type : contract->b_type;
   const bool has_zero_points = own->zero_points != TP_ABSENT || own->absent_zero_point;
-  if (!is_small_integer(type) && (!tp_is_float(type) || type == TP_F8E8M0FNU))
+  const bool is_packed_float = type == TP_F4E2M1FN;
+  if (!is_small_integer(type) && !is_packed_float &&
+      (!tp_is_float(type) || tp_is_storage_only(type)))
     return "a fused op takes floats, or integers of 4 or 8 bits";
   if ((own->scales | own->zero_points) & ~(uint32_t)ALL_CHOICES) return "unknown kind of scales";
-  if (!tp_is_float(own->scale_type) || own->scale_type == TP_F4E2M1FN)
+  if (!tp_is_float(own->scale_type) || tp_dtype_bits(own->scale_type) < 8)
     return "scales must be floats of 8 bits or more";
   if (has_zero_points && (tp_is_float(type) || !tp_dtype_size(own->zero_point_type) ||
                           tp_is_storage_only(own->zero_point_type)))

@@ -1,0 +1,108 @@
+// Each @NAME.VERDICT is compared with @NAME. The verdicts follow from docs/iree.md.
+
+// A claim about a table of constants is checked for each of them.
+func.func @table() -> tensor<3xf32> {
+  %c = arith.constant dense<[39.0, 0.0, 127.0]> : tensor<3xf32>
+  return %c : tensor<3xf32>
+}
+func.func @table.proved() -> tensor<3xf32> {
+  %c = arith.constant dense<[39.0, 0.0, 127.0]> : tensor<3xf32>
+  %r = util.numeric.optional_narrow %c : tensor<3xf32> as ui7
+  return %r : tensor<3xf32>
+}
+func.func @table.refuted.signed() -> tensor<3xf32> {
+  %c = arith.constant dense<[39.0, 0.0, 127.0]> : tensor<3xf32>
+  %r = util.numeric.optional_narrow %c : tensor<3xf32> as si7
+  return %r : tensor<3xf32>
+}
+func.func @table.refuted.bound() -> tensor<3xf32> {
+  %c = arith.constant dense<[39.0, 0.0, 127.0]> : tensor<3xf32>
+  %r = util.numeric.optional_narrow %c : tensor<3xf32> as ui7 {min_value = 1 : ui7, max_value = 127 : ui7}
+  return %r : tensor<3xf32>
+}
+
+func.func @scaled(%x: tensor<?xf4E2M1FN>, %scale: tensor<?xf8E8M0FNU>) -> tensor<?xf32> {
+  %r = arith.scaling_extf %x, %scale : tensor<?xf4E2M1FN>, tensor<?xf8E8M0FNU> to tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+func.func @scaled.proved(%x: tensor<?xf4E2M1FN>, %scale: tensor<?xf8E8M0FNU>) -> tensor<?xf32> {
+  %a = arith.extf %x : tensor<?xf4E2M1FN> to tensor<?xf32>
+  %b = arith.extf %scale : tensor<?xf8E8M0FNU> to tensor<?xf32>
+  %r = arith.mulf %a, %b : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+func.func @scaled.refuted.divides(%x: tensor<?xf4E2M1FN>, %scale: tensor<?xf8E8M0FNU>) -> tensor<?xf32> {
+  %a = arith.extf %x : tensor<?xf4E2M1FN> to tensor<?xf32>
+  %b = arith.extf %scale : tensor<?xf8E8M0FNU> to tensor<?xf32>
+  %r = arith.divf %a, %b : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+func.func @bytes(%x: tensor<8xf6E3M2FN>) -> tensor<8xf6E3M2FN> {
+  return %x : tensor<8xf6E3M2FN>
+}
+func.func @bytes.proved(%x: tensor<8xf6E3M2FN>) -> tensor<8xf6E3M2FN> {
+  %bytes = flow.tensor.bitcast %x : tensor<8xf6E3M2FN> -> tensor<6xi8>
+  %r = flow.tensor.bitcast %bytes : tensor<6xi8> -> tensor<8xf6E3M2FN>
+  return %r : tensor<8xf6E3M2FN>
+}
+func.func @bytes.refuted.doubles(%x: tensor<8xf6E3M2FN>) -> tensor<8xf6E3M2FN> {
+  %bytes = flow.tensor.bitcast %x : tensor<8xf6E3M2FN> -> tensor<6xi8>
+  %twice = arith.addi %bytes, %bytes : tensor<6xi8>
+  %r = flow.tensor.bitcast %twice : tensor<6xi8> -> tensor<8xf6E3M2FN>
+  return %r : tensor<8xf6E3M2FN>
+}
+
+// What has no body here gives equal results for equal operands, and nothing else is known of it.
+func.func private @elsewhere(tensor<4xi32>) -> tensor<4xi32>
+func.func private @another(tensor<4xi32>) -> tensor<4xi32>
+func.func @call(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %y : tensor<4xi32>
+  %r = call @elsewhere(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+func.func @call.proved(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %y, %x : tensor<4xi32>
+  %r = call @elsewhere(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+func.func @call.unsupported.operand(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %x : tensor<4xi32>
+  %r = call @elsewhere(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+func.func @call.unsupported.callee(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %y : tensor<4xi32>
+  %r = call @another(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+func.func @call.unsupported.twice(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %y : tensor<4xi32>
+  %first = call @elsewhere(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  %r = call @elsewhere(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+
+func.func @dispatch(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %y : tensor<4xi32>
+  %r = flow.dispatch @code::@entry(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+func.func @dispatch.proved.twice(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %y : tensor<4xi32>
+  %first = flow.dispatch @code::@entry(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  flow.tensor.trace "first" = [%first : tensor<4xi32>]
+  %r = flow.dispatch @code::@entry(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+func.func @dispatch.unsupported.entry(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %y : tensor<4xi32>
+  %r = flow.dispatch @code::@other(%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+func.func @dispatch.unsupported.workload(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<4xi32> {
+  %s = arith.addi %x, %y : tensor<4xi32>
+  %n = arith.constant 2 : index
+  %r = flow.dispatch @code::@entry[%n](%s) : (tensor<4xi32>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
