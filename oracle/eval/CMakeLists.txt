@@ -5,6 +5,7 @@ target_sources(tileproof_oracle PRIVATE
   bulk/contraction.c
   bulk/field.c
   check/check.c
+  check/distribution.c
   check/example.c
   check/example_sizes.c
   check/ledger.c

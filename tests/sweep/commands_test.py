@@ -45,6 +45,19 @@ func.func @square(%x: tensor<3xf32>) -> tensor<3xf32> {
   %r = arith.mulf %x, %x : tensor<3xf32>
   return %r : tensor<3xf32>
 }"""
+STANDARDIZE = """
+func.func @standardize(%x: TYPE, %mean: TYPE, %variance: TYPE) -> (TYPE, TYPE) {
+  %centred = arith.subf %x, %mean : TYPE
+  %factor = math.rsqrt %variance : TYPE
+  %y = arith.mulf %centred, %factor : TYPE
+  return %y, %x : TYPE, TYPE
+}""".replace("TYPE", "tensor<32xf32>")
+NARROWED = """
+func.func @narrowed(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %narrow = arith.truncf %x FLAGS : tensor<3xf32> to tensor<3xbf16>
+  %r = arith.extf %narrow : tensor<3xbf16> to tensor<3xf32>
+  return %r : tensor<3xf32>
+}"""
 LAYER = """
   %m{n} = linalg.matmul ins(%x{n}, %w : tensor<8x8xf32>, tensor<8x8xf32>)
                         outs(%zero : tensor<8x8xf32>) -> tensor<8x8xf32>
@@ -204,6 +217,27 @@ class Commands(unittest.TestCase):
         for name, value in (("a", 2**-130), ("b", 2**100), ("c", 0), ("r", 0)):
             self.save(f"{name}.npy", "f4", (1, 1), [value])
         self.tileproof(0, f"check {self.INPUTS} --actual r.npy")
+
+    def test_check_allows_a_factor_to_be_distributed_and_no_more(self) -> None:
+        (self.folder / "s.mlir").write_text(STANDARDIZE)
+        xs, r = [100 + i / 1024 for i in range(32)], rounded(3**-0.5, "f")
+        for name, values in (("x", xs), ("mean", [100] * 32), ("variance", [3] * 32)):
+            self.save(f"{name}.npy", "f4", (32,), values)
+        line = "check s.mlir --input x.npy --input mean.npy --input variance.npy --actual y.npy"
+        fused = [x * r - rounded(100 * r, "f") for x in xs]
+        self.assertNotEqual(fused[0], 0)
+        for shift, status in ((0, 0), (2e-4, 1)):
+            self.save("y.npy", "f4", (32,), [y + shift for y in fused])
+            self.tileproof(status, f"{line} --actual x.npy")
+        self.save("y.npy", "f4", (32,), fused)
+        self.save("copy.npy", "f4", (32,), [x + 2**-17 for x in xs])
+        self.tileproof(1, f"{line} --actual copy.npy")
+
+    def test_check_lets_a_rounding_be_skipped_only_under_contract(self) -> None:
+        self.save("x.npy", "f4", (3,), [1.001, 2.003, 3.005])
+        for flags, status in (("", 1), ("fastmath<contract>", 0)):
+            (self.folder / "n.mlir").write_text(NARROWED.replace("FLAGS", flags))
+            self.tileproof(status, "check n.mlir --input x.npy --actual x.npy")
 
     def test_check_judges_a_deep_function_by_its_noise(self) -> None:
         t = "tensor<8x8xf32>"

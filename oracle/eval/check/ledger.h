@@ -23,7 +23,7 @@ enum { TP_LOSS_CLASSES = 34 };
 typedef struct tp_entry {
   tp_number truth;
   double scale; /* Its bound; or without one, its magnitude plus the result's typical one. */
-  double slack; /* What flushing subnormal numbers moves it by. */
+  double slack; /* What flushing subnormal numbers, or distributing a factor, moves it by. */
   uint8_t kind, loss_class;
   bool is_excused; /* An execution gave just what is being judged. */
 } tp_entry;
@@ -63,10 +63,15 @@ typedef struct tp_audit {
 void tp_audit_bound(tp_audit *audit);
 /* Executes the function in as many real ways as it takes to settle every element. */
 void tp_audit_measure(tp_audit *audit);
+/* Widens each element's slack by what it costs to compute (a - b) * c as a * c - b * c. */
+void tp_audit_allow_distribution(tp_audit *audit);
 void tp_audit_release(tp_audit *audit);
 
 /* Notes the shape that a result has, and makes its entries if the actual array has it too. */
 void tp_ledger_open(tp_ledger *ledger, tp_arena *arena, const int64_t *shape);
+static inline bool tp_ledger_fits(const tp_ledger *ledger, const tp_stored *result) {
+  return ledger->entries && result->count == ledger->actual->count;
+}
 _Noreturn void tp_refuse_undefined(tp_evaluator *evaluator, const tp_requirement *violated);
 
 /* How far an element is from its true value; infinite if either is not a finite float. */

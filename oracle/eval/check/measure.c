@@ -32,16 +32,13 @@ static bool execute(tp_audit *audit, tp_whole_style style, const tp_input *input
   return tp_evaluate_whole(whole) == TP_WHOLE_DONE;
 }
 
-static bool fits(const tp_ledger *ledger, const tp_stored *result) {
-  return ledger->entries && result->count == ledger->actual->count;
-}
-
 static void visit_results(tp_audit *audit, entry_visitor *visit) {
   const tp_whole *whole = &audit->executions[0];
   for (size_t r = 0; r < audit->function->results.count; r++) {
     tp_ledger *ledger = &audit->ledgers[r];
     const tp_dtype format = tp_at_least(ledger->tensor->type, whole->style.least_format);
-    for (size_t i = 0; fits(ledger, whole->results[r]) && i < ledger->actual->count; i++) {
+    for (size_t i = 0; tp_ledger_fits(ledger, whole->results[r]) && i < ledger->actual->count;
+         i++) {
       const tp_value value = tp_stored_value(whole->results[r], i);
       if (!value.state) visit(ledger, format, i, value.number);
     }
@@ -112,7 +109,7 @@ static void find_truths(tp_audit *audit) {
     tp_ledger *ledger = &audit->ledgers[r];
     if (audit->survey.is_deep)
       tp_ledger_open(ledger, function->core->arena, whole->results[r]->shape);
-    if (fits(ledger, whole->results[r])) enter_truths(ledger, whole->results[r]);
+    if (tp_ledger_fits(ledger, whole->results[r])) enter_truths(ledger, whole->results[r]);
   }
 }
 
@@ -176,7 +173,8 @@ static void allow_flushing(tp_audit *audit) {
   tp_propagate(ctx, tp_protect_flushing(ctx, execute_flushed, &job));
   for (size_t r = 0; job.is_done && r < audit->function->results.count; r++) {
     tp_ledger *ledger = &audit->ledgers[r];
-    if (!fits(ledger, flushed->results[r]) || !fits(ledger, plain->results[r])) continue;
+    if (!tp_ledger_fits(ledger, flushed->results[r]) || !tp_ledger_fits(ledger, plain->results[r]))
+      continue;
     for (size_t i = 0; i < ledger->actual->count; i++) {
       const tp_value value = tp_stored_value(flushed->results[r], i);
       const double moved =
@@ -197,6 +195,7 @@ void tp_audit_measure(tp_audit *audit) {
   visit_results(audit, note_loss);
   if (!outlook_of(audit).has_doubt) return;
   allow_flushing(audit);
+  if (!audit->survey.is_deep && outlook_of(audit).has_doubt) tp_audit_allow_distribution(audit);
   for (size_t i = 0; i < TP_COUNT(other_orders); i++) {
     seen = outlook_of(audit);
     if (!seen.has_doubt || seen.has_wrong_bounded) return;

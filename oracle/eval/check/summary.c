@@ -20,6 +20,8 @@ typedef struct {
   uint64_t zero_count; /* Elements that are exactly 0, which say nothing against zeros. */
   size_t worst;        /* The element that takes the largest share of its allowance. */
   double worst_share;
+  tp_arena *arena;
+  uint8_t *verdicts;
 } census;
 
 static void index_of(const tp_ledger *ledger, size_t position, int64_t *out_index) {
@@ -49,6 +51,11 @@ static void join(group *members, const tp_ledger *ledger, size_t position) {
   members->count++;
 }
 
+static void mark_faulty(census *job, size_t position, tp_standing standing) {
+  if (!job->verdicts) job->verdicts = TP_NEW_ARRAY(job->arena, uint8_t, job->found.element_count);
+  job->verdicts[position] = standing == TP_STANDING_WRONG ? TP_CHECK_FAILED : TP_CHECK_INCONCLUSIVE;
+}
+
 static void count_element(census *job, tp_audit *audit, size_t position) {
   const tp_ledger *ledger = job->ledger;
   const tp_entry *entry = &ledger->entries[position];
@@ -59,6 +66,7 @@ static void count_element(census *job, tp_audit *audit, size_t position) {
       !is_confirmed(audit, ledger, position))
     standing = TP_STANDING_OPEN;
   if (standing) join(&job->groups[standing], ledger, position);
+  if (standing >= TP_STANDING_INACCURATE) mark_faulty(job, position, standing);
   found->undefined_count += entry->kind == TP_ENTRY_UNDEFINED;
   if (entry->kind < TP_ENTRY_EXACT) return;
   const bool is_exact = entry->kind == TP_ENTRY_EXACT || !audit->survey.has_floats;
@@ -164,7 +172,8 @@ tp_result_check tp_audit_summary(tp_audit *audit, const tp_ledger *ledger, tp_ar
     tp_append_list(&summary, ledger->shape, ledger->rank);
     return (tp_result_check){.verdict = TP_CHECK_FAILED, .summary = summary.chars, .details = ""};
   }
-  census job = {.ledger = ledger, .found = {.element_count = ledger->actual->count}};
+  census job = {
+      .ledger = ledger, .found = {.element_count = ledger->actual->count}, .arena = arena};
   tp_result_check *found = &job.found;
   for (size_t i = 0; i < ledger->actual->count; i++) count_element(&job, audit, i);
   found->wrong_count = job.groups[TP_STANDING_WRONG].count;
@@ -188,6 +197,7 @@ tp_result_check tp_audit_summary(tp_audit *audit, const tp_ledger *ledger, tp_ar
     index_of(ledger, shown->shown[0], index);
     found->first_wrong = index;
   }
+  found->element_verdicts = job.verdicts;
   found->summary = summary.chars;
   found->details = tp_text_string(&details);
   return job.found;

@@ -28,12 +28,53 @@ static bool is_step(const tp_expr *expr) {
          (expr->op >= TP_OP_CAST && !tp_is_float(expr->type));
 }
 
+/* The op that gave a number, which has since only been moved, negated or converted. */
+static const tp_expr *origin_of(const tp_expr *expr) {
+  for (;;) {
+    if (tp_is_op(expr, TP_OP_CAST) || tp_is_op(expr, TP_OP_NEG))
+      expr = expr->args[0];
+    else if (expr->kind == TP_EXPR_READ && expr->tensor->kind == TP_TENSOR_COMPUTED)
+      expr = expr->tensor->body;
+    else
+      return expr;
+  }
+}
+
+/* Such as that of a mean. Kernels do not move a factor into a sum of products. */
+static bool is_plain_total(const tp_expr *expr) {
+  const tp_expr *term = expr;
+  while (term->kind == TP_EXPR_REDUCE && term->op == TP_OP_ADD) term = term->args[2];
+  return term != expr && !tp_is_op(term, TP_OP_MUL);
+}
+
+static void add_scaled_sum(search *job, const tp_expr *sum) {
+  tp_table_entry_at(&job->found.scaled_sums, sum)->value = sum;
+}
+
+static void note_if_sum(search *job, const tp_expr *operand) {
+  const tp_expr *origin = origin_of(operand);
+  if (!tp_is_float(origin->type)) return;
+  const bool has_two_terms = tp_is_op(origin, TP_OP_ADD) || tp_is_op(origin, TP_OP_SUB);
+  if (has_two_terms || is_plain_total(origin)) add_scaled_sum(job, origin);
+  for (size_t i = 0; has_two_terms && i < 2; i++)
+    if (is_plain_total(origin->args[i])) add_scaled_sum(job, origin->args[i]);
+}
+
+static void note_scaling(search *job, const tp_expr *expr) {
+  const bool is_quotient = tp_is_op(expr, TP_OP_DIVF);
+  const bool is_product = tp_is_op(expr, TP_OP_MUL) && tp_is_float(expr->type);
+  job->found.has_quotients |= is_quotient || tp_is_op(expr, TP_OP_RSQRT);
+  if (is_product || is_quotient || tp_is_op(expr, TP_OP_EXP)) note_if_sum(job, expr->args[0]);
+  if (is_product) note_if_sum(job, expr->args[1]);
+}
+
 static tp_walk_step note(void *user, const tp_expr *expr) {
   search *job = user;
   if (expr->kind == TP_EXPR_READ) reach(job, expr->tensor);
   job->found.arithmetic.moves_narrowing |= (expr->flags & TP_HAS_EXP) != 0;
   job->found.has_floats |= tp_is_float(expr->type);
   job->found.has_steps |= is_step(expr);
+  note_scaling(job, expr);
   return TP_WALK_INTO;
 }
 
@@ -52,7 +93,10 @@ static bool is_deep(const tp_function *function) {
 }
 
 tp_check_survey tp_check_survey_of(const tp_function *function) {
-  search job = {.seen = {.arena = function->core->arena}, .found = {.is_deep = is_deep(function)}};
+  tp_arena *arena = function->core->arena;
+  search job = {.seen = {.arena = arena},
+                .found = {.is_deep = is_deep(function), .scaled_sums = {.arena = arena}}};
+  job.found.arithmetic.moves_narrowing = function->freedoms.some[TP_OP_CAST] & TP_FREE_CONTRACT;
   for (size_t i = 0; i < function->results.count; i++) reach(&job, function->results.items[i]);
   while (job.pending.count) {
     const tp_tensor *tensor = job.pending.items[--job.pending.count];

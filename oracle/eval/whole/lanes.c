@@ -265,6 +265,8 @@ static void execute(const program *p, instruction *own) {
       tp_apply_to_lanes(expr->op, expr->type, expr->args[0]->type, own->operands, p->lanes,
                         &own->result);
     }
+    if (p->whole->on_op)
+      p->whole->on_op(p->whole->user, expr, own->operands, p->lanes, &own->result);
   }
 }
 
@@ -344,6 +346,7 @@ static bool fold(tp_whole *whole, const tp_expr *reduction, const tp_expr *term,
         p.at[p.spread + i] = is_reversed ? folded->sizes[i] - 1 - at[i] : at[i];
       if (!run(&p)) return false;
       tp_apply_to_lanes(reduction->op, format, format, operands, p.lanes, total);
+      if (whole->on_op) whole->on_op(whole->user, reduction, operands, p.lanes, total);
     } while (tp_next_index(at, folded->sizes, folded->rank));
     tp_apply_to_lanes(TP_OP_CAST, tp_whole_format(whole, reduction->type), format, operands,
                       p.lanes, total);

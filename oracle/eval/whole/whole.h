@@ -5,6 +5,8 @@
 
 #include "eval/evaluator.h"
 
+struct tp_register;
+
 /* How sums of floats are taken. A reduction's initial value is always combined last. */
 typedef enum tp_summation {
   TP_SUM_PRECISELY, /* In index order, but sums of products in f32 or f64 in f64, rounded once. */
@@ -36,6 +38,10 @@ typedef struct tp_whole {
   /* May be NULL. Sees each tensor after those that it reads, with how many are done and in all. */
   void (*on_tensor)(void *user, const tp_tensor *tensor, const tp_stored *stored, size_t done,
                     size_t total);
+  /* May be NULL. May change what an op gives in `count` lanes, or a step of a reduction, whose
+   * operands are the new total and the term. It sees no loop and no product of matrices. */
+  void (*on_op)(void *user, const tp_expr *op, const struct tp_register *const *operands,
+                size_t count, struct tp_register *result);
   void *user;
 
   const tp_stored **results;      /* On TP_WHOLE_DONE. */

@@ -34,6 +34,9 @@ typedef struct tp_result_check {
   uint64_t inaccurate_count;
   double worst_error; /* The largest finite one. */
   double worst_ulps;  /* Of the element that takes the largest share of its allowance. */
+  /* A tp_check_verdict for each element, in row-major order: failed if it is wrong, and
+   * inconclusive if it is inaccurate. NULL if no element is either. */
+  const uint8_t *element_verdicts;
 } tp_result_check;
 
 typedef struct tp_check_report tp_check_report;
