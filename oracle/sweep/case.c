@@ -83,13 +83,32 @@ const char *tp_case_replay(const tp_case *test_case) {
   return test_case->replay;
 }
 
-tp_status tp_case_expected(tp_context *ctx, const tp_case *test_case, tp_array **out_array) {
+static tp_status create_like_output(tp_context *ctx, const tp_case *test_case, tp_dtype type,
+                                    tp_array **out_array) {
   const size_t *size = test_case->rig.problem.grids[TP_MAIN_OUTPUT].size;
   const int64_t shape[] = {(int64_t)size[0], (int64_t)size[1], (int64_t)size[2]};
-  const tp_status status = tp_array_create(ctx, TP_F64, TP_COUNT(shape), shape, out_array);
-  if (status == TP_OK)
-    memcpy((*out_array)->data, test_case->rig.expected[TP_MAIN_OUTPUT],
-           (*out_array)->count * sizeof(double));
+  return tp_array_create(ctx, type, TP_COUNT(shape), shape, out_array);
+}
+
+static tp_status copy_output(tp_context *ctx, const tp_case *test_case, const double *values,
+                             tp_array **out_array) {
+  const tp_status status = create_like_output(ctx, test_case, TP_F64, out_array);
+  if (status == TP_OK) memcpy((*out_array)->data, values, (*out_array)->count * sizeof *values);
+  return status;
+}
+
+tp_status tp_case_expected(tp_context *ctx, const tp_case *test_case, tp_array **out_array) {
+  return copy_output(ctx, test_case, test_case->rig.expected[TP_MAIN_OUTPUT], out_array);
+}
+
+tp_status tp_case_actual(tp_context *ctx, const tp_case *test_case, tp_array **out_array) {
+  return copy_output(ctx, test_case, test_case->rig.actual[TP_MAIN_OUTPUT], out_array);
+}
+
+tp_status tp_case_wrong(tp_context *ctx, const tp_case *test_case, tp_array **out_array) {
+  const tp_status status = create_like_output(ctx, test_case, TP_I1, out_array);
+  for (size_t i = 0; status == TP_OK && i < (*out_array)->count; i++)
+    ((uint8_t *)(*out_array)->data)[i] = tp_is_wrong(&test_case->rig, TP_MAIN_OUTPUT, i);
   return status;
 }
 

@@ -73,7 +73,7 @@ static void append_fault(tp_text *text, const tp_reported_fault *reported) {
   append_field(text, "case", fault->description);
   append_field(text, "map", fault->map);
   append_field(text, "replay", fault->replay);
-  append_field(text, "found as", reported->first_replay);
+  append_field(text, "found as", fault->found_as);
   append_field(text, "", reported->first_map);
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct tp_reported_fault {
   tp_kernel_fault fault;
-  const char *first_replay, *first_map; /* Before shrinking; NULL where that changed nothing. */
+  const char *first_map; /* Before shrinking; NULL where that changed nothing. */
 } tp_reported_fault;
 
 struct tp_sweep_report {

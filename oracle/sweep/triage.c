@@ -141,8 +141,8 @@ static void add_fault(tp_triage *triage, const tp_failure *first, const tp_failu
   added->fault.is_waived = waived;
   added->fault.is_variant = is_variant;
   const char *first_replay = tp_recipe_text(arena, diagnosis->terms, &first->recipe);
-  if (strcmp(first_replay, added->fault.replay) != 0) added->first_replay = first_replay;
-  if (added->first_replay && strcmp(first->seen.map, added->fault.map) != 0)
+  if (strcmp(first_replay, added->fault.replay) != 0) added->fault.found_as = first_replay;
+  if (added->fault.found_as && strcmp(first->seen.map, added->fault.map) != 0)
     added->first_map = tp_strdup(arena, first->seen.map);
   if (shrunk->is_intermittent && history && history_repeats(runner, history, finding))
     added->fault.replay = stretch_text(arena, &runner->schedule, history);

@@ -100,6 +100,17 @@ static tp_finding judge(tp_case *test_case) {
   const tp_finding finding = tp_sweep_finding(report);
   assert_string_equal(tp_sweep_replay(report), finding ? tp_case_replay(test_case) : "");
   tp_sweep_report_destroy(report);
+
+  tp_array *actual, *expected, *wrong;
+  assert_int_equal(tp_case_actual(ctx, test_case, &actual), TP_OK);
+  assert_int_equal(tp_case_expected(ctx, test_case, &expected), TP_OK);
+  assert_int_equal(tp_case_wrong(ctx, test_case, &wrong), TP_OK);
+  const double *got = tp_array_data(actual), *wanted = tp_array_data(expected);
+  for (size_t i = 0; i < tp_array_count(wrong); i++)
+    if (((const uint8_t *)tp_array_data(wrong))[i]) assert_true(finding && got[i] != wanted[i]);
+  tp_array_destroy(actual);
+  tp_array_destroy(expected);
+  tp_array_destroy(wrong);
   return finding;
 }
 

@@ -29,6 +29,12 @@ TP_API TP_MUST_USE tp_status tp_case_expected(tp_context *ctx, const tp_case *te
 /* Judges the operands after the caller has run its kernel on tp_case_call(). Nothing is shrunk. */
 TP_API TP_MUST_USE tp_status tp_case_judge(tp_context *ctx, tp_case *test_case,
                                            tp_sweep_report **out_report);
+/* After tp_case_judge(), in the shape of tp_case_expected(): the output that the kernel gave, as
+ * f64, and whether each element of it is wrong, as i1. */
+TP_API TP_MUST_USE tp_status tp_case_actual(tp_context *ctx, const tp_case *test_case,
+                                            tp_array **out_array);
+TP_API TP_MUST_USE tp_status tp_case_wrong(tp_context *ctx, const tp_case *test_case,
+                                           tp_array **out_array);
 
 /* The naive loops, on any call whose `size`, `contract`, operands and options are set; sizes come
  * from the operands' shapes. Floats are summed in f64 and rounded once; integers wrap.

@@ -115,7 +115,8 @@ typedef struct tp_kernel_fault {
   const char *key;     /* What the failure is, whatever case showed it. */
   uint64_t case_count; /* The failing cases that were put down to it. */
   bool is_waived;
-  bool is_variant; /* It is probably an earlier fault again, at other sizes or options. */
+  bool is_variant;      /* It is probably an earlier fault again, at other sizes or options. */
+  const char *found_as; /* The replay line before shrinking; NULL where that changed nothing. */
 } tp_kernel_fault;
 
 /* In the order found. NULL past the end. */
