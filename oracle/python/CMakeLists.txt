@@ -6,6 +6,8 @@ target_link_libraries(tileproof_python PRIVATE tileproof_oracle)
 target_link_options(tileproof_python PRIVATE LINKER:-Bsymbolic)
 set_target_properties(tileproof_python PROPERTIES PREFIX "" OUTPUT_NAME libtileproof)
 if(SKBUILD)
+  set_target_properties(tileproof PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(FILES ${TILEPROOF_Z3_LIBRARY} DESTINATION tileproof/native COMPONENT python)
   install(TARGETS tileproof tileproof_python COMPONENT python
     RUNTIME DESTINATION tileproof/native LIBRARY DESTINATION tileproof/native)
 endif()

@@ -23,6 +23,7 @@ typedef struct tp_python_field {
   TERM(side.scales), TERM(side.zero_points), TERM(side.scale_type), TERM(side.zero_point_type),    \
       TERM(side.block), TERM(side.block_lines), TERM(side.absent_zero_point), TERM(side.format),   \
       TERM(side.has_whole_blocks), TERM(side.has_transposed_scales), TERM(side.has_strided_scales)
+#define TERMS(name) TERM(name[0]), TERM(name[1]), TERM(name[2]), TERM(name[3])
 #define GIVEN(name) FIELD(kernel_call, name)
 #define PAIR(name) GIVEN(name[0]), GIVEN(name[1])
 #define FOUR(name) PAIR(name), GIVEN(name[2]), GIVEN(name[3])
@@ -41,6 +42,9 @@ TP_API const tp_python_field tp_python_fields[] = {
     RANGE(filter), TERM(m0), TERM(n0), TERM(k0), TERM(vnni), TERM(mask_type), TERM(intermediate),
     TERM(masked_rows), QUANTIZATION(a_quantization), QUANTIZATION(b_quantization), TERM(bias_type),
     TERM(activations), TERM(rounding), TERM(page_size), TERM(log_sum_exp),
+    TERM(alignment), TERM(readable_after), TERM(rank), TERM(tile_count), TERMS(inner_dims_pos),
+    TERMS(inner_tiles), TERMS(outer_dims_perm), TERM(query_map), TERM(key_map), TERM(value_map),
+    TERM(output_map), TERM(mask_map),
 
     GIVEN(batch), GIVEN(m), GIVEN(n), GIVEN(k), GIVEN(a), GIVEN(b), GIVEN(c), GIVEN(m0), GIVEN(n0),
     GIVEN(k0), GIVEN(vnni), GIVEN(alpha), GIVEN(beta), GIVEN(a_zero_point), GIVEN(b_zero_point),
@@ -54,13 +58,15 @@ TP_API const tp_python_field tp_python_fields[] = {
     GIVEN(a_block), GIVEN(b_block), GIVEN(a_block_lines), GIVEN(b_block_lines), GIVEN(groups),
     GIVEN(group_starts), GIVEN(weights_id), GIVEN(bias), GIVEN(activation),
     GIVEN(activation_parameter), GIVEN(c_scale), GIVEN(c_zero_point), PAIR(filter_strides),
-    PAIR(dilations), PAIR(padding_before), PAIR(padding_after),
+    PAIR(dilations), PAIR(padding_before), PAIR(padding_after), GIVEN(padding_bits),
 
     FIELD(buffer, data), FIELD(buffer, type), FIELD(buffer, rank), FIELD(buffer, shape[0]),
     FIELD(buffer, strides[0]),
     OPTION(seed), OPTION(effort), OPTION(replay), OPTION(hang_seconds), OPTION(max_findings),
-    FAULT(evidence), FAULT(cause), FAULT(description), FAULT(map), FAULT(replay), FAULT(is_variant),
-    CHECKED(verdict), CHECKED(summary), CHECKED(details), CHECKED(inaccurate_count),
+    OPTION(flags),
+    FAULT(evidence), FAULT(cause), FAULT(description), FAULT(map), FAULT(replay), FAULT(found_as),
+    FAULT(finding),
+    CHECKED(verdict), CHECKED(summary), CHECKED(details), CHECKED(element_verdicts),
 
     OP(MATMUL), OP(BATCH_MATMUL), OP(BATCH_REDUCE), OP(MMT4D), OP(BATCH_MMT4D), OP(MM4D),
     OP(VNNI_MM2D), OP(VNNI_MM4D), OP(VNNI_BRMM3D), OP(PACK), OP(UNPACK), OP(ATTENTION),
@@ -73,7 +79,10 @@ TP_API const tp_python_field tp_python_fields[] = {
     SUPPORTS(KEY_LENGTHS), SUPPORTS(QUERY_LENGTHS), SUPPORTS(WINDOW), SUPPORTS(SOFT_CAP),
     SUPPORTS(SINKS), SUPPORTS(ALIBI), SUPPORTS(CACHE_SCALES), SUPPORTS(MASK_BROADCAST),
     SUPPORTS(BIAS), SUPPORTS(BROADCAST_BIAS), SUPPORTS(C_QUANTIZATION), SUPPORTS(FILTER_STRIDES),
-    SUPPORTS(DILATION), SUPPORTS(EVEN_PADDING), SUPPORTS(ANY_PADDING),
+    SUPPORTS(DILATION), SUPPORTS(EVEN_PADDING), SUPPORTS(ANY_PADDING), SUPPORTS(TRANSPOSED_C),
+    CONSTANT(READS_C_AT_ZERO_ALPHA), CONSTANT(ALWAYS_TRANSPOSED_C), CONSTANT(SWEEP_ISOLATE),
+    CONSTANT(MASKED_ROWS_UNSPECIFIED), CONSTANT(LOG_SUM_EXP_NONE), CONSTANT(FORMAT_PLAIN),
+    CONSTANT(ACTIVATION_NONE),
     CONSTANT(ALWAYS_ACCUMULATES), CONSTANT(ASSUMES_FINITE), CONSTANT(FLUSHES_SUBNORMALS),
     CONSTANT(NO_HUGE_STRIDES), CONSTANT(CAUSAL_FROM_END), CONSTANT(IGNORES_MASKED_KEYS),
     CONSTANT(NOT_REPEATABLE), CONSTANT(SAME_HEAD_SIZES), CONSTANT(ALWAYS_TRANSPOSED_A),
@@ -91,6 +100,7 @@ TP_API const tp_python_field tp_python_fields[] = {
     CONSTANT(F8E5M2FNUZ), CONSTANT(F8E4M3FNUZ), CONSTANT(F4E2M1FN), CONSTANT(F8E8M0FNU), CONSTANT(I1),
     CONSTANT(I4), CONSTANT(I8), CONSTANT(I16), CONSTANT(I32), CONSTANT(I64), CONSTANT(U4), CONSTANT(U8),
     CONSTANT(U16), CONSTANT(U32), CONSTANT(U64), CONSTANT(INDEX),
-    CONSTANT(UNSUPPORTED), CONSTANT(INTERNAL_ERROR), CONSTANT(CANCELLED), CONSTANT(CHECK_FAILED),
+    CONSTANT(UNSUPPORTED), CONSTANT(INTERNAL_ERROR), CONSTANT(CHECK_FAILED),
+    CONSTANT(CHECK_INCONCLUSIVE),
     {0}};
 /* clang-format on */

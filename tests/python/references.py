@@ -40,3 +40,15 @@ def normalization(rows: int, columns: int, element: str = "f32", centres: bool =
   %r = {narrow}
   return %r : {t}
 }}"""
+
+
+LONG_LOOP = """func.func @long(%x: f32) -> f32 {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %end = arith.constant 1000000000 : index
+  %r = scf.for %i = %zero to %end step %one iter_args(%y = %x) -> f32 {
+    %next = math.cos %y : f32
+    scf.yield %next : f32
+  }
+  return %r : f32
+}"""

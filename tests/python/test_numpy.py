@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,8 @@ import pytest
 import references
 import tileproof
 from tileproof.testing import (
-    Call,
     KernelFault,
     assert_attention,
-    assert_kernel,
     assert_matches,
     assert_matmul,
 )
@@ -116,19 +115,6 @@ def test_a_wrong_kernel_that_allclose_accepts_fails(name: str) -> None:
         judge(wrong)
 
 
-def test_any_contract_can_be_stated() -> None:
-    def scaled(call: Call, sign: int = 1) -> Any:
-        weights = call.b * np.repeat(call.b_scales, call.b_block, 0)[: call.k]
-        return call.a @ weights + (0 if call.bias is None else sign * call.bias)
-
-    terms: dict[str, Any] = {"b_type": "int8", "b_quantization": {"scales": "per_block"}}
-    assert_kernel(scaled, "fused_matmul", flags=["bias"], effort=0.01, **terms)
-    with pytest.raises(KernelFault, match="bias is not added"):
-        assert_kernel(lambda call: scaled(call, 0), "fused_matmul", flags=["bias"], **terms)
-    with pytest.raises(TypeError, match="no field"):
-        assert_matmul(np.matmul, tolerance=1)
-
-
 def test_a_budget_limits_the_shapes_and_says_what_it_left_out() -> None:
     seen = set()
 
@@ -142,7 +128,7 @@ def test_a_budget_limits_the_shapes_and_says_what_it_left_out() -> None:
 
 
 def test_an_exception_is_a_finding_with_its_traceback() -> None:
-    with pytest.raises(KernelFault, match=r"(?s)m=3,n=1,k=1.*IndexError"):
+    with pytest.raises(KernelFault, match=r"(?s)raises IndexError.*m=3,n=1,k=1.*<lambda>"):
         assert_matmul(lambda a, b: (a @ b, [0, 0][len(a) - 1])[0])
 
 
@@ -180,18 +166,83 @@ def test_the_commands_are_functions() -> None:
         tileproof.verify("func.func @f( {", SOFTMAX)
 
 
+def test_commands_write_where_they_are_told(tmp_path: Path, monkeypatch: Any) -> None:
+    monkeypatch.chdir(tmp_path)
+    Path("a.mlir").write_text(SOFTMAX)
+    report = tileproof.verify("a.mlir", Path("a.mlir"), html="graph.html")
+    assert Path("graph.html").exists()
+    Path("a.mlir").unlink()
+    assert "proved" in str(report)
+
+
+@pytest.mark.parametrize("job", ["run", "verify"])
+def test_ctrl_c_stops_long_work_in_c(job: str, tmp_path: Path) -> None:
+    """Neither job would end. The timer's thread also shows that the GIL is free."""
+    os.mkfifo(tmp_path / "silent.mlir")
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        if job == "run":
+            tileproof.run(references.LONG_LOOP, np.float32(1))
+        else:
+            tileproof.verify(tmp_path / "silent.mlir", SOFTMAX)
+    signal.signal(signal.SIGINT, usual)
+
+
+def test_a_match_fails_with_a_traceback_or_a_picture() -> None:
+    with pytest.raises(KernelFault, match=r"(?s)raises ZeroDivisionError.*<lambda>.*zeros in"):
+        as_softmax(lambda x: softmax(x) * (1 / int(x.any())))
+    with pytest.raises(KernelFault) as caught:
+        as_softmax(lambda x: softmax(x) * (np.arange(1000) < 992))
+    (picture,) = caught.value.report.pictures
+    assert np.array_equal(picture.marks > 0, np.broadcast_to(np.arange(1000) >= 992, SHAPE))
+
+
+@pytest.mark.parametrize("offset", [0, 128])
+def test_layer_norm_may_use_other_algebra_that_is_stable(offset: int) -> None:
+    def finish(x: Any, mean: Any, variance: Any) -> Any:
+        factor = 1 / np.sqrt(variance + np.float32(1e-5))
+        return x * factor[:, None] - (mean * factor)[:, None]
+
+    def welford(x: Any) -> Any:
+        mean = squares = np.zeros(len(x), np.float32)
+        for count, column in enumerate(x.T, 1):
+            step = column - mean
+            mean = mean + step / count
+            squares = squares + step * (column - mean)
+        return finish(x, mean, squares / count)
+
+    def mean_of_squares(x: Any) -> Any:
+        return finish(x, x.mean(-1), (x * x).mean(-1) - x.mean(-1) ** 2)
+
+    reference = references.normalization(4, 300, centres=True)
+    example = np.random.default_rng(1).standard_normal((4, 300), np.float32) + offset
+    assert_matches(reference, welford, example)
+    with pytest.raises(KernelFault):
+        assert_matches(reference, mean_of_squares, example)
+
+
 def test_the_plugin_replays_a_case_and_saves_a_picture(tmp_path: Path) -> None:
     (tmp_path / "test_it.py").write_text(
+        "import numpy as np\n"
         "from tileproof.testing import assert_matmul\n"
-        "def test_it(): assert_matmul(lambda a, b: (a @ b) * (len(b) < 5))\n"
+        "def test_tail(): assert_matmul(\n"
+        "    lambda a, b: (a @ b) * (np.arange(len(a)) < len(a) // 8 * 8)[:, None])\n"
+        "def test_budget(): assert_matmul(np.matmul, shapes=2)\n"
     )
 
     def pytest_with(*options: str) -> subprocess.CompletedProcess[str]:
         command = [sys.executable, "-m", "pytest", *options]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-    failed = pytest_with("--tileproof-html=pictures")
-    assert "--tileproof-replay=v1,m=1,n=1,k=5" in failed.stdout
-    assert 'class="wrong"' in next((tmp_path / "pictures").iterdir()).read_text()
-    assert pytest_with("--tileproof-replay=v1,m=1,n=1,k=5").returncode == 1
-    assert pytest_with("--tileproof-replay=v1,m=1,n=1,k=4").returncode == 0
+    failed = pytest_with("--tileproof-html=pictures", "--tileproof-seed=7", "-n", "1").stdout
+    assert "pytest test_it.py::test_tail --tileproof-replay=v1,m=1,n=1,k=1" in failed
+    assert "seed 7" in failed and "test_it.py::test_budget: k=" in failed
+    assert "row 64;" in next((tmp_path / "pictures").iterdir()).read_text()
+    assert pytest_with("-k", "tail", "--tileproof-replay=v1,m=1,n=1,k=1").returncode == 1
+    assert pytest_with("-k", "tail", "--tileproof-replay=v1,m=8,n=1,k=1").returncode == 0
+
+
+def test_numpys_matmul_passes_in_bf16() -> None:
+    """NumPy gives the product of bf16 arrays in f32."""
+    assert_matmul(np.matmul, "bfloat16", c_type="float32", strided=True)

@@ -25,9 +25,13 @@ def main() -> None:
     os.execv(NATIVE / "tileproof", ["tileproof", *sys.argv[1:]])
 
 
-def execute(arguments: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
-    command = [str(NATIVE / "tileproof"), *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+def execute(arguments: Arguments, cwd: str, *more: str) -> subprocess.CompletedProcess[str]:
+    """Files that were written for the command are shown by their names alone."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(NATIVE / "tileproof"), *arguments(Path(folder)), *more]
+        done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
+    done.stdout, done.stderr = (s.replace(folder + os.sep, "") for s in (done.stdout, done.stderr))
+    return done
 
 
 def parse(done: subprocess.CompletedProcess[str]) -> Any:
@@ -41,9 +45,8 @@ class Report:
     """True if the command passed. `data` is its JSON, whose fields can also be had by index."""
 
     def __init__(self, arguments: Arguments) -> None:
-        self._arguments = arguments
-        with tempfile.TemporaryDirectory() as folder:
-            done = execute([*arguments(Path(folder)), "--json"], Path(folder))
+        self._arguments, self._cwd = arguments, os.getcwd()
+        done = execute(arguments, self._cwd, "--json")
         self.status, self.data = done.returncode, parse(done)
         self.verdict: str = self.data.get("verdict", VERDICTS[self.status])
 
@@ -55,26 +58,34 @@ class Report:
 
     @cached_property
     def text(self) -> str:
-        """What the command prints, for which it runs again."""
-        with tempfile.TemporaryDirectory() as folder:
-            done = execute(self._arguments(Path(folder)), Path(folder))
-        return done.stdout + done.stderr
+        """What the command prints, for which it runs again; or `data`, if its files changed."""
+        done = execute(self._arguments, self._cwd)
+        is_same = done.returncode == self.status
+        return done.stdout + done.stderr if is_same else json.dumps(self.data, indent=2)
 
     def __repr__(self) -> str:
         return self.text
 
 
+def is_path(source: object) -> bool:
+    return isinstance(source, os.PathLike) or (isinstance(source, str) and "{" not in source)
+
+
 def text_of(source: object) -> str:
     """The MLIR of a path, of text, or of an object that prints as it."""
-    is_path = isinstance(source, os.PathLike) or (isinstance(source, str) and "{" not in source)
-    return Path(str(source)).read_text(errors="replace") if is_path else str(source)
+    if not is_path(source):
+        return str(source)
+    try:
+        return Path(str(source)).read_text("utf-8", errors="replace")
+    except OSError as error:
+        raise TileproofError(str(error)) from None
 
 
 def place(source: object, folder: Path, name: str) -> str:
-    if isinstance(source, os.PathLike) or (isinstance(source, str) and "{" not in source):
-        return os.path.abspath(source)
-    (folder / name).write_text(str(source))
-    return name
+    if is_path(source):
+        return os.path.abspath(str(source)) if str(source).startswith("-") else str(source)
+    (folder / name).write_text(str(source), "utf-8")
+    return str(folder / name)
 
 
 def flags(options: dict[str, Any]) -> list[str]:
@@ -92,9 +103,9 @@ def saved(option: str, arrays: Sequence[Any], folder: Path) -> list[str]:
 
     from tileproof.arrays import to_saved
 
-    names = [f"{option}{i}.npy" for i in range(len(arrays))]
+    names = [folder / f"{option}{i}.npy" for i in range(len(arrays))]
     for name, array in zip(names, arrays, strict=True):
-        np.save(folder / name, to_saved(array))
+        np.save(name, to_saved(array))
     return flags({option: names})
 
 
@@ -140,7 +151,7 @@ def check(source: object, inputs: Sequence[Any], actuals: Sequence[Any], **optio
 
 
 def run(source: object, *inputs: Any, function: str | None = None) -> list[Any]:
-    """The results of the function in `source`, as NumPy arrays."""
+    """The results of the function in `source`, as PyTorch tensors if an input is one."""
     from tileproof.function import Function
 
     with Function(text_of(source), function) as parsed:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tileproof.arrays import TYPES, Array, Type, to_typed_bits
+from tileproof.arrays import TYPES, Array, Type, from_typed_bits, is_of_torch, to_typed_bits
 from tileproof.command import TileproofError
 from tileproof.native import CONSTANTS, Context, describe, library, read
 
@@ -22,6 +22,7 @@ class Judgement:
     is_passed: bool
     is_faulty: bool  # Wrong, or less accurate than real implementations.
     text: str
+    element_verdicts: dict[int, Array]  # For each result that has a faulty element.
 
 
 def handles(getter: Any, owner: int) -> Iterator[int]:
@@ -70,33 +71,43 @@ class Function(ExitStack):
     def run(self, inputs: Sequence[Any]) -> list[Any]:
         with ExitStack() as stack:
             arrays = self._copied_in(stack, [to_typed_bits(array) for array in inputs])
-            done = stack.enter_context(self._context.made("run", "execution", self._func, *arrays))
+            done = stack.enter_context(
+                self._context.made("run", "execution", self._func, *arrays, is_long=True)
+            )
             if fault := library.tp_execution_undefined_behaviour(done):
                 raise TileproofError(f"undefined behaviour: {describe(fault)}")
             results = map(copied_out, handles(library.tp_execution_result, done))
-            return [bits.view(kind.in_numpy) for kind, bits in results]
+            is_torch = any(map(is_of_torch, inputs))
+            return [from_typed_bits(kind, bits, is_torch) for kind, bits in results]
 
     def judge(self, inputs: Sequence[TypedBits], actuals: Sequence[TypedBits]) -> Judgement:
         with ExitStack() as stack:
             arrays = (*self._copied_in(stack, inputs), *self._copied_in(stack, actuals))
             report = stack.enter_context(
-                self._context.made("check", "check_report", self._func, *arrays)
+                self._context.made("check", "check_report", self._func, *arrays, is_long=True)
             )
             results = [
                 {name: read("result_check", result, name) for name in CHECKED}
                 for result in handles(library.tp_check_report_result, report)
             ]
+            verdicts = {
+                i: np.frombuffer(ctypes.string_at(at, bits.size), np.uint8).reshape(bits.shape)
+                for i, (_, bits) in enumerate(actuals)
+                if (at := results[i]["element_verdicts"])
+            }
+        faults = [(i, result) for i, result in enumerate(results) if result["verdict"]]
         return Judgement(
-            not any(result["verdict"] for result in results),
-            any(
-                r["verdict"] == CONSTANTS["check_failed"] or r["inaccurate_count"] for r in results
-            ),
-            "".join(f"result {i}: {r['summary']}\n{r['details']}" for i, r in enumerate(results)),
+            not faults,
+            bool(verdicts) or any(r["verdict"] == CONSTANTS["check_failed"] for r in results),
+            "".join(f"result {i}: {r['summary']}\n{r['details']}" for i, r in faults),
+            verdicts,
         )
 
     def examples(self, seed: int) -> list[list[TypedBits]]:
         """The sets of inputs that `tileproof inputs` would write."""
-        with self._context.made("example_create", "example", self._func, seed, None, 0) as example:
+        with self._context.made(
+            "example_create", "example", self._func, seed, None, 0, is_long=True
+        ) as example:
             sets = []
             while example:
                 sets.append([copied_out(a) for a in handles(library.tp_example_input, example)])
@@ -104,4 +115,4 @@ class Function(ExitStack):
             return sets
 
 
-CHECKED = ("verdict", "summary", "details", "inaccurate_count")
+CHECKED = ("verdict", "summary", "details", "element_verdicts")

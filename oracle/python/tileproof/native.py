@@ -5,9 +5,11 @@ import signal
 import struct
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from functools import partial
 from typing import Any
 
 from tileproof.command import TileproofError
@@ -30,6 +32,14 @@ for name, (result, *parameters) in dict[str, list[Any]](
     sweep_text=[c_char_p, Handle],
     sweep_case_count=[c_uint64, Handle],
     sweep_fault=[Handle, Handle, c_size_t],
+    sweep_skipped_count=[c_uint64, Handle],
+    finding_name=[c_char_p, c_uint32],
+    case_parse=[c_int, Handle, Handle, c_char_p, Out],
+    case_destroy=[None, Handle],
+    case_call=[Handle, Handle],
+    case_judge=[c_int, Handle, Handle, Out],
+    case_actual=[c_int, Handle, Handle, Out],
+    case_wrong=[c_int, Handle, Handle, Out],
     module_parse=[c_int, Handle, c_char_p, c_char_p, c_size_t, Out],
     module_destroy=[None, Handle],
     module_func=[Handle, Handle, c_size_t],
@@ -89,15 +99,23 @@ def read(record: str, address: int, name: str) -> Any:
 
 
 def new_record(record: str, values: dict[str, Any]) -> ctypes.Array[ctypes.c_char]:
-    """A struct that starts with its own size. A pointer is given as an address."""
+    """A struct that starts with its own size. Its strings lie behind it."""
     size = FIELDS["sizes"][record][0]
-    memory = ctypes.create_string_buffer(size)
+    texts = {name: v.encode() + b"\0" for name, v in values.items() if isinstance(v, str)}
+    memory = ctypes.create_string_buffer(size + sum(map(len, texts.values())))
     struct.pack_into("N", memory, 0, size)
     for name, value in values.items():
         if name not in FIELDS[record]:
             raise TypeError(f"a {record} has no field {name!r}")
         offset, kind = FIELDS[record][name]
-        struct.pack_into("P" if kind == "s" else kind, memory, offset, value)
+        if name in texts:
+            value = ctypes.addressof(memory) + size
+            ctypes.memmove(value, texts[name], len(texts[name]))
+            size += len(texts[name])
+        try:
+            struct.pack_into("P" if kind == "s" else kind, memory, offset, value or 0)
+        except struct.error:
+            raise TypeError(f"{value!r} is no value of {name}") from None
     return memory
 
 
@@ -119,14 +137,25 @@ class Context:
     def cancel(self) -> None:
         library.tp_context_cancel(self.handle)
 
+    def _call_aside(self, call: Callable[[], Any]) -> Any:
+        """Python handles Ctrl-C only between calls of C, so this thread waits for another."""
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                return pool.submit(call).result()
+            except BaseException:
+                self.cancel()
+                raise
+
     @contextmanager
-    def made(self, maker: str, destroyer: str, *arguments: Any) -> Iterator[int]:
+    def made(
+        self, maker: str, destroyer: str, *arguments: Any, is_long: bool = False
+    ) -> Iterator[int]:
         """The object that `tp_<maker>` gives in its last argument, for as long as the block."""
         made = c_void_p()
-        status = getattr(library, f"tp_{maker}")(self.handle, *arguments, byref(made))
-        if status or not made.value:
-            raise TileproofError(describe(library.tp_context_diagnostic(self.handle)))
+        call = partial(getattr(library, f"tp_{maker}"), self.handle, *arguments, byref(made))
         try:
+            if (self._call_aside(call) if is_long else call()) or not made.value:
+                raise TileproofError(describe(library.tp_context_diagnostic(self.handle)))
             yield made.value
         finally:
             getattr(library, f"tp_{destroyer}_destroy")(made)

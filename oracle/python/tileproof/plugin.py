@@ -1,6 +1,9 @@
 """The pytest plug-in. Workers of xdist parse the same options, so they need nothing else."""
 
+import os
 import re
+import shlex
+import sys
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -8,6 +11,8 @@ from typing import Any
 import pytest
 
 from tileproof import settings
+
+LEFT_OUT = "tileproof left out"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -17,18 +22,24 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--tileproof-effort", type=float, default=100 * usual.effort, metavar="PERCENT", help=share
     )
     group.addoption("--tileproof-seed", type=int, default=usual.seed, help="of the cases drawn")
-    group.addoption("--tileproof-replay", metavar="LINE", help="run only this case of a sweep")
+    group.addoption("--tileproof-replay", metavar="LINE", help="run only this case")
     group.addoption(
-        "--tileproof-html", type=Path, metavar="DIR", help="save a picture of each failed sweep"
+        "--tileproof-html", type=Path, metavar="DIR", help="save a picture of each failure"
     )
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if not 0 < config.getoption("--tileproof-effort") <= 100:
+        raise pytest.UsageError("--tileproof-effort must be above 0 and at most 100")
+    if not 0 <= config.getoption("--tileproof-seed") < 1 << 63:
+        raise pytest.UsageError("--tileproof-seed must be from 0 to below 2^63")
+    folder = config.getoption("--tileproof-html")
     settings.current = settings.Settings(
         effort=config.getoption("--tileproof-effort") / 100,
         seed=config.getoption("--tileproof-seed"),
         replay=config.getoption("--tileproof-replay"),
-        pictures=config.getoption("--tileproof-html"),
+        pictures=folder and folder.absolute(),
+        left_out=[],
     )
 
 
@@ -36,14 +47,31 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, Any, None]:
-    outcome = yield
-    folder = settings.current.pictures
-    if not folder or not call.excinfo:
+    report = (yield).get_result()
+    report.user_properties += [(LEFT_OUT, text) for text in settings.current.left_out or []]
+    settings.current.left_out = []
+    findings = sys.modules.get("tileproof.findings")  # A session that uses none needs no NumPy.
+    fault: Any = call.excinfo and call.excinfo.value
+    if not findings or not isinstance(fault, findings.KernelFault):
         return
-    from tileproof.sweep import KernelFault  # Sessions that use no sweep need no NumPy.
-
-    if isinstance(call.excinfo.value, KernelFault):
+    file = os.path.relpath(item.path, item.config.invocation_params.dir)
+    test = shlex.quote(f"{file}::{item.nodeid.partition('::')[2]}")
+    lines = [f"replay:  pytest {test} {fault.option}"]
+    if folder := settings.current.pictures:
         folder.mkdir(parents=True, exist_ok=True)
-        page = folder / (re.sub(r"[^\w.-]+", "_", item.nodeid)[-200:] + ".html")
-        call.excinfo.value.report.save_html(page)
-        outcome.get_result().sections.append(("tileproof", f"picture: {page}"))
+        page = folder / (re.sub(r"[^\w.-]+", "_", item.nodeid, flags=re.ASCII)[-200:] + ".html")
+        fault.report.save_html(page)
+        lines.append(f"picture: {page}")
+    report.sections.append(("tileproof", "\n".join(lines)))
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    lines = [
+        f"{report.nodeid}: {text}"
+        for report in terminalreporter.getreports("passed")
+        for name, text in report.user_properties
+        if name == LEFT_OUT
+    ]
+    if lines:
+        terminalreporter.section(LEFT_OUT, "-")
+        terminalreporter.line("\n".join(lines))

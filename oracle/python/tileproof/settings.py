@@ -14,6 +14,7 @@ class Settings:
     seed: int = 1
     replay: str | None = None
     pictures: Path | None = None
+    left_out: list[str] | None = None  # If set, gathers what each pass did not cover.
 
 
 current = Settings()

@@ -1,96 +1,57 @@
 """The kernel oracle, on a Python function."""
 
-import ctypes
-import html
 import itertools
-import shlex
+import mmap
+import re
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field, fields
-from pathlib import Path
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from tileproof import settings
-from tileproof.call import Call
+from tileproof.call import Call, Delivery
 from tileproof.command import TileproofError
-from tileproof.function import handles
+from tileproof.findings import Fault, SweepReport
+from tileproof.function import copied_out, handles
+from tileproof.isolation import in_fork
 from tileproof.native import CONSTANTS, Context, Kernel, interruptions, library, new_record, read
+from tileproof.padded import StrayWrite
+from tileproof.picture import Picture, marks_of
 from tileproof.shapes import Cover
 
 # Gives each output by its name in the call, or None to decline the case.
 Adapter = Callable[[Call], dict[str, Any] | None]
 EFFORT_FOR_ONE_SHAPE = 0.002
-MARKS = {"#": "wrong", "+": "partly", ".": "right"}
-PAGE = """<!doctype html><meta charset="utf-8"><title>tileproof: {title}</title>
-<style>body {{ font-family: sans-serif; margin: 2em }} pre {{ white-space: pre-wrap }}
-td {{ width: 14px; height: 14px; padding: 0 }} table {{ border-spacing: 1px }}
-.wrong {{ background: #b2182b }} .partly {{ background: #f4a582 }} .right {{ background: #d1e5f0 }}
-</style><h1>{title}</h1>{pictures}<pre>{text}</pre>"""
+TRACEBACK_ROOM = 1 << 16
+TELLING_SIZE = 16  # Fewer outputs show no pattern.
+GROWTH = 64  # A multiple of the usual tiles, so that adding it to a size keeps the remainders.
 
 
 @dataclass(frozen=True)
-class Fault:
-    evidence: str
-    cause: str
-    description: str
-    map: str
-    replay: str
-    is_variant: bool
-
-
-@dataclass
-class SweepReport:
-    """True if the kernel passed."""
-
-    text: str = ""
-    case_count: int = 0
-    faults: list[Fault] = field(default_factory=list)
-
-    def __bool__(self) -> bool:
-        return not self.faults
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def save_html(self, path: Path | str) -> None:
-        """Draws each map of wrong outputs in the report, of the shrunk case and as it was found."""
-        pictures = ""
-        lines = (line.strip() for line in self.text.splitlines())
-        for is_map, rows in itertools.groupby(
-            lines, lambda row: bool(row) and set(row) <= set(MARKS)
-        ):
-            if not is_map:
-                caption = html.escape(list(rows)[-1].removeprefix("map").partition(";")[0].strip())
-                continue
-            cells = ("".join(f'<td class="{MARKS[mark]}">' for mark in row) for row in rows)
-            pictures += f"<p>{caption}; red is wrong</p><table><tr>{'<tr>'.join(cells)}</table>"
-        title = html.escape(self.faults[0].cause if self.faults else "passed")
-        page = PAGE.format(title=title, pictures=pictures, text=html.escape(self.text))
-        Path(path).write_text(page, encoding="utf-8")
-
-
-class KernelFault(AssertionError):
-    def __init__(self, report: SweepReport) -> None:
-        option = f"--tileproof-replay={shlex.quote(report.faults[0].replay)}"
-        super().__init__(f"{report.text}pytest {option} runs that case alone")
-        self.report = report
+class Job:
+    adapter: Adapter
+    contract: dict[str, Any]
+    delivery: Delivery  # A direct one makes the sweep isolated.
+    effort: float
+    seed: int
+    replay: str | None
+    timeout: float
 
 
 class Runner:
     """Stands between the sweep and the kernel, since no exception may cross C."""
 
-    def __init__(self, adapter: Adapter, device: str | None, context: Context) -> None:
-        self.adapter, self.device, self.context = adapter, device, context
+    def __init__(self, adapter: Adapter, delivery: Delivery, context: Context) -> None:
+        self.adapter, self.delivery, self.context = adapter, delivery, context
         self.is_in_kernel = False
-        self.traceback = ""  # Of the latest call that raised.
         self.ending: BaseException | None = None
+        self._raised = mmap.mmap(-1, TRACEBACK_ROOM)  # A child process shares it.
 
-    def __call__(self, address: int, _: int) -> int:
+    def __call__(self, address: int, _: int = 0) -> int:
+        call = Call(address, self.delivery)
         try:
             self.is_in_kernel = True
-            call = Call(address, self.device)
             outputs = self.adapter(call)
             if outputs is not None:
                 call.finish(outputs)
@@ -99,10 +60,20 @@ class Runner:
         except BaseException as error:
             self.is_in_kernel = False
             if isinstance(error, Exception):
-                self.traceback = traceback.format_exc()
+                self.note(error)
             else:
                 self.end(error)
             return CONSTANTS["internal_error"]
+        finally:
+            call.close()
+
+    def note(self, error: Exception) -> None:
+        text = str(error) if isinstance(error, StrayWrite) else describe_exception(error)
+        self._raised.seek(0)
+        self._raised.write(text.encode(errors="replace")[: TRACEBACK_ROOM - 1] + b"\0")
+
+    def latest_exception(self) -> str:
+        return self._raised[: self._raised.find(b"\0", 0)].decode(errors="replace")
 
     def end(self, reason: BaseException) -> None:
         self.ending = reason
@@ -114,81 +85,162 @@ class Runner:
             raise KeyboardInterrupt
 
 
-def sweep_once(
-    adapter: Adapter, contract: dict[str, Any], device: str | None, effort: float, seed: int
-) -> SweepReport:
-    line = ctypes.create_string_buffer((settings.current.replay or "").encode())
-    replay = ctypes.addressof(line) if settings.current.replay else 0
-    options = {
-        "seed": seed,
-        "effort": effort,
-        "replay": replay,
-        "hang_seconds": 5,
-        "max_findings": 1,
+def describe_exception(error: Exception) -> str:
+    """One line, and then the traceback from the first frame that is not this package's."""
+    frame = error.__traceback__
+    while frame and frame.tb_frame.f_globals.get("__package__") == __package__:
+        frame = frame.tb_next
+    headline = f"{type(error).__name__}: {error}".splitlines()[0]
+    lines = traceback.format_exception(type(error), error, frame) if frame else []
+    return f"the kernel raises {headline}\n{''.join(lines)}" if frame else headline
+
+
+def marks_of_case(runner: Runner, contract: Any, line: str) -> Any:
+    """None unless the case is within the contract, and has a wrong output."""
+    context = runner.context
+    try:
+        with context.made("case_parse", "case", contract, line.encode()) as case:
+            if runner(library.tp_case_call(case)):
+                return None
+            with (
+                context.made("case_judge", "sweep_report", case),
+                context.made("case_wrong", "array", case) as wrong,
+                context.made("case_actual", "array", case) as actual,
+            ):
+                marks = marks_of(copied_out(wrong)[1] != 0, copied_out(actual)[1].view("f8"))
+    except TileproofError:
+        return None
+    return marks if marks.any() else None
+
+
+def pictures_of(runner: Runner, contract: Any, fault: Fault) -> list[Picture]:
+    """A shrunk case often has one output, so a pattern shows only once it is given whole tiles."""
+
+    def grown(sizes: str) -> str:
+        return re.sub(rf"(?<=,[{sizes}]=)\d+", lambda n: str(int(n[0]) + GROWTH), fault.replay)
+
+    # A case that has not run yet might crash, and tiled ops count their sizes in tiles.
+    may_grow = not runner.delivery.is_direct and ",m0=" not in fault.replay
+    choices = {
+        "The shrunk case, made larger": [grown("mn"), grown("m")] * may_grow,
+        "The first case that failed": [fault.found_as] * bool(fault.found_as),
+        "The shrunk case": [fault.replay],
     }
-    terms, how = new_record("contract", contract), new_record("sweep_options", options)
+    pictures = []
+    for caption, lines in choices.items():
+        for line in lines:
+            if (marks := marks_of_case(runner, contract, line)) is not None:
+                sizes = ", ".join(re.findall(r"(?<=,)(?:m|n|k|keys)=\d+", line))
+                pictures.append(Picture(f"{caption}: {sizes}", marks))
+                break
+    return [picture for picture in pictures if picture.marks.size > TELLING_SIZE] or pictures[:1]
+
+
+def report_of(handle: int, runner: Runner, contract: Any) -> SweepReport:
+    report = SweepReport(
+        library.tp_sweep_text(handle).decode(), library.tp_sweep_case_count(handle)
+    )
+    if declined := library.tp_sweep_skipped_count(handle):
+        report.left_out = f"{declined} cases that were declined or skipped"
+    for found in handles(library.tp_sweep_fault, handle):
+        fault = Fault(*(read("kernel_fault", found, part.name) for part in fields(Fault)))
+        finding = library.tp_finding_name(read("kernel_fault", found, "finding"))
+        if finding == b"error-status":
+            headline, _, details = runner.latest_exception().partition("\n")
+            report.text = report.text.replace(fault.evidence, headline, 1) + details
+            fault = replace(fault, evidence=headline)
+        elif finding == b"wrong-value":
+            report.pictures += pictures_of(runner, contract, fault)
+        report.faults.append(fault)
+    return report
+
+
+def sweep_here(job: Job) -> SweepReport:
+    contract = new_record("contract", job.contract)
+    options = new_record(
+        "sweep_options",
+        {
+            "seed": job.seed,
+            "effort": job.effort,
+            "replay": job.replay,
+            "flags": CONSTANTS["sweep_isolate"] * job.delivery.is_direct,
+            "hang_seconds": job.timeout,
+            "max_findings": 1,
+        },
+    )
     with closing(Context()) as context:
-        runner = Runner(adapter, device, context)
+        runner = Runner(job.adapter, job.delivery, context)
         try:
             with (
                 interruptions(runner.interrupt),
-                context.made("sweep", "sweep_report", terms, Kernel(runner), None, how) as report,
+                context.made(
+                    "sweep", "sweep_report", contract, Kernel(runner), None, options
+                ) as handle,
             ):
-                faults = [
-                    Fault(*(read("kernel_fault", fault, part.name) for part in fields(Fault)))
-                    for fault in handles(library.tp_sweep_fault, report)
-                ]
-                text = library.tp_sweep_text(report).decode()
-                count = library.tp_sweep_case_count(report)
+                report = report_of(handle, runner, contract)
         except TileproofError:
             if not runner.ending:
                 raise
     if runner.ending:
         raise runner.ending from None
-    if faults and runner.traceback:
-        text += f"the kernel raised an exception:\n{runner.traceback}"
-    return SweepReport(text, count, faults)
+    return report
 
 
-def sweep(
-    adapter: Adapter,
-    contract: dict[str, Any],
-    device: str | None,
-    dimensions: list[str],
-    shapes: int | None = None,
-    seconds: float | None = None,
-    effort: float | None = None,
-    seed: int | None = None,
+def sweep(job: Job) -> SweepReport:
+    return in_fork(lambda: sweep_here(job)) if job.delivery.is_direct else sweep_here(job)
+
+
+def held_to_one_shape(adapter: Adapter) -> Adapter:
+    """A contract cannot fix every size, such as a convolution's input, so others are declined."""
+    taken: list[list[int]] = []
+
+    def choosy(call: Call) -> dict[str, Any] | None:
+        shapes = call.shapes()
+        outputs = adapter(call) if not taken or shapes == taken else None
+        if outputs is not None:
+            taken[:] = shapes
+        return outputs
+
+    return choosy
+
+
+def sweep_within(
+    job: Job, dimensions: list[str], shapes: int | None, seconds: float | None
 ) -> SweepReport:
-    """With a budget of shapes or seconds, each chosen shape gets a small sweep of its own."""
-    seed = settings.current.seed if seed is None else seed
-    if settings.current.replay or (shapes is None and seconds is None):
-        return sweep_once(adapter, contract, device, effort or settings.current.effort, seed)
+    """Gives each shape a small sweep of its own, until the budget is spent."""
     if shapes is not None and shapes < 1:
         raise TileproofError("a budget needs at least one shape")
-    cover = Cover({name: range_of(contract, name) for name in dimensions})
+    cover = Cover({name: range_of(job.contract, name) for name in dimensions})
+    outer = {name: two_or_nearest(*range_of(job.contract, name)) for name in ("batch", "heads")}
     start, total, count = time.monotonic(), SweepReport(), 0
     for count, shape in enumerate(itertools.islice(cover, shapes), 1):
-        outer = {name: max(range_of(contract, name)[0], 2) for name in ("batch", "heads")}
-        outer = {
-            name: min(size, range_of(contract, name)[1] or size) for name, size in outer.items()
-        }
-        fixed = {
-            f"{name}.{end}": size
-            for name, size in (outer | shape).items()
-            for end in ("min", "max")
-        }
-        report = sweep_once(adapter, contract | fixed, device, EFFORT_FOR_ONE_SHAPE, seed + count)
+        sizes = (outer | shape).items()
+        fixed = {f"{name}.{end}": size for name, size in sizes for end in ("min", "max")}
+        report = sweep(
+            replace(
+                job,
+                adapter=held_to_one_shape(job.adapter),
+                contract=job.contract | fixed,
+                effort=EFFORT_FOR_ONE_SHAPE,
+                seed=job.seed + count,
+            )
+        )
         if not report:
             return report
         total.case_count += report.case_count
         if seconds is not None and time.monotonic() - start >= seconds:
             break
+    total.left_out = cover.left_out()
     total.text = f"passed\n  ran       {total.case_count} cases in {count} shapes\n"
-    total.text += f"  left out  {cover.left_out()}\n"
+    total.text += f"  left out  {total.left_out}\n"
     return total
 
 
 def range_of(contract: dict[str, Any], name: str) -> tuple[int, int, int]:
     least, most, multiple = (contract.get(f"{name}.{end}", 0) for end in ("min", "max", "multiple"))
     return least, most, multiple
+
+
+def two_or_nearest(least: int, most: int, multiple: int) -> int:
+    size = max(least, multiple, 2)
+    return min(size, most or size)

@@ -1,18 +1,21 @@
 """Assertions for kernels, with no tolerance to choose. docs/python.md is the guide."""
 
-from collections.abc import Callable, Iterable
+import importlib
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from tileproof import settings
-from tileproof.arrays import is_of_torch, type_of
-from tileproof.call import Call
-from tileproof.command import text_of
+from tileproof.arrays import is_array, is_of_torch, type_of
+from tileproof.call import Call, Delivery
+from tileproof.command import TileproofError, text_of
+from tileproof.findings import KernelFault, SweepReport
 from tileproof.function import Function
-from tileproof.matching import find_fault
+from tileproof.matching import match
 from tileproof.native import CONSTANTS
-from tileproof.sweep import KernelFault, SweepReport, sweep
+from tileproof.padded import FINITE_MARKER, NAN_MARKER
+from tileproof.sweep import Job, sweep, sweep_within
 
 __all__ = [
     "Call",
@@ -37,6 +40,8 @@ PREFIXES = {
     "format": "format_",
 }
 STRIDED = ["transposed_a", "transposed_b", "padded_strides"]
+TILINGS = ("inner_dims_pos", "inner_tiles", "outer_dims_perm")
+ALLOCATORS_ALIGNMENT = 64
 
 
 def constant(field: str, name: str) -> int:
@@ -61,6 +66,10 @@ def flattened(terms: dict[str, Any], prefix: str = "") -> dict[str, Any]:
                 f"{name}.max": sizes[-1],
                 f"{name}.multiple": sizes.step,
             }
+        elif name in TILINGS:
+            fields |= {f"{name}[{i}]": number for i, number in enumerate(value)}
+        elif name.endswith("_map"):
+            fields[name] = value
         elif name.endswith("_type") or name in ("accumulator", "intermediate"):
             fields[prefix + name] = CONSTANTS[type_of(value).constant]
         elif isinstance(value, str | list | tuple | set):
@@ -71,6 +80,30 @@ def flattened(terms: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return fields
 
 
+def contract_of(op: str, dtype: Any, terms: dict[str, Any], is_isolated: bool) -> dict[str, Any]:
+    """Unless `terms` say otherwise, operands are as a framework gives them: not empty, and if they
+    are dense, aligned."""
+    usual: dict[str, Any] = {"a_type": dtype, "b_type": dtype, "c_type": dtype, "op": op}
+    output = type_of(terms.get("c_type", dtype))
+    if "float" in output.name and output.bits < 32:
+        usual["accumulator"] = "float32"
+    contract = {f"{name}.min": 1 for name in RANGES[:4] + ("keys",)} | flattened(usual | terms)
+    if not is_isolated:
+        contract["flags"] |= CONSTANTS["no_huge_strides"]
+        if not contract["flags"] & CONSTANTS["supports_padded_strides"]:
+            contract.setdefault("alignment", ALLOCATORS_ALIGNMENT)
+    return contract
+
+
+def conclude(report: SweepReport) -> SweepReport:
+    __tracebackhide__ = True
+    if not report:
+        raise KernelFault(report)
+    if report.left_out and settings.current.left_out is not None:
+        settings.current.left_out.append(report.left_out)
+    return report
+
+
 def assert_kernel(
     kernel: Callable[[Call], Any],
     op: str,
@@ -78,6 +111,8 @@ def assert_kernel(
     *,
     flags: Iterable[str] = (),
     device: str | None = None,
+    isolate: bool = False,
+    timeout: float = 30,
     shapes: int | None = None,
     seconds: float | None = None,
     effort: float | None = None,
@@ -86,36 +121,51 @@ def assert_kernel(
 ) -> SweepReport:
     """Sweeps any contract of tileproof/contract.h, whose fields are the other keywords.
 
-    `kernel` takes a Call and returns the output, then any log-sum-exp; or NotImplemented to decline
-    the case. Operands are PyTorch tensors if `dtype` is PyTorch's or there is a `device`.
+    `kernel` takes a Call. It returns the output, then any log-sum-exp; or None once it has written
+    them into the call's own arrays; or NotImplemented to decline the case. Operands are PyTorch
+    tensors if `dtype` is PyTorch's or there is a `device`. With `isolate` it runs in a child
+    process, on memory between guard pages, and has hung after `timeout` seconds.
     """
     __tracebackhide__ = True
-    is_attention = op == "attention"
-    outputs = ["output", "log_sum_exp"] if is_attention else ["c"]
+    outputs = ["output", "log_sum_exp"] if op == "attention" else ["c"]
 
     def adapter(call: Call) -> dict[str, Any] | None:
         results = kernel(call)
         if results is NotImplemented:
             return None
-        return dict(
-            zip(outputs, results if isinstance(results, tuple) else [results], strict=False)
-        )
+        given = zip(outputs, results if isinstance(results, tuple) else [results], strict=False)
+        return {name: array for name, array in given if array is not None}
 
-    c_type = terms.get("c_type", dtype)
-    usual = {"a_type": dtype, "b_type": dtype, "c_type": dtype}
-    if "float" in type_of(c_type).name and type_of(c_type).bits < 32:
-        usual["accumulator"] = "float32"
-    contract = {f"{name}.min": 1 for name in RANGES[:4] + ("keys",)}
-    contract |= flattened(usual | terms | {"op": op, "flags": [*flags, "no_huge_strides"]})
-    dimensions = ["m", "keys", "k"] if is_attention else ["m", "n", "k"]
-    if is_attention and not contract["flags"] & CONSTANTS["same_head_sizes"]:
-        dimensions.append("n")
-    device = device or ("cpu" if is_of_torch(dtype) else None)
+    if device or is_of_torch(dtype):
+        device = str(importlib.import_module("torch").device(device or "cpu"))
+    if isolate and device not in ("cpu", None):
+        raise TileproofError(
+            "guard pages exist only on the CPU, so `isolate` takes no other device"
+        )
+    contract = contract_of(op, dtype, terms | {"flags": list(flags)}, isolate)
+    marker = FINITE_MARKER if contract["flags"] & CONSTANTS["assumes_finite"] else NAN_MARKER
+    usual = settings.current
+    job = Job(
+        adapter,
+        contract,
+        Delivery(device, isolate, marker),
+        usual.effort if effort is None else effort,
+        usual.seed if seed is None else seed,
+        usual.replay,
+        timeout,
+    )
     with np.errstate(all="ignore"):  # Some cases hold NaN on purpose.
-        report = sweep(adapter, contract, device, dimensions, shapes, seconds, effort, seed)
-    if not report:
-        raise KernelFault(report)
-    return report
+        if job.replay or (shapes is None and seconds is None):
+            return conclude(sweep(job))
+        return conclude(sweep_within(job, dimensions_of(contract), shapes, seconds))
+
+
+def dimensions_of(contract: dict[str, Any]) -> list[str]:
+    if contract["op"] in (CONSTANTS["contract_pack"], CONSTANTS["contract_unpack"]):
+        return ["m", "n"]
+    if contract["op"] != CONSTANTS["contract_attention"]:
+        return ["m", "n", "k"]
+    return ["m", "keys", "k"] + ["n"] * (not contract["flags"] & CONSTANTS["same_head_sizes"])
 
 
 def assert_matmul(
@@ -183,16 +233,37 @@ def assert_convolution(
     return assert_kernel(kernel, "convolution", dtype, flags=flags, **(usual | terms))
 
 
+def on_arrays_only(fn: Callable[..., Any], inputs: Sequence[Any]) -> Callable[..., Any]:
+    """`fn` with those of `inputs` bound that are no arrays, such as an epsilon."""
+
+    def bound(*arrays: Any) -> Any:
+        rest = iter(arrays)
+        return fn(*(next(rest) if is_array(given) else given for given in inputs))
+
+    return bound
+
+
 def assert_matches(
     reference: object,
     kernel: Callable[..., Any],
     *example_inputs: Any,
     function: str | None = None,
     seed: int | None = None,
-) -> None:
-    """`kernel` must compute the MLIR function `reference`: text, a path, or what prints as it."""
+) -> SweepReport:
+    """`kernel` must compute `reference`, on the examples and on hostile inputs of their shapes.
+
+    `reference` is a PyTorch function or module, or MLIR: text, a path, or what prints as it.
+    """
     __tracebackhide__ = True
+    examples = list(example_inputs)
+    if callable(reference):
+        try:
+            from tileproof.importing import imported
+        except ImportError as error:
+            raise TileproofError(f"a PyTorch reference needs tileproof[torch]: {error}") from error
+        examples = list(filter(is_array, example_inputs))
+        reference = imported(on_arrays_only(reference, example_inputs), examples)
+        kernel = on_arrays_only(kernel, example_inputs)
     with Function(text_of(reference), function) as parsed:
         seed = settings.current.seed if seed is None else seed
-        if fault := find_fault(parsed, kernel, example_inputs, seed):
-            raise AssertionError(fault)
+        return conclude(match(parsed, kernel, examples, seed, settings.current.replay))
