@@ -43,6 +43,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/scf/coalesced.c
   dialects/scf/forall.c
   dialects/scf/parallel.c
+  dialects/scf/recovered.c
   dialects/scf/sequential.c
   dialects/scf/while.c
   dialects/tensor/elements.c

@@ -1,5 +1,6 @@
 /* Lowering functions, regions and single ops. */
 #include "base/stack.h"
+#include "mlir/dialects/scf/loops.h"
 #include "mlir/lower/branches.h"
 #include "mlir/lower/speculation.h"
 
@@ -98,7 +99,7 @@ const tp_operation *tp_lower_body(tp_lowering *l, const tp_operation *op, const 
 
 const tp_operation *tp_lower_func_body(tp_lowering *l, const tp_func *func) {
   const tp_func *caller = l->func;
-  l->func = func;
+  l->func = func = tp_with_recovered_loops(l->arena, func);
   const size_t first_allocation = l->memory->allocations.count;
   const tp_operation *last = tp_lower_region(l, func->body);
   tp_leave_frame(l, first_allocation);

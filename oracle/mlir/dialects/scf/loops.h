@@ -16,6 +16,8 @@ typedef struct tp_range {
  * results and `arguments`. */
 void tp_parse_carried(tp_parser *p, tp_operation *op, const char *keyword, tp_ssa_list *arguments);
 
+/* Of an op that has the operands and attributes of scf.for. */
+tp_range tp_range_of_for(tp_lowering *l, const tp_operation *op);
 /* Requires the step to be positive, and the last one not to wrap. Negative for some empty ranges.
  */
 const tp_expr *tp_trip_count(tp_lowering *l, tp_range range);
@@ -46,5 +48,8 @@ void tp_lower_choice(tp_lowering *l, const tp_operation *op, const tp_expr *cons
 void tp_parse_arms(tp_parser *p, tp_operation *op);
 /* `(%a, %b)`, as new arguments of type index. */
 tp_ssa_list tp_parse_induction_variables(tp_parser *p);
+
+/* `func`, or a copy in which counted loops that are made of branches are ops (recovered.c). */
+const tp_func *tp_with_recovered_loops(tp_arena *arena, const tp_func *func);
 
 #endif

@@ -184,7 +184,7 @@ void tp_lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, size_
   tp_set_results(l, op, tp_end_nest(l, &nest, tp_lower_yielding(l, op, body, terminator)));
 }
 
-static void lower_for(tp_lowering *l, const tp_operation *op) {
+tp_range tp_range_of_for(tp_lowering *l, const tp_operation *op) {
   const tp_dtype type = tp_operand_type(l, op, 0)->dtype;
   if (tp_is_float(type)) tp_op_invalid(l->ctx, op, "it needs integer bounds");
   const bool is_unsigned = tp_has_attr(op, "unsignedCmp");
@@ -194,8 +194,11 @@ static void lower_for(tp_lowering *l, const tp_operation *op) {
                            tp_scalar_operand(l, op, i, type));
   if (is_unsigned && (bounds[0]->low < 0 || bounds[1]->low < 0 || bounds[2]->low < 0))
     tp_op_unsupported(l->ctx, op, "it compares 64-bit bounds that may be negative as unsigned");
-  tp_lower_loop(l, op, (tp_range){bounds[0], bounds[1], bounds[2], type, is_unsigned}, 3,
-                "scf.yield");
+  return (tp_range){bounds[0], bounds[1], bounds[2], type, is_unsigned};
+}
+
+static void lower_for(tp_lowering *l, const tp_operation *op) {
+  tp_lower_loop(l, op, tp_range_of_for(l, op), 3, "scf.yield");
 }
 
 const tp_op_def tp_scf_ops[] = {
