@@ -80,6 +80,15 @@ void *tp_grow(tp_arena *arena, void *items, size_t count, size_t *capacity, size
   return count ? memcpy(grown, items, count * size) : grown;
 }
 
+void tp_arena_adopt(tp_arena *arena, tp_arena *from) {
+  block **end = &from->blocks;
+  while (*end) end = &(*end)->older;
+  *end = arena->blocks;
+  arena->blocks = from->blocks;
+  arena->reserved += from->reserved;
+  *from = (tp_arena){.ctx = from->ctx};
+}
+
 void tp_arena_release(tp_arena *arena) {
   tp_context *ctx = arena->ctx;
   block *next = arena->blocks;

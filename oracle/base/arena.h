@@ -22,6 +22,9 @@ char *tp_strdup(tp_arena *arena, const char *text);
 /* Leaves the arena empty and usable. `arena` may itself lie in the memory released. */
 void tp_arena_release(tp_arena *arena);
 
+/* Moves the memory of `from`, which has the same context, to `arena`, and leaves `from` empty. */
+void tp_arena_adopt(tp_arena *arena, tp_arena *from);
+
 #define TP_NEW(arena, type) ((type *)tp_alloc(arena, 1, sizeof(type)))
 #define TP_NEW_ARRAY(arena, type, count) ((type *)tp_alloc(arena, count, sizeof(type)))
 #define TP_COPY_ARRAY(arena, type, items, count)                                                   \

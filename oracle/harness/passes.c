@@ -1,5 +1,6 @@
 #include "harness/passes.h"
 
+#include "mlir/dialects/iree/counts.h"
 #include "mlir/syntax/canonical.h"
 #include "mlir/syntax/ir.h"
 #include "verify/callers.h"
@@ -151,9 +152,13 @@ static void take_step(walk *w, follower *f, func_state now, bool is_judged) {
   move(&f->latest, now);
 }
 
+static const char *follower_key(walk *w, const char *name, size_t occurrence) {
+  return tp_format(&w->scratch, "%zu %zu %s", w->input, occurrence, name);
+}
+
 /* NULL if the function is not followed. */
 static follower *follower_of(walk *w, const char *name, size_t occurrence) {
-  const char *key = tp_format(&w->scratch, "%zu %zu %s", w->input, occurrence, name);
+  const char *key = follower_key(w, name, occurrence);
   tp_table_entry *entry = tp_table_entry_for(&w->by_name, key, strlen(key));
   if (!entry->value) {
     follower *f = TP_NEW(w->arena, follower);
@@ -200,6 +205,26 @@ static snapshot *in_context(walk *w, snapshot *lone) {
   return spliced ? spliced : lone;
 }
 
+/* The dump of a function or of its module lacks the count region of its export, and that of a
+ * function lacks its dispatch_config too. They are as they were, so they are appended. */
+static snapshot *with_count_regions(walk *w, snapshot *read) {
+  tp_text regions = {.arena = &w->scratch};
+  for (size_t i = 0; i < tp_module_func_count(read->module); i++) {
+    const tp_func *func = tp_module_func(read->module, i);
+    if (func->is_nested || tp_count_region_of(func)) continue;
+    const char *key = follower_key(w, func->name, 0);
+    const follower *f = tp_table_get(&w->by_name, key, strlen(key));
+    const tp_count_region *count = f && f->latest.in ? tp_count_region_of(f->latest.func) : NULL;
+    if (count) tp_append(&regions, "%s\n", tp_count_region_text(&w->scratch, count));
+  }
+  if (!regions.length) return read;
+  const char *text = tp_format(&w->scratch, "%s\n%s",
+                               tp_file_text_of(tp_module_func(read->module, 0)), regions.chars);
+  snapshot *longer = read_snapshot(w, read->dump, text, strlen(text));
+  if (longer) leave(read);
+  return longer ? longer : read;
+}
+
 static bool is_lone_function(const snapshot *read) {
   const tp_func *func = tp_module_func(read->module, 0);
   return tp_module_func_count(read->module) == 1 && func->text.offset == 0;
@@ -236,6 +261,7 @@ static void follow_dump(walk *w, const pass_dump *dump) {
     return;
   }
   if (is_lone_function(read)) read = in_context(w, read);
+  read = with_count_regions(w, read);
   note_if_whole(w, read);
   const bool *is_called = tp_find_called_privates(&w->scratch, read->module);
   tp_table seen = {.arena = &w->scratch};

@@ -13,10 +13,12 @@ target_sources(tileproof_oracle PRIVATE
   dialects/index.c
   dialects/iree/attention.c
   dialects/iree/bindings.c
+  dialects/iree/counts.c
   dialects/iree/dispatch.c
   dialects/iree/exp_reduction.c
   dialects/iree/flow.c
   dialects/iree/globals.c
+  dialects/iree/grid.c
   dialects/iree/hal.c
   dialects/iree/hints.c
   dialects/iree/identities.c
@@ -25,6 +27,8 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/narrowing.c
   dialects/iree/ordering.c
   dialects/iree/spectral.c
+  dialects/iree/launch.c
+  dialects/iree/push_constants.c
   dialects/iree/ukernels.c
   dialects/linalg/generic.c
   dialects/linalg/in_order.c
@@ -34,6 +38,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/linalg/named_bodies.c
   dialects/linalg/pack.c
   dialects/linalg/structured.c
+  dialects/llvm.c
   dialects/math.c
   dialects/memref/accesses.c
   dialects/memref/allocation.c
@@ -56,6 +61,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/vector/loads.c
   dialects/vector/mask.c
   dialects/vector/reduce.c
+  dialects/vector/scalable.c
   dialects/vector/shape.c
   dialects/vector/slice.c
   dialects/vector/transfer.c

@@ -38,7 +38,8 @@ typedef struct {
   const tp_func *funcs[2];
   tp_verify_options options;
   double start;
-  bool guards_speculation;
+  bool guards_speculation, is_scalable;
+  int64_t vscale; /* As in a tp_variant. */
   const tp_overwrite *undone;
   const tp_report *earlier; /* Of the run without these two. */
 
@@ -100,8 +101,10 @@ static void prepare(void *argument) {
   verification *v = argument;
   const tp_verify_options *options = &v->options;
   tp_core *core = v->solver.core;
-  const tp_lowered_pair pair = tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER],
-                                             (tp_variant){v->guards_speculation, v->undone});
+  const tp_lowered_pair pair =
+      tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER],
+                    (tp_variant){v->guards_speculation, v->undone, v->vscale});
+  v->is_scalable = pair.before->is_scalable || pair.after->is_scalable;
   tp_expect_same_signature(pair.before, pair.after);
   core->loc = pair.after->loc;
   tp_prover_init(&v->prover, pair.before, pair.after, &v->solver, float_inputs(options->flags));
@@ -301,6 +304,7 @@ static bool is_mended_by_undoing(const verification *v, const tp_overwrite *over
                           .options = v->options,
                           .start = v->start,
                           .guards_speculation = v->guards_speculation,
+                          .vscale = v->vscale,
                           .undone = overwrite,
                           .earlier = v->report};
   variant.options.on_progress = NULL;
@@ -370,7 +374,11 @@ static void verify(void *argument) {
     if (before->opaque_op && (obstacle || v->tester.finding.fault))
       tp_raise(v->scratch.ctx, TP_UNSUPPORTED, before->opaque_loc, "%s is not supported",
                before->opaque_op);
+    if (v->is_scalable) tp_note_assumption((tp_function *)before, "vscale is 1, 2, 4, 8 or 16");
     conclude(v, obstacle);
+    if (v->is_scalable && v->report->verdict != TP_PROVED)
+      v->report->details = tp_format(&v->storage, "%s  vscale  %lld\n", v->report->details,
+                                     v->vscale ? (long long)v->vscale : 1);
     return;
   }
   v->report->verdict = TP_UNDECIDED;
@@ -413,18 +421,10 @@ static void read_options(void *argument) {
 
 /* An op that MLIR may speculate is at fault only if its result is used. That costs a second run,
  * in which it gives poison. If that refutes too, the first report is kept: it names the cause. */
-tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after,
-                    const tp_verify_options *options, tp_report **out_report) {
-  verification first = {.scratch = {.ctx = ctx},
-                        .storage = {.ctx = ctx},
-                        .funcs = {before, after},
-                        .options = TP_VERIFY_OPTIONS_INIT,
-                        .start = tp_now()};
-  *out_report = NULL;
-  tp_status status = tp_protect(ctx, read_options, &(option_reading){&first, options});
-  verification second = first;
-  if (status == TP_OK) status = run_verification(&first, out_report);
-  if (status != TP_OK || !first.doubts_speculation) return status;
+static tp_status verify_at_vscale(verification *first, tp_report **out_report) {
+  verification second = *first;
+  tp_status status = run_verification(first, out_report);
+  if (status != TP_OK || !first->doubts_speculation) return status;
 
   tp_report *strict = *out_report, *lenient;
   second.guards_speculation = true;
@@ -435,5 +435,39 @@ tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after
                   (lenient->verdict == TP_UNDECIDED && strict->verdict == TP_TESTED));
   *out_report = keeps_first ? strict : lenient;
   tp_report_destroy(keeps_first ? lenient : strict);
+  return status;
+}
+
+/* With scalable vectors, each vscale that Arm's SVE allows is one more pair. The worst report is
+ * kept. A pair that cannot be compared at some vscale is not compared at all. */
+tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after,
+                    const tp_verify_options *options, tp_report **out_report) {
+  enum { LARGEST_VSCALE = 16 };
+  verification start = {.scratch = {.ctx = ctx},
+                        .storage = {.ctx = ctx},
+                        .funcs = {before, after},
+                        .options = TP_VERIFY_OPTIONS_INIT,
+                        .start = tp_now()};
+  *out_report = NULL;
+  tp_status status = tp_protect(ctx, read_options, &(option_reading){&start, options});
+  verification first = start;
+  if (status == TP_OK) status = verify_at_vscale(&first, out_report);
+  for (start.vscale = 2; first.is_scalable && start.vscale <= LARGEST_VSCALE; start.vscale *= 2) {
+    if (status != TP_OK || (*out_report)->verdict == TP_REFUTED) break;
+    if ((*out_report)->verdict != TP_PROVED &&
+        tp_now() > start.start + start.options.timeout_seconds)
+      break;
+    verification scaled_up = start;
+    tp_report *kept = *out_report, *next;
+    status = verify_at_vscale(&scaled_up, &next);
+    /* `before` may be defined for small vectors only. */
+    if (status == TP_INVALID_INPUT && *tp_diagnostic_message(tp_context_diagnostic(ctx)) == '@') {
+      status = TP_OK;
+      continue;
+    }
+    const bool is_worse = !next || tp_verdict_worse(kept->verdict, next->verdict) != kept->verdict;
+    *out_report = is_worse ? next : kept;
+    tp_report_destroy(is_worse ? kept : next);
+  }
   return status;
 }

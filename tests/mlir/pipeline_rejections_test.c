@@ -79,7 +79,6 @@ static const rejection unsupported[] = {
           "%e = tensor.empty(%j) : tensor<?xf32> scf.yield %e : tensor<?xf32>}")},
     {"may be negative as unsigned", FUNC("`scf.for unsigned %j = %n to %n step %n : i64 {}")},
     {"not supported in `scf.forall.in_parallel`", FUNC(FORALL("`ub.poison : f32"))},
-    {"vector<[4]xindex> is not supported", FUNC("`vector.step : vector<[4]xindex>")},
     {"not supported under a mask",
      FUNC("vector.mask %on { `arith.divsi %z, %z : vector<4xi32> } : vector<4xi1> -> "
           "vector<4xi32>")},

@@ -151,7 +151,6 @@ static const rejection unsupported[] = {
      FUNC("%0 = arith.truncf %x fastmath<fast> : f32 to f16\n"
           "%1 = `arith.extf %0 fastmath<contract> : f16 to f32")},
     {"the type tensor<*xf32> is", "func.func @f(`%x: tensor<*xf32>) { return }"},
-    {"the type vector<[4]xf32> is", "func.func @f(`%x: vector<[4]xf32>) { return }"},
     {"with this layout", "func.func @f(`%x: memref<4xf32, #some.swizzle<2>>) { return }"},
     {"the type tensor<2xcomplex<f32>> is", "func.func @f(`%x: tensor<2xcomplex<f32>>) { return }"},
     {"with this encoding",

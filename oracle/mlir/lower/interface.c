@@ -10,6 +10,7 @@
 #include "mlir/lower/storage.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
+#include "mlir/syntax/module.h"
 
 #include <string.h>
 
@@ -147,7 +148,7 @@ static const tp_tensor *contents_of(const side *s, const tp_allocation *allocati
 static void lower_body(side *s) {
   tp_lowering *l = &s->l;
   s->globals = tp_prepare_globals(l);
-  const tp_operation *last = tp_lower_func_body(l, s->func);
+  const tp_operation *last = tp_lower_entry(l);
   for (size_t i = 0; i < last->operands.count; i++) {
     const tp_ssa *value = last->operands.items[i];
     l->core->loc = last->loc;
@@ -370,8 +371,14 @@ static void expect_results(const side *s) {
 tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const tp_func *after_func,
                                tp_variant variant) {
   const tp_table empty = {.arena = core->arena};
+  if (variant.vscale) {
+    before_func = tp_func_at_vscale(core->arena, before_func, variant.vscale);
+    after_func = tp_func_at_vscale(core->arena, after_func, variant.vscale);
+  }
+  struct tp_dispatch_interface *dispatch = tp_plan_dispatch(core->arena, &before_func, &after_func);
   const size_t count = before_func->body->arguments.count;
-  tp_surroundings outside = {count, .by_key = empty, .alignments = empty, .blobs = empty};
+  tp_surroundings outside = {count, .dispatch = dispatch, .by_key = empty, .alignments = empty,
+                             .blobs = empty};
   side before, after;
   begin_side(&before, core, before_func, after_func ? TP_ROLE_BEFORE : TP_ROLE_ALONE, &outside);
   bind_arguments(&before, count, NULL);

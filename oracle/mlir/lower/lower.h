@@ -16,6 +16,8 @@ typedef struct tp_variant {
   bool guards_speculation;
   /* NULL, or one of its `overwrites`: the load reads what was there before the store. */
   const tp_overwrite *undone;
+  /* For both sides. 0 is the one that they were parsed for, which is 1. */
+  int64_t vscale;
 } tp_variant;
 
 /* The first member of every tp_func points to tp_lower_funcs. */

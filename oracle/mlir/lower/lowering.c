@@ -2,9 +2,16 @@
 #include "mlir/lower/lowering.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/wrapping.h"
+#include "mlir/syntax/module.h"
+
+int64_t tp_vscale(tp_lowering *l) {
+  l->function->is_scalable = true;
+  return l->func->module->vscale;
+}
 
 void tp_bind(tp_lowering *l, const tp_ssa *value, tp_binding to) {
   const tp_type *type = value->type;
+  l->function->is_scalable |= type->scalable_dims || type->element->scalable_dims;
   if (!type->is_modelled && !type->is_buffer)
     tp_raise(l->ctx, TP_UNSUPPORTED, value->loc, "the type %s is not supported", type->spelling);
   if (type->is_buffer != (to.buffer != NULL))

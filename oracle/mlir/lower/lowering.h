@@ -91,6 +91,9 @@ void tp_set_results(tp_lowering *l, const tp_operation *op, const tp_binding *va
 const tp_expr **tp_stated_shape(tp_lowering *l, const tp_type *type, size_t rank,
                                 const tp_expr *const *shape);
 
+/* The value that the function's types were made for. Asking makes the function depend on it. */
+int64_t tp_vscale(tp_lowering *l);
+
 /* A precondition in `before` only: where MLIR's documentation leaves room, no alarm is raised. */
 #define TP_PRESUME(l, ...)                                                                         \
   ((l)->role == TP_ROLE_BEFORE ? tp_require((l)->function, __VA_ARGS__) : (void)0)

@@ -227,8 +227,7 @@ void tp_begin_nest(tp_lowering *l, tp_loop_nest *nest) {
   memory->parallel_depth += nest->is_parallel;
 }
 
-/* IREE runs the whole function once for each iteration of such a loop. */
-static bool runs_on_workgroups(const tp_operation *op) {
+bool tp_runs_on_workgroups(const tp_operation *op) {
   const tp_attr *mapping = tp_find_attr(&op->attrs, "mapping");
   const char *first = mapping && mapping->items.count ? mapping->items.items[0]->name : NULL;
   return first && strcmp(first, "iree_codegen.workgroup_mapping") == 0;
@@ -241,7 +240,7 @@ const tp_binding *tp_end_nest(tp_lowering *l, tp_loop_nest *nest, const tp_bindi
   if (nest->is_parallel && nest->rank > 0)
     tp_require_no_race(l, &(tp_parallel_loop){s->loops[0]->outer, nest->rank, nest->counters,
                                               nest->shown, s->first_access, s->first_allocation,
-                                              runs_on_workgroups(nest->op)});
+                                              tp_runs_on_workgroups(nest->op)});
   size_t count;
   const tp_tensor *const *carried = pack(l, nest, yielded, &count);
   for (size_t d = nest->rank; d-- > 0;) {

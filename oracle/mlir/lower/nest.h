@@ -25,4 +25,7 @@ void tp_begin_nest(tp_lowering *l, tp_loop_nest *nest);
 /* Gives the values after the last iteration. */
 const tp_binding *tp_end_nest(tp_lowering *l, tp_loop_nest *nest, const tp_binding *yielded);
 
+/* IREE runs the whole function once for each iteration of such a loop. */
+bool tp_runs_on_workgroups(const tp_operation *op);
+
 #endif

@@ -8,7 +8,7 @@ typedef struct tp_surroundings {
   size_t first_position; /* Of the inputs, among the arguments. */
   TP_LIST(const tp_tensor *) inputs;
   tp_table by_key, alignments, blobs;
-  struct tp_dispatch_interface *dispatch; /* Of dialects/iree/bindings.c, or NULL. */
+  struct tp_dispatch_interface *dispatch; /* Of dialects/iree/interface.h. */
   tp_opaque_calls opaque_calls[2];        /* Of `before` and of `after`. */
 } tp_surroundings;
 

@@ -85,7 +85,7 @@ static void survey_op(const tp_operation *op, void *user) {
   survey *s = user;
   tp_context *ctx = s->arena->ctx;
   check_op_attrs(ctx, op);
-  if (!tp_lists_word("func.call util.call", op->name)) return;
+  if (!tp_lists_word("func.call util.call", op->name) || op->def != tp_find_op(op->name)) return;
   const char *name = tp_get_attr(ctx, op, "callee", TP_ATTR_SYMBOL)->text;
   const tp_func *callee = tp_find_callee(s->func, name);
   if (!callee && !tp_table_get(&s->func->symbols->funcs, name, strlen(name)))

@@ -2,6 +2,7 @@
 
 #include "base/lines.h"
 #include "base/object.h"
+#include "mlir/dialects/iree/counts.h"
 #include "mlir/syntax/parser.h"
 #include "mlir/syntax/tokens.h"
 
@@ -124,8 +125,16 @@ static void spell(speller *s, tp_loc text) {
   }
 }
 
+/* What IREE's microkernels mean does not depend on the file. */
+static bool is_microkernel(const tp_func *func, tp_token token) {
+  const tp_func *declared =
+      tp_table_get(&func->symbols->funcs, token.start + 1, tp_token_length(token) - 1);
+  return tp_starts_with(token.start, "@iree_uk_") && !(declared && declared->body);
+}
+
 static bool is_reference(const tp_func *func, tp_token token) {
-  if (*token.start == '@') return !tp_token_is(tp_token_content(token), func->name);
+  if (*token.start == '@')
+    return !tp_token_is(tp_token_content(token), func->name) && !is_microkernel(func, token);
   return tp_token_is(token, "dense_resource");
 }
 
@@ -189,6 +198,8 @@ const char *tp_canonical_text(tp_arena *arena, const tp_func *func) {
     spell(&s, closure.items[i]->text);
     close_braces(&s);
   }
+  const tp_count_region *count = tp_count_region_of(func);
+  if (closure.count && count && !count->is_pending) spell(&s, count->text);
   /* An alias may hold a resource. */
   if (closure.count && strstr(tp_text_string(&s.text), "dense_resource"))
     spell(&s, (tp_loc){source, 0, source->size});

@@ -34,6 +34,7 @@ struct tp_type {
   const tp_type *element; /* The type itself unless it has a shape. */
   size_t rank;
   const int64_t *shape;    /* May hold TP_DYNAMIC. */
+  uint64_t scalable_dims;  /* Of a vector, as bits. Their sizes include the module's vscale. */
   const tp_attr *encoding; /* Of a tensor, or NULL. */
   tp_types inputs, results;
   const char *spelling; /* Without the encoding. */
@@ -162,6 +163,7 @@ struct tp_func {
   size_t condition_count;
   tp_attrs attrs;
   const tp_region *body;
+  tp_ssa_list parameters; /* As written. The body's arguments lack IREE's bindings and fences. */
   /* Why it cannot be lowered, or NULL. `body` may then lack the ops after that place. */
   const char *unsupported;
   tp_loc unsupported_loc;

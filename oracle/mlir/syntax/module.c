@@ -28,6 +28,13 @@ static void index_func(tp_module *module, tp_table *ties, tp_func *func) {
   tp_table_entry_for(&module->by_path, func->path, strlen(func->path))->value = func;
 }
 
+static void parse_and_index(tp_module *module, const tp_source *source) {
+  tp_parse_file(module, source);
+  tp_table ties = {.arena = &module->arena};
+  for (size_t i = 0; i < module->funcs.count; i++)
+    index_func(module, &ties, module->funcs.items[i]);
+}
+
 typedef struct {
   tp_context *ctx;
   const char *name, *text; /* Without `text`, `name` is a path. */
@@ -40,7 +47,8 @@ static void load(void *argument) {
   tp_arena first = {.ctx = job->ctx};
   tp_module *module = job->module = TP_NEW(&first, tp_module);
   tp_arena *arena = &module->arena;
-  *module = (tp_module){.arena = first, .by_name.arena = arena, .by_path.arena = arena};
+  *module =
+      (tp_module){.arena = first, .by_name.arena = arena, .by_path.arena = arena, .vscale = 1};
 
   if (job->size > TP_MAX_SOURCE_SIZE)
     tp_raise(job->ctx, TP_INVALID_INPUT, TP_NOWHERE, "%s is larger than the limit of %d MiB",
@@ -48,10 +56,37 @@ static void load(void *argument) {
   const char *text = job->text ? tp_strndup(arena, job->text, job->size)
                                : tp_read_file(arena, job->name, TP_MAX_SOURCE_SIZE, &job->size);
   const char *name = !job->text && strcmp(job->name, "-") == 0 ? "<stdin>" : job->name;
-  tp_parse_file(module, tp_source_create(arena, name, text, job->size));
-  tp_table ties = {.arena = arena};
-  for (size_t i = 0; i < module->funcs.count; i++)
-    index_func(module, &ties, module->funcs.items[i]);
+  parse_and_index(module, tp_source_create(arena, name, text, job->size));
+}
+
+typedef struct {
+  tp_module *module;
+  const tp_source *source;
+} reparsing;
+
+static void reparse(void *argument) {
+  const reparsing *job = argument;
+  parse_and_index(job->module, job->source);
+}
+
+const tp_func *tp_func_at_vscale(tp_arena *arena, const tp_func *func, int64_t vscale) {
+  tp_module *module = TP_NEW(arena, tp_module);
+  tp_arena *own = &module->arena;
+  *module = (tp_module){
+      .arena.ctx = arena->ctx, .by_name.arena = own, .by_path.arena = own, .vscale = vscale};
+  const tp_status status = tp_protect(arena->ctx, reparse, &(reparsing){module, func->text.source});
+  tp_arena_adopt(arena, own);
+  tp_propagate(arena->ctx, status);
+  size_t position = 0;
+  while (position < module->funcs.count &&
+         module->funcs.items[position]->text.offset != func->text.offset)
+    position++;
+  if (position == module->funcs.count)
+    tp_raise(arena->ctx, TP_UNSUPPORTED, func->loc, "it cannot be read for another vscale");
+  tp_func *found = module->funcs.items[position];
+  found->conditions = func->conditions;
+  found->condition_count = func->condition_count;
+  return found;
 }
 
 static tp_status load_module(loading job, tp_module **out_module) {

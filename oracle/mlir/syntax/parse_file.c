@@ -1,5 +1,6 @@
 /* The levels above a function's body: chunks, aliases, modules, signatures and resources. */
 #include "base/text.h"
+#include "mlir/dialects/iree/counts.h"
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/lower/lower.h"
 #include "mlir/syntax/module.h"
@@ -176,6 +177,7 @@ static void parse_func(file_parser *file, tp_symbols *symbols, tp_operation *op,
   func->is_private |= func->is_nested;
   tp_unwrap_buffer_views(p->arena, func, &op->attrs);
   tp_find_wide_constants(func);
+  tp_find_kernel_calls(func);
   tp_table_entry *entry = tp_table_entry_for(&symbols->funcs, func->name, strlen(func->name));
   if (entry->value)
     tp_raise(p->ctx, TP_INVALID_INPUT, op->loc, "@%s is already defined, on line %zu", func->name,
@@ -353,6 +355,7 @@ static void parse_member(file_parser *file, tp_symbols *symbols) {
     tp_skip_operation(p);
     const tp_loc text = tp_since(p, start);
     if (strstr(op.name, "executable")) note_other(symbols, symbol_in(p->arena, text));
+    tp_note_count_regions(p, text, symbols);
     if (!is_function_op(tp_token_at(p->source->text + start)))
       parse_nested(file, symbols, text);
     else if (has_body(text))
@@ -418,6 +421,7 @@ void tp_parse_file(tp_module *module, const tp_source *source) {
                       .parser = {.ctx = arena->ctx,
                                  .arena = arena,
                                  .source = source,
+                                 .vscale = module->vscale,
                                  .aliases.arena = arena,
                                  .types.arena = arena,
                                  .values.arena = arena}};

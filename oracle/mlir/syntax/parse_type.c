@@ -37,6 +37,18 @@ static int64_t parse_size(tp_parser *p) {
   return size;
 }
 
+/* `[size]` */
+static int64_t parse_scalable_size(tp_parser *p) {
+  const tp_loc loc = tp_here(p);
+  tp_expect(p, "[");
+  if (!tp_is_digit(tp_next_char(p))) tp_expected(p, "a size");
+  int64_t size = parse_size(p);
+  if (__builtin_mul_overflow(size, p->vscale ? p->vscale : 1, &size))
+    tp_raise(p->ctx, TP_INVALID_INPUT, loc, "this size does not fit in 63 bits");
+  tp_expect(p, "]");
+  return size;
+}
+
 /* IREE's encodings choose a layout and leave the values alone. Others, such as sparsity, may not.
  */
 static const tp_type *with_encoding(tp_parser *p, const tp_type *plain, const tp_attr *encoding) {
@@ -55,18 +67,20 @@ static const tp_type *parse_shaped_type(tp_parser *p, tp_type_kind kind, size_t 
   tp_expect(p, "<");
   int64_t key[2 + TP_MAX_RANK] = {kind}, *shape = key + 2, static_count = 1;
   size_t rank = 0;
-  while (tp_is_digit(tp_next_char(p)) || (tp_peek(p, "?") && kind != TP_TYPE_VECTOR)) {
+  uint64_t scalable_dims = 0;
+  while (tp_is_digit(tp_next_char(p)) || tp_peek(p, kind == TP_TYPE_VECTOR ? "[" : "?")) {
     if (rank == TP_MAX_RANK)
       tp_raise(p->ctx, TP_INVALID_INPUT, tp_here(p), "the rank is above the limit of %d",
                TP_MAX_RANK);
     const tp_loc loc = tp_here(p);
-    const int64_t size = shape[rank++] = parse_size(p);
+    scalable_dims |= (uint64_t)tp_peek(p, "[") << rank;
+    const int64_t size = shape[rank++] = tp_peek(p, "[") ? parse_scalable_size(p) : parse_size(p);
     if (size > 0 && __builtin_mul_overflow(static_count, size, &static_count))
       tp_raise(p->ctx, TP_INVALID_INPUT, loc, "the number of elements does not fit in 63 bits");
     if (tp_next_char(p) != 'x') tp_expected(p, "`x`");
     tp_move_to(p, p->at + 1);
   }
-  if (tp_peek(p, kind == TP_TYPE_VECTOR ? "[" : "*")) { /* Scalable, or unranked. */
+  if (tp_peek(p, "*")) { /* Unranked. */
     tp_move_to(p, opening);
     tp_skip_group(p);
     return type_since(p, TP_TYPE_OTHER, start);
@@ -77,6 +91,11 @@ static const tp_type *parse_shaped_type(tp_parser *p, tp_type_kind kind, size_t 
   tp_table_entry *entry = tp_table_entry_for(&p->types, key, (2 + rank) * sizeof *key);
   if (!entry->value) entry->value = tp_shaped_type(p->arena, kind, element, rank, shape);
   const tp_type *type = entry->value;
+  if (scalable_dims) {
+    tp_type *scalable = TP_COPY_ARRAY(p->arena, tp_type, type, 1);
+    scalable->scalable_dims = scalable_dims;
+    type = scalable;
+  }
   if (kind == TP_TYPE_TENSOR && tp_accept(p, ",")) type = with_encoding(p, type, tp_parse_attr(p));
   while (kind == TP_TYPE_MEMREF && tp_accept(p, ","))
     type = tp_with_layout(p->arena, type, tp_parse_attr(p));

@@ -14,6 +14,7 @@ typedef struct tp_parser {
   size_t at;
   size_t previous_end; /* Of what was last consumed. */
   unsigned depth;
+  int64_t vscale;                 /* Multiplies scalable sizes, unless it is 0. */
   size_t named_results;           /* Of the op being parsed, until it parses a region. */
   bool in_encoding;               /* Bare words and `?` are attributes. */
   const tp_operation *unknown_op; /* The first in the current function. */

@@ -1,6 +1,9 @@
+/* The memory of a dispatch. As a rule each subspan is a tensor of its own, which keeps its indices
+ * apart. A binding whose subspans overlap, or differ between the sides, is one row of elements, and
+ * its subspans are views of that. */
 #include "mlir/dialects/iree/bindings.h"
 
-#include "mlir/dialects/iree/iree.h"
+#include "mlir/dialects/iree/interface.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/storage.h"
 #include "mlir/lower/surroundings.h"
@@ -16,68 +19,22 @@ typedef struct {
   const tp_tensor *initial;
 } subspan;
 
-/* The memory at one offset of one binding, in the form in which `before` first declares it. */
+/* At a launch, `binding` numbers the host's resources. */
 typedef struct {
+  size_t launch;
   int64_t binding;
-  const tp_expr *offset;
+  const tp_expr *offset; /* In bytes. */
+} address;
+
+/* The memory at one address, in the form in which `before` first declares it. */
+typedef struct tp_slot {
+  address at;
+  bool is_flat;
   const char *name;
   const tp_type *type;
   const tp_tensor *contents;
   TP_LIST(subspan) subspans;
 } slot;
-
-typedef struct tp_dispatch_interface {
-  TP_LIST(slot *) slots;
-  tp_table constants;  /* To an expression, by ordinal. */
-  tp_table wide;       /* To the index that two make up, by both ordinals. */
-  bool has_workgroups; /* `before` is the work of one workgroup. */
-} interface;
-
-static interface *interface_of(tp_lowering *l, const tp_operation *op) {
-  if (l->func->name != l->function->name)
-    tp_op_unsupported(l->ctx, op, "it is not supported in a function that is called");
-  interface **shared = &l->surroundings->dispatch;
-  if (!*shared) {
-    *shared = TP_NEW(l->arena, interface);
-    (*shared)->constants.arena = (*shared)->wide.arena = l->arena;
-  }
-  return *shared;
-}
-
-static bool is_first_side(const tp_lowering *l) {
-  return l->role == TP_ROLE_BEFORE || l->role == TP_ROLE_ALONE;
-}
-
-static int64_t integer_of(tp_lowering *l, const tp_operation *op, const char *name) {
-  return tp_get_attr(l->ctx, op, name, TP_ATTR_INTEGER)->number.integer;
-}
-
-static const tp_expr *scalar_input(tp_lowering *l, const char *name, tp_dtype type) {
-  return tp_read(l->core, tp_outside_input(l, name, name, tp_scalar_type(l->arena, type)), NULL);
-}
-
-/* Parsing: `keyword(value)... attr-dict : type`. The layout only describes the bindings. */
-
-static void parse_interface_op(tp_parser *p, tp_operation *op) {
-  while (tp_word_length(p)) {
-    const char *name = tp_parse_word(p);
-    if (tp_lists_word("layout flags type set", name)) {
-      tp_skip_group(p);
-      continue;
-    }
-    tp_expect(p, "(");
-    if (strcmp(name, "offset") == 0)
-      tp_parse_operand(p, op);
-    else if (tp_lists_word(op->def->properties, name))
-      tp_set_attr(p, op, name, tp_parse_attr(p));
-    else
-      tp_op_unsupported(p->ctx, op, "the property `%s` is not supported", name);
-    tp_expect(p, ")");
-  }
-  tp_parse_attr_dict(p, op);
-  tp_expect(p, ":");
-  tp_parse_sized_result(p, op);
-}
 
 /* `%binding[%offset] : !stream.binding -> type{sizes}` */
 static void parse_stream_subspan(tp_parser *p, tp_operation *op) {
@@ -90,154 +47,101 @@ static void parse_stream_subspan(tp_parser *p, tp_operation *op) {
   tp_parse_sized_result(p, op);
 }
 
-static void parse_grid_op(tp_parser *p, tp_operation *op) {
-  tp_expect(p, "[");
-  tp_set_integer(p, op, "dimension", tp_parse_integer(p));
-  tp_expect(p, "]");
-  if (tp_accept(p, "upper_bound")) tp_set_integer(p, op, "upper_bound", tp_parse_integer(p));
-  tp_parse_attr_dict(p, op);
-  tp_expect(p, ":");
-  tp_add_result(p, op, tp_parse_type(p));
+static size_t count_dynamic(const tp_type *type) {
+  size_t count = 0;
+  for (size_t d = 0; d < type->rank; d++) count += type->shape[d] == TP_DYNAMIC;
+  return count;
 }
 
-/* Push constants. IREE passes an index as two of 32 bits, and joins them again with
- * index_castui(extui(low) | extui(high) << 32). That index is then the input, and the two constants
- * are its halves, which keeps sizes out of the arithmetic of bits. */
+/* Which bindings are flat. This is only a choice between two models, made by the look of the ops.
+ */
 
-static const tp_operation *made_by(const tp_operation *op, size_t operand, const char *name) {
-  const tp_operation *producer =
-      op && operand < op->operands.count ? op->operands.items[operand]->producer : NULL;
-  return producer && strcmp(producer->name, name) == 0 ? producer : NULL;
+typedef struct {
+  int64_t binding;
+  const tp_type *type;
+  const tp_ssa_list *operands;
+  int64_t offset, count; /* TP_DYNAMIC unless they are plainly constant. */
+} declaration;
+
+typedef struct {
+  tp_arena *arena;
+  TP_LIST(declaration) found;
+} declarations;
+
+static int64_t constant_in(const tp_ssa *value) {
+  const tp_operation *op = value->producer;
+  const tp_attr *attr =
+      op && strcmp(op->name, "arith.constant") == 0 ? tp_find_attr(&op->attrs, "value") : NULL;
+  return attr && attr->kind == TP_ATTR_INTEGER ? attr->number.integer : TP_DYNAMIC;
 }
 
-static bool has_result_of(const tp_operation *op, tp_dtype type) {
-  const tp_type *result = op && op->results.count == 1 ? op->results.items[0]->type : NULL;
-  return result && result->kind == TP_TYPE_SCALAR && result->dtype == type;
+static void note_declaration(const tp_operation *op, void *user) {
+  declarations *all = user;
+  const tp_attr *binding = tp_find_attr(&op->attrs, "binding");
+  if (strcmp(op->name, "hal.interface.binding.subspan") != 0 || !binding || op->results.count != 1)
+    return;
+  declaration made = {binding->number.integer, op->results.items[0]->type,
+                      .operands = &op->operands};
+  if (op->operands.count > count_dynamic(made.type))
+    made.offset = constant_in(op->operands.items[0]);
+  if (!tp_is_static(made.type) ||
+      !tp_count_elements(made.type->shape, made.type->rank, &made.count))
+    made.count = TP_DYNAMIC;
+  TP_PUSH(all->arena, all->found, made);
 }
 
-static bool find_ordinal(const tp_operation *extension, int64_t *out_ordinal) {
-  const tp_operation *load = made_by(extension, 0, "hal.interface.constant.load");
-  const tp_attr *ordinal =
-      has_result_of(load, TP_I32) ? tp_find_attr(&load->attrs, "ordinal") : NULL;
-  if (ordinal) *out_ordinal = ordinal->number.integer;
-  return ordinal;
+static bool are_alike(const declaration *a, const declaration *b) {
+  return a->count == b->count && (a->count != TP_DYNAMIC || a->type->rank == b->type->rank);
 }
 
-static bool joins_constants(const tp_operation *cast, int64_t out_ordinals[2]) {
-  if (strcmp(cast->name, "arith.index_castui") != 0 || !has_result_of(cast, TP_INDEX)) return false;
-  const tp_operation *join = made_by(cast, 0, "arith.ori"), *shift = made_by(join, 1, "arith.shli");
-  const tp_operation *amount = made_by(shift, 1, "arith.constant");
-  const tp_attr *value =
-      has_result_of(amount, TP_I64) ? tp_find_attr(&amount->attrs, "value") : NULL;
-  const tp_attr *promises = shift ? tp_find_attr(&shift->attrs, "overflowFlags") : NULL;
-  return value && value->kind == TP_ATTR_INTEGER && value->number.integer == 32 &&
-         !(promises && promises->text && strstr(promises->text, "nsw")) &&
-         find_ordinal(made_by(join, 0, "arith.extui"), &out_ordinals[0]) &&
-         find_ordinal(made_by(shift, 0, "arith.extui"), &out_ordinals[1]) &&
-         out_ordinals[0] != out_ordinals[1];
+static bool plainly_overlap(const declaration *a, const declaration *b) {
+  if (a->offset == TP_DYNAMIC || b->offset == TP_DYNAMIC || a->offset > b->offset) return false;
+  if (a->offset == b->offset && a->count == TP_DYNAMIC && b->count == TP_DYNAMIC)
+    return a->type->rank == 1 && b->type->rank == 1 &&
+           a->operands->items[a->operands->count - 1] != b->operands->items[b->operands->count - 1];
+  if (a->offset == b->offset) return !are_alike(a, b);
+  if (a->count == TP_DYNAMIC) return a->type->rank == 1 && a->offset == 0;
+  return (double)b->offset - (double)a->offset <
+         (double)a->count * tp_dtype_bits(a->type->dtype) / 8;
 }
 
-static void declare_wide_constant(tp_lowering *l, interface *shared, const int64_t ordinals[2]) {
-  tp_core *core = l->core;
-  tp_table_entry *low = tp_table_entry_for(&shared->constants, &ordinals[0], sizeof *ordinals);
-  tp_table_entry *high = tp_table_entry_for(&shared->constants, &ordinals[1], sizeof *ordinals);
-  if (low->value || high->value) return;
-  const tp_expr *whole = scalar_input(
-      l,
-      tp_format(l->arena, "constants(%lld, %lld)", (long long)ordinals[0], (long long)ordinals[1]),
-      TP_INDEX);
-  tp_table_entry_for(&shared->wide, ordinals, 2 * sizeof *ordinals)->value = whole;
-  const tp_expr *bits = tp_convert(core, TP_OP_CAST, TP_I64, whole);
-  low->value = tp_convert(core, TP_OP_CAST, TP_I32, bits);
-  high->value = tp_convert(core, TP_OP_CAST, TP_I32,
-                           tp_binary(core, TP_OP_SHRU, bits, tp_integer(core, TP_I64, 32)));
-}
-
-static void lower_constant_load(tp_lowering *l, const tp_operation *op) {
-  tp_core *core = l->core;
-  interface *shared = interface_of(l, op);
-  const tp_dtype type = tp_result_type(l, op, 0)->dtype;
-  const int64_t ordinal = integer_of(l, op, "ordinal");
-  int64_t ordinals[2];
-  for (size_t i = 0; i < l->func->body->ops.count; i++)
-    if (joins_constants(l->func->body->ops.items[i], ordinals) &&
-        (ordinals[0] == ordinal || ordinals[1] == ordinal))
-      declare_wide_constant(l, shared, ordinals);
-  tp_table_entry *entry = tp_table_entry_for(&shared->constants, &ordinal, sizeof ordinal);
-  if (!entry->value)
-    entry->value = scalar_input(l, tp_format(l->arena, "constant(%lld)", (long long)ordinal), type);
-  const tp_expr *value = entry->value;
-  if (value->type != type)
-    tp_op_unsupported(l->ctx, op, "it is not supported for one constant as two types");
-
-  const tp_expr *is_as_said = tp_bool(core, true);
-  if (tp_has_attr(op, "alignment") && !tp_is_float(type))
-    is_as_said = tp_eq(
-        core,
-        tp_binary(core, TP_OP_REMU, value, tp_integer(core, type, integer_of(l, op, "alignment"))),
-        tp_integer(core, type, 0));
-  if (tp_has_attr(op, "values") && !tp_is_float(type)) {
-    const tp_integers values = tp_get_integers(l->arena, op, "values");
-    const tp_expr *is_listed = tp_bool(core, false);
-    for (size_t i = 0; i < values.count; i++)
-      is_listed =
-          tp_or(core, is_listed, tp_eq(core, value, tp_integer(core, type, values.items[i])));
-    is_as_said = tp_and(core, is_as_said, is_listed);
+static bool can_be_flat(const declaration *own, const declarations *sides) {
+  bool is_in_before = false, holds = true;
+  for (size_t s = 0; s < 2; s++) {
+    for (size_t i = 0; i < sides[s].found.count; i++) {
+      const declaration *other = &sides[s].found.items[i];
+      if (other->binding != own->binding) continue;
+      const tp_dtype type = other->type->dtype;
+      holds &= !other->type->encoding && type != TP_DTYPE_NONE && tp_dtype_bits(type) % 8 == 0;
+      is_in_before |= s == 0 && type == own->type->dtype;
+    }
   }
-  tp_require_of_callers(l, is_as_said, "a push constant is not as its op says");
-  tp_set_scalar_result(l, op, 0, value);
+  return holds && is_in_before;
 }
 
-/* An index_castui, whose own row is `data`. */
-static void lower_join(tp_lowering *l, const tp_operation *op) {
-  int64_t ordinals[2];
-  joins_constants(op, ordinals);
-  const tp_expr *whole = tp_table_get(&interface_of(l, op)->wide, ordinals, sizeof ordinals);
-  tp_set_scalar_result(
-      l, op, 0,
-      whole ? whole
-            : tp_convert(l->core, TP_OP_CASTU, TP_INDEX, tp_scalar_operand(l, op, 0, TP_I64)));
-}
-
-void tp_find_wide_constants(const tp_func *func) {
-  static const tp_op_def join = {"arith.index_castui", NULL, lower_join, .operands = 1};
-  int64_t ordinals[2];
-  for (size_t i = 0; func->body && i < func->body->ops.count; i++) {
-    tp_operation *op = (tp_operation *)func->body->ops.items[i];
-    if (!op->attrs.count && joins_constants(op, ordinals)) op->def = &join;
+void tp_find_flat_bindings(tp_arena *arena, tp_dispatch_interface *shared) {
+  declarations sides[2] = {{.arena = arena}, {.arena = arena}};
+  for (size_t s = 0; s < 2; s++)
+    tp_walk_ops(shared->sides[s].func->body, note_declaration, &sides[s]);
+  for (size_t s = 0; s < 2; s++) {
+    for (size_t i = 0; i < sides[s].found.count; i++) {
+      const declaration *own = &sides[s].found.items[i];
+      bool overlaps = false, is_new = s == 1;
+      for (size_t k = 0; k < sides[s].found.count; k++)
+        overlaps |= sides[s].found.items[k].binding == own->binding &&
+                    plainly_overlap(own, &sides[s].found.items[k]);
+      for (size_t k = 0; k < sides[0].found.count; k++) {
+        const declaration *old = &sides[0].found.items[k];
+        const bool is_resized = old->type->rank == own->type->rank && own->type->rank != 1 &&
+                                (old->count == TP_DYNAMIC || own->count == TP_DYNAMIC);
+        const bool is_moved = own->offset == 0 && old->offset != 0;
+        is_new &= old->binding != own->binding || is_moved || !(are_alike(old, own) || is_resized);
+      }
+      if ((overlaps || is_new) && can_be_flat(own, sides))
+        tp_table_entry_for(&shared->flat_bindings, &own->binding, sizeof own->binding)->value =
+            shared;
+    }
   }
-}
-
-/* The grid. Both sides are the work of the same workgroup. */
-
-enum { ID, COUNT, SIZE };
-
-static const tp_expr *grid_input(tp_lowering *l, int role, int64_t dimension) {
-  static const char *const names[] = {"id", "count", "size"};
-  return scalar_input(
-      l, tp_format(l->arena, "workgroup.%s[%lld]", names[role], (long long)dimension), TP_INDEX);
-}
-
-static void lower_grid_op(tp_lowering *l, const tp_operation *op) {
-  tp_core *core = l->core;
-  interface *shared = interface_of(l, op);
-  shared->has_workgroups |= is_first_side(l);
-  if (!shared->has_workgroups)
-    tp_op_unsupported(l->ctx, op, "splitting a dispatch into workgroups is not supported");
-  const int role = op->def->code;
-  const int64_t dimension = integer_of(l, op, "dimension");
-  const tp_expr *value = grid_input(l, role, dimension);
-  const tp_expr *bound = role == ID ? grid_input(l, COUNT, dimension) : value;
-  const tp_expr *least = role == ID ? tp_add(core, value, tp_index(core, 1)) : value;
-  tp_require_of_callers(
-      l,
-      tp_and(core, tp_and(core, tp_le(core, tp_index(core, 1), least), tp_le(core, least, bound)),
-             tp_le(core, bound, tp_index(core, INT32_MAX))),
-      "a workgroup is outside the grid");
-  if (tp_has_attr(op, "upper_bound"))
-    tp_require_of_callers(l, tp_le(core, least, tp_index(core, integer_of(l, op, "upper_bound"))),
-                          "the grid is larger than its upper bound");
-  tp_set_scalar_result(l, op, 0, value);
 }
 
 /* Subspans */
@@ -253,77 +157,169 @@ static bool is_row_major(const tp_type *type) {
   return !type->has_opaque_layout;
 }
 
-static slot *new_slot(tp_lowering *l, const tp_operation *op, int64_t binding,
-                      const tp_expr *offset, const tp_expr *const *shape) {
-  interface *shared = interface_of(l, op);
-  if (!is_first_side(l))
-    tp_op_unsupported(l->ctx, op, "`before` has no subspan at this offset of this binding");
-  slot *made = TP_NEW(l->arena, slot);
-  *made = (slot){binding, offset, .type = tp_result_type(l, op, 0)};
+static const char *name_of(tp_lowering *l, const tp_operation *op, address at) {
+  const tp_dispatch_interface *shared = tp_interface_of(l, op);
   size_t earlier = 0;
   for (size_t i = 0; i < shared->slots.count; i++)
-    earlier += shared->slots.items[i]->binding == binding;
-  made->name = earlier ? tp_format(l->arena, "binding(%lld).%zu", (long long)binding, earlier)
-                       : tp_format(l->arena, "binding(%lld)", (long long)binding);
+    earlier += shared->slots.items[i]->at.binding == at.binding &&
+               shared->slots.items[i]->at.launch == at.launch;
+  const char *name =
+      shared->sides[0].launches.count
+          ? tp_format(l->arena, "launch(%zu).resource(%lld)", at.launch, (long long)at.binding)
+          : tp_format(l->arena, "binding(%lld)", (long long)at.binding);
+  return earlier ? tp_format(l->arena, "%s.%zu", name, earlier) : name;
+}
+
+/* In bytes. Negative unless it is constant. */
+static double end_of(tp_core *core, address at, tp_dtype type, size_t rank,
+                     const tp_expr *const *shape) {
+  const tp_expr *count = tp_product(core, rank, shape);
+  if (!tp_is_constant(count) || !tp_is_constant(at.offset)) return -1;
+  return (double)at.offset->number.integer +
+         (double)count->number.integer * tp_dtype_bits(type) / 8;
+}
+
+/* Whether a launch plainly gives `after` memory that `before` does not have. */
+static bool is_elsewhere(tp_lowering *l, address at, const tp_type *type,
+                         const tp_expr *const *shape) {
+  const tp_dispatch_interface *shared = l->surroundings->dispatch;
+  const double end =
+      shape && !type->encoding ? end_of(l->core, at, type->dtype, type->rank, shape) : -1;
+  bool holds = shared->sides[0].launches.count && end >= 0;
+  for (size_t i = 0; holds && i < shared->slots.count; i++) {
+    const slot *known = shared->slots.items[i];
+    if (known->at.launch != at.launch || known->at.binding != at.binding) continue;
+    const double known_end =
+        end_of(l->core, known->at, known->type->dtype, known->type->rank, known->contents->shape);
+    holds = known_end >= 0 && (known_end <= (double)at.offset->number.integer ||
+                               end <= (double)known->at.offset->number.integer);
+  }
+  return holds;
+}
+
+/* A flat one has no `shape`, and one slot for each type of element. */
+static slot *slot_at(tp_lowering *l, const tp_operation *op, address at, const tp_type *type,
+                     const tp_expr *const *shape) {
+  tp_dispatch_interface *shared = tp_interface_of(l, op);
+  for (size_t i = 0; i < shared->slots.count; i++) {
+    slot *known = shared->slots.items[i];
+    if (known->at.launch == at.launch && known->at.binding == at.binding &&
+        known->at.offset == at.offset && (shape || known->type->dtype == type->dtype))
+      return known;
+  }
+  if (!tp_is_first_side(l) && !is_elsewhere(l, at, type, shape))
+    tp_op_unsupported(l->ctx, op, "`before` has no subspan at this offset of this binding");
+  slot *made = TP_NEW(l->arena, slot);
+  *made = (slot){at, !shape, name_of(l, op, at), .type = type};
   /* A dynamic size is the function's to say. The input is any tensor that is at least as large. */
-  const tp_tensor *input = tp_outside_input(l, made->name, made->name, made->type);
-  for (size_t d = 0; d < made->type->rank; d++)
+  const tp_tensor *input = tp_outside_input(l, made->name, made->name, type);
+  for (size_t d = 0; shape && d < type->rank; d++)
     tp_require(l->function, tp_le(l->core, shape[d], input->shape[d]),
                "a size of {} is more than the binding holds", shape[d]);
-  made->contents = tp_with_shape(l->core, input, shape);
+  made->contents = shape ? tp_with_shape(l->core, input, shape) : input;
   TP_PUSH(l->arena, shared->slots, made);
   return made;
 }
 
-static const tp_allocation *allocation_in(tp_lowering *l, const tp_operation *op, slot *memory,
-                                          const tp_expr *const *shape) {
-  const tp_type *type = tp_result_type(l, op, 0);
+static const tp_memref *buffer_in(tp_lowering *l, const tp_operation *op, slot *memory,
+                                  const tp_type *type, const tp_expr *const *shape) {
   for (size_t i = 0; i < memory->subspans.count; i++) {
     const subspan *known = &memory->subspans.items[i];
     if (known->side == l && tp_same_type(known->type, type) &&
         memcmp(known->initial->shape, shape, type->rank * sizeof *shape) == 0)
-      return known->allocation;
+      return tp_whole_buffer(l, known->allocation);
   }
   if (l->function->scope)
     tp_op_unsupported(l->ctx, op, "it is not supported within a loop or a branch");
   const tp_tensor *initial = tp_stored_as(l, memory->contents, memory->type, type, shape);
   tp_allocation *allocation = tp_allocate(l, TP_IN_ARGUMENT, memory->name, initial);
   allocation->position = memory->contents->id + l->surroundings->first_position;
-  allocation->alignment = tp_has_attr(op, "alignment") ? integer_of(l, op, "alignment") : 0;
+  const tp_attr *alignment = tp_find_attr(&op->attrs, "alignment");
+  allocation->alignment = alignment ? alignment->number.integer : 0;
   if (type->strides) allocation->declared = type;
   TP_PUSH(l->arena, memory->subspans, (subspan){l, type, allocation, initial});
-  return allocation;
+  return tp_whole_buffer(l, allocation);
 }
 
-static void bind_subspan(tp_lowering *l, const tp_operation *op, int64_t binding, size_t next) {
+/* `before` says how long the binding is at least. */
+static const tp_memref *flat_view(tp_lowering *l, const tp_operation *op, address at,
+                                  const tp_expr *const *shape) {
+  tp_core *core = l->core;
+  const tp_type *type = tp_result_type(l, op, 0),
+                *row = tp_shaped_type(l->arena, TP_TYPE_MEMREF, type->element, 1,
+                                      (int64_t[]){TP_DYNAMIC});
+  const tp_expr *zero = tp_index(core, 0), *width = tp_index(core, tp_dtype_bits(type->dtype) / 8);
+  slot *memory = slot_at(l, op, (address){at.launch, at.binding, zero}, row, NULL);
+  const tp_expr *first = tp_floordiv(core, at.offset, width), *length = memory->contents->shape[0];
+  tp_require_of_callers(
+      l,
+      tp_and(core, tp_le(core, zero, at.offset), tp_eq(core, tp_mod(core, at.offset, width), zero)),
+      "the offset of a subspan is not that of an element");
+  const tp_expr *end = tp_add(core, first, tp_product(core, type->rank, shape));
+  if (tp_is_first_side(l))
+    tp_require(l->function, tp_le(core, end, length), "a subspan ends at {}, past its binding",
+               end);
+  const tp_addressing layout = {first, tp_row_major_strides(core, type->rank, shape)};
+  return tp_reinterpret(l, buffer_in(l, op, memory, row, &length), type->dtype, type->rank, shape,
+                        layout, false);
+}
+
+/* The operands from `next` are the offset, if there is one, and the sizes. */
+static void bind_subspan(tp_lowering *l, const tp_operation *op, address at, size_t next) {
   const tp_type *type = tp_result_type(l, op, 0);
   if (!type->is_buffer || type->element->rank || !is_row_major(type))
     tp_op_unsupported(l->ctx, op, "it is not supported for %s", type->spelling);
-  size_t dynamic_count = 0;
-  for (size_t d = 0; d < type->rank; d++) dynamic_count += type->shape[d] == TP_DYNAMIC;
-  const tp_expr *offset = op->operands.count > next + dynamic_count
-                              ? tp_scalar_operand(l, op, next++, TP_INDEX)
-                              : tp_index(l->core, 0);
+  if (op->operands.count > next + count_dynamic(type))
+    at.offset = tp_add(l->core, at.offset, tp_scalar_operand(l, op, next++, TP_INDEX));
   const tp_expr **shape = tp_shape_of_type(l, op, type, &next);
-  const interface *shared = interface_of(l, op);
-  slot *memory = NULL;
-  for (size_t i = 0; i < shared->slots.count; i++)
-    if (shared->slots.items[i]->binding == binding && shared->slots.items[i]->offset == offset)
-      memory = shared->slots.items[i];
-  if (!memory) memory = new_slot(l, op, binding, offset, shape);
-  tp_set_buffer_result(l, op, 0, tp_whole_buffer(l, allocation_in(l, op, memory, shape)));
+  const bool is_flat =
+      tp_table_get(&tp_interface_of(l, op)->flat_bindings, &at.binding, sizeof at.binding);
+  tp_set_buffer_result(l, op, 0,
+                       is_flat ? flat_view(l, op, at, shape)
+                               : buffer_in(l, op, slot_at(l, op, at, type, shape), type, shape));
 }
 
 static void lower_subspan(tp_lowering *l, const tp_operation *op) {
-  bind_subspan(l, op, integer_of(l, op, "binding"), 0);
+  const int64_t binding = tp_get_attr(l->ctx, op, "binding", TP_ATTR_INTEGER)->number.integer;
+  bind_subspan(l, op, (address){0, binding, tp_index(l->core, 0)}, 0);
+}
+
+/* The binding is a tensor that `before` takes as an argument. */
+static void bind_stand_in(tp_lowering *l, const tp_operation *op, const tp_ssa *stand_in) {
+  tp_core *core = l->core;
+  const tp_type *type = tp_result_type(l, op, 0);
+  const tp_memref *buffer = tp_binding_of(l, stand_in).buffer;
+  if (!tp_same_type(type, stand_in->type) ||
+      tp_scalar_operand(l, op, 1, TP_INDEX) != tp_index(core, 0))
+    tp_op_unsupported(l->ctx, op, "it is not the whole of the tensor that `before` takes");
+  size_t next = 2;
+  const tp_expr **shape = tp_shape_of_type(l, op, type, &next);
+  for (size_t d = 0; d < type->rank; d++)
+    tp_limit(l->function, tp_eq(core, shape[d], buffer->shape[d]),
+             "a binding has other sizes than before");
+  tp_set_buffer_result(l, op, 0, buffer);
 }
 
 static void lower_stream_subspan(tp_lowering *l, const tp_operation *op) {
-  const tp_ssa *binding = op->operands.items[0];
-  const tp_attr *number =
-      binding->attrs ? tp_find_attr(&binding->attrs->entries, tp_binding_number) : NULL;
-  if (!number) tp_op_unsupported(l->ctx, op, "it is supported only for a function's own bindings");
-  bind_subspan(l, op, number->number.integer, 1);
+  const tp_dispatch_side *side = tp_dispatch_side_of(l, op);
+  const tp_ssa_list *parameters = &side->func->parameters;
+  size_t position = 0, binding = 0;
+  while (position < parameters->count && parameters->items[position] != op->operands.items[0])
+    binding += tp_is_binding(parameters->items[position++]);
+  if (position == parameters->count || !tp_is_binding(op->operands.items[0]))
+    tp_op_unsupported(l->ctx, op, "it is supported only for a function's own bindings");
+  if (side->stand_ins.count) {
+    bind_stand_in(l, op, side->stand_ins.items[position]);
+    return;
+  }
+  address at = {0, (int64_t)binding, tp_index(l->core, 0)};
+  if (side->launches.count) {
+    at.launch = tp_interface_of(l, op)->launch;
+    const tp_launch *launch = &side->launches.items[at.launch];
+    at.binding = launch->resources.items[binding];
+    at.offset = tp_scalar_of(l, launch->offsets.items[binding]);
+  }
+  bind_subspan(l, op, at, 1);
 }
 
 /* Results */
@@ -344,19 +340,34 @@ static const subspan *written_subspan(tp_lowering *l, const slot *memory) {
 }
 
 static bool may_overlap(tp_core *core, const slot *a, const slot *b) {
-  const tp_expr *count = tp_product(core, a->contents->rank, a->contents->shape);
-  const tp_expr *distance = tp_sub(core, b->offset, a->offset);
-  if (a == b || a->binding != b->binding || !tp_is_constant(count) || !tp_is_constant(distance))
-    return false;
-  const double bytes = (double)count->number.integer * tp_dtype_bits(a->contents->type) / 8;
-  return distance->number.integer > 0 && (double)distance->number.integer < bytes;
+  if (a == b || a->at.binding != b->at.binding || a->at.launch != b->at.launch) return false;
+  if (a->is_flat) return true;
+  const address from_b = {.offset = tp_sub(core, a->at.offset, b->at.offset)};
+  return end_of(core, from_b, a->contents->type, a->contents->rank, a->contents->shape) > 0 &&
+         from_b.offset->number.integer < 0;
+}
+
+/* A grid that is no loop, where both sides state it. */
+static void add_grid(tp_lowering *l, tp_binding_results *results) {
+  const tp_dispatch_interface *shared = l->surroundings->dispatch;
+  const tp_dispatch_side *before = &shared->sides[0], *after = &shared->sides[1];
+  if (shared->runs_whole_grid || !before->grid[0] || !after->grid[0]) return;
+  const bool is_all = !results->count && !l->function->results.count;
+  for (size_t d = 0; d < TP_GRID_RANK; d++) {
+    if (before->grid[d] == after->grid[d] && !is_all) continue;
+    const tp_binding_result count = {
+        tp_format(l->arena, "the workgroup count in %c", "xyz"[d]),
+        {tp_scalar(l->core, before->grid[d]), tp_scalar(l->core, after->grid[d])},
+        {before->func->loc, after->func->loc}};
+    TP_PUSH(l->arena, *results, count);
+  }
 }
 
 tp_binding_results tp_written_bindings(tp_lowering *before, tp_lowering *after) {
-  const interface *shared = before->surroundings->dispatch;
+  const tp_dispatch_interface *shared = before->surroundings->dispatch;
   tp_lowering *sides[] = {before, after};
   tp_binding_results results = {0};
-  for (size_t i = 0; shared && i < shared->slots.count; i++) {
+  for (size_t i = 0; i < shared->slots.count; i++) {
     const slot *memory = shared->slots.items[i];
     tp_binding_result result = {.name = memory->name};
     bool is_written = false;
@@ -381,24 +392,14 @@ tp_binding_results tp_written_bindings(tp_lowering *before, tp_lowering *after) 
                  memory->name);
     if (is_written) TP_PUSH(before->arena, results, result);
   }
+  add_grid(before, &results);
   return results;
 }
 
-#define GRID_OP(name, role)                                                                        \
-  {                                                                                                \
-    "hal.interface.workgroup." name, parse_grid_op, lower_grid_op,                                 \
-        .code = (role), .properties = "dimension upper_bound"                                      \
-  }
-
 const tp_op_def tp_binding_ops[] = {
-    {"hal.interface.binding.subspan", parse_interface_op, lower_subspan, .is_variadic = true,
+    {"hal.interface.binding.subspan", tp_parse_interface_op, lower_subspan, .is_variadic = true,
      .memory = TP_READS_BUFFERS, .properties = "layout binding alignment descriptor_flags"},
     {"stream.binding.subspan", parse_stream_subspan, lower_stream_subspan, .operands = 2,
      .is_variadic = true, .takes_any_types = true, .memory = TP_READS_BUFFERS},
-    {"hal.interface.constant.load", parse_interface_op, lower_constant_load,
-     .properties = "layout ordinal alignment values"},
-    GRID_OP("id", ID),
-    GRID_OP("count", COUNT),
-    GRID_OP("size", SIZE),
     {0},
 };

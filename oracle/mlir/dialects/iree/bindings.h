@@ -5,6 +5,14 @@
 
 #include "mlir/lower/lowering.h"
 
+/* Decides how the two are launched, and may replace them by copies with other arguments. `*after`
+ * may be NULL. The result is for their surroundings. */
+struct tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
+                                               const tp_func **after);
+/* The body of the side's function, whose arguments are bound, as it is launched. Gives its return
+ * op. A function that is no dispatch runs once. */
+const tp_operation *tp_lower_entry(tp_lowering *l);
+
 /* What one binding holds in the end, on each side. */
 typedef struct tp_binding_result {
   const char *name;

@@ -92,8 +92,32 @@ static bool has_box(tp_lowering *l, const tp_operation *op) {
   return tp_get_integers(l->arena, op, "static_sizes").count > 0;
 }
 
+/* Records the access to the box of the dispatch tensor at `position`, for the check of races. */
+static void touch_box(tp_lowering *l, const tp_operation *op, size_t position,
+                      tp_access_kind kind) {
+  if (!l->memory->parallel_depth) return;
+  const tp_memref *buffer = tp_buffer_operand(l, op, position);
+  if (!has_box(l, op)) {
+    tp_touch_all(l, buffer, NULL, 0, kind);
+    return;
+  }
+  size_t next = presume_stated_sizes(l, op, position);
+  const tp_exprs offsets = tp_mixed_list(l, op, "static_offsets", &next),
+                 sizes = tp_mixed_list(l, op, "static_sizes", &next),
+                 strides = tp_mixed_list(l, op, "static_strides", &next);
+  if (offsets.count != buffer->rank || sizes.count != buffer->rank || strides.count != buffer->rank)
+    tp_op_invalid(l->ctx, op, "it needs an offset, a size and a stride for each dimension");
+  const tp_expr **at = tp_indices(l->core, buffer->rank, sizes.items);
+  tp_enter_ranges(l, buffer->rank, at, sizes.items);
+  for (size_t d = 0; d < buffer->rank; d++)
+    at[d] = tp_add(l->core, offsets.items[d], tp_mul(l->core, at[d], strides.items[d]));
+  tp_touch(l, buffer, at, kind);
+  tp_leave_ranges(l, buffer->rank);
+}
+
 static void lower_load(tp_lowering *l, const tp_operation *op) {
   tp_result_type(l, op, 0);
+  touch_box(l, op, 0, TP_READS);
   if (has_box(l, op))
     lower_as_slice(l, op, "tensor.extract_slice", 0, op->results.items[0]);
   else
@@ -127,6 +151,7 @@ static void lower_store(tp_lowering *l, const tp_operation *op) {
     lower_as_slice(l, op, "tensor.insert_slice", 1, updated);
     value = tp_tensor_of(l, updated);
   }
+  touch_box(l, op, 1, TP_WRITES);
   tp_store_all(l, buffer, value);
 }
 

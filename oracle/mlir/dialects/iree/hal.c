@@ -55,15 +55,6 @@ static void retype_boundary(const tp_operation *op) {
   if (strcmp(op->name, "hal.tensor.export") == 0) retype(result, operand->type);
 }
 
-const char tp_binding_number[] = "tileproof.binding";
-
-static void number_binding(tp_arena *arena, const tp_ssa *binding, size_t position) {
-  tp_attr *attrs = TP_NEW(arena, tp_attr), *number = TP_NEW(arena, tp_attr);
-  *number = (tp_attr){.kind = TP_ATTR_INTEGER, .number.integer = (int64_t)position};
-  TP_PUSH(arena, attrs->entries, (tp_named_attr){tp_binding_number, number});
-  ((tp_ssa *)binding)->attrs = attrs;
-}
-
 void tp_unwrap_buffer_views(tp_arena *arena, tp_func *func, const tp_attrs *attrs) {
   tp_region *body = (tp_region *)func->body;
   if (!body || body->ops.count == 0) return;
@@ -75,9 +66,8 @@ void tp_unwrap_buffer_views(tp_arena *arena, tp_func *func, const tp_attrs *attr
   for (size_t i = 0; i < body->arguments.count; i++) {
     const tp_ssa *argument = body->arguments.items[i];
     if (i < declared.count) retype(argument, declared.items[i]->type);
-    if (is_spelled(argument->type, "!stream.binding"))
-      number_binding(arena, argument, i);
-    else if (!is_spelled(argument->type, "!hal.fence"))
+    TP_PUSH(arena, func->parameters, argument);
+    if (!is_spelled(argument->type, "!stream.binding") && !is_spelled(argument->type, "!hal.fence"))
       body->arguments.items[kept++] = argument;
   }
   body->arguments.count = kept;

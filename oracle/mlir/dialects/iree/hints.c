@@ -141,15 +141,6 @@ static void lower_hint(tp_lowering *l, const tp_operation *op) {
   tp_set_results(l, op, tp_operand_bindings(l, op, 0, 1));
 }
 
-static void parse_count_hint(tp_parser *p, tp_operation *op) {
-  tp_parse_mixed_list(p, op, "static_sizes", "()");
-  tp_parse_attr_dict(p, op);
-}
-
-static void lower_nothing(tp_lowering *l, const tp_operation *op) {
-  (void)l, (void)op;
-}
-
 /* `%value, %alignment : type` rounds up to a multiple of a power of two. */
 static void lower_align(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
@@ -198,22 +189,6 @@ static void lower_buffer_store(tp_lowering *l, const tp_operation *op) {
   tp_store_all(l, buffer, value);
 }
 
-static void parse_vscale(tp_parser *p, tp_operation *op) {
-  tp_parse_attr_dict(p, op);
-  tp_add_result(p, op, tp_parser_scalar_type(p, TP_INDEX));
-}
-
-/* One more input, up to the most that RISC-V allows. */
-static void lower_vscale(tp_lowering *l, const tp_operation *op) {
-  enum { MOST = 1024 };
-  tp_core *core = l->core;
-  const tp_tensor *input =
-      tp_outside_input(l, "vscale", "vscale", tp_scalar_type(l->arena, TP_INDEX));
-  const tp_expr *at_least_one =
-      tp_binary(core, TP_OP_MAX, tp_read(core, input, NULL), tp_index(core, 1));
-  tp_set_scalar_result(l, op, 0, tp_binary(core, TP_OP_MIN, at_least_one, tp_index(core, MOST)));
-}
-
 #define HINT(name, attributes)                                                                     \
   {                                                                                                \
     name, parse_hint, lower_hint, .operands = 1, .memory = TP_READS_BUFFERS,                       \
@@ -224,18 +199,13 @@ const tp_op_def tp_hint_ops[] = {
     {"util.assume.int", parse_assume, lower_assume, .is_variadic = true,
      .properties = "assumptions"},
     {"util.align", tp_parse_elementwise, lower_align, .operands = 2},
-    HINT("iree_tensor_ext.dispatch.workload.ordinal", "ordinal"),
-    HINT("flow.dispatch.workload.ordinal", "ordinal"),
     HINT("iree_codegen.fusion_barrier", ""),
     HINT("iree_codegen.swizzle_hint", "swizzle"),
     HINT("iree_codegen.index_hint", "hint"),
     HINT("iree_vector_ext.to_layout", "layout shared_memory_conversion mma_kind"),
-    {"iree_codegen.workgroup_count_hint", parse_count_hint, lower_nothing, .is_variadic = true,
-     .properties = "static_sizes"},
     {"iree_codegen.load_from_buffer", parse_buffer_load, lower_buffer_load, .operands = 1,
      .memory = TP_READS_BUFFERS},
     {"iree_codegen.store_to_buffer", parse_buffer_store, lower_buffer_store, .operands = 2,
      .memory = TP_WRITES_BUFFERS},
-    {"vector.vscale", parse_vscale, lower_vscale, .operands = 0},
     {0},
 };

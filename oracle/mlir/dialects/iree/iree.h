@@ -19,13 +19,14 @@ const tp_tensor *tp_with_stated_sizes(tp_lowering *l, const tp_operation *op,
                                       size_t *next_operand, bool may_trim);
 
 /* Run on each function once it is parsed (hal.c). Gives every !hal.buffer_view that enters or
- * leaves it the type of the tensor that it holds, and drops its !hal.fence arguments. */
+ * leaves it the type of the tensor that it holds, and drops its !hal.fence and !stream.binding
+ * arguments. */
 void tp_unwrap_buffer_views(tp_arena *arena, tp_func *func, const tp_attrs *attrs);
 
-/* Drops the `!stream.binding` arguments too, and gives each its position in this attribute. */
-extern const char tp_binding_number[];
-/* Run likewise (bindings.c). Finds each index that is joined from two push constants. */
+/* Run likewise (push_constants.c). Finds each index that is joined from two push constants. */
 void tp_find_wide_constants(const tp_func *func);
+/* Run likewise (ukernels.c). Gives the calls of IREE's microkernels their meaning. */
+void tp_find_kernel_calls(const tp_func *func);
 
 /* `count(...) -> types {...}` if it follows, which only sizes the grid. Appends an empty region. */
 void tp_skip_workgroup_count(tp_parser *p, tp_operation *op);

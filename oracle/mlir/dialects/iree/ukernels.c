@@ -1,6 +1,8 @@
 /* Calls of IREE's CPU microkernels. The name says which, and the last operand holds flags. The
  * other scalars must be the sizes of the operands. */
 #include "mlir/dialects/iree/linalg_ext.h"
+#include "mlir/lower/memory/memory.h"
+#include "mlir/lower/wrapping.h"
 
 #include <string.h>
 
@@ -179,6 +181,77 @@ static void lower_ukernel(tp_lowering *l, const tp_operation *op) {
     return;
   }
   tp_op_unsupported(l->ctx, op, "the microkernel `%s` is not supported", name);
+}
+
+/* Calls. Each buffer is passed as its base, an offset and its outer strides; the other dimensions
+ * are dense. Their sizes are among the scalars that follow. */
+
+typedef struct {
+  const char *name;
+  size_t buffer_count, stride_count, scalar_count;
+  const char *sizes[3]; /* For each buffer, the scalar that gives each dimension, as a digit. */
+} kernel_call;
+
+static const kernel_call *kernel_called_by(const tp_operation *op) {
+  static const kernel_call calls[] = {{"iree_uk_mmt4d", 3, 1, 7, {"0235", "1245", "0134"}},
+                                      {"iree_uk_pack", 2, 2, 8, {"01", "2345"}},
+                                      {"iree_uk_unpack", 2, 2, 7, {"0123", "45"}}};
+  const tp_attr *callee = tp_find_attr(&op->attrs, "callee");
+  for (size_t i = 0; callee && callee->text && i < TP_COUNT(calls); i++) {
+    const size_t count =
+        calls[i].buffer_count * (2 + calls[i].stride_count) + calls[i].scalar_count;
+    if (strcmp(callee->text, calls[i].name) == 0 && op->operands.count == count) return &calls[i];
+  }
+  return NULL;
+}
+
+static const tp_ssa *passed_view(tp_lowering *l, const tp_operation *op, const kernel_call *call,
+                                 size_t position) {
+  const size_t first = position * (2 + call->stride_count), rank = strlen(call->sizes[position]),
+               first_scalar = op->operands.count - call->scalar_count;
+  const tp_expr **shape = TP_NEW_ARRAY(l->arena, const tp_expr *, rank);
+  for (size_t d = 0; d < rank; d++) {
+    const size_t at = first_scalar + (size_t)(call->sizes[position][d] - '0');
+    shape[d] = tp_as_integer(l, op, TP_INDEX,
+                             tp_scalar_operand(l, op, at, tp_operand_type(l, op, at)->dtype));
+    tp_require_size(l, shape[d]);
+  }
+  const tp_expr **strides = tp_row_major_strides(l->core, rank, shape),
+                **given = tp_index_operands(l, op, first + 1, 1 + call->stride_count);
+  for (size_t d = 0; d < call->stride_count; d++) strides[d] = tp_unwrapped(l->core, given[1 + d]);
+  const tp_memref *base = tp_buffer_operand(l, op, first);
+  tp_ssa *view = TP_COPY_ARRAY(l->arena, tp_ssa, op->operands.items[first], 1);
+  view->type = tp_shaped_type(l->arena, TP_TYPE_MEMREF, view->type->element, rank,
+                              (int64_t[]){TP_DYNAMIC, TP_DYNAMIC, TP_DYNAMIC, TP_DYNAMIC});
+  const tp_addressing layout = {tp_unwrapped(l->core, given[0]), strides};
+  tp_bind(l, view,
+          (tp_binding){.buffer = tp_reinterpret(l, base, base->type, rank, shape, layout, false)});
+  return view;
+}
+
+static void lower_kernel_call(tp_lowering *l, const tp_operation *op) {
+  const kernel_call *call = kernel_called_by(op);
+  if (tp_find_callee(l->func, call->name))
+    tp_op_unsupported(l->ctx, op, "@%s is taken for IREE's, but has a body here", call->name);
+  tp_operation whole = {op->name, op->def, op->loc, .results = op->results};
+  const tp_attr name = {TP_ATTR_STRING, .text = call->name};
+  TP_PUSH(l->arena, whole.attrs, (tp_named_attr){"u_kernel_fn_name", &name});
+  for (size_t i = 0; i < call->buffer_count; i++)
+    TP_PUSH(l->arena, whole.operands, passed_view(l, op, call, i));
+  for (size_t i = op->operands.count - call->scalar_count; i < op->operands.count; i++)
+    TP_PUSH(l->arena, whole.operands, op->operands.items[i]);
+  lower_ukernel(l, &whole);
+}
+
+static void note_kernel_call(const tp_operation *op, void *unused) {
+  static const tp_op_def row = {"func.call", NULL, lower_kernel_call, .is_variadic = true,
+                                .memory = TP_WRITES_BUFFERS};
+  (void)unused;
+  if (strcmp(op->name, "func.call") == 0 && kernel_called_by(op)) ((tp_operation *)op)->def = &row;
+}
+
+void tp_find_kernel_calls(const tp_func *func) {
+  tp_walk_ops(func->body, note_kernel_call, NULL);
 }
 
 const tp_op_def tp_ukernel_ops[] = {

@@ -1,6 +1,7 @@
 /* The ops that make a view by indices: casts, slices, transposes and reshapes. */
 #include "mlir/dialects/memref/memrefs.h"
 #include "mlir/dialects/tensor/tensors.h"
+#include "mlir/lower/accumulation.h"
 #include "mlir/lower/elementwise.h"
 #include "mlir/lower/speculation.h"
 
@@ -49,12 +50,31 @@ void tp_require_layout(tp_lowering *l, const tp_memref *buffer, const tp_type *t
   }
 }
 
+/* A linalg op takes a stride that is not static from the descriptor, even where the type has the
+ * identity layout. So for such users only the static ones count. */
+static const tp_type *layout_relied_on(tp_lowering *l, const tp_operation *op, const tp_type *to) {
+  const tp_users users = tp_users_in_func(l, op->results.items[0]);
+  bool are_linalg = !to->strides && !to->has_opaque_layout && users.count > 0;
+  for (size_t i = 0; i < users.count; i++)
+    are_linalg &= strncmp(users.items[i]->name, "linalg.", strlen("linalg.")) == 0;
+  if (!are_linalg) return to;
+  tp_type *strided = TP_COPY_ARRAY(l->arena, tp_type, to, 1);
+  int64_t *strides = TP_NEW_ARRAY(l->arena, int64_t, to->rank), stride = 1;
+  for (size_t d = to->rank; d-- > 0;) {
+    strides[d] = stride;
+    stride =
+        stride == TP_DYNAMIC || to->shape[d] == TP_DYNAMIC ? TP_DYNAMIC : stride * to->shape[d];
+  }
+  strided->strides = strides;
+  return strided;
+}
+
 static void lower_cast(tp_lowering *l, const tp_operation *op) {
   const tp_memref *source = source_of(l, op);
   const tp_type *from = tp_operand_type(l, op, 0), *to = tp_result_type(l, op, 0);
   tp_set_buffer_result(l, op, 0, source);
   for (size_t d = 0; d < to->rank; d++) tp_check_static_sizes(l, op, from->shape[d], to->shape[d]);
-  if (!has_same_layout(from, to)) tp_require_layout(l, source, to);
+  if (!has_same_layout(from, to)) tp_require_layout(l, source, layout_relied_on(l, op, to));
 }
 
 /* Completes the picks of the memref's own dimensions with those of its vectors. */

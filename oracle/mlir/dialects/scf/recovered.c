@@ -12,9 +12,9 @@ typedef TP_LIST(tp_region *) blocks;
 
 typedef struct {
   tp_arena *arena;
-  tp_table positions;             /* Of the blocks in the text, by label. */
-  tp_table definitions, last_use; /* The position of a block, by value. */
-  const size_t *position;         /* Of the block being surveyed. */
+  tp_table positions;                 /* Of the blocks in the text, by label. */
+  tp_table definitions, last_use;     /* The position of a block, by value. */
+  const size_t *position;             /* Of the block being surveyed. */
   size_t *first_source, *last_source; /* Among the blocks that branch to each. */
 } survey;
 
@@ -48,7 +48,11 @@ static void note_values(const tp_operation *op, void *user) {
 
 static survey survey_of(tp_arena *arena, const blocks *all) {
   const tp_table empty = {.arena = arena};
-  survey s = {arena, empty, empty, empty, .first_source = TP_NEW_ARRAY(arena, size_t, all->count),
+  survey s = {arena,
+              empty,
+              empty,
+              empty,
+              .first_source = TP_NEW_ARRAY(arena, size_t, all->count),
               .last_source = TP_NEW_ARRAY(arena, size_t, all->count)};
   for (size_t b = 0; b < all->count; b++) {
     const tp_region *block = all->items[b];
@@ -214,7 +218,8 @@ static tp_region *collapse(tp_arena *arena, const counted_loop *loop, tp_region 
   return block;
 }
 
-/* Collapses the loop that the last of `open` closes, if it does. That is block `end` of the text. */
+/* Collapses the loop that the last of `open` closes, if it does. That is block `end` of the text.
+ */
 static bool close_loop(const survey *s, blocks *open, size_t end) {
   counted_loop loop = {.back = last_op(open->items[open->count - 1])};
   if (!loop.back || loop.back->successors.count != 1) return false;
@@ -224,7 +229,8 @@ static bool close_loop(const survey *s, blocks *open, size_t end) {
   while (first > 0 && position_of(s, open->items[first]->label) > start) first--;
   loop.header = open->items[first];
   if (!first || first + 1 == open->count || position_of(s, loop.header->label) != start ||
-      !find_header(s, &loop) || !find_step(s, &loop) || !is_closed(s, &loop, open, first, start, end))
+      !find_header(s, &loop) || !find_step(s, &loop) ||
+      !is_closed(s, &loop, open, first, start, end))
     return false;
   open->items[first] = collapse(s->arena, &loop, open->items + first + 1, open->count - first - 1);
   open->count = first + 1;

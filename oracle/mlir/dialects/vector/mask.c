@@ -45,7 +45,11 @@ static void parse_constant_mask(tp_parser *p, tp_operation *op) {
 
 static void lower_constant_mask(tp_lowering *l, const tp_operation *op) {
   size_t next = 0;
-  set_box(l, op, tp_mixed_list(l, op, "mask_dim_sizes", &next));
+  const tp_exprs limits = tp_mixed_list(l, op, "mask_dim_sizes", &next);
+  const tp_type *type = tp_result_type(l, op, 0);
+  for (size_t d = 0; d < limits.count && d < type->rank; d++)
+    limits.items[d] = tp_mul(l->core, limits.items[d], tp_index(l->core, tp_scale_of(l, type, d)));
+  set_box(l, op, limits);
 }
 
 static void parse_mask(tp_parser *p, tp_operation *op) {

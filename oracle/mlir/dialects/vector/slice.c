@@ -183,8 +183,8 @@ static void lower_extract_strided(tp_lowering *l, const tp_operation *op) {
   const tp_type *whole = tp_vector_type(l, op, 0), *part = tp_result_type(l, op, 0);
   const tp_integers sizes = tp_get_integers(l->arena, op, "sizes");
   int64_t *shape = TP_NEW_ARRAY(l->arena, int64_t, whole->rank);
-  for (size_t d = 0; d < whole->rank; d++)
-    shape[d] = d < sizes.count ? sizes.items[d] : whole->shape[d];
+  for (size_t d = 0; d < whole->rank; d++) /* A scalable dimension is taken whole. */
+    shape[d] = d < sizes.count && tp_scale_of(l, whole, d) == 1 ? sizes.items[d] : whole->shape[d];
   tp_check_lanes(l, op, part, whole->rank, shape);
   extract_box(l, op, strided_box(l, op, whole, part));
 }

@@ -26,6 +26,8 @@ typedef struct tp_lanes {
 tp_lanes tp_begin_lanes(tp_lowering *l, const tp_operation *op, size_t position);
 void tp_finish_lanes(tp_lowering *l, const tp_lanes *lanes, const tp_expr *element);
 
+/* The vscale for a scalable dimension, and 1 for any other. */
+int64_t tp_scale_of(tp_lowering *l, const tp_type *type, size_t dim);
 /* The type of an operand that must be a vector. */
 const tp_type *tp_vector_type(tp_lowering *l, const tp_operation *op, size_t position);
 /* Checks that `type` is a vector of this shape, or at rank 0 a vector or a scalar. */

@@ -1,0 +1,221 @@
+/* How the parameters of two states of a dispatch correspond.
+ *
+ * A dispatch takes tensors, then bindings and scalars, and in the end nothing but push constants.
+ * Between those, the passes of the stream dialect change its parameters together with every launch.
+ * Where each launch passes constants, the two sides are compared at each. */
+#include "mlir/dialects/iree/bindings.h"
+#include "mlir/dialects/iree/interface.h"
+#include "mlir/lower/surroundings.h"
+#include "mlir/syntax/module.h"
+
+#include "base/stack.h"
+
+#include <string.h>
+
+tp_dispatch_interface *tp_interface_of(tp_lowering *l, const tp_operation *op) {
+  if (l->func->name != l->function->name)
+    tp_op_unsupported(l->ctx, op, "it is not supported in a function that is called");
+  return l->surroundings->dispatch;
+}
+
+tp_dispatch_side *tp_dispatch_side_of(tp_lowering *l, const tp_operation *op) {
+  return &tp_interface_of(l, op)->sides[!tp_is_first_side(l)];
+}
+
+const tp_expr *tp_scalar_input(tp_lowering *l, const char *name, tp_dtype type) {
+  return tp_read(l->core, tp_outside_input(l, name, name, tp_scalar_type(l->arena, type)), NULL);
+}
+
+bool tp_is_binding(const tp_ssa *value) {
+  return strcmp(value->type->spelling, "!stream.binding") == 0;
+}
+
+static size_t count_bindings(const tp_func *func) {
+  size_t count = 0;
+  for (size_t i = 0; i < func->parameters.count; i++)
+    count += tp_is_binding(func->parameters.items[i]);
+  return count;
+}
+
+/* Finding the launches */
+
+typedef struct {
+  tp_arena *arena;
+  tp_dispatch_side *side;
+  const tp_region *commands; /* Of the latest `stream.cmd.execute`. */
+  tp_table constants;
+  bool is_usable;
+} launch_search;
+
+static bool is_constant(launch_search *s, const tp_ssa *value) {
+  const tp_operation *op = value->producer;
+  if (tp_table_get_at(&s->constants, value)) return true;
+  tp_check_stack(s->arena->ctx);
+  bool holds = op && op->def != &tp_opaque_op && strncmp(op->name, "arith.", 6) == 0;
+  for (size_t i = 0; holds && i < op->operands.count; i++)
+    holds = is_constant(s, op->operands.items[i]);
+  if (holds) tp_table_entry_at(&s->constants, value)->value = value;
+  return holds;
+}
+
+static bool launches(const tp_operation *op, const tp_func *func) {
+  const tp_attr *entries = tp_find_attr(&op->attrs, "entry_points");
+  for (size_t i = 0; entries && i < entries->items.count; i++) {
+    const char *path = entries->items.items[i]->text, *last = path ? strrchr(path, '@') : NULL;
+    if (last && strcmp(last + 1, func->name) == 0) return true;
+  }
+  return false;
+}
+
+static bool read_launch(launch_search *s, const tp_operation *op) {
+  enum { WORKLOAD, SCALARS, RESOURCES, SIZES, OFFSETS, LENGTHS, SEGMENT_COUNT };
+  const tp_func *func = s->side->func;
+  const tp_integers segments = tp_get_integers(s->arena, op, "operandSegmentSizes");
+  if (strcmp(op->name, "stream.cmd.dispatch") != 0 || !s->commands ||
+      segments.count != SEGMENT_COUNT)
+    return false;
+  tp_launch launch = {0};
+  size_t next = 0;
+  for (size_t segment = 0; segment < LENGTHS; segment++) {
+    for (int64_t i = 0; i < segments.items[segment]; i++) {
+      if (next == op->operands.count) return false;
+      const tp_ssa *value = op->operands.items[next++];
+      if ((segment == SCALARS || segment == OFFSETS) && !is_constant(s, value)) return false;
+      if (segment == SCALARS) TP_PUSH(s->arena, launch.scalars, value);
+      if (segment == OFFSETS) TP_PUSH(s->arena, launch.offsets, value);
+      for (size_t k = 0; segment == RESOURCES && k < s->commands->arguments.count; k++)
+        if (s->commands->arguments.items[k] == value)
+          TP_PUSH(s->arena, launch.resources, (int64_t)k);
+    }
+  }
+  TP_PUSH(s->arena, s->side->launches, launch);
+  const size_t binding_count = count_bindings(func);
+  return launch.resources.count == binding_count && launch.offsets.count == binding_count &&
+         launch.scalars.count + binding_count == func->parameters.count;
+}
+
+static void note_launch(const tp_operation *op, void *user) {
+  launch_search *s = user;
+  if (strcmp(op->name, "stream.cmd.execute") == 0 && op->regions.count)
+    s->commands = op->regions.items[0];
+  if (launches(op, s->side->func)) s->is_usable &= read_launch(s, op);
+}
+
+static void search_host(launch_search *s, const tp_func *host) {
+  s->is_usable &= !host->unsupported;
+  if (s->is_usable) tp_walk_ops(host->body, note_launch, s);
+}
+
+/* False unless all that launches the function can be read. */
+static bool find_launches(tp_arena *arena, tp_dispatch_side *side) {
+  const tp_func *func = side->func;
+  const tp_symbols *executable = func->symbols->outer, *top = executable ? executable->outer : NULL;
+  if (!func->is_nested || !top || executable->renames_exports ||
+      tp_module_find(func->module, func->name)->text.offset != func->text.offset)
+    return false;
+  launch_search s = {arena, side, .constants.arena = arena, .is_usable = true};
+  for (size_t i = 0; i < top->initializers.count; i++) search_host(&s, top->initializers.items[i]);
+  for (size_t i = 0; i < top->bodies.count; i++) search_host(&s, top->bodies.items[i]);
+  return s.is_usable && side->launches.count;
+}
+
+/* Planning */
+
+static const tp_func *with_arguments(tp_arena *arena, const tp_func *func, tp_ssa_list arguments) {
+  tp_func *copy = TP_COPY_ARRAY(arena, tp_func, func, 1);
+  tp_region *body = TP_COPY_ARRAY(arena, tp_region, func->body, 1);
+  body->arguments = arguments;
+  copy->body = body;
+  return copy;
+}
+
+/* Each binding of `after` is the tensor that `before` takes in its place. */
+static void stand_in_for_bindings(tp_arena *arena, const tp_func *before, tp_dispatch_side *after) {
+  const tp_ssa_list *old = &before->parameters, *new = &after->func->parameters;
+  for (size_t i = 0; i < new->count; i++) {
+    const bool is_binding = tp_is_binding(new->items[i]);
+    if (old->count != new->count || is_binding != old->items[i]->type->is_buffer)
+      tp_raise(arena->ctx, TP_UNSUPPORTED, after->func->loc,
+               "the bindings of @%s are not in the places of its tensors", before->name);
+    tp_ssa *stand_in = TP_COPY_ARRAY(arena, tp_ssa, new->items[i], 1);
+    stand_in->type = old->items[i]->type;
+    TP_PUSH(arena, after->stand_ins, is_binding ? stand_in : new->items[i]);
+  }
+  after->func = with_arguments(arena, after->func, after->stand_ins);
+}
+
+static void plan_parameters(tp_arena *arena, tp_dispatch_side *before, tp_dispatch_side *after) {
+  const bool had_bindings = count_bindings(before->func),
+             has_bindings = count_bindings(after->func);
+  if (!had_bindings && has_bindings) stand_in_for_bindings(arena, before->func, after);
+  if (!had_bindings) return;
+  const bool is_launched = has_bindings && before->func != after->func &&
+                           find_launches(arena, before) && find_launches(arena, after) &&
+                           before->launches.count == after->launches.count;
+  if (!is_launched) before->launches.count = after->launches.count = 0;
+  if (!is_launched && (has_bindings || after->func->parameters.count)) return;
+  before->func = with_arguments(arena, before->func, (tp_ssa_list){0});
+  after->func = with_arguments(arena, after->func, (tp_ssa_list){0});
+}
+
+tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
+                                        const tp_func **after) {
+  const tp_table empty = {.arena = arena};
+  tp_dispatch_interface *shared = TP_NEW(arena, tp_dispatch_interface);
+  *shared = (tp_dispatch_interface){.sides = {{*before}, {*after ? *after : *before}},
+                                    .flat_bindings = empty,
+                                    .constants = empty,
+                                    .wide = empty};
+  /* Those are refused when they are lowered, and may lack ops. */
+  if (shared->sides[0].func->unsupported || shared->sides[1].func->unsupported) return shared;
+  plan_parameters(arena, &shared->sides[0], &shared->sides[1]);
+  tp_plan_grid(arena, shared);
+  tp_find_flat_bindings(arena, shared);
+  *before = shared->sides[0].func;
+  if (*after) *after = shared->sides[1].func;
+  return shared;
+}
+
+/* Lowering */
+
+static void lower_host_value(tp_lowering *l, const tp_ssa *value) {
+  if (tp_is_bound(l, value)) return;
+  for (size_t i = 0; i < value->producer->operands.count; i++)
+    lower_host_value(l, value->producer->operands.items[i]);
+  tp_lower_operation(l, value->producer);
+}
+
+/* The scalars that are no arguments any more. Without a launch, they are the push constants. */
+static void bind_scalars(tp_lowering *l, const tp_func *func, const tp_launch *launch) {
+  const tp_operation place = {func->name, .loc = func->loc};
+  for (size_t i = 0; launch && i < launch->offsets.count; i++)
+    lower_host_value(l, launch->offsets.items[i]);
+  for (size_t i = 0, next = 0; i < func->parameters.count; i++) {
+    const tp_ssa *parameter = func->parameters.items[i];
+    if (tp_is_binding(parameter)) continue;
+    if (launch) {
+      lower_host_value(l, launch->scalars.items[next]);
+      tp_bind_same(l, parameter, launch->scalars.items[next++]);
+    } else if (parameter->type->kind == TP_TYPE_SCALAR) {
+      tp_bind_scalar(l, parameter,
+                     tp_push_constant(l, &place, (int64_t)next++, parameter->type->dtype));
+    }
+  }
+}
+
+const tp_operation *tp_lower_entry(tp_lowering *l) {
+  tp_dispatch_interface *shared = l->surroundings->dispatch;
+  const tp_dispatch_side *side = &shared->sides[!tp_is_first_side(l)];
+  if (tp_is_first_side(l)) shared->first = l->function;
+  if (side->launches.count)
+    tp_note_assumption(l->function, "the host gives each launch the same resources, of which it "
+                                    "binds enough; only the launches in the file are compared");
+  const tp_operation *last = NULL;
+  for (shared->launch = 0; !last || shared->launch < side->launches.count; shared->launch++) {
+    if (count_bindings(side->func) && !side->func->body->arguments.count)
+      bind_scalars(l, side->func,
+                   side->launches.count ? &side->launches.items[shared->launch] : NULL);
+    last = tp_lower_on_grid(l, shared);
+  }
+  return last;
+}
