@@ -7,11 +7,17 @@ import re
 
 import iree_cases
 import iree_runner
+import iree_transform_cases
 import numpy as np
 from comparison import IREE_DIALECTS, Comparison, output_of, suite_from_options, supported_ops
 
 # Compiled as it is, online_attention may leave the accumulator and sum that it is given unscaled.
-DECOMPOSE = "--pass-pipeline=builtin.module(func.func(iree-linalg-ext-decompose-attention))"
+# exp_reduction and optional_narrow are not compiled at all.
+DECOMPOSE = (
+    "--pass-pipeline=builtin.module(func.func(iree-linalg-ext-decompose-attention,"
+    "iree-linalg-ext-decompose-aggregated-ops{filter-ops=iree_linalg_ext.exp_reduction}),"
+    "iree-global-opt-cleanup-numeric-narrowing)"
+)
 EARLY_TILING = ["--iree-global-opt-data-tiling", "--compile-to=global-optimization"]
 STAGES = {
     "packed": EARLY_TILING,
@@ -34,15 +40,17 @@ NOT_EXECUTED = re.compile(
 def main() -> None:
     suite, only = suite_from_options(__doc__)
     iree_cases.add_all(suite)
+    iree_transform_cases.add_all(suite)
     functions = [function for function in suite.functions if re.search(only, function.name)]
     comparison = Comparison("iree")
     comparison.folder.mkdir(parents=True, exist_ok=True)
     module = comparison.folder / "cases.vmfb"
     text = "".join(function.text() for function in functions)
-    iree_runner.compile_text(output_of(["iree-opt", DECOMPOSE], text), "-o", str(module))
+    reference = "".join(function.reference_text() for function in functions)
+    iree_runner.compile_text(output_of(["iree-opt", DECOMPOSE], reference), "-o", str(module))
 
     forms = {"written": text}
-    forms |= {stage: iree_runner.compile_text(text, *flags) for stage, flags in STAGES.items()}
+    forms |= {stage: iree_runner.compile_text(reference, *flags) for stage, flags in STAGES.items()}
     for form, source in list(forms.items()):
         forms[f"{form}-generic"] = output_of(["iree-opt", "--mlir-print-op-generic"], source)
     for function in functions:

@@ -34,7 +34,7 @@ def main() -> None:
     batches: dict[tuple[int, bool], list[Function]] = defaultdict(list)
     for function in suite.functions:
         if re.search(only, function.name):
-            batches[function.release, "f8E" in function.text()].append(function)
+            batches[function.release, bool(re.search(r"f[468]E", function.text()))].append(function)
     for (release, has_fp8), functions in batches.items():
         printed = {form: reprinted(functions, *command) for form, command in PRINTERS.items()}
         for i, expected in enumerate(mlir_runner.run(functions, release, emulates_floats=has_fp8)):

@@ -19,6 +19,7 @@ IREE_DIALECTS = (
     "iree_",
     "stream.",
     "util.",
+    "arith.scaling_",
     "builtin.unrealized",
     "vector.vscale",
 )

@@ -179,6 +179,12 @@ def add_conversions(suite: Suite) -> None:
             f.returns(
                 f.convert("extf", f.convert("truncf", f.argument("f32", value), narrow), "f32")
             )
+    for narrow in ("f4E2M1FN", "f6E2M3FN", "f6E3M2FN"):
+        f = suite.case(narrow)
+        for value in [*f.rng.uniform(-8, 8, 12), 0.03125, 0.25, 0.75, 2.5, 7.75, 26, 30, -1e9]:
+            f.returns(
+                f.convert("extf", f.convert("truncf", f.argument("f32", value), narrow), "f32")
+            )
 
 
 def add_constants_and_selects(suite: Suite) -> None:
