@@ -106,3 +106,77 @@ func.func @dispatch.unsupported.workload(%x: tensor<4xi32>, %y: tensor<4xi32>) -
   %r = flow.dispatch @code::@entry[%n](%s) : (tensor<4xi32>) -> tensor<4xi32>
   return %r : tensor<4xi32>
 }
+
+// A number becomes the same float from any integer type that holds it.
+func.func @numbered(%i: index) -> f32 {
+  %all = tensor.generate {
+  ^bb0(%j: index):
+    %n = arith.index_cast %j : index to i32
+    %x = arith.uitofp %n : i32 to f32
+    tensor.yield %x : f32
+  } : tensor<300xf32>
+  %r = tensor.extract %all[%i] : tensor<300xf32>
+  return %r : f32
+}
+func.func @numbered.proved(%i: index) -> f32 {
+  %n = arith.index_cast %i : index to i16
+  %r = arith.uitofp %n : i16 to f32
+  return %r : f32
+}
+func.func @numbered.refuted.too_narrow(%i: index) -> f32 {
+  %n = arith.index_cast %i : index to i8
+  %r = arith.uitofp %n : i8 to f32
+  return %r : f32
+}
+
+// An empty slice that does not fit is no input, and negative padding may only shrink an empty one.
+func.func @framed(%x: tensor<?x?xf32>) -> tensor<4x4xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %m = tensor.dim %x, %c0 : tensor<?x?xf32>
+  %n = tensor.dim %x, %c1 : tensor<?x?xf32>
+  %ones = arith.constant dense<1.0> : tensor<4x4xf32>
+  %r = tensor.insert_slice %x into %ones[1, 0] [%m, %n] [1, 1] : tensor<?x?xf32> into tensor<4x4xf32>
+  return %r : tensor<4x4xf32>
+}
+func.func @framed.proved(%x: tensor<?x?xf32>) -> tensor<4x4xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %m = tensor.dim %x, %c0 : tensor<?x?xf32>
+  %n = tensor.dim %x, %c1 : tensor<?x?xf32>
+  %below = affine.apply affine_map<(m) -> (3 - m)>(%m)
+  %right = affine.apply affine_map<(n) -> (4 - n)>(%n)
+  %one = arith.constant 1.0 : f32
+  %r = tensor.pad %x low[1, 0] high[%below, %right] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %one : f32
+  } : tensor<?x?xf32> to tensor<4x4xf32>
+  return %r : tensor<4x4xf32>
+}
+
+func.func @ones(%x: tensor<4xf32>) -> tensor<1xf32> {
+  %r = arith.constant dense<1.0> : tensor<1xf32>
+  return %r : tensor<1xf32>
+}
+func.func @ones.proved(%x: tensor<4xf32>) -> tensor<1xf32> {
+  %low = arith.constant 3 : index
+  %high = arith.constant -2 : index
+  %one = arith.constant 1.0 : f32
+  %part = tensor.extract_slice %x[0] [0] [1] : tensor<4xf32> to tensor<0xf32>
+  %r = tensor.pad %part low[%low] high[%high] {
+  ^bb0(%i: index):
+    tensor.yield %one : f32
+  } : tensor<0xf32> to tensor<1xf32>
+  return %r : tensor<1xf32>
+}
+func.func @ones.refuted.cuts_off(%x: tensor<4xf32>) -> tensor<1xf32> {
+  %low = arith.constant 3 : index
+  %high = arith.constant -3 : index
+  %one = arith.constant 1.0 : f32
+  %part = tensor.extract_slice %x[0] [1] [1] : tensor<4xf32> to tensor<1xf32>
+  %r = tensor.pad %part low[%low] high[%high] {
+  ^bb0(%i: index):
+    tensor.yield %one : f32
+  } : tensor<1xf32> to tensor<1xf32>
+  return %r : tensor<1xf32>
+}

@@ -112,6 +112,13 @@ static tp_z3_term encode_uninterpreted_op(tp_session *s, const tp_expr *expr,
   /* Operands that are equal as real numbers may be rounded to either side of a step. */
   if (s->floats != TP_FLOATS_OPAQUE && tp_is_step(expr) && operand->kind != TP_EXPR_READ)
     return opaque(s, "step", expr);
+  /* A number becomes the same float, whichever integer type holds it. */
+  const bool rounds_integer =
+      tp_is_float(expr->type) && !tp_is_float(operand->type) && expr->op != TP_OP_BITCAST;
+  Z3_ast number = rounds_integer ? tp_encode_number(s, expr, args[0]) : NULL;
+  if (number)
+    return uninterpreted(s, tp_format(s->core->arena, "to_%s", tp_dtype_name(expr->type)),
+                         expr->type, &(tp_z3_term){.value = number}, 1);
   const char *name = tp_format(s->core->arena, "op%d_%s_%s", (int)expr->op,
                                tp_dtype_name(operand->type), tp_dtype_name(expr->type));
   if (!tp_op_info_of(expr->op)->is_commutative || !tp_is_float(operand->type))

@@ -120,6 +120,12 @@ static Z3_ast wrapped(tp_session *s, Z3_ast integer, unsigned bits, bool is_sign
   return ite(s, fits, integer, encode_ordered(s, TP_OP_SUB, TP_Z3(s, mk_mod, raised, span), bias));
 }
 
+Z3_ast tp_encode_number(tp_session *s, const tp_expr *conversion, tp_z3_term operand) {
+  const tp_dtype from = conversion->args[0]->type;
+  Z3_ast integer = from == TP_INDEX ? operand.value : operand.as_integer;
+  return integer ? wrapped(s, integer, tp_dtype_bits(from), conversion->op == TP_OP_CAST) : NULL;
+}
+
 static tp_z3_term encode_conversion(tp_session *s, const tp_expr *expr, tp_z3_term operand) {
   const tp_dtype from = expr->args[0]->type, to = expr->type;
   if (tp_is_float(from) || tp_is_float(to) || expr->op == TP_OP_BITCAST) return (tp_z3_term){0};

@@ -64,8 +64,10 @@ static tp_number of_op(sample *s, const tp_expr *expr) {
   if (from == TP_I1 && tp_op_absorbs(expr->op, from, args[0])) return args[0];
   for (size_t i = 1; i < expr->arg_count; i++) args[i] = evaluate(s, expr->args[i]);
   if (tp_is_float(from)) return of_floats(s, expr, args);
-  if (tp_is_float(expr->type))
-    return arbitrary(s, expr->type, tp_mix(expr->op, (uint64_t)args[0].integer));
+  if (tp_is_float(expr->type)) {
+    const tp_op op = expr->op == TP_OP_CASTU && args[0].integer >= 0 ? TP_OP_CAST : expr->op;
+    return arbitrary(s, expr->type, tp_mix(op, (uint64_t)args[0].integer));
+  }
   int64_t product;
   if (from == TP_INDEX && expr->op == TP_OP_MUL)
     s->is_spoiled |= __builtin_mul_overflow(args[0].integer, args[1].integer, &product);

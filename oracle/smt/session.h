@@ -51,6 +51,8 @@ typedef struct tp_z3_term {
 tp_z3_term tp_encode(tp_session *s, const tp_expr *expr);
 /* Its value is NULL where the op has no exact encoding. */
 tp_z3_term tp_encode_op(tp_session *s, const tp_expr *expr, const tp_z3_term *args);
+/* The Int that a conversion takes its integer operand for; NULL if it is known only as bits. */
+Z3_ast tp_encode_number(tp_session *s, const tp_expr *conversion, tp_z3_term operand);
 
 typedef struct tp_query {
   Z3_ast formula;     /* With the bounds of its variables, sizes and index arguments. */

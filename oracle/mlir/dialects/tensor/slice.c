@@ -72,7 +72,10 @@ void tp_require_slice_within(tp_lowering *l, const tp_slice *slice, const tp_exp
                tp_or(core, tp_not(core, empty),
                      tp_and(core, tp_le(core, tp_index(core, 0), first), tp_le(core, first, size))),
                "an empty slice starts at {}, outside a dimension of size {}", first, size);
-    tp_require(l->function, tp_or(core, empty, within),
+    /* In `before`, a slice that is empty in another dimension must fit this one all the same. */
+    const tp_expr *is_excused =
+        l->role == TP_ROLE_BEFORE ? tp_le(core, slice->sizes[d], tp_index(core, 0)) : empty;
+    tp_require(l->function, tp_or(core, is_excused, within),
                "a slice from {} to {} is outside a dimension of size {}", first, last, size);
   }
 }
