@@ -13,11 +13,11 @@ static void print_and_annotate(void *user, const tp_result *result) {
 cli_exit cli_gate(cli *run, int argc, char **argv) {
   tp_gate_request request = TP_GATE_REQUEST_INIT;
   tp_verify_options verify = TP_VERIFY_OPTIONS_INIT;
-  bool follows_run_lines = false, updates_baseline = false, annotates = false;
+  bool follows_run_lines = false, updates_baseline = false, annotates = false, zeroes_empty = false;
   const cli_option options[] = {
       {"lit", NULL, "add the options of each file's RUN lines to the compiler's",
        .flag = &follows_run_lines},
-      CLI_GATE_OPTIONS(request, verify),
+      CLI_GATE_OPTIONS(request, verify, zeroes_empty),
       {"update-baseline", NULL, "record these outcomes in the baseline", .flag = &updates_baseline},
       {"jobs", "N", "files at a time (default: one per processor)", .count = &request.jobs},
       {"shard", "I/N", "take part I, from 1, of N disjoint parts of the files",
@@ -41,6 +41,7 @@ cli_exit cli_gate(cli *run, int argc, char **argv) {
   request.paths = (const char *const *)run->operands;
   request.flags =
       (follows_run_lines ? TP_GATE_LIT : 0) | (updates_baseline ? TP_GATE_UPDATE_BASELINE : 0);
+  if (zeroes_empty) request.flags |= TP_GATE_ZERO_EMPTY;
   request.compiler = (const char *const *)run->program;
   tp_job_options job = cli_job_options(run, &verify);
   if (annotates) job.on_result = print_and_annotate;

@@ -117,8 +117,9 @@ cli_exit cli_stand_in(cli *run, int argc, char **argv) {
   tp_gate_request request = TP_GATE_REQUEST_INIT;
   tp_verify_options verify = TP_VERIFY_OPTIONS_INIT;
   const char *log = NULL;
+  bool zeroes_empty = false;
   const cli_option options[] = {
-      CLI_GATE_OPTIONS(request, verify),
+      CLI_GATE_OPTIONS(request, verify, zeroes_empty),
       {"log", "FILE", "append the gate's JSON report to FILE, as one line", .text = &log},
       {0}};
   const cli_syntax syntax = {
@@ -132,6 +133,7 @@ cli_exit cli_stand_in(cli *run, int argc, char **argv) {
   cli_exit status;
   if (!cli_parse(run, &syntax, argc, argv, &status)) return status;
   if (run->json) return cli_error(run, "standard output is the compiler's; use --log FILE");
+  if (zeroes_empty) request.flags |= TP_GATE_ZERO_EMPTY;
   const bool has_input = !asks_about_compiler(run->program + 1);
   const char *input = named_input(run->program + 1);
   char pinned[PATH_MAX] = "";

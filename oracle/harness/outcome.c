@@ -1,7 +1,8 @@
 #include "harness/outcome.h"
 
 #include "harness/precision.h"
-#include "mlir/syntax/ir.h"
+#include "mlir/syntax/module.h"
+#include "verify/tiles.h"
 
 #include <math.h>
 #include <string.h>
@@ -123,12 +124,15 @@ static outcome outcome_of_report(tp_arena *arena, const tp_report *report) {
   return result;
 }
 
-/* A copy of the function at the given precision, in a module that `set` holds. */
-static const tp_func *narrowed(tp_module_set *set, const tp_func *func, tp_dtype precision) {
+/* The function as the terms have it: itself, or a copy in a module that `set` holds. */
+static const tp_func *adapted(tp_module_set *set, const tp_func *func, const judging *terms) {
+  if (!terms->precision && !terms->zeroes_empty) return func;
   const tp_source *source = func->text.source;
   const tp_module *copy;
   tp_propagate(set->arena->ctx, tp_module_set_add(set, source->name, source->text, &copy));
-  tp_narrow_module((tp_module *)copy, precision);
+  if (terms->precision) tp_narrow_module((tp_module *)copy, terms->precision);
+  for (size_t i = 0; i < copy->funcs.count; i++)
+    copy->funcs.items[i]->zeroes_empty = terms->zeroes_empty;
   return tp_module_counterpart(copy, func);
 }
 
@@ -144,25 +148,47 @@ static void compare(void *argument) {
   comparison *c = argument;
   tp_arena *arena = c->copies.arena;
   const tp_dtype precision = c->terms->precision;
-  tp_func before = *(precision ? narrowed(&c->copies, c->before, precision) : c->before);
-  const tp_func *after = precision ? narrowed(&c->copies, c->after, precision) : c->after;
+  tp_func before = *adapted(&c->copies, c->before, c->terms);
+  const tp_func *after = adapted(&c->copies, c->after, c->terms);
   before.conditions = c->terms->assumptions.items;
   before.condition_count = c->terms->assumptions.count;
   const tp_status status = tp_verify(arena->ctx, &before, after, c->terms->options, &c->report);
   const bool is_in_input = strcmp(arena->ctx->file, before.text.source->name) == 0;
   c->result = status == TP_OK ? outcome_of_report(arena, c->report)
                               : outcome_of_failure(arena, status, is_in_input);
-  if (precision && status == TP_OK)
+  if (status != TP_OK) return;
+  const tp_tile_comparison tiles = tp_compare_tiles(arena, c->before, c->after);
+  c->result.details = tp_format(arena, "%s%s", c->result.details, tiles.details);
+  c->result.tiles = tiles.summary;
+  if (precision)
     c->result.message = tp_format(arena, "%s, with both sides taken at %s", c->result.message,
                                   tp_dtype_name(precision));
 }
 
-outcome tp_outcome_compare(tp_arena *arena, const tp_func *before, const tp_func *after,
-                           const judging *terms) {
+static outcome compare_on(tp_arena *arena, const tp_func *before, const tp_func *after,
+                          const judging *terms) {
   comparison c = {{.arena = arena}, before, after, .terms = terms};
   const tp_status status = tp_protect(arena->ctx, compare, &c);
   tp_report_destroy(c.report);
   tp_module_set_release(&c.copies);
   tp_propagate(arena->ctx, status);
   return c.result;
+}
+
+/* Zeros are one thing that uninitialised memory may hold, and a pass need not keep it. So they are
+ * tried only where there is otherwise nothing to compare, and can prove but not refute. */
+outcome tp_outcome_compare(tp_arena *arena, const tp_func *before, const tp_func *after,
+                           const judging *terms) {
+  judging as_written = *terms;
+  as_written.zeroes_empty = false;
+  outcome found = compare_on(arena, before, after, &as_written);
+  const bool may_be_vacuous = found.verdict == TP_BAD_INPUT || found.verdict == TP_UNDECIDED;
+  if (!may_be_vacuous || !terms->zeroes_empty) return found;
+  outcome zeroed = compare_on(arena, before, after, terms);
+  zeroed.message = tp_format(arena, "%s, with empty tensors taken as zeros", zeroed.message);
+  if (zeroed.verdict == TP_PROVED) return zeroed;
+  if (zeroed.verdict == TP_REFUTED)
+    found.details =
+        tp_format(arena, "%s  note    %s\n%s", found.details, zeroed.message, zeroed.details);
+  return found;
 }

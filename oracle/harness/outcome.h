@@ -11,6 +11,7 @@ typedef struct outcome {
   const char *details; /* Indented lines, or "". */
   const char *inputs;  /* Of a small counterexample, as JSON; or NULL. */
   const char *op;      /* The one that is unsupported, or NULL. */
+  const char *tiles;   /* A constant of verify/tiles.h, or NULL. */
   bool is_in_input;    /* It is the compiler's input that cannot be used. */
   /* tileproof takes the text for malformed. Only the compiler can say whose fault that is. */
   bool is_unreadable;
@@ -37,6 +38,7 @@ typedef struct judging {
   const tp_verify_options *options;
   tp_strings assumptions; /* Conditions on the arguments. */
   tp_dtype precision;     /* Wider types of its kind are taken for this one; or TP_DTYPE_NONE. */
+  bool zeroes_empty;      /* Where `before` defines nothing, empty tensors hold zeros. */
 } judging;
 
 /* The two are from files of different names. */

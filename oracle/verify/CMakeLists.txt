@@ -21,5 +21,6 @@ if(TARGET tileproof_harness)
     json.c
     json_file.c
     report_json.c
+    tiles.c
   )
 endif()

@@ -3,6 +3,7 @@
 #include "verify/callers.h"
 #include "verify/evidence.h"
 #include "verify/html.h"
+#include "verify/tiles.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -65,6 +66,11 @@ static void compare_function(comparison *c, const tp_func *before, const tp_func
                                              "verdict", label_of(verdict)));
   json_object_update_new(entry, c->report ? tp_json_report(c->report) : tp_json_diagnostic(about));
   json_array_append(c->functions, entry);
+  if (c->report) {
+    const tp_tile_comparison tiles = tp_compare_tiles(job->arena, before, after);
+    result.text = tp_format(job->arena, "%s%s", result.text, tiles.details);
+    tp_json_set_text(entry, "tiles", tiles.summary);
+  }
   if (verdict == TP_REFUTED && c->evidence.request.save_folder) {
     json_t *saved = tp_save_counterexample(&c->evidence, c->report, entry);
     json_object_set(entry, "saved", saved);

@@ -144,6 +144,25 @@ class Gate(CommandTest):
         report = self.json(1, "gate", "a.mlir", "--", *MOCK, "--unsign", "--subtract")
         self.assertEqual(outcomes(report), {"@widen": "proved", "@add": "refuted"})
 
+    def test_zeroes_empty_tensors_only_when_asked(self) -> None:
+        text = """func.func @sum(%x: tensor<4xi32>) -> tensor<4xi32> {
+  %y = tensor.empty() : tensor<4xi32>
+  %r = arith.addi %x, %y : tensor<4xi32>
+  %s = arith.addi %r, %r : tensor<4xi32>
+  return %s : tensor<4xi32>
+}
+"""
+        self.write("a.mlir", text)
+        self.tileproof(2, "gate", "a.mlir", "--", *MOCK, "--commute")
+        (result,) = self.json(0, "gate", "a.mlir", "--zero-empty", "--", *MOCK, "--commute")[
+            "results"
+        ]
+        self.assertIn("with empty tensors taken as zeros", result["message"])
+        self.write("a.mlir", "// tileproof: zero-empty\n" + text)
+        (result,) = self.json(2, "gate", "a.mlir", "--", *MOCK, "--subtract")["results"]
+        self.assertEqual(result["outcome"], "bad-input")
+        self.assertIn("returns a different value", result["details"])
+
     def test_follows_run_lines(self) -> None:
         header = """// DEFINE: %{pass} = --keep
 // REDEFINE: %{pass} = --commute

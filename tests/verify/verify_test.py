@@ -15,6 +15,16 @@ UNKNOWN = """func.func @odd(%x: f32) -> f32 {
   return %r : f32
 }
 """
+ENCODED = """#e = #iree_encoding.encoding<operand_index = 0, op_type = matmul,
+  element_types = [f32, f32, f32], iteration_sizes = [32, 32, 4],
+  user_indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>,
+                        affine_map<(m, n, k) -> (m, n)>]>
+func.func @f(%x: tensor<32x4xf32, #e>) -> tensor<32x4xf32, #e> attributes {
+  hal.executable.target = #hal.executable.target<"llvm-cpu", "elf",
+    {target_triple = "x86_64-unknown-linux", cpu_features = "FEATURES"}>} {
+  return %x : tensor<32x4xf32, #e>
+}
+"""
 TANH = """func.func @tanh(%x: f32) -> f32 {
   %r = math.tanh %x : f32
   return %r : f32
@@ -39,6 +49,28 @@ class VerifyTest(CommandTest):
         self.assertRegex(shown.stdout, r"inputs  %lhs\[., .\] = 1, %rhs\[., .\] = 1, all else 0")
         self.assertRegex(shown.stdout, r"before .* sum over k < 3 of %lhs\[., k\] \* %rhs\[., k\]")
         self.assertRegex(shown.stdout, r"after .* sum over k < 3 of %lhs\[., k\] \* %rhs\[k, .\]")
+
+    def test_says_whether_tiles_are_those_of_the_layout(self) -> None:
+        """IREE's tile for an f32 matmul is 16x16x1 with AVX-512, and 8x8x1 with AVX2."""
+        packed = "tensor<2x4x16x1xf32>"
+        after = f"func.func @f(%x: {packed}) -> {packed} {{\n  return %x : {packed}\n}}\n"
+        for features, summary, words in [
+            ("+avx512f", "same", "has [16, 1], as `tileproof layout` chooses"),
+            ("+avx,+avx2", "different", "has [16, 1]; `tileproof layout` chooses [8, 1]"),
+        ]:
+            files = self.files(ENCODED.replace("FEATURES", features), after)
+            self.assertIn(words, self.tileproof(0, "verify", *files).stdout)
+            self.assertEqual(self.json(0, "verify", *files)["functions"][0]["tiles"], summary)
+
+    def test_follows_a_function_that_is_renamed_in_its_executable(self) -> None:
+        def executable(name: str, function: str) -> str:
+            return f"flow.executable private @{name} {{\nbuiltin.module {{\n{function}}}\n}}\n"
+
+        before = executable("a", adding("first")) + executable("b", TANH)
+        wrong = adding("first_4xi32").replace("addi", "subi")
+        after = executable("b", TANH.replace("@tanh", "@tanh_f32")) + executable("a", wrong)
+        functions = self.json(1, "verify", *self.files(before, after))["functions"]
+        self.assertEqual([f["verdict"] for f in functions], ["refuted", "proved"])
 
     def test_an_overwrite_names_the_store_and_the_load(self) -> None:
         for name, store, load in [

@@ -23,10 +23,12 @@ static void read_directive(tp_arena *arena, directives *found, char *text) {
     TP_PUSH(arena, found->terms.assumptions, condition);
   else if (type && tp_dtype_from_name(type, strlen(type)) != TP_DTYPE_NONE)
     found->terms.precision = tp_dtype_from_name(type, strlen(type));
+  else if (strcmp(text, "zero-empty") == 0)
+    found->terms.zeroes_empty = true;
   else
     found->error = tp_format(arena,
                              "the comment `tileproof: %s` is none of `skip REASON`, `assume "
-                             "CONDITION` and `precision TYPE`",
+                             "CONDITION`, `precision TYPE` and `zero-empty`",
                              text);
 }
 

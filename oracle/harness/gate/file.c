@@ -50,6 +50,7 @@ json_t *tp_gate_file_result(const char *path, outcome found) {
   tp_json_set_text(result, "message", found.message);
   tp_json_set_text(result, "op", found.op);
   tp_json_set_text(result, "details", found.details);
+  tp_json_set_text(result, "tiles", found.tiles);
   return result;
 }
 
@@ -215,7 +216,9 @@ static void judge_functions(chunk_check *check, const tp_module *module) {
     if (function->comments.error) {
       *found = tp_outcome_of(TP_BAD_INPUT, function->comments.error);
     } else if (is_called[i] && !function->is_excused) {
-      *found = tp_outcome_of(TP_SKIPPED, "it is private, and is judged through its callers");
+      *found = tp_outcome_of(
+          TP_SKIPPED,
+          "it is private and may be specialised or removed, so it is judged through its callers");
       function->is_excused = true;
     } else if (!function->is_excused) {
       function->found =
@@ -384,6 +387,7 @@ json_t *tp_gate_check_file(tp_arena *arena, const gate_settings *settings, const
     return json_pack("[o]", tp_gate_file_result(path, tp_outcome_of(TP_BAD_INPUT, message)));
   }
   file.comments = tp_file_directives(arena, file.text, settings->options);
+  file.comments.terms.zeroes_empty |= settings->zeroes_empty;
   file.results = json_array();
   file.names = json_object();
   const lit_runs runs = runs_of(&file);

@@ -6,7 +6,7 @@
 
 typedef struct gate_settings {
   command_line compiler;
-  bool follows_run_lines;
+  bool follows_run_lines, zeroes_empty;
   const char *const *run_arguments; /* As in a tp_gate_request. */
   double compile_seconds;
   const tp_verify_options *options;

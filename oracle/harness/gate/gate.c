@@ -24,7 +24,7 @@ typedef struct {
   tp_table seen; /* Files and folders, so that a link repeats nothing. */
   tp_strings files;
   baseline known;
-  json_t *results, *counts, *standings, *unsupported, *skipped;
+  json_t *results, *counts, *standings, *unsupported, *skipped, *tiles;
   size_t vague_count;
 } gating;
 
@@ -97,6 +97,7 @@ static void count_result(gating *g, json_t *result) {
   tp_tally_add(g->counts, tp_verdict_name(verdict), 1);
   if (verdict == TP_NOT_MODELLED) tp_tally_add(g->unsupported, *op ? op : message, 1);
   if (verdict == TP_SKIPPED) tp_tally_add(g->skipped, message, 1);
+  if (*tp_json_field(result, "tiles")) tp_tally_add(g->tiles, tp_json_field(result, "tiles"), 1);
   if (tp_is_worse(verdict, TP_UNDECIDED) || strcmp(against, "improved") == 0)
     tp_tally_add(g->standings, against, 1);
   g->vague_count += json_object_del(result, "vague") == 0;
@@ -146,6 +147,7 @@ static void summarize(const gating *g) {
   tp_text *text = &job->summary;
   tp_tally_describe(text, g->skipped, "skipped, most often:", 5);
   tp_tally_describe(text, g->unsupported, "unsupported, most often:", 10);
+  tp_tally_describe(text, g->tiles, "tiles, beside those of `tileproof layout`:", 3);
   tp_append(text, "%zu file%s, seed %" PRIu64 ": ", g->files.count, g->files.count == 1 ? "" : "s",
             job->verify.seed);
   tp_tally_describe_verdicts(text, g->counts);
@@ -168,7 +170,8 @@ static void read_request(gating *g, const tp_gate_request *given) {
   tp_gate_request *request = &g->request;
   tp_read_options(job->ctx, request, sizeof *request, given);
   g->updates_baseline = request->flags & TP_GATE_UPDATE_BASELINE;
-  if (request->flags & ~(TP_GATE_LIT | TP_GATE_UPDATE_BASELINE) || !(request->compile_seconds > 0))
+  if (request->flags & ~(TP_GATE_LIT | TP_GATE_UPDATE_BASELINE | TP_GATE_ZERO_EMPTY) ||
+      !(request->compile_seconds > 0))
     TP_REJECT(job->arena, "the compiler's time-out must be positive, and the flags known");
   if (!request->findings_folder || !*request->findings_folder)
     TP_REJECT(job->arena, "the folder for findings has no name");
@@ -176,6 +179,7 @@ static void read_request(gating *g, const tp_gate_request *given) {
     TP_REJECT(job->arena, "--update-baseline wants --baseline FILE");
   g->settings = (gate_settings){.compiler = tp_command_from(job->arena, request->compiler),
                                 .follows_run_lines = request->flags & TP_GATE_LIT,
+                                .zeroes_empty = request->flags & TP_GATE_ZERO_EMPTY,
                                 .run_arguments = request->run_arguments,
                                 .compile_seconds = request->compile_seconds,
                                 .options = &job->verify,
@@ -189,7 +193,8 @@ static void gate(tp_job *job, const void *given) {
               .counts = tp_job_hold(job, json_object()),
               .standings = tp_job_hold(job, json_object()),
               .unsupported = tp_job_hold(job, json_object()),
-              .skipped = tp_job_hold(job, json_object())};
+              .skipped = tp_job_hold(job, json_object()),
+              .tiles = tp_job_hold(job, json_object())};
   read_request(&g, given);
   choose_files(&g);
   if (g.request.baseline) g.known = tp_baseline_open(job, g.request.baseline, g.updates_baseline);

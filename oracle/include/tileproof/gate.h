@@ -29,6 +29,8 @@ typedef struct tp_gate_request {
 #define TP_GATE_LIT ((uint64_t)1)
 /* Record these outcomes in the baseline. */
 #define TP_GATE_UPDATE_BASELINE ((uint64_t)2)
+/* As if every file held the comment `tileproof-file: zero-empty`. */
+#define TP_GATE_ZERO_EMPTY ((uint64_t)4)
 
 #define TP_GATE_REQUEST_INIT                                                                       \
   { sizeof(tp_gate_request), NULL, NULL, "findings", 60.0, 0, 0, NULL, NULL, NULL, NULL }

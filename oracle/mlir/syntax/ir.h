@@ -161,6 +161,7 @@ struct tp_func {
   /* Preconditions that its user states, as in lower/conditions.h. */
   const char *const *conditions;
   size_t condition_count;
+  bool zeroes_empty; /* Its user asks that an empty tensor hold zeros. */
   tp_attrs attrs;
   const tp_region *body;
   tp_ssa_list parameters; /* As written. The body's arguments lack IREE's bindings and fences. */

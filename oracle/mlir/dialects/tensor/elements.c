@@ -34,11 +34,15 @@ static void parse_empty(tp_parser *p, tp_operation *op) {
   parse_result_type(p, op);
 }
 
+const tp_expr *tp_empty_element(const tp_lowering *l, tp_dtype type) {
+  return l->func->zeroes_empty ? tp_integer(l->core, type, 0) : tp_undefined(l->core, type);
+}
+
 static void lower_empty(tp_lowering *l, const tp_operation *op) {
   const tp_type *type = tensor_result_type(l, op);
   tp_set_result(
       l, op, 0,
-      tp_splat(l->core, type->rank, result_shape(l, op, 0), tp_undefined(l->core, type->dtype)));
+      tp_splat(l->core, type->rank, result_shape(l, op, 0), tp_empty_element(l, type->dtype)));
 }
 
 static void parse_splat(tp_parser *p, tp_operation *op) {
@@ -137,14 +141,20 @@ static void lower_pad(tp_lowering *l, const tp_operation *op) {
   if (low.count != rank || high.count != rank || type->rank != rank || type->dtype != source->type)
     tp_op_invalid(l->ctx, op, "its padding and its result must fit the source's type");
 
+  /* MLIR's own tiling pads an empty slice by a negative amount, which cuts nothing off. */
+  const tp_expr *is_excused = tp_bool(core, false);
+  for (size_t d = 0; d < rank && l->role != TP_ROLE_BEFORE; d++)
+    is_excused = tp_or(core, is_excused, tp_le(core, source->shape[d], tp_index(core, 0)));
   const tp_expr **shape = TP_NEW_ARRAY(l->arena, const tp_expr *, rank);
   for (size_t d = 0; d < rank; d++) {
     for (size_t end = 0; end < 2; end++) {
       const tp_expr *padding = (end ? high : low).items[d];
-      tp_require(l->function, tp_le(core, tp_index(core, 0), padding), "the padding {} is negative",
-                 padding);
+      tp_require(l->function, tp_or(core, is_excused, tp_le(core, tp_index(core, 0), padding)),
+                 "the padding {} is negative", padding);
     }
     shape[d] = tp_add(core, tp_add(core, low.items[d], source->shape[d]), high.items[d]);
+    const bool may_shrink = low.items[d]->low < 0 || high.items[d]->low < 0;
+    if (may_shrink && !tp_is_false(is_excused)) tp_require_size(l, shape[d]);
     if (type->shape[d] == TP_DYNAMIC) continue;
     if (next == 1 && tp_operand_type(l, op, 0)->shape[d] != TP_DYNAMIC)
       tp_check_static_sizes(l, op, shape[d]->number.integer, type->shape[d]);

@@ -35,4 +35,7 @@ tp_regrouping tp_expansion_of(tp_lowering *l, const tp_operation *op, const tp_e
 const tp_expr **tp_reshaped_sizes(tp_lowering *l, const tp_operation *op,
                                   const tp_expr *const *old_shape);
 
+/* What an empty tensor holds (elements.c). */
+const tp_expr *tp_empty_element(const tp_lowering *l, tp_dtype type);
+
 #endif
