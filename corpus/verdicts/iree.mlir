@@ -180,3 +180,48 @@ func.func @ones.refuted.cuts_off(%x: tensor<4xf32>) -> tensor<1xf32> {
   } : tensor<1xf32> to tensor<1xf32>
   return %r : tensor<1xf32>
 }
+
+// Each tensor of a signature may come to be followed by its dynamic sizes.
+func.func @sized(%x: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  return %x : tensor<?x?xi32>
+}
+func.func @sized.proved(%x: tensor<?x?xi32>, %m: index, %n: index) -> (tensor<?x?xi32>, index, index) {
+  return %x, %m, %n : tensor<?x?xi32>, index, index
+}
+func.func @sized.refuted.swapped(%x: tensor<?x?xi32>, %m: index, %n: index) -> (tensor<?x?xi32>, index, index) {
+  return %x, %n, %m : tensor<?x?xi32>, index, index
+}
+
+// With no result, what the barriers keep can give a proof, but no refutation.
+func.func @kept(%x: i32, %y: i32) {
+  %s = arith.addi %x, %y : i32
+  %kept = util.optimization_barrier %s : i32
+  return
+}
+func.func @kept.proved(%x: i32, %y: i32) {
+  %s = arith.addi %y, %x : i32
+  %kept = util.optimization_barrier %s : i32
+  return
+}
+func.func @kept.unsupported(%x: i32, %y: i32) {
+  %s = arith.subi %x, %y : i32
+  %kept = util.optimization_barrier %s : i32
+  return
+}
+
+// A parameter is a run of bytes.
+func.func @weights() -> tensor<2x3xf32> {
+  %w = flow.tensor.constant #flow.parameter.named<"model"::"w"> : tensor<2x3xf32>
+  return %w : tensor<2x3xf32>
+}
+func.func @weights.proved() -> tensor<2x3xf32> {
+  %w = flow.tensor.constant #flow.parameter.named<"model"::"w"> : tensor<6xf32>
+  %r = flow.tensor.reshape %w : tensor<6xf32> -> tensor<2x3xf32>
+  return %r : tensor<2x3xf32>
+}
+func.func @weights.refuted.transposed() -> tensor<2x3xf32> {
+  %w = flow.tensor.constant #flow.parameter.named<"model"::"w"> : tensor<3x2xf32>
+  %e = tensor.empty() : tensor<2x3xf32>
+  %r = linalg.transpose ins(%w : tensor<3x2xf32>) outs(%e : tensor<2x3xf32>) permutation = [1, 0]
+  return %r : tensor<2x3xf32>
+}

@@ -78,7 +78,7 @@ static void narrow_op(const tp_operation *op, void *user) {
       narrow_type(n, op->operands.items[0]->type)->dtype != op->results.items[0]->type->dtype)
     return;
   tp_operation *identity = (tp_operation *)op;
-  identity->def = tp_find_op("util.optimization_barrier");
+  identity->def = tp_find_op("builtin.unrealized_conversion_cast");
   identity->attrs.count = 0;
 }
 

@@ -85,6 +85,7 @@ target_sources(tileproof_oracle PRIVATE
   lower/opaque.c
   lower/shapes.c
   lower/speculation.c
+  lower/stated_sizes.c
   lower/storage.c
   lower/surroundings.c
   lower/survey.c

@@ -7,6 +7,7 @@
 #include "mlir/lower/conditions.h"
 #include "mlir/lower/lower.h"
 #include "mlir/lower/memory/globals.h"
+#include "mlir/lower/stated_sizes.h"
 #include "mlir/lower/storage.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
@@ -327,6 +328,21 @@ static void add_globals(const side *before, const side *after, const side *from,
   }
 }
 
+static void state_result_sizes(side *s) {
+  tp_arena *arena = s->l.arena;
+  const size_t count = s->results.count;
+  const result *declared = TP_COPY_ARRAY(arena, result, s->results.items, count);
+  s->results.count = 0;
+  for (size_t i = 0; i < count; i++) {
+    const tp_exprs sizes = tp_stated_sizes_of(arena, declared[i].type, declared[i].value);
+    TP_PUSH(arena, s->results, declared[i]);
+    for (size_t k = 0; k < sizes.count; k++)
+      TP_PUSH(arena, s->results,
+              (result){tp_scalar(s->l.core, sizes.items[k]), declared[i].loc,
+                       tp_scalar_type(arena, TP_INDEX), NULL});
+  }
+}
+
 static void read_results_back(side *after, const side *before) {
   for (size_t i = 0; before->results.count == after->results.count && i < after->results.count;
        i++) {
@@ -383,6 +399,9 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   begin_side(&before, core, before_func, after_func ? TP_ROLE_BEFORE : TP_ROLE_ALONE, &outside);
   bind_arguments(&before, count, NULL);
   lower_body(&before);
+  const bool gains_sizes =
+      after_func && tp_gains_stated_sizes(core->arena, before_func, after_func);
+  if (gains_sizes) state_result_sizes(&before);
   add_declared_results(&before);
   if (!after_func) {
     add_arguments(&before, &before);
@@ -397,7 +416,10 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   after.l.memory->undone = variant.undone;
   const bool has_outs = has_out_parameters(before_func, after_func);
   const bool has_same_arguments = has_outs || after_func->body->arguments.count == count;
-  bind_arguments(&after, has_outs ? count : after_func->body->arguments.count, &before);
+  if (gains_sizes)
+    tp_bind_with_stated_sizes(&after.l, before_func, before.l.function);
+  else
+    bind_arguments(&after, has_outs ? count : after_func->body->arguments.count, &before);
   if (has_outs) bind_out_parameters(&after, &before, count);
   lower_body(&after);
   tp_finish_opaque_calls(&before.l, &after.l);
@@ -412,6 +434,7 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   add_globals(&before, &after, &before, &after);
   add_globals(&before, &after, &after, &before);
   add_bindings(&before, &after);
+  if (!before.l.function->results.count) tp_compare_sinks(&before.l, &after.l);
   add_opaque_operands(&before, &outside.opaque_calls[0]);
   add_opaque_operands(&after, &outside.opaque_calls[1]);
   expect_results(&before);

@@ -148,6 +148,27 @@ void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee
   run(l, call, is_pure);
 }
 
+void tp_note_sink(tp_lowering *l, const tp_operation *op, const tp_tensor *value) {
+  bool has_elements = !l->function->scope;
+  for (size_t d = 0; d < value->rank; d++) has_elements &= value->shape[d]->high > 0;
+  if (has_elements) TP_PUSH(l->arena, calls_of(l)->sinks, (tp_sink){op, value});
+}
+
+void tp_compare_sinks(tp_lowering *before, tp_lowering *after) {
+  tp_lowering *sides[] = {before, after};
+  const tp_opaque_calls *first = calls_of(before);
+  if (first->operands.count || first->sinks.count != calls_of(after)->sinks.count) return;
+  for (size_t i = 0; i < first->sinks.count; i++) {
+    for (size_t s = 0; s < TP_COUNT(sides); s++) {
+      const tp_sink *sink = &calls_of(sides[s])->sinks.items[i];
+      const tp_opaque_operand kept = {tp_wrapped_elements(sides[s], sink->value), sink->op->loc};
+      TP_PUSH(before->arena, calls_of(sides[s])->operands, kept);
+    }
+    tp_count_only_proof(before, first->sinks.items[i].op,
+                        "a function with no result, whose barriers may keep other values,");
+  }
+}
+
 void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
   const tp_opaque_calls *first = calls_of(before);
   const size_t matched = calls_of(after)->made.count;

@@ -11,6 +11,11 @@ typedef struct tp_opaque_operand {
   tp_loc loc;
 } tp_opaque_operand;
 
+typedef struct tp_sink {
+  const tp_operation *op;
+  const tp_tensor *value;
+} tp_sink;
+
 typedef struct tp_opaque_call {
   const tp_operation *op;
   const char *subject;     /* Of the sentence that says that it is not supported. */
@@ -21,6 +26,7 @@ typedef struct tp_opaque_call {
 typedef struct tp_opaque_calls {
   TP_LIST(tp_opaque_call) made;
   TP_LIST(tp_opaque_operand) operands;
+  TP_LIST(tp_sink) sinks;
   tp_table handles; /* From a result whose type has no model to a name for it. */
   tp_table pure;    /* From a pure op and its operands to its place in `made`. */
 } tp_opaque_calls;
@@ -29,6 +35,11 @@ typedef struct tp_opaque_calls {
 void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee, bool is_pure);
 /* From here on, a pair that is not proved is unsupported: "`subject` is not supported". */
 void tp_count_only_proof(tp_lowering *l, const tp_operation *op, const char *subject);
+
+/* Tests keep a value alive with a barrier. No caller sees it, but in a function that has nothing
+ * else to compare, the barriers may be taken for ops without a model. */
+void tp_note_sink(tp_lowering *l, const tp_operation *op, const tp_tensor *value);
+void tp_compare_sinks(tp_lowering *before, tp_lowering *after);
 
 /* Raises TP_UNSUPPORTED unless `after` has run all that `before` did. */
 void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after);

@@ -115,12 +115,25 @@ static const tp_tensor *sparse_constant(tp_lowering *l, const tp_operation *op,
 }
 
 /* `#flow.parameter.named<"scope"::"key">` names weights that are loaded when the program starts. */
-static const tp_tensor *named_parameter(tp_lowering *l, const tp_attr *value, const tp_type *type) {
+static const tp_tensor *named_parameter(tp_lowering *l, const tp_operation *op,
+                                        const tp_attr *value, const tp_type *type) {
   const char *last = strrchr(value->text, '"'), *first = last;
   while (first && first > value->text && *--first != '"') continue;
   const char *name =
       last && first < last ? tp_format(l->arena, "@%.*s", (int)(last - first - 1), first + 1) : "@";
-  return tp_stored_input(l, tp_format(l->arena, "parameter %s", value->text), name, type);
+  const char *key = tp_format(l->arena, "parameter %s", value->text);
+  /* It is a run of bytes, which may be loaded in another shape. */
+  const tp_tensor *known = tp_table_get(&l->surroundings->by_key, key, strlen(key));
+  if (known && known->type == type->dtype && tp_is_static(type) && !type->encoding) {
+    const tp_expr **shape = tp_shape_of_type(l, op, type, NULL);
+    const bool is_same =
+        known->rank == type->rank &&
+        (!type->rank || memcmp(shape, known->shape, type->rank * sizeof *shape) == 0);
+    if (!is_same &&
+        tp_product(l->core, known->rank, known->shape) == tp_product(l->core, type->rank, shape))
+      return tp_reshape(l->core, known, type->rank, shape);
+  }
+  return tp_stored_input(l, key, name, type);
 }
 
 const tp_tensor *tp_constant_of(tp_lowering *l, const tp_operation *op, const tp_attr *value,
@@ -139,7 +152,7 @@ const tp_tensor *tp_constant_of(tp_lowering *l, const tp_operation *op, const tp
   default: break;
   }
   if (tp_lists_word("flow.parameter.named stream.parameter.named", value->name ? value->name : ""))
-    return named_parameter(l, value, type);
+    return named_parameter(l, op, value, type);
   if (value->name && strcmp(value->name, "util.uninitialized") == 0)
     return tp_splat(l->core, type->rank, tp_shape_of_type(l, op, type, NULL),
                     tp_undefined(l->core, type->dtype));

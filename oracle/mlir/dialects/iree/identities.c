@@ -2,6 +2,7 @@
  * only chooses a layout in memory, so an encoded tensor holds the elements of the plain one. */
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/dialects/scf/loops.h"
+#include "mlir/lower/opaque.h"
 
 /* Stated sizes */
 
@@ -105,6 +106,11 @@ static void lower_barrier(tp_lowering *l, const tp_operation *op) {
   }
 }
 
+static void lower_sink(tp_lowering *l, const tp_operation *op) {
+  lower_barrier(l, op);
+  for (size_t i = 0; i < op->operands.count; i++) tp_note_sink(l, op, tp_operand(l, op, i));
+}
+
 /* Between `ui8` and `i8`, and their like. Any other such cast has no meaning of its own. */
 static void lower_conversion_cast(tp_lowering *l, const tp_operation *op) {
   if (op->operands.count != 1 || op->results.count != 1 ||
@@ -134,7 +140,7 @@ const tp_op_def tp_iree_ops[] = {
     {"iree_gpu.value_barrier", parse_barrier, lower_barrier, .is_variadic = true},
     {"builtin.unrealized_conversion_cast", parse_conversion_cast, lower_conversion_cast,
      .is_variadic = true},
-    {"util.optimization_barrier", parse_barrier, lower_barrier, .is_variadic = true},
+    {"util.optimization_barrier", parse_barrier, lower_sink, .is_variadic = true},
     {"flow.dispatch.region", parse_dispatch_region, lower_dispatch_region, .regions = 2,
      .is_variadic = true},
     {"flow.return", tp_parse_yield, .is_variadic = true},
