@@ -19,7 +19,8 @@ void cli_clear_progress(void);
 /* The options that `gate` and `stand-in` share, for a tp_gate_request and a tp_verify_options. */
 /* clang-format off */
 #define CLI_GATE_OPTIONS(request, verify, zeroes_empty)                                            \
-  {"out", "DIR", "where failures are saved (default findings)", .text = &(request).findings_folder}, \
+  {"out", "DIR", "where failures are saved (default findings; Output/findings for stand-in)",      \
+   .text = &(request).findings_folder},                                                            \
   {"baseline", "FILE", "fail only on what is worse than FILE says", .text = &(request).baseline},  \
   {"zero-empty", NULL, "take empty tensors as zeros where a function defines nothing else",        \
    .flag = &(zeroes_empty)},                                                                       \

@@ -116,6 +116,7 @@ static cli_exit check(cli *run, tp_gate_request request, tp_verify_options *veri
 cli_exit cli_stand_in(cli *run, int argc, char **argv) {
   tp_gate_request request = TP_GATE_REQUEST_INIT;
   tp_verify_options verify = TP_VERIFY_OPTIONS_INIT;
+  request.findings_folder = "Output/findings"; /* lit looks for no tests in `Output`. */
   const char *log = NULL;
   bool zeroes_empty = false;
   const cli_option options[] = {

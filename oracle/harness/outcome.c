@@ -1,6 +1,5 @@
 #include "harness/outcome.h"
 
-#include "harness/precision.h"
 #include "mlir/syntax/module.h"
 #include "verify/tiles.h"
 
@@ -125,12 +124,13 @@ static outcome outcome_of_report(tp_arena *arena, const tp_report *report) {
 }
 
 /* The function as the terms have it: itself, or a copy in a module that `set` holds. */
-static const tp_func *adapted(tp_module_set *set, const tp_func *func, const judging *terms) {
-  if (!terms->precision && !terms->zeroes_empty) return func;
+static const tp_func *adapted(tp_module_set *set, const tp_func *func, const judging *terms,
+                              tp_dtype precision) {
+  if (!precision && !terms->zeroes_empty) return func;
   const tp_source *source = func->text.source;
   const tp_module *copy;
   tp_propagate(set->arena->ctx, tp_module_set_add(set, source->name, source->text, &copy));
-  if (terms->precision) tp_narrow_module((tp_module *)copy, terms->precision);
+  if (precision) tp_narrow_module((tp_module *)copy, precision);
   for (size_t i = 0; i < copy->funcs.count; i++)
     copy->funcs.items[i]->zeroes_empty = terms->zeroes_empty;
   return tp_module_counterpart(copy, func);
@@ -147,9 +147,9 @@ typedef struct {
 static void compare(void *argument) {
   comparison *c = argument;
   tp_arena *arena = c->copies.arena;
-  const tp_dtype precision = c->terms->precision;
-  tp_func before = *adapted(&c->copies, c->before, c->terms);
-  const tp_func *after = adapted(&c->copies, c->after, c->terms);
+  const tp_dtype precision = tp_choose_precision(&c->terms->precisions, c->after);
+  tp_func before = *adapted(&c->copies, c->before, c->terms, precision);
+  const tp_func *after = adapted(&c->copies, c->after, c->terms, precision);
   before.conditions = c->terms->assumptions.items;
   before.condition_count = c->terms->assumptions.count;
   const tp_status status = tp_verify(arena->ctx, &before, after, c->terms->options, &c->report);

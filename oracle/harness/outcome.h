@@ -2,6 +2,7 @@
 #ifndef TP_HARNESS_OUTCOME_H
 #define TP_HARNESS_OUTCOME_H
 
+#include "harness/precision.h"
 #include "harness/process.h"
 #include "verify/job.h"
 
@@ -37,8 +38,9 @@ const tp_module *tp_read_side(tp_module_set *set, tp_side side, const char *text
 typedef struct judging {
   const tp_verify_options *options;
   tp_strings assumptions; /* Conditions on the arguments. */
-  tp_dtype precision;     /* Wider types of its kind are taken for this one; or TP_DTYPE_NONE. */
-  bool zeroes_empty;      /* Where `before` defines nothing, empty tensors hold zeros. */
+  /* Wider types of its kind are taken for the first of these that `after` uses. May be empty. */
+  tp_dtypes precisions;
+  bool zeroes_empty; /* Where `before` defines nothing, empty tensors hold zeros. */
 } judging;
 
 /* The two are from files of different names. */

@@ -92,3 +92,23 @@ void tp_narrow_module(tp_module *module, tp_dtype precision) {
       func->result_types.items[i] = narrow_type(&n, func->result_types.items[i]);
   }
 }
+
+typedef struct {
+  tp_dtype type;
+  bool is_given;
+} type_search;
+
+static void look_for_type(const tp_operation *op, void *user) {
+  type_search *search = user;
+  for (size_t i = 0; i < op->results.count; i++)
+    search->is_given |= op->results.items[i]->type->dtype == search->type;
+}
+
+tp_dtype tp_choose_precision(const tp_dtypes *types, const tp_func *func) {
+  for (size_t i = 0; i < types->count; i++) {
+    type_search search = {types->items[i], false};
+    tp_walk_ops(func->body, look_for_type, &search);
+    if (search.is_given) return search.type;
+  }
+  return types->count ? types->items[0] : TP_DTYPE_NONE;
+}

@@ -143,6 +143,9 @@ class Gate(CommandTest):
         self.write("a.mlir", "// tileproof-file: precision i8\n" + widening() + adding())
         report = self.json(1, "gate", "a.mlir", "--", *MOCK, "--unsign", "--subtract")
         self.assertEqual(outcomes(report), {"@widen": "proved", "@add": "refuted"})
+        self.write("a.mlir", "// tileproof: precision i4, i32\n" + widening())
+        (result,) = self.json(1, "gate", "a.mlir", "--", *MOCK, "--unsign")["results"]
+        self.assertIn("taken at i32", result["message"])
 
     def test_zeroes_empty_tensors_only_when_asked(self) -> None:
         text = """func.func @sum(%x: tensor<4xi32>) -> tensor<4xi32> {

@@ -12,17 +12,30 @@ static const char *argument_of(const char *text, const char *keyword) {
   return text + length + strspn(text + length, " ");
 }
 
+/* Empty unless each word is a type. */
+static tp_dtypes types_in(tp_arena *arena, const char *words) {
+  tp_dtypes types = {0};
+  while (words && *words) {
+    const size_t length = strcspn(words, " ,");
+    const tp_dtype type = tp_dtype_from_name(words, length);
+    if (type == TP_DTYPE_NONE) return (tp_dtypes){0};
+    TP_PUSH(arena, types, type);
+    words += length + strspn(words + length, " ,");
+  }
+  return types;
+}
+
 static void read_directive(tp_arena *arena, directives *found, char *text) {
   for (size_t length = strlen(text); length && strchr(" \t", text[length - 1]);)
     text[--length] = '\0';
-  const char *reason = argument_of(text, "skip"), *condition = argument_of(text, "assume"),
-             *type = argument_of(text, "precision");
+  const char *reason = argument_of(text, "skip"), *condition = argument_of(text, "assume");
+  const tp_dtypes types = types_in(arena, argument_of(text, "precision"));
   if (reason && *reason)
     found->why_skipped = reason;
   else if (condition && *condition)
     TP_PUSH(arena, found->terms.assumptions, condition);
-  else if (type && tp_dtype_from_name(type, strlen(type)) != TP_DTYPE_NONE)
-    found->terms.precision = tp_dtype_from_name(type, strlen(type));
+  else if (types.count)
+    found->terms.precisions = types;
   else if (strcmp(text, "zero-empty") == 0)
     found->terms.zeroes_empty = true;
   else
