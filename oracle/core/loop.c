@@ -42,6 +42,7 @@ tp_loop *tp_loop_begin(tp_function *function, const tp_expr *trip_count,
                     .trip_count = trip_count,
                     .count = count,
                     .carried = TP_NEW_ARRAY(core->arena, tp_tensor *, count),
+                    .initial = TP_COPY_ARRAY(core->arena, const tp_tensor *, initial, count),
                     .current = TP_NEW_ARRAY(core->arena, const tp_tensor *, count),
                     .results = TP_NEW_ARRAY(core->arena, const tp_tensor *, count)};
   for (size_t i = 0; i < count; i++) {
@@ -59,6 +60,10 @@ static void expect_closed(tp_core *core, const tp_tensor *carried, const tp_expr
       tp_raise(core->ctx, TP_INTERNAL_ERROR, core->loc, "a loop uses a variable outside its scope");
 }
 
+bool tp_is_loop_invariant(tp_core *core, const tp_tensor *carried) {
+  return carried->body == tp_read_params(core, carried, carried->params);
+}
+
 void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *yielded) {
   tp_core *core = function->core;
   tp_leave(function);
@@ -71,7 +76,7 @@ void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *y
     carried->body = tp_read(core, yielded[i], carried->params + carried->capture_count);
     expect_closed(core, carried, carried->body);
     expect_closed(core, carried, carried->initial);
-    loop->results[i] = view_after(core, carried, loop->trip_count);
+    loop->results[i] = tp_is_loop_invariant(core, carried) ? loop->initial[i] : view_after(core, carried, loop->trip_count);
   }
   if (!loop->outer) loop->results = tp_first_same_loop(core, loop)->results;
 }

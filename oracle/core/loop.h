@@ -10,6 +10,7 @@ typedef struct tp_loop {
   const tp_expr *trip_count; /* Never negative. */
   size_t count;
   tp_tensor **carried;
+  const tp_tensor *const *initial;
   const tp_tensor **current; /* What the body sees at the start of iteration `counter`. */
   const tp_tensor **results; /* Set by tp_loop_end(); those of an earlier loop that is the same. */
 } tp_loop;
@@ -20,6 +21,9 @@ tp_loop *tp_loop_begin(tp_function *function, const tp_expr *trip_count,
 
 /* Leaves the scope. Raises TP_UNSUPPORTED if a shape might change between iterations. */
 void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *yielded);
+
+/* Whether every iteration plainly leaves it as it was. */
+bool tp_is_loop_invariant(tp_core *core, const tp_tensor *carried);
 
 /* A condition on the parameters of a carried tensor, without reads of it, that is false only where
  * that iteration leaves that element as it was. */

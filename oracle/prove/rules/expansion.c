@@ -2,6 +2,7 @@
  * initial value, and one that has its last iteration or its summary. The lowering sees to it that,
  * where the requirements hold, every read is in bounds and within its tensor's scope. */
 #include "base/stack.h"
+#include "core/loop.h"
 #include "core/sum.h"
 #include "prove/rules/expanding.h"
 
@@ -56,7 +57,7 @@ static const tp_expr *expand_carried(tp_step *step, tp_expansion *x, const tp_ex
   tp_core *core = step->core;
   const tp_tensor *carried = read->tensor;
   const tp_expr *iterations = read->args[carried->capture_count - 1], *zero = tp_index(core, 0);
-  if (iterations->high <= 0) return tp_expand_in(step, x, at_args(core, carried->initial, read));
+  if (iterations->high <= 0 || tp_is_loop_invariant(core, carried)) return tp_expand_in(step, x, at_args(core, carried->initial, read));
   if (carried->loop->trip_count->high == 1) {
     const tp_expr *stepped = unroll(step, x, read, zero);
     return tp_select(core, tp_lt(core, zero, iterations), stepped,

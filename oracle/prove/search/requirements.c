@@ -14,6 +14,35 @@ static tp_piece expanded_piece(tp_prover *prover, const tp_requirement *requirem
   return piece;
 }
 
+/* A variable that the condition does not use is best taken as 0, which is most often in range. */
+static const tp_expr *const *with_unused_at_zero(tp_core *core, const tp_piece *given,
+                                                 const tp_expr *const *values) {
+  const tp_expr **fewer = TP_COPY_ARRAY(core->arena, const tp_expr *, values, given->variables.count);
+  for (size_t v = 0; v < given->variables.count; v++)
+    if (!tp_uses(given->term, given->variables.items[v])) fewer[v] = tp_index(core, 0);
+  return fewer;
+}
+
+/* A condition on data is dear for Z3, and as a rule `before` has the very same, in the same loops. */
+static const tp_theorem *from_its_twin(tp_prover *prover, size_t position) {
+  const tp_requirement *requirement = &prover->after->requirements.items[position];
+  if (tp_is_on_indices(prover->core, requirement->condition)) return NULL;
+  const tp_piece wanted = expanded_piece(prover, requirement);
+  for (size_t i = 0, tried = 0; i < prover->before->requirements.count && tried < MAX_INSTANCES; i++) {
+    const tp_requirement *known = &prover->before->requirements.items[i];
+    if (strcmp(known->violation, requirement->violation) != 0 ||
+        tp_is_pure(known->condition) ||
+        tp_piece_of_requirement(prover->core, known).variables.count != wanted.variables.count)
+      continue;
+    tried++;
+    const tp_piece given = expanded_piece(prover, known);
+    if (tp_at_values(prover->core, given.term, &given, wanted.variables.items) == wanted.term)
+      return tp_rule_requirement(prover->expansion, position,
+                                 &(tp_instance){i, wanted.variables.items}, 1);
+  }
+  return NULL;
+}
+
 /* A divisor that `before` needs to be nonzero at some point, `after` may need so at another. */
 static const tp_theorem *from_before(tp_prover *prover, size_t position) {
   const tp_function *before = prover->before;
@@ -36,7 +65,11 @@ static const tp_theorem *from_before(tp_prover *prover, size_t position) {
       bool is_usable = true;
       for (size_t v = 0; v < given.variables.count; v++)
         is_usable &= tp_is_index_in(values[v], &wanted.variables);
-      if (is_usable) TP_PUSH(prover->core->arena, instances, (tp_instance){i, values});
+      if (!is_usable) continue;
+      const tp_expr *const *fewer = with_unused_at_zero(prover->core, &given, values);
+      if (memcmp(fewer, values, given.variables.count * sizeof *values) != 0)
+        TP_PUSH(prover->core->arena, instances, (tp_instance){i, fewer});
+      TP_PUSH(prover->core->arena, instances, (tp_instance){i, values});
     }
   }
   return instances.count
@@ -47,7 +80,8 @@ static const tp_theorem *from_before(tp_prover *prover, size_t position) {
 const tp_theorem *tp_prove_requirement(tp_prover *prover, size_t requirement) {
   prover->goal = (tp_lead){.requirement = &prover->after->requirements.items[requirement]};
   prover->depth++;
-  const tp_theorem *proof = tp_rule_requirement(prover->expansion, requirement, NULL, 0);
+  const tp_theorem *proof = from_its_twin(prover, requirement);
+  if (!proof) proof = tp_rule_requirement(prover->expansion, requirement, NULL, 0);
   if (!proof) proof = from_before(prover, requirement);
   prover->depth--;
   return proof;

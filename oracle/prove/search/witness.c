@@ -166,7 +166,20 @@ typedef struct {
   const tp_expr *variable;
   tp_exprs candidates;
   tp_radix_system digits;
+  tp_exprs fallings, rests; /* Of those that differ only by a constant, the largest rest. */
 } limit_search;
+
+/* The unrolled rows of a tile are at 8 * v + r, and only row 0 divides into v. */
+static void note_first_row(limit_search *search, const tp_expr *falling, const tp_expr *rest) {
+  for (size_t i = 0; i < search->fallings.count; i++) {
+    const tp_expr *distance = tp_sub(search->core, rest, search->rests.items[i]);
+    if (search->fallings.items[i] != falling || !tp_is_constant(distance)) continue;
+    if (distance->number.integer > 0) search->rests.items[i] = rest;
+    return;
+  }
+  TP_PUSH(search->core->arena, search->fallings, falling);
+  TP_PUSH(search->core->arena, search->rests, rest);
+}
 
 /* A comparison says `rest - falling` is not negative, where `falling` grows with the variable. */
 static tp_walk_step collect_limits(void *user, const tp_expr *expr) {
@@ -192,6 +205,7 @@ static tp_walk_step collect_limits(void *user, const tp_expr *expr) {
   tp_radix_solve(&alone);
   if (!rest->free_count && !is_equality) return TP_WALK_PAST;
   tp_radix_equate(&search->digits, falling, rest);
+  note_first_row(search, falling, rest);
   if (alone.values[0]) tp_exprs_add(core, &search->candidates, alone.values[0]);
   return TP_WALK_PAST;
 }
@@ -200,10 +214,15 @@ tp_exprs tp_guess_last(tp_prover *prover, const tp_expr *condition, const tp_exp
   tp_core *core = prover->core;
   tp_exprs unknowns = {0};
   TP_PUSH(core->arena, unknowns, variable);
-  limit_search search = {core, variable, {0}, tp_radix_begin(core, unknowns)};
+  limit_search search = {core, variable, .digits = tp_radix_begin(core, unknowns)};
   tp_walk(core, condition, collect_limits, &search);
   /* A counter that was split into several tile numbers needs all their limits at once. */
   tp_radix_solve(&search.digits);
   if (search.digits.values[0]) tp_exprs_add(core, &search.candidates, search.digits.values[0]);
+  tp_radix_system rows = tp_radix_begin(core, unknowns);
+  for (size_t i = 0; i < search.fallings.count; i++)
+    tp_radix_equate(&rows, search.fallings.items[i], search.rests.items[i]);
+  tp_radix_solve(&rows);
+  if (rows.values[0]) tp_exprs_add(core, &search.candidates, rows.values[0]);
   return search.candidates;
 }
