@@ -162,17 +162,19 @@ tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
                                         const tp_func **after) {
   const tp_table empty = {.arena = arena};
   tp_dispatch_interface *shared = TP_NEW(arena, tp_dispatch_interface);
-  *shared = (tp_dispatch_interface){.sides = {{*before}, {*after ? *after : *before}},
+  *shared = (tp_dispatch_interface){.sides = {{*before}, {*before}},
                                     .flat_bindings = empty,
                                     .constants = empty,
                                     .wide = empty};
-  /* Those are refused when they are lowered, and may lack ops. */
-  if (shared->sides[0].func->unsupported || shared->sides[1].func->unsupported) return shared;
+  /* Such a one is refused when its turn comes, and may lack ops. */
+  if ((*before)->unsupported) return shared;
+  const bool has_after = *after && !(*after)->unsupported;
+  if (has_after) shared->sides[1].func = *after;
   plan_parameters(arena, &shared->sides[0], &shared->sides[1]);
   tp_plan_grid(arena, shared);
   tp_find_flat_bindings(arena, shared);
   *before = shared->sides[0].func;
-  if (*after) *after = shared->sides[1].func;
+  if (has_after) *after = shared->sides[1].func;
   return shared;
 }
 

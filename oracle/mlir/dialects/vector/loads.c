@@ -24,12 +24,15 @@ static bool has_adjacent_rows(const tp_type *memref) {
 }
 
 /* MLIR leaves lanes past the end of a dimension to the target. Every target reaches the next row,
- * and folding a collapse_shape into the access counts on that. */
+ * and folding a collapse_shape into the access counts on that. A vector that is longer than a
+ * row can mean nothing else. */
 static tp_transfer access_of(tp_lowering *l, const tp_operation *op, const tp_type *vector,
                              size_t base, const tp_expr *const *index) {
   tp_transfer t = tp_transfer_of(l, op, vector, base, index);
-  t.crosses_rows = tp_is_lenient(l) && vector->rank == 1 && t.tensor->rank > 1 &&
-                   has_adjacent_rows(tp_operand_type(l, op, base));
+  const tp_type *memref = tp_operand_type(l, op, base);
+  if (vector->rank != 1 || memref->rank < 2 || !has_adjacent_rows(memref)) return t;
+  const int64_t row = memref->shape[memref->rank - 1];
+  t.crosses_rows = tp_is_lenient(l) || (row != TP_DYNAMIC && vector->shape[0] > row);
   return t;
 }
 
