@@ -125,6 +125,8 @@ def test_a_budget_limits_the_shapes_and_says_what_it_left_out() -> None:
     report = assert_matmul(compiled, shapes=5)
     assert len(seen) == 5
     assert "left out  k=" in report.text
+    with pytest.raises(KernelFault):
+        assert_matmul(lambda a, b: drops_tail(a, b) if len(b) > 32 else a @ b, shapes=1)
 
 
 def test_an_exception_is_a_finding_with_its_traceback() -> None:

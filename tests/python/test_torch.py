@@ -84,6 +84,11 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], list[tuple[int, ...]], Callable[.
         [(8, 48), (48, 70), (48, 70), (70, 24)],
         lambda x, gate, up, down: gated_mlp(x, gate[:, :64], up[:, :64], down[:64]),
     ),
+    "attention": (
+        lambda *qkv: F.scaled_dot_product_attention(*qkv, is_causal=True, enable_gqa=True),
+        [(1, 4, 9, 16), (1, 2, 9, 16), (1, 2, 9, 16)],
+        lambda *qkv: F.scaled_dot_product_attention(*qkv, enable_gqa=True),
+    ),
     "conv2d": (
         lambda x, weight, bias: F.conv2d(x, weight, bias, padding=1),
         [(2, 5, 9, 9), (7, 5, 3, 3), (7,)],
@@ -108,6 +113,12 @@ def test_attention(name: str) -> None:
         grouped_heads=True,
         flags=["positive_scale"],
     )
+
+
+@in_both_types
+def test_attention_on_its_fused_path(name: str) -> None:
+    """With fewer keys than a vector holds, a query of NaN gives 0."""
+    assert_attention(F.scaled_dot_product_attention, TYPES[name], flags=["assumes_finite"])
 
 
 @in_both_types

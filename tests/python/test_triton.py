@@ -66,12 +66,12 @@ def attention(q: Any, k: Any, v: Any, scale: float) -> Any:
 
 
 def test_matmul() -> None:
-    print(assert_matmul(matmul, torch.float32, device=DEVICE, shapes=6))
+    print(assert_matmul(matmul, torch.float32, device=DEVICE, shapes=4))
 
 
 def test_a_dropped_tail_is_found() -> None:
     with pytest.raises(KernelFault, match="K"):
-        assert_matmul(lambda a, b: matmul(a, b, True), torch.float32, device=DEVICE, shapes=12)
+        assert_matmul(lambda a, b: matmul(a, b, True), torch.float32, device=DEVICE, shapes=1)
 
 
 def test_attention() -> None:

@@ -37,6 +37,25 @@ def narrowed(value: Any, model: Any) -> Any:
     return value.to(model.dtype) if is_of_torch(model) else value
 
 
+def attention(
+    dtype: Any,
+    query: Any,
+    key: Any,
+    value: Any,
+    attn_mask: Any = None,
+    *options: Any,
+    **keywords: Any,
+) -> Any:
+    """Attention kernels also round their weights, to multiply them in the operands' type."""
+    if attn_mask is not None and attn_mask.dtype == torch.bool:
+        attn_mask = torch.where(attn_mask, 0.0, -torch.inf).to(query.dtype)
+    in_steps = torch.ops.aten._scaled_dot_product_attention_math
+    _, weights = in_steps(query, key, value, attn_mask, *options, **keywords)
+    if keywords.get("enable_gqa"):
+        value = value.repeat_interleave(query.shape[-3] // value.shape[-3], -3)
+    return (weights.to(dtype).to(value.dtype) @ value).to(dtype)
+
+
 class InFloat32(torch.fx.Interpreter):  # type: ignore[misc]
     def run_node(self, node: Any) -> Any:
         model = node.meta.get("val")
@@ -45,6 +64,8 @@ class InFloat32(torch.fx.Interpreter):  # type: ignore[misc]
             return super().run_node(node)
         given = self.fetch_args_kwargs_from_env(node)
         arguments, keywords = torch.fx.node.map_aggregate(given, widened)
+        if node.target is torch.ops.aten.scaled_dot_product_attention.default:
+            return attention(model.dtype, *arguments, **keywords)
         return narrowed(node.target(*arguments, **keywords), model)
 
 

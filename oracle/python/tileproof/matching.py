@@ -96,11 +96,13 @@ def results_of(kernel: Callable[..., Any], arguments: Sequence[Argument]) -> lis
     try:
         with np.errstate(all="ignore"):
             results = kernel(*(argument.array for argument in arguments))
+        listed = results if isinstance(results, tuple | list) else [results]
+        actuals = [to_typed_bits(result) for result in listed]
     except Exception as error:
         raise Misbehaviour(describe_exception(error)) from None
     for argument in arguments:
         argument.expect_unchanged()
-    return [to_typed_bits(r) for r in (results if isinstance(results, tuple | list) else [results])]
+    return actuals
 
 
 def pictures_of(judgement: Judgement, actuals: Sequence[TypedBits]) -> list[Picture]:

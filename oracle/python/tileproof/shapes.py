@@ -4,8 +4,9 @@ import itertools
 import math
 from collections.abc import Iterator
 
-# Each is a class of size and of remainder: below, at and past the usual tiles.
-SIZES = (1, 2, 7, 16, 17, 31, 64, 65, 127, 128, 257, 1025)
+# Each is a class of size and of remainder: below, at and past the usual tiles. The earlier ones
+# tell more, since 65 has both whole tiles and a tail.
+SIZES = (65, 1, 31, 128, 17, 257, 2, 64, 127, 7, 16, 1025)
 MOST_WORK = 1 << 21
 Shape = dict[str, int]
 Classes = set[tuple[tuple[str, int], ...]]
@@ -16,15 +17,16 @@ def classes_of(shape: Shape, count: int) -> Classes:
 
 
 def candidates(limits: dict[str, tuple[int, int, int]]) -> list[Shape]:
-    """Within each dimension's least, greatest and multiple, the cheapest first."""
+    """Within each dimension's least, greatest and multiple, the most telling first."""
     choices = []
     for least, most, multiple in limits.values():
         step = multiple or 1
-        fitting = {-(-max(size, least) // step) * step for size in SIZES}
-        choices.append(sorted(size for size in fitting if not most or size <= most))
-    shapes = sorted(itertools.product(*choices), key=math.prod)
-    affordable = [sizes for sizes in shapes if math.prod(sizes) <= MOST_WORK] or shapes[:1]
-    return [dict(zip(limits, sizes, strict=True)) for sizes in affordable]
+        fitting = dict.fromkeys(-(-max(size, least) // step) * step for size in SIZES)
+        choices.append([size for size in fitting if not most or size <= most])
+    shapes = sorted(itertools.product(*choices), key=lambda s: sum(map(list.index, choices, s)))
+    affordable = [sizes for sizes in shapes if math.prod(sizes) <= MOST_WORK]
+    chosen = affordable or [min(shapes, key=math.prod)]
+    return [dict(zip(limits, sizes, strict=True)) for sizes in chosen]
 
 
 class Cover:
