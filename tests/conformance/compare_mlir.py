@@ -5,6 +5,7 @@ Each case is read as it is written here, and as MLIR 16, 19 and 22 print it wher
 
 import re
 from collections import defaultdict
+from pathlib import Path
 
 import buffer_cases
 import control_cases
@@ -14,7 +15,14 @@ import newer_cases
 import scalar_cases
 import tensor_cases
 import vector_cases
-from comparison import IREE_DIALECTS, Comparison, reprinted, suite_from_options, supported_ops
+from comparison import (
+    IREE_DIALECTS,
+    Comparison,
+    ops_in,
+    reprinted,
+    suite_from_options,
+    supported_ops,
+)
 from function import Function
 
 PRINTERS = {
@@ -40,7 +48,9 @@ def main() -> None:
         for i, expected in enumerate(mlir_runner.run(functions, release, emulates_floats=has_fp8)):
             forms = {"written": functions[i].text()} | {form: printed[form][i] for form in printed}
             comparison.check(functions[i], forms, expected)
-    ops = {op for op in supported_ops() if not op.startswith((*IREE_DIALECTS, "tosa."))}
+    for gated in Path(__file__).parent.glob("tosa*.mlir"):  # By ci/conformance.d/tosa-ops.
+        comparison.ops_met |= {op for op in ops_in(gated.read_text()) if op.startswith("tosa.")}
+    ops = {op for op in supported_ops() if not op.startswith(IREE_DIALECTS)}
     comparison.finish(set() if only else ops)
 
 

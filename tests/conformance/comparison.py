@@ -23,6 +23,7 @@ IREE_DIALECTS = (
     "builtin.unrealized",
     "vector.vscale",
 )
+UNEXECUTED = Path(__file__).with_name("unexecuted.txt")
 SPLIT = "// -----\n"
 
 
@@ -55,6 +56,16 @@ def reprinted(functions: Sequence[Function], *command: str) -> list[str]:
 
 def supported_ops() -> set[str]:
     return set(output_of([TILEPROOF, "ops"]).split())
+
+
+def unexecuted_ops() -> set[str]:
+    """From lines such as "op, op: reason". One without a reason excuses nothing."""
+    rows = re.findall(r"(?m)^([\w., ]+): +\S", UNEXECUTED.read_text())
+    return {op.strip() for row in rows for op in row.split(",")}
+
+
+def ops_in(text: str) -> set[str]:
+    return set(re.findall(r"\b[a-z_]+(?:\.\w+)+", re.sub("//.*", "", text)))
 
 
 def difference(function: Function, element: str, got: Array, expected: Array) -> str:
@@ -103,7 +114,7 @@ class Comparison:
             source = self.folder / function.name / f"{form}.mlir"
             source.write_text(text)
             self.runs += 1
-            self.ops_met.update(re.findall(r"\b[a-z_]+(?:\.\w+)+", text))
+            self.ops_met |= ops_in(text)
             problem = next(filter(None, self.problems(function, source, inputs, expected)), "")
             if problem:
                 self.failures.append(f"{source}: {problem}")
@@ -127,11 +138,18 @@ class Comparison:
             yield problem and f"result {i} {problem}"
 
     def finish(self, ops_to_cover: set[str]) -> None:
-        self.failures += [f"{op} has no case" for op in sorted(ops_to_cover - self.ops_met)]
+        """Each of these ops must have been met, or else have a reason in UNEXECUTED."""
+        excused = unexecuted_ops()
+        missed = ops_to_cover - self.ops_met - excused
+        self.failures += [
+            f"{op} has no case, and no reason in {UNEXECUTED}" for op in sorted(missed)
+        ]
+        stale = (excused & ops_to_cover & self.ops_met) | (excused - supported_ops())
+        self.failures += [f"{op} needs no line in {UNEXECUTED}" for op in sorted(stale)]
         for failure in self.failures:
             print(failure)
         print(
-            f"{self.cases} functions, {self.runs} runs, {len(ops_to_cover)} ops:"
-            f" {len(self.failures)} failures"
+            f"{self.cases} functions, {self.runs} runs, {len(ops_to_cover)} ops"
+            f" ({len(ops_to_cover & excused)} not executed): {len(self.failures)} failures"
         )
         sys.exit(1 if self.failures or not self.runs else 0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import ml_dtypes
 import numpy as np
@@ -200,10 +200,15 @@ class Function:
         return f"{self.callees}func.func @{self.name}({inputs}) -> ({outputs}) {{\n  {body}\n}}\n"
 
     def reference_text(self) -> str:
-        text = self.text()
+        return self.with_stand_ins(self.text())
+
+    def with_stand_ins(self, text: str) -> str:
         for original, stand_in in self.stand_ins.items():
             text = text.replace(original, stand_in)
         return text
+
+
+Case = TypeVar("Case", bound=Function)
 
 
 class Suite:
@@ -214,9 +219,12 @@ class Suite:
         self.functions: list[Function] = []
 
     def case(self, title: str, release: int = 22) -> Function:
+        return self.case_of(Function, title, release)
+
+    def case_of(self, kind: type[Case], title: str, release: int = 22) -> Case:
         stem = re.sub(r"\W+", "_", title)
         repeat = sum(f.name.rpartition("_")[0] == stem for f in self.functions)
         name = f"{stem}_{repeat}"
-        function = Function(name, np.random.default_rng([self.seed, *name.encode()]), release)
+        function = kind(name, np.random.default_rng([self.seed, *name.encode()]), release)
         self.functions.append(function)
         return function

@@ -166,6 +166,31 @@ util.initializer {{
         f.give(f"arith.subi {x}, {f.op(f'{source} : {pair}', pair)} : {pair}", pair)
 
 
+def add_placement(f: Function) -> None:
+    x, device = f.tensor([2, 4], "i32"), "#hal.device.promise<@__device_0>"
+    held = f.op(f"flow.tensor.barrier {typed(x)} on {device}", x.type)
+    f.give(f"flow.tensor.transfer {typed(held)} to {device}", x.type)
+    shorts, pair = tensor([2, 8], "i16"), tensor([2], "i32")
+    f.give(f"iree_tensor_ext.bitcast {typed(f.tensor([2, 4], 'i32'))} -> {shorts}", shorts)
+    known = f"flow.tensor.dynamic_constant dense<[5, -6]> : {pair} -> tensor<?xi32>"
+    f.give(known, "tensor<?xi32>")
+
+
+def add_sizes(f: Function) -> None:
+    x = f.tensor([4 * f.size() + 2], dynamic=True)
+    size = f.op(f"tensor.dim {x}, {f.constant(0)} : {x.type}", "index")
+    even = f.op(f"util.assume.int {size}<umin = 2, umax = 64, udiv = 2> : index", "index")
+    for alignment in (1, 2, 8):
+        aligned = f.op(f"util.align {even}, {f.constant(alignment)} : index", "index")
+        f.returns(f.convert("index_cast", aligned, "i32"))
+
+
+def add_encoding(f: Function) -> None:
+    x, encoded = f.tensor([3, 5]), "tensor<3x5xf32, #iree_encoding.identity>"
+    there = f.op(f"flow.tensor.encode {typed(x)} -> {encoded}", encoded)
+    f.give(f"flow.tensor.encode {typed(there)} -> {x.type}", x.type)
+
+
 def add_all(suite: Suite) -> None:
     add_gather_and_scatter(suite.case("gather_and_scatter"))
     add_scan(suite.case("scan"))
@@ -174,6 +199,9 @@ def add_all(suite: Suite) -> None:
     add_matmul(suite.case("matmul"), "f32", "f32", True)
     add_matmul(suite.case("matmul"), "i8", "i32", False)
     add_flow(suite.case("flow"))
+    add_placement(suite.case("placement"))
+    add_sizes(suite.case("sizes"))
+    add_encoding(suite.case("encoding"))
     add_globals(suite.case("globals"))
     add_attention(suite.case("attention"), "bmd bjd bjn bmn")
     add_attention(suite.case("attention_grouped"), "bgmd bdj bnj bmgn", "f16")

@@ -94,7 +94,7 @@ def bits_as(f: Function, data: list[int], element: str, count: int) -> Value:
 
 
 def add_scaling(f: Function) -> None:
-    """Every 4-bit value; and for the way back, values on both sides of each tie and past the end."""
+    """Every 4-bit value; and on the way back, values on both sides of each tie and past the end."""
     values = bits_as(f, [17 * i + 16 for i in range(0, 16, 2)], "f4E2M1FN", 16)
     scales = bits_as(f, list(f.rng.integers(120, 135, 16)), "f8E8M0FNU", 16)
     f.give(f"arith.scaling_extf {typed(values, scales)} to tensor<16xf32>", tensor([16]))

@@ -211,3 +211,11 @@ func.func @resize(%a: tensor<1x3x2x1xi8>) -> (tensor<1x5x4x1xi8>, tensor<1x5x4x1
   %1 = tosa.resize %a, %scale, %zero, %zero {mode = BILINEAR} : (tensor<1x3x2x1xi8>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x5x4x1xi32>
   return %0, %1 : tensor<1x5x4x1xi8>, tensor<1x5x4x1xi32>
 }
+
+func.func @apply_scale(%a: i32) -> (i32, i32) {
+  %multiplier = arith.constant 1518500250 : i32
+  %shift = arith.constant 35 : i8
+  %0 = tosa.apply_scale %a, %multiplier, %shift {rounding_mode = SINGLE_ROUND} : (i32, i32, i8) -> i32
+  %1 = tosa.apply_scale %a, %multiplier, %shift {rounding_mode = DOUBLE_ROUND} : (i32, i32, i8) -> i32
+  return %0, %1 : i32, i32
+}

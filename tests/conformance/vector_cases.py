@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import prod
+from pathlib import Path
 
 from function import Function, Suite, Value, affine_map, join, typed, vector
 
@@ -194,6 +195,18 @@ def add_parts(suite: Suite) -> None:
     f.give(f"vector.splat {value} : vector<2x3xf32>", vector([2, 3]))
 
 
+def add_blend(f: Function) -> None:
+    """A CPU without AVX is given the shuffle that Intel's manual describes."""
+    a, b, mask = f.vector([8]), f.vector([8]), f.size(1, 254)
+    assembly = f'asm_dialect = intel "vblendps $0, $1, $2, {mask:#x}", "=x,x,x"'
+    blend = f"llvm.inline_asm {assembly} {a}, {b} : ({a.type}, {b.type}) -> {a.type}"
+    if "avx" not in Path("/proc/cpuinfo").read_text().split():
+        picks = [lane + 8 * (mask >> lane & 1) for lane in range(8)]
+        f.stand_ins = {blend: f"vector.shuffle {a}, {b} {picks} : {a.type}, {b.type}"}
+    f.give(blend, a.type)
+
+
 def add_all(suite: Suite) -> None:
+    add_blend(suite.case("blend"))
     for add in (add_transfers, add_reductions, add_contractions, add_rearrangements, add_parts):
         add(suite)

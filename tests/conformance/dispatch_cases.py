@@ -1,0 +1,312 @@
+"""Cases for the ops that IREE has only inside a dispatch, or between two of its passes."""
+
+from dataclasses import dataclass, field
+
+from function import Function, Suite, Value, affine_map, join, tensor, typed
+
+# What IREE's CPU pipeline does not lower by itself.
+LOWERING = (
+    "--pass-pipeline=builtin.module(func.func(iree-linalg-ext-decompose-im2col{unroll=false},"
+    "iree-linalg-ext-decompose-aggregated-ops{filter-ops=iree_linalg_ext.custom_op}),"
+    "reconcile-unrealized-casts,hal.executable.source(builtin.module(func.func("
+    "iree-codegen-remove-index-hints,iree-codegen-resolve-swizzle-hints))))"
+)
+
+
+def bound(type_: str, access: str = "readwrite") -> str:
+    return f"!iree_tensor_ext.dispatch.tensor<{access}:{type_}>"
+
+
+def part(offsets: list[object], sizes: list[object], strides: list[object]) -> str:
+    return f"offsets = [{join(offsets)}], sizes = [{join(sizes)}], strides = [{join(strides)}]"
+
+
+def elementwise(op: str, a: object, b: object, out: object, type_: str) -> str:
+    operands = f"ins({a}, {b} : {type_}, {type_}) outs({out} : {type_})"
+    return f"linalg.map {{ arith.{op}f }} {operands}"
+
+
+@dataclass
+class Dispatch(Function):
+    """tileproof runs the function of one workgroup, which takes what it reads from outside in the
+    order of first use. IREE runs a host function that takes the bindings and launches the grid.
+
+    There are two bindings. The second is the result.
+    """
+
+    constants: list[int] = field(default_factory=list)
+    constant_count: int = 0
+    bindings: list[Value] = field(default_factory=list)
+    grid: tuple[int, int, int] = (1, 1, 1)
+    grid_is_in: str = ""  # "export" or "config" tells tileproof too, which then runs all of it.
+    is_stream: bool = False  # Then its bindings are arguments, as before the HAL's interface.
+
+    def layout(self) -> str:
+        bindings = join(["#hal.pipeline.binding<storage_buffer>"] * 2)
+        fields = f"constants = {self.constant_count}, bindings = [{bindings}]"
+        return f"layout(#hal.pipeline.layout<{fields}>)"
+
+    def push_constant(self, value: int) -> Value:
+        ordinal = len(self.constants)
+        self.argument("i32", value)
+        self.constants.append(value)
+        load = f"hal.interface.constant.load {self.layout()} ordinal({ordinal}) : i32"
+        return self.convert("index_castui", self.op(load, "i32"), "index")
+
+    def subspan(self, contents: Value, type_: str, sizes: str = "") -> Value:
+        number, zero = len(self.bindings), self.constant(0)
+        self.bindings.append(contents)
+        self.results = self.bindings[1:]
+        if self.is_stream:
+            op = f"stream.binding.subspan %binding{number}[{zero}] : !stream.binding ->"
+        else:
+            op = f"hal.interface.binding.subspan {self.layout()} binding({number}) offset({zero}) :"
+        return self.op(f"{op} {type_}{sizes}", type_)
+
+    def entry_point(self) -> str:
+        bindings = "%binding0: !stream.binding, %binding1: !stream.binding" * self.is_stream
+        body = "\n  ".join([*self.lines, "return"])
+        return f"func.func @{self.name}({bindings}) {{\n  {body}\n}}\n"
+
+    def counts(self, terminator: str) -> str:
+        lines = [f"%n{d} = arith.constant {n} : index" for d, n in enumerate(self.grid)]
+        return "\n".join(["{", *lines, f"{terminator} %n0, %n1, %n2 : index, index, index", "}"])
+
+    def executable(self) -> str:
+        if self.is_stream:
+            head = f"stream.executable private @{self.name}_code {{\n"
+            head += f"stream.executable.export public @{self.name} workgroups()"
+        else:
+            head = f"hal.executable.source private @{self.name}_code {{\n"
+            head += f"hal.executable.export public @{self.name} ordinal(0) {self.layout()}"
+            head += " count(%device: !hal.device)"
+        counts = self.counts("stream.return" if self.is_stream else "hal.return")
+        module = f"builtin.module {{\n{self.entry_point()}}}"
+        return f"{head} -> (index, index, index) {counts}\n{module}\n}}\n"
+
+    def text(self) -> str:
+        if self.grid_is_in == "export":
+            return self.executable()
+        config = f"iree_codegen.dispatch_config @{self.name} {self.counts('iree_codegen.yield')}\n"
+        return self.entry_point() + config * (self.grid_is_in == "config")
+
+    def reference_text(self) -> str:
+        pushed = {Value(f"%pushed{i}", "i32"): n for i, n in enumerate(self.constants)}
+        constants = "".join(f"{value} = arith.constant {n} : i32\n" for value, n in pushed.items())
+        operands, (result,) = [*pushed, *self.bindings], self.results
+        parameters = join([f"{value}: {value.type}" for value in self.bindings])
+        return f"""{self.with_stand_ins(self.executable())}
+func.func @{self.name}({parameters}) -> {result.type} {{
+  {constants}%r = flow.dispatch @{self.name}_code::@{self.name}({join(operands)})
+      : ({join([value.type for value in operands])}) -> {result}
+  return %r : {result.type}
+}}
+"""
+
+
+def add_grid(f: Dispatch) -> None:
+    """One workgroup, which the constants name, writes where it is."""
+    f.constant_count, f.grid = 2, (3, 4, 2)
+    counts = f.grid
+    chosen = [f.size(0, count - 1) for count in counts[:2]] + [1]
+    wanted = [f.push_constant(chosen[0]), f.push_constant(chosen[1]), f.constant(1)]
+    seen, is_chosen = [], f.constant(1, "i1")
+    for d in range(3):
+        for query, value in (("id", chosen[d]), ("count", counts[d]), ("size", 1)):
+            f.index(value)
+            seen.append(f.op(f"hal.interface.workgroup.{query}[{d}] : index", "index"))
+        matches = f.op(f"arith.cmpi eq, {seen[-3]}, {wanted[d]} : index", "i1")
+        is_chosen = f.op(f"arith.andi {is_chosen}, {matches} : i1", "i1")
+    given, out = (f.subspan(f.tensor([9], "i32"), "memref<9xi32>") for _ in range(2))
+    f.lines.append(f"scf.if {is_chosen} {{")
+    for position, index in enumerate(seen):
+        at = f.constant(position)
+        old = f.op(f"memref.load {given}[{at}] : {given.type}", "i32")
+        total = f.op(f"arith.addi {old}, {f.convert('index_cast', index, 'i32')} : i32", "i32")
+        f.lines.append(f"memref.store {total}, {out}[{at}] : {out.type}")
+    f.lines.append("}")
+
+
+def add_whole_grid(f: Dispatch, grid_is_in: str, is_stream: bool) -> None:
+    """Each workgroup moves one element. The grid does not cover the whole result."""
+    f.grid, f.grid_is_in, f.is_stream = (3, 2, 1), grid_is_in, is_stream
+    source, target = (f.subspan(f.tensor([4, 4]), "memref<4x4xf32>") for _ in range(2))
+    x, y = (f.op(f"hal.interface.workgroup.id[{d}] : index", "index") for d in range(2))
+    element = f.op(f"memref.load {source}[{x}, {y}] : {source.type}", "f32")
+    f.lines.append(f"memref.store {element}, {target}[{y}, {x}] : {target.type}")
+
+
+def add_slices(f: Dispatch, dialect: str) -> None:
+    """Copies a strided part of one binding to another place in the other."""
+    f.is_stream = True
+    type_, piece = tensor([6, 8]), tensor([2, 3])
+    source = f.subspan(f.tensor([6, 8]), bound(type_, "readonly"))
+    target = f.subspan(f.tensor([6, 8]), bound(type_))
+    here = part([f.size(0, 2), f.size(0, 2)], [2, 3], [2, 1])
+    there = part([f.size(0, 4), f.size(0, 3)], [2, 3], [1, 2])
+    x = f.op(f"{dialect}.dispatch.tensor.load {source}, {here} : {source.type} -> {piece}", piece)
+    store = f"{dialect}.dispatch.tensor.store {x}, {target}, {there} : {piece} -> {target.type}"
+    f.lines.append(store)
+    f.stand_ins = {"flow.dispatch.tensor.": "iree_tensor_ext.dispatch.tensor."}
+
+
+def add_buffers(f: Dispatch) -> None:
+    """It only copies: IREE would spread a linalg op over more workgroups than the grid has."""
+    f.is_stream = True
+    type_ = tensor([3, 4])
+    source, target = (f.subspan(f.tensor([3, 4]), "memref<3x4xf32>") for _ in range(2))
+    x = f.op(f"iree_codegen.load_from_buffer {source} : {source.type} -> {type_}", type_)
+    y = f.op(f"iree_codegen.fusion_barrier {typed(x)}", type_)
+    f.lines.append(f"iree_codegen.store_to_buffer {y}, {target} : {type_} into {target.type}")
+
+
+def add_hint(f: Dispatch, kind: str) -> None:
+    """Moves four elements, by way of one hint."""
+    f.constant_count = 1
+    at = f.push_constant(4 * f.size(0, 3))
+    source, target = (f.subspan(f.tensor([16]), "memref<16xf32>") for _ in range(2))
+    lanes = "vector<4xf32>"
+    if kind == "index":
+        at = f.op(f"iree_codegen.index_hint {at}(#iree_gpu.lane_constant<16>) : index", "index")
+    if kind == "count":
+        f.lines.append("iree_codegen.workgroup_count_hint(1, 1, 1)")
+    x = f.op(f"vector.load {source}[{at}] : {source.type}, {lanes}", lanes)
+    if kind == "swizzle":
+        scratch = f.op("memref.alloca() : memref<16xf32>", source.type)
+        hint = f"iree_codegen.swizzle_hint {scratch}[#iree_codegen.rotate_rows<8, 4>]"
+        swizzled = f.op(f"{hint} : {scratch.type}", scratch.type)
+        f.lines.append(f"vector.store {x}, {swizzled}[{at}] : {scratch.type}, {lanes}")
+        x = f.op(f"vector.load {swizzled}[{at}] : {scratch.type}, {lanes}", lanes)
+    f.lines.append(f"vector.store {x}, {target}[{f.constant(8)}] : {target.type}, {lanes}")
+
+
+def add_workgroups(f: Function, dialect: str) -> None:
+    """A dispatch whose body is written in place, on a dynamic size."""
+    x = f.tensor([f.size(2, 6)], dynamic=True)
+    n = f.op(f"tensor.dim {x}, {f.constant(0)} : {x.type}", "index")
+    source, target = bound(x.type, "readonly"), bound(x.type, "writeonly")
+    everything = part([0], ["%n"], [1])
+    f.give(
+        f"""flow.dispatch.workgroups[{n}]({x}, {n}) : ({x.type}{{{n}}}, index) -> {x.type}{{{n}}} =
+      (%in: {source}, %size: index, %out: {target}) {{
+    %n = {dialect}.dispatch.workload.ordinal %size, 0 : index
+    %source = flow.dispatch.tie_shape %in : {source}{{%n}}
+    %target = flow.dispatch.tie_shape %out : {target}{{%n}}
+    %x = iree_tensor_ext.dispatch.tensor.load %source, {everything} : {source}{{%n}} -> {x.type}
+    %empty = tensor.empty(%n) : {x.type}
+    %y = {elementwise("mul", "%x", "%x", "%empty", x.type)}
+    iree_tensor_ext.dispatch.tensor.store %y, %target, {everything} : {x.type} -> {target}{{%n}}
+    flow.return
+  }} count(%work: index) -> (index, index, index) {{
+    %grid:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice(%work)
+    flow.return %grid#0, %grid#1, %grid#2 : index, index, index
+  }}""",
+        x.type,
+    )
+    f.stand_ins = {"flow.dispatch.workload": "iree_tensor_ext.dispatch.workload"}
+
+
+def in_region(f: Function, text: str, type_: str, results: str = "%r") -> None:
+    """IREE makes no dispatch by itself for an op of its code generation."""
+    value = "%r#0" if ":" in results else "%r"
+    body = f"{results} = {text}\n    flow.return {value} : {type_}"
+    f.give(f"flow.dispatch.region -> ({type_}) {{\n    {body}\n  }}", type_)
+
+
+def add_microkernel(f: Function, elements: str, flags: int) -> None:
+    """`flags` name the types in their low byte. 0x100 accumulates, and 0x200 allows any tile."""
+    (m, n, k), (m0, n0, k0) = f.sizes(3, 1, 3), f.sizes(3, 2, 4)
+    left, right, out = elements.split()
+    a, b = f.tensor([m, k, m0, k0], left), f.tensor([n, k, n0, k0], right)
+    c = f.tensor([m, n, m0, n0], out)
+    sizes = [f.constant(size) for size in (m, n, k)]
+    sizes += [f.constant(number, "i32") for number in (m0, n0, k0, flags)]
+    text = f"""iree_codegen.ukernel.generic "iree_uk_mmt4d" ins({typed(a, b)}) outs({typed(c)})
+      ({typed(*sizes)})
+      fn_def_attrs {{hal.import.bitcode = true, hal.import.fields = ["processor_data"]}}
+      strided_dims([[0], [0], [0]]) -> {c.type}, i32"""
+    in_region(f, text, c.type, "%r:2")
+
+
+def add_mappings(f: Function, load: str, store: str) -> None:
+    """Each transposes and shifts, so that some elements are padding or are masked off."""
+    rows, columns = f.sizes(2, 3, 5)
+    x, out = f.tensor([rows, columns]), f.tensor([columns + 1, rows])
+    types = f"{x.type} into {out.type} -> {out.type}"
+    one, padding = f.constant(1), f.constant("9.0", "f32")
+    loaded = f"""iree_linalg_ext.{load} {x} into {out} {{
+    ^bb0(%i: index, %j: index):
+      %column = arith.subi %i, {one} : index
+      iree_linalg_ext.yield %j, %column, {padding} : index, index, f32
+    }} : {types}"""
+    stored = f"""iree_linalg_ext.{store} {x} into {out} {{
+    ^bb0(%i: index, %j: index):
+      %row = arith.addi %j, {one} : index
+      %is_kept = arith.cmpi ne, %i, %j : index
+      iree_linalg_ext.yield %row, %i, %is_kept : index, index, i1
+    }} : {types}"""
+    in_region(f, loaded, out.type)
+    in_region(f, stored, out.type)
+    f.stand_ins = {"map_gather": "map_load", "map_scatter": "map_store"}
+
+
+def add_im2col(f: Function, k_order: list[int], is_padded: bool) -> None:
+    """A part of the matrix of a strided and dilated convolution, from an offset."""
+    x, out = f.tensor([2, 7, 6, 2]), f.empty([2, 5, 7])
+    window = [[3, 2, 2][d] for d in k_order]
+    rows = "[4, 5]" if is_padded else "[3, 4]"
+    padding = "input_pad_low = [0, 1, 1, 0] input_pad_high = [0, 1, 0, 0]"
+    padding += f" pad_value({typed(f.constant('9.0', 'f32'))})"
+    f.give(
+        f"""iree_linalg_ext.im2col strides = [2, 1] dilations = [1, 2] kernel_size = [3, 2]
+      offsets = [0, {f.size(0, 7)}, {f.size(0, 5)}] output_sizes = [[2], {rows}, {window}]
+      batch_pos = [0] m_pos = [1, 2] k_pos = [3] input_k_perm = {k_order} output_perm = [0, 1, 2]
+      {padding * is_padded} ins({typed(x)}) outs({typed(out)}) -> {out.type}""",
+        out.type,
+    )
+
+
+def add_custom_op(f: Function) -> None:
+    shape = f.sizes(2, 2, 6)
+    x, y = f.tensor(shape), f.tensor(shape)
+    maps, tile = join([affine_map("ij", "i, j")] * 2), tensor("??")
+    loops = join(["#iree_linalg_ext.iterator_type<parallel>"] * 2)
+    f.give(
+        f"""iree_linalg_ext.custom_op {{indexing_maps = [{maps}], iterator_types = [{loops}]}}
+      ins({typed(x)}) outs({typed(y)}) {{
+  ^bb0(%x: {tile}, %y: {tile}):
+    %d = {elementwise("sub", "%y", "%x", "%y", tile)}
+    iree_linalg_ext.yield %d : {tile}
+  }} -> {y.type}""",
+        y.type,
+    )
+
+
+def add_signedness(f: Function) -> None:
+    x, unsigned = f.tensor([5], "i8"), tensor([5], "ui8")
+    there = f.op(f"builtin.unrealized_conversion_cast {typed(x)} to {unsigned}", unsigned)
+    back = f.op(f"builtin.unrealized_conversion_cast {typed(there)} to {x.type}", x.type)
+    f.returns(f.convert("extsi", back, "i32"))
+
+
+def add_all(suite: Suite) -> None:
+    add_signedness(suite.case("signedness"))
+    add_grid(suite.case_of(Dispatch, "grid"))
+    for grid_is_in, is_stream in (("export", False), ("export", True), ("config", False)):
+        add_whole_grid(suite.case_of(Dispatch, "whole_grid"), grid_is_in, is_stream)
+    for dialect in ("iree_tensor_ext", "flow"):
+        add_slices(suite.case_of(Dispatch, "slices"), dialect)
+    add_buffers(suite.case_of(Dispatch, "buffers"))
+    for kind in ("index", "count", "swizzle"):
+        add_hint(suite.case_of(Dispatch, f"hint_{kind}"), kind)
+    for dialect in ("iree_tensor_ext", "flow"):
+        add_workgroups(suite.case("workgroups"), dialect)
+    add_microkernel(suite.case("microkernel"), "f32 f32 f32", 0x301)
+    add_microkernel(suite.case("microkernel"), "i8 i8 i32", 0x202)
+    add_microkernel(suite.case("microkernel"), "i16 i8 i32", 0x309)
+    add_mappings(suite.case("mappings"), "map_load", "map_store")
+    add_mappings(suite.case("mappings"), "map_gather", "map_scatter")
+    add_im2col(suite.case("im2col"), [0, 1, 2], False)
+    add_im2col(suite.case("im2col"), [2, 0, 1], False)
+    add_im2col(suite.case("im2col"), [0, 1, 2], True)
+    add_custom_op(suite.case("custom_op"))
