@@ -21,14 +21,17 @@ static void parse_asm(tp_parser *p, tp_operation *op) {
   tp_parse_functional_type(p, op);
 }
 
+static bool is_intel(const tp_attr *dialect) {
+  if (dialect && dialect->kind == TP_ATTR_INTEGER) return dialect->number.integer == 1;
+  return dialect && dialect->text && strstr(dialect->text, "intel");
+}
+
 /* The immediate of `vblendps` in Intel's order of operands, or -1 for any other assembly. */
 static long blend_mask(tp_lowering *l, const tp_operation *op) {
   static const char start[] = "vblendps $0, $1, $2, 0x";
   const char *text = tp_get_attr(l->ctx, op, "asm_string", TP_ATTR_STRING)->text;
-  const tp_attr *dialect = tp_find_attr(&op->attrs, "asm_dialect");
-  const bool is_intel = dialect && (dialect->text ? strstr(dialect->text, "intel") != NULL
-                                                  : dialect->number.integer == 1);
-  if (!is_intel || strncmp(text, start, strlen(start)) != 0 ||
+  if (!is_intel(tp_find_attr(&op->attrs, "asm_dialect")) ||
+      strncmp(text, start, strlen(start)) != 0 ||
       strcmp(tp_get_attr(l->ctx, op, "constraints", TP_ATTR_STRING)->text, "=x,x,x") != 0)
     return -1;
   char *end;
