@@ -225,3 +225,50 @@ func.func @weights.refuted.transposed() -> tensor<2x3xf32> {
   %r = linalg.transpose ins(%w : tensor<3x2xf32>) outs(%e : tensor<2x3xf32>) permutation = [1, 0]
   return %r : tensor<2x3xf32>
 }
+
+// A global is constant only while no function can store to it, by its name or by a pointer.
+util.global private mutable @kept = 3 : i32
+util.global private mutable @pointed_at = 3 : i32
+util.global private mutable @handed_out = 3 : i32
+util.global private mutable @named_by_unknown_op = 3 : i32
+func.func @three() -> i32 {
+  %c = arith.constant 3 : i32
+  return %c : i32
+}
+func.func @three.proved() -> i32 {
+  %p = util.global.address @kept : !util.ptr<i32>
+  %r = util.global.load.indirect %p : !util.ptr<i32> -> i32
+  return %r : i32
+}
+func.func @three.refuted.stored() -> i32 {
+  %r = util.global.load @pointed_at : i32
+  return %r : i32
+}
+func.func @three.refuted.escaped() -> i32 {
+  %r = util.global.load @handed_out : i32
+  return %r : i32
+}
+func.func @three.refuted.unknown() -> i32 {
+  %r = util.global.load @named_by_unknown_op : i32
+  return %r : i32
+}
+func.func @hand_out() -> !util.ptr<i32> {
+  %p = util.global.address @handed_out : !util.ptr<i32>
+  "other.set"() {global = @named_by_unknown_op} : () -> ()
+  return %p : !util.ptr<i32>
+}
+func.func @store(%x: i32) {
+  util.global.store %x, @pointed_at : i32
+  return
+}
+func.func @store.proved(%x: i32) {
+  %p = util.global.address @pointed_at : !util.ptr<i32>
+  util.global.store.indirect %x, %p : i32 -> !util.ptr<i32>
+  return
+}
+func.func @store.refuted(%x: i32) {
+  %p = util.global.address @pointed_at : !util.ptr<i32>
+  %y = arith.addi %x, %x : i32
+  util.global.store.indirect %y, %p : i32 -> !util.ptr<i32>
+  return
+}

@@ -66,9 +66,17 @@ def nearest_f4() -> Case:
     return [x], x.astype(ml_dtypes.float4_e2m1fn).astype(np.float32)
 
 
+def causal_sums() -> Case:
+    """All scores are 0, so each query adds up the values of the keys that it sees."""
+    zeros, values = floats(np.zeros([4, 2])), floats(np.arange(12).reshape(4, 3))
+    return [zeros, zeros, values], np.cumsum(values, axis=0)
+
+
 CASES: dict[str, Callable[[], Case]] = {
     "arg-compare-last-tile-base": first_maximum([0, 0, 0, 0, 0, 1]),
     "arg-compare-tie-goes-by-lane": first_maximum([0, 0, 0, 1, 1, 0, 0, 0]),
+    "attention-index-counts-score-dims": causal_sums,
+    "attention-tile-forgets-index-offset": causal_sums,
     "f4-rounds-up-to-zero": nearest_f4,
     "map-store-becomes-copy": store_into_larger,
     "rotate-half-ignores-slice-size": first_row_rotated,
@@ -79,11 +87,14 @@ CASES: dict[str, Callable[[], Case]] = {
 
 
 def compilable(before: str, after: str) -> str:
-    """IREE cannot compile a reduction that is already split, but splits one that asks for it."""
+    """IREE cannot compile a reduction that is already split, but splits one that asks for it.
+    Attention it tiles by itself."""
     if "scf.forall" in after:
         after = before.replace(
             "arg_compare dim", "arg_compare {iree_linalg_ext.split_reduction = [4]} dim"
         )
+    if "online_attention" in after:
+        after = before
     return output_of(["iree-opt", "--iree-transform-dialect-drop-schedule"], after)
 
 

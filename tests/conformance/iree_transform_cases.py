@@ -107,6 +107,47 @@ def add_scaling(f: Function) -> None:
     f.returns(f.convert("extf", rounded, "f32"))
 
 
+def add_causal_attention(f: Function) -> None:
+    """The loops come in the order of the scores' dimensions, as IREE's decomposition needs."""
+    m, j, d, n = f.sizes(4, 3, 6)
+    inputs = [normal(f, shape, "f32") for shape in ([m, d], [j, d], [j, n])] + [
+        f.constant("0.5", "f32")
+    ]
+    inits = [normal(f, shape, "f32") for shape in ([m, n], [m], [m])]
+    maps = join([affine_map("mjdn", join(use)) for use in ("md", "jd", "jn", "", "mn", "m", "m")])
+    types = [init.type for init in inits]
+    text = f"""iree_linalg_ext.online_attention <indexing_maps = [{maps}]>
+      ins({typed(*inputs)}) outs({typed(*inits)}) {{
+  ^bb0(%score: f32):
+    %query = iree_linalg_ext.index 0 : index
+    %key = iree_linalg_ext.index 1 : index
+    %is_seen = arith.cmpi ule, %key, %query : index
+    %hidden = arith.constant -1.0e4 : f32
+    %kept = arith.select %is_seen, %score, %hidden : f32
+    iree_linalg_ext.yield %kept : f32
+  }} -> {join(types)}"""
+    f.absolute_tolerance = 128
+    f.returns(*f.ops(text, types))
+
+
+def add_pointers(f: Function) -> None:
+    x = f.tensor([2], "i32")
+    pointer = f"!util.ptr<{x.type}>"
+    f.callees = f"""util.global private @pointed = dense<[3, 4]> : {x.type}
+util.global private mutable @copied : {x.type}
+util.initializer {{
+  %from = util.global.address @pointed : {pointer}
+  %to = util.global.address @copied : {pointer}
+  %value = util.global.load.indirect %from : {pointer} -> {x.type}
+  util.global.store.indirect %value, %to : {x.type} -> {pointer}
+  util.return
+}}
+"""
+    address = f.op(f"util.global.address @copied : {pointer}", pointer)
+    value = f.op(f"util.global.load.indirect {typed(address)} -> {x.type}", x.type)
+    f.give(f"arith.subi {x}, {value} : {x.type}", x.type)
+
+
 def add_all(suite: Suite) -> None:
     for choice in (False, True):
         add_winograd(suite.case("winograd"), choice)
@@ -115,3 +156,5 @@ def add_all(suite: Suite) -> None:
     add_exp_reduction(suite.case("exp_reduction"))
     add_markers(suite.case("markers"))
     add_scaling(suite.case("scaling"))
+    add_causal_attention(suite.case("causal_attention"))
+    add_pointers(suite.case("pointers"))

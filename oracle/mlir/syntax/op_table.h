@@ -34,7 +34,7 @@ typedef struct tp_op_def {
   bool is_variadic;     /* `operands` is only the least number. */
   bool takes_any_types; /* Skips the check that types are modelled. */
   tp_memory_use memory;
-  bool names_global; /* In its attribute `global` or `name`. */
+  bool names_global; /* In its attribute `global` or `name`, or by a pointer. */
   /* For rows that share their functions. */
   int code;
   const void *data;

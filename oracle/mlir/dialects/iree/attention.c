@@ -4,6 +4,7 @@
 
 #include "mlir/lower/memory/memory.h"
 #include <math.h>
+#include <string.h>
 
 /* Parsing */
 
@@ -226,18 +227,39 @@ static const tp_expr *exp_of_difference(const attention *a, const view *x, const
                   tp_sub(core, element(&a->s, x), element(&a->s, y)));
 }
 
+static bool is_identity(const tp_region *region) {
+  const tp_operation *yield = region->ops.count == 1 ? region->ops.items[0] : NULL;
+  return yield && strcmp(yield->name, "iree_linalg_ext.yield") == 0 && yield->operands.count == 1 &&
+         yield->operands.items[0] == region->arguments.items[0];
+}
+
+/* One that does nothing may be written for any type. */
 static view apply_region(attention *a, const view *scores) {
   tp_lowering *l = a->s.l;
   const tp_region *region = tp_op_region(l, a->op, 0, 1);
+  if (is_identity(region)) return *scores;
   const tp_ssa *argument = region->arguments.items[0];
   if (argument->type->kind != TP_TYPE_SCALAR || argument->type->dtype != a->type)
     tp_op_unsupported(l->ctx, a->op, "it needs a region that takes %s", tp_dtype_name(a->type));
   tp_enter_ranges(l, scores->rank, along(&a->s, scores, a->s.at), along(&a->s, scores, a->s.sizes));
   tp_bind_scalar(l, argument, element(&a->s, scores));
+  const tp_expr *index[MAX_DIMS] = {0};
+  for (size_t i = 0; i < scores->rank; i++) index[scores->dims[i]] = a->s.at[scores->dims[i]];
+  const tp_structured_point here = {a->s.rank, index}, *outer = l->point;
+  l->point = &here;
   const tp_operation *yield = tp_lower_body(l, a->op, region, "iree_linalg_ext.yield", 1);
+  l->point = outer;
   const tp_expr *score = tp_scalar_operand(l, yield, 0, a->type);
   tp_leave_ranges(l, scores->rank);
   return define(&a->s, *scores, score);
+}
+
+/* In a custom_op it would be the start of a tile, and so depend on the tiling. */
+static void lower_score_index(tp_lowering *l, const tp_operation *op) {
+  const tp_expr *index = tp_loop_index(l, op);
+  if (!index)
+    tp_op_unsupported(l->ctx, op, "it is supported only for a loop of attention's scores");
+  tp_set_scalar_result(l, op, 0, index);
 }
 
 /* Only the low bit of an integer mask counts. A float mask is not scaled. */
@@ -340,6 +362,7 @@ const tp_op_def tp_attention_ops[] = {
      .is_variadic = true, .properties = "indexing_maps decomposition_config"},
     {"iree_linalg_ext.online_attention", parse_attention, lower_online_attention, .operands = 7,
      .regions = 1, .is_variadic = true, .properties = "indexing_maps decomposition_config"},
+    {"iree_linalg_ext.index", tp_parse_loop_index, lower_score_index, .properties = "dim"},
     {"iree_linalg_ext.yield", tp_parse_yield, .is_variadic = true},
     {0},
 };

@@ -41,6 +41,38 @@ static void lower_store(tp_lowering *l, const tp_operation *op) {
   tp_set_cell(l, state->cell, tp_wrapped_elements(l, tp_operand(l, op, 0)));
 }
 
+/* Through a pointer. It has no value here: each access finds the op that took the address. */
+
+static void lower_address(tp_lowering *l, const tp_operation *op) {
+  tp_global_named_by(l, op);
+}
+
+/* immutable? pointer attr-dict : type -> type */
+static void parse_indirect_load(tp_parser *p, tp_operation *op) {
+  tp_accept(p, "immutable");
+  const tp_ssa *pointer = tp_parse_operand(p, op);
+  tp_parse_type_after_properties(p, op, pointer);
+  tp_expect(p, "->");
+  tp_add_result(p, op, tp_parse_type(p));
+}
+
+/* value, pointer attr-dict : type -> type */
+static void parse_indirect_store(tp_parser *p, tp_operation *op) {
+  const tp_ssa *value = tp_parse_operand(p, op);
+  tp_expect(p, ",");
+  const tp_ssa *pointer = tp_parse_operand(p, op);
+  tp_parse_type_after_properties(p, op, value);
+  tp_expect(p, "->");
+  tp_parse_type_of(p, pointer);
+}
+
+static void lower_indirect(tp_lowering *l, const tp_operation *op) {
+  const bool stores = op->def->memory == TP_MAY_DO_ANYTHING;
+  if (!tp_name_of_global(op))
+    tp_op_unsupported(l->ctx, op, "its pointer must come straight from util.global.address");
+  (stores ? lower_store : lower_load)(l, op);
+}
+
 #define LOAD(name)                                                                                 \
   { name, parse_load, lower_load, .names_global = true, .properties = "global is_immutable" }
 #define STORE(name)                                                                                \
@@ -50,7 +82,16 @@ static void lower_store(tp_lowering *l, const tp_operation *op) {
   }
 
 const tp_op_def tp_global_ops[] = {
-    LOAD("ml_program.global_load"),   LOAD("ml_program.global_load_const"),
-    STORE("ml_program.global_store"), LOAD("util.global.load"),
-    STORE("util.global.store"),       {0},
+    LOAD("ml_program.global_load"),
+    LOAD("ml_program.global_load_const"),
+    STORE("ml_program.global_store"),
+    LOAD("util.global.load"),
+    STORE("util.global.store"),
+    {"util.global.address", parse_load, lower_address, .takes_any_types = true,
+     .names_global = true, .properties = "global is_immutable"},
+    {"util.global.load.indirect", parse_indirect_load, lower_indirect, .operands = 1,
+     .takes_any_types = true, .names_global = true, .properties = "is_immutable"},
+    {"util.global.store.indirect", parse_indirect_store, lower_indirect, .operands = 2,
+     .takes_any_types = true, .memory = TP_MAY_DO_ANYTHING, .names_global = true},
+    {0},
 };

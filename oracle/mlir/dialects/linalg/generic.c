@@ -126,18 +126,24 @@ static void transpose_maps(tp_arena *arena, const tp_structured *s,
 }
 
 /* dimension attr-dict : index */
-static void parse_index(tp_parser *p, tp_operation *op) {
+void tp_parse_loop_index(tp_parser *p, tp_operation *op) {
   tp_set_integer(p, op, "dim", tp_parse_integer(p));
   tp_parse_attr_dict(p, op);
   tp_expect(p, ":");
   tp_add_result(p, op, tp_parse_type(p));
 }
 
-static void lower_index(tp_lowering *l, const tp_operation *op) {
+const tp_expr *tp_loop_index(tp_lowering *l, const tp_operation *op) {
   const int64_t dim = tp_get_attr(l->ctx, op, "dim", TP_ATTR_INTEGER)->number.integer;
-  if (!l->point || (uint64_t)dim >= l->point->count)
-    tp_op_invalid(l->ctx, op, "it is not within a linalg op that has a loop %lld", (long long)dim);
-  tp_set_scalar_result(l, op, 0, l->point->index[dim]);
+  return l->point && (uint64_t)dim < l->point->count ? l->point->index[dim] : NULL;
+}
+
+static void lower_index(tp_lowering *l, const tp_operation *op) {
+  const tp_expr *index = tp_loop_index(l, op);
+  if (!index)
+    tp_op_invalid(l->ctx, op, "it is not within a linalg op that has a loop %lld",
+                  (long long)tp_find_attr(&op->attrs, "dim")->number.integer);
+  tp_set_scalar_result(l, op, 0, index);
 }
 
 static const tp_structured_rule generic = {0}, map = {.make_maps = tp_pointwise_maps},
@@ -150,7 +156,7 @@ const tp_op_def tp_linalg_ops[] = {
      .is_variadic = true, .properties = "indexing_maps iterator_types doc library_call",
      .data = &generic},
     {"linalg.yield", tp_parse_yield, .is_variadic = true},
-    {"linalg.index", parse_index, lower_index, .properties = "dim"},
+    {"linalg.index", tp_parse_loop_index, lower_index, .properties = "dim"},
     {"linalg.map", parse_map_or_reduce, tp_lower_structured, .memory = TP_WRITES_INITS,
      .regions = 1, .is_variadic = true, .data = &map},
     {"linalg.reduce", parse_map_or_reduce, tp_lower_structured, .memory = TP_WRITES_INITS,

@@ -47,6 +47,12 @@ size_t tp_parse_ins_and_outs(tp_parser *p, tp_operation *op);
 /* (`->` types)? */
 void tp_parse_optional_results(tp_parser *p, tp_operation *op);
 
+/* generic.c */
+
+void tp_parse_loop_index(tp_parser *p, tp_operation *op);
+/* Where the loop `dim` of the op around this one stands; NULL if there is none. */
+const tp_expr *tp_loop_index(tp_lowering *l, const tp_operation *op);
+
 /* lower_structured.c */
 
 typedef struct tp_structured_point {

@@ -14,13 +14,26 @@ typedef struct {
   const tp_func *func;
   tp_table visited;
   TP_LIST(const tp_operation *) ops;
-  TP_LIST(const tp_func *) unread; /* What these do is not known. */
+  TP_LIST(tp_loc) unread;        /* What this text does is not known. */
+  TP_LIST(const char *) escaped; /* Globals whose addresses go elsewhere. */
 } uses;
 
-static const tp_attr *global_attr(const tp_operation *op) {
+/* Its last operand is a pointer. */
+static bool is_indirect(const tp_operation *op) {
+  return op->def && op->def->names_global && strstr(op->name, ".indirect");
+}
+
+static const char *pointee_of(const tp_ssa *pointer) {
+  const tp_operation *op = pointer->producer;
+  return op && strcmp(op->name, "util.global.address") == 0 ? tp_name_of_global(op) : NULL;
+}
+
+const char *tp_name_of_global(const tp_operation *op) {
   if (!op->def || !op->def->names_global) return NULL;
+  if (is_indirect(op))
+    return op->operands.count ? pointee_of(op->operands.items[op->operands.count - 1]) : NULL;
   const tp_attr *name = tp_find_attr(&op->attrs, tp_has_attr(op, "name") ? "name" : "global");
-  return name && name->kind == TP_ATTR_SYMBOL ? name : NULL;
+  return name && name->kind == TP_ATTR_SYMBOL ? name->text : NULL;
 }
 
 static bool is_store(const tp_operation *op) {
@@ -31,7 +44,12 @@ static void add_func(uses *found, const tp_func *func);
 
 static void add_op(const tp_operation *op, void *user) {
   uses *found = user;
-  if (global_attr(op)) TP_PUSH(found->arena, found->ops, op);
+  if (tp_name_of_global(op)) TP_PUSH(found->arena, found->ops, op);
+  if (op->def == &tp_opaque_op && op->text.source) TP_PUSH(found->arena, found->unread, op->text);
+  for (size_t i = 0; i + is_indirect(op) < op->operands.count; i++) {
+    const char *pointee = pointee_of(op->operands.items[i]);
+    if (pointee) TP_PUSH(found->arena, found->escaped, pointee);
+  }
   const tp_attr *name = tp_find_attr(&op->attrs, "callee");
   const tp_func *callee =
       name && name->kind == TP_ATTR_SYMBOL ? tp_find_callee(found->func, name->text) : NULL;
@@ -43,7 +61,7 @@ static void add_func(uses *found, const tp_func *func) {
   if (entry->value) return;
   entry->value = func;
   tp_check_stack(found->arena->ctx);
-  if (func->unsupported) TP_PUSH(found->arena, found->unread, func);
+  if (func->unsupported) TP_PUSH(found->arena, found->unread, func->text);
   tp_walk_ops(func->body, add_op, found);
 }
 
@@ -57,11 +75,15 @@ static uses uses_in(tp_arena *arena, const tp_func *const *funcs, size_t count) 
 static tp_table stored_by(const uses *found) {
   tp_table names = {.arena = found->arena};
   for (size_t i = 0; i < found->ops.count; i++) {
-    const char *name = global_attr(found->ops.items[i])->text;
+    const char *name = tp_name_of_global(found->ops.items[i]);
     if (is_store(found->ops.items[i])) tp_table_entry_for(&names, name, strlen(name))->value = name;
   }
+  for (size_t i = 0; i < found->escaped.count; i++) {
+    const char *name = found->escaped.items[i];
+    tp_table_entry_for(&names, name, strlen(name))->value = name;
+  }
   for (size_t i = 0; i < found->unread.count; i++) {
-    for (TP_EACH_TOKEN(token, found->unread.items[i]->text)) {
+    for (TP_EACH_TOKEN(token, found->unread.items[i])) {
       const tp_token name = tp_token_content(token);
       if (*token.start == '@')
         tp_table_entry_for(&names, name.start, tp_token_length(name))->value = name.start;
@@ -100,7 +122,7 @@ static const tp_tensor *declared_value(tp_lowering *l, const tp_global_state *st
 static void add_states(tp_lowering *l, const uses *found, tp_global_states *states) {
   for (size_t i = 0; i < found->ops.count; i++) {
     const tp_operation *op = found->ops.items[i];
-    const char *name = global_attr(op)->text;
+    const char *name = tp_name_of_global(op);
     tp_table_entry *entry = tp_table_entry_for(&l->memory->globals, name, strlen(name));
     if (entry->value) continue;
     tp_global_state *state = TP_NEW(l->arena, tp_global_state);
@@ -185,10 +207,10 @@ tp_global_states tp_prepare_globals(tp_lowering *l) {
 }
 
 const tp_global_state *tp_global_named_by(tp_lowering *l, const tp_operation *op) {
-  const tp_attr *name = global_attr(op);
+  const char *name = tp_name_of_global(op);
   if (!name) tp_op_invalid(l->ctx, op, "it needs the name of a global");
-  const tp_global_state *state = tp_table_get(&l->memory->globals, name->text, strlen(name->text));
+  const tp_global_state *state = tp_table_get(&l->memory->globals, name, strlen(name));
   if (!state || (op->def->memory == TP_NAMES_GLOBAL) != (state->allocation != NULL))
-    tp_op_invalid(l->ctx, op, "@%s is not a global of its kind", name->text);
+    tp_op_invalid(l->ctx, op, "@%s is not a global of its kind", name);
   return state;
 }
