@@ -258,3 +258,44 @@ func.func @centred.refuted.counts_one_at_least(%x: tensor<?xi32>, %zero_point: i
   %result = arith.subi %total, %all : i32
   return %result : i32
 }
+
+// A row that is stored element by element, at a place that is read from a buffer.
+func.func @placed(%table: memref<?x?xi32>, %rows: memref<?xi32>, %new: memref<?x?xi32>) {
+  iree_linalg_ext.scatter dimension_map = [0] unique_indices(false)
+      ins(%new, %rows : memref<?x?xi32>, memref<?xi32>) outs(%table : memref<?x?xi32>) {
+  ^bb0(%a: i32, %b: i32):
+    iree_linalg_ext.yield %a : i32
+  }
+  return
+}
+func.func @placed.proved(%table: memref<?x?xi32>, %rows: memref<?xi32>, %new: memref<?x?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %count = memref.dim %new, %c0 : memref<?x?xi32>
+  %width = memref.dim %new, %c1 : memref<?x?xi32>
+  scf.for %i = %c0 to %count step %c1 {
+    scf.for %j = %c0 to %width step %c1 {
+      %e = memref.load %new[%i, %j] : memref<?x?xi32>
+      %r = memref.load %rows[%i] : memref<?xi32>
+      %row = arith.index_cast %r : i32 to index
+      memref.store %e, %table[%row, %j] : memref<?x?xi32>
+    }
+  }
+  return
+}
+func.func @placed.refuted.backwards(%table: memref<?x?xi32>, %rows: memref<?xi32>, %new: memref<?x?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %count = memref.dim %new, %c0 : memref<?x?xi32>
+  %width = memref.dim %new, %c1 : memref<?x?xi32>
+  scf.for %i = %c0 to %count step %c1 {
+    %back = affine.apply affine_map<(i)[n] -> (n - 1 - i)>(%i)[%count]
+    scf.for %j = %c0 to %width step %c1 {
+      %e = memref.load %new[%back, %j] : memref<?x?xi32>
+      %r = memref.load %rows[%back] : memref<?xi32>
+      %row = arith.index_cast %r : i32 to index
+      memref.store %e, %table[%row, %j] : memref<?x?xi32>
+    }
+  }
+  return
+}

@@ -22,7 +22,8 @@
 #define DOT_OPERANDS "%v, %v, %x : " V ", " V " into f32"
 #define ATTENTION(maps, score)                                                                     \
   "`iree_linalg_ext.attention {indexing_maps = [" maps "]} ins(%t, %t, %t, %x : " T ", " T ", " T  \
-  ", f32) outs(%t : " T ") { ^bb0(%s: " score "): iree_linalg_ext.yield %s : " score " } -> " T
+  ", f32) outs(%t : " T ") { ^bb0(%s: " score "): %u = arith.negf %s : " score                     \
+  " iree_linalg_ext.yield %u : " score " } -> " T
 
 static const rejection invalid[] = {
     {"2 types are given for 1 values", FUNC(FOR "iter_args(%a = %x) -> `(f32, f32) {}")},

@@ -124,9 +124,23 @@ static const tp_expr *unify_reads(tp_recurrence *r, const tp_expr *facts, const 
   return tp_rebuild(core, expr, args);
 }
 
-/* Where the update is anything but the old value. */
+/* Something on indices alone that `condition` implies. */
+static const tp_expr *part_on_indices(tp_core *core, const tp_expr *condition) {
+  if (tp_is_on_indices(core, condition)) return condition;
+  if (!tp_is_op(condition, TP_OP_AND)) return tp_bool(core, true);
+  tp_check_stack(core->ctx);
+  tp_spend(core, 1);
+  const tp_expr *first = part_on_indices(core, condition->args[0]);
+  return tp_and(core, first, part_on_indices(core, condition->args[1]));
+}
+
+/* Holds wherever the update is anything but the old value. */
 static const tp_expr *touch_condition(tp_recurrence *r, const tp_expr *expr) {
   tp_core *core = r->core;
+  /* A store whose row is read from a tensor still has a known column. */
+  if (expr->kind == TP_EXPR_SELECT && expr->args[2] == r->old && !tp_branch_of(core, expr) &&
+      is_defined_index(expr->args[0]))
+    return part_on_indices(core, expr->args[0]);
   const tp_expr *condition = tp_holds_old(r, expr) ? tp_branch_of(core, expr) : NULL;
   if (!condition) return tp_bool(core, expr != r->old);
   tp_spend(core, 1);
