@@ -88,6 +88,7 @@ target_sources(tileproof_oracle PRIVATE
   lower/stated_sizes.c
   lower/storage.c
   lower/surroundings.c
+  lower/traversal.c
   lower/survey.c
   lower/wrapping.c
   syntax/affine_map.c

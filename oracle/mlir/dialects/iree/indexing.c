@@ -1,6 +1,7 @@
 /* The ops of iree_linalg_ext that move elements by computed indices, and what all its ops share. */
 #include "mlir/dialects/iree/linalg_ext.h"
 #include "mlir/lower/memory/memory.h"
+#include "mlir/lower/traversal.h"
 #include "mlir/lower/wrapping.h"
 
 void tp_parse_ext_properties(tp_parser *p, tp_operation *op) {
@@ -203,39 +204,13 @@ static const tp_tensor *without_clashes(tp_lowering *l, const tp_operation *op, 
                                tp_read(core, result, at), tp_poison(core, result->type)));
 }
 
-typedef struct {
-  size_t rank;
-  tp_loop *loops[TP_MAX_RANK];
-  const tp_expr *counters[TP_MAX_RANK];
-} sweep;
-
-/* Loops over `shape` that carry one tensor. Gives what the innermost body sees. */
-static const tp_tensor *begin_sweep(tp_lowering *l, sweep *s, size_t rank,
-                                    const tp_expr *const *shape, const tp_tensor *carried) {
-  s->rank = rank;
-  for (size_t d = 0; d < rank; d++) {
-    s->loops[d] = tp_loop_begin(l->function, shape[d], &carried, 1);
-    s->counters[d] = s->loops[d]->counter;
-    carried = s->loops[d]->current[0];
-  }
-  return carried;
-}
-
-static const tp_tensor *end_sweep(tp_lowering *l, const sweep *s, const tp_tensor *carried) {
-  for (size_t d = s->rank; d-- > 0;) {
-    tp_loop_end(l->function, s->loops[d], &carried);
-    carried = s->loops[d]->results[0];
-  }
-  return carried;
-}
-
 /* One loop over all the batch dimensions, so that reshaping them leaves it as it is. */
 static const tp_tensor *scatter_in_order(tp_lowering *l, const tp_operation *op,
                                          const transfer *t) {
   tp_core *core = l->core;
   const tp_expr *count = tp_product(core, t->batch_rank, t->slices->shape);
-  sweep batches;
-  const tp_tensor *old = begin_sweep(l, &batches, 1, &count, t->table);
+  tp_traversal batches;
+  const tp_tensor *old = tp_begin_traversal(l, &batches, 1, &count, t->table);
   const tp_expr **batch =
       tp_delinearize(core, batches.counters[0], t->batch_rank, t->slices->shape);
   const tp_expr **at = tp_indices(core, old->rank, old->shape), *index[TP_MAX_RANK];
@@ -246,9 +221,9 @@ static const tp_tensor *scatter_in_order(tp_lowering *l, const tp_operation *op,
   const tp_expr *combined = tp_apply_ext_region(l, op, operands, 2, 1)[0];
   tp_leave_ranges(l, old->rank + 1);
   check_element(l, op, combined->type, old->type);
-  return end_sweep(l, &batches,
-                   tp_computed(core, old->rank, old->shape, at,
-                               tp_select(core, is_written, combined, operands[1])));
+  return tp_end_traversal(l, &batches,
+                          tp_computed(core, old->rank, old->shape, at,
+                                      tp_select(core, is_written, combined, operands[1])));
 }
 
 static void lower_scatter(tp_lowering *l, const tp_operation *op) {
@@ -301,9 +276,9 @@ static void lower_map_load(tp_lowering *l, const tp_operation *op) {
 static void lower_map_store(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_tensor *source = tp_operand(l, op, 0);
-  sweep elements;
+  tp_traversal elements;
   const tp_tensor *old =
-      begin_sweep(l, &elements, source->rank, source->shape, tp_operand(l, op, 1));
+      tp_begin_traversal(l, &elements, source->rank, source->shape, tp_operand(l, op, 1));
   const tp_expr **to = mapped_index(l, op, source, elements.counters, old, TP_I1);
   const tp_expr **at = tp_indices(core, old->rank, old->shape), *is_written = to[old->rank];
   tp_enter_guard(l->function, is_written);
@@ -314,7 +289,7 @@ static void lower_map_store(tp_lowering *l, const tp_operation *op) {
   const tp_expr *element =
       tp_select(core, is_written, tp_read(core, source, elements.counters), tp_read(core, old, at));
   const tp_tensor *result =
-      end_sweep(l, &elements, tp_computed(core, old->rank, old->shape, at, element));
+      tp_end_traversal(l, &elements, tp_computed(core, old->rank, old->shape, at, element));
   tp_set_destinations(l, op, 1, &result, 1);
 }
 

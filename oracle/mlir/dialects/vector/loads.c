@@ -4,6 +4,7 @@
 #include "mlir/dialects/vector/transfer.h"
 #include "mlir/lower/elementwise.h"
 #include "mlir/lower/speculation.h"
+#include "mlir/lower/traversal.h"
 
 /* Plain and masked */
 
@@ -194,22 +195,17 @@ static void require_elements(tp_lowering *l, const scattering *s) {
 /* Of the lanes that go to one element, the last stays. */
 static void scatter(tp_lowering *l, const scattering *s, const tp_tensor *values) {
   tp_core *core = l->core;
-  const tp_tensor *base = s->base;
-  const tp_expr **at = tp_indices(core, base->rank, base->shape),
-                **lane = tp_indices(core, values->rank, values->shape);
-  const tp_expr **target = element_of(l, s, lane), *none = tp_index(core, -1),
-                *hits = tp_bool(core, true);
-  for (size_t d = 0; d < base->rank; d++) hits = tp_and(core, hits, tp_eq(core, target[d], at[d]));
-  const tp_expr *last = tp_select(
-      core, is_set(l, s, lane),
-      tp_select(core, hits, tp_linearize(core, values->rank, lane, values->shape), none), none);
-  for (size_t d = values->rank; d-- > 0;)
-    last = tp_reduce(core, TP_OP_MAX, lane[d], values->shape[d], last);
+  tp_traversal lanes;
+  const tp_tensor *old = tp_begin_traversal(l, &lanes, values->rank, values->shape, s->base);
+  const tp_expr **at = tp_indices(core, old->rank, old->shape);
+  const tp_expr **target = element_of(l, s, lanes.counters), *hits = tp_bool(core, true);
+  for (size_t d = 0; d < old->rank; d++) hits = tp_and(core, hits, tp_eq(core, target[d], at[d]));
+  const tp_expr *kept = tp_read(core, old, at);
   const tp_expr *element =
-      tp_select(core, tp_le(core, tp_index(core, 0), last),
-                tp_read(core, values, tp_delinearize(core, last, values->rank, values->shape)),
-                tp_read(core, base, at));
-  tp_set_destination(l, s->op, 0, 0, tp_computed(core, base->rank, base->shape, at, element));
+      tp_select(core, is_set(l, s, lanes.counters),
+                tp_select(core, hits, tp_read(core, values, lanes.counters), kept), kept);
+  const tp_tensor *next = tp_computed(core, old->rank, old->shape, at, element);
+  tp_set_destination(l, s->op, 0, 0, tp_end_traversal(l, &lanes, next));
 }
 
 /* The row's code says whether the distances are given. */
