@@ -239,6 +239,7 @@ def test_the_plugin_replays_a_case_and_saves_a_picture(tmp_path: Path) -> None:
 
     failed = pytest_with("--tileproof-html=pictures", "--tileproof-seed=7", "-n", "1").stdout
     assert "pytest test_it.py::test_tail --tileproof-replay=v1,m=1,n=1,k=1" in failed
+    assert "in the tail of M" in failed and "K tail dropped" not in failed
     assert "seed 7" in failed and "test_it.py::test_budget: k=" in failed
     assert "row 64;" in next((tmp_path / "pictures").iterdir()).read_text()
     assert pytest_with("-k", "tail", "--tileproof-replay=v1,m=1,n=1,k=1").returncode == 1

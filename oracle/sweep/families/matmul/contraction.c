@@ -356,6 +356,6 @@ const tp_family tp_contraction_family = {
     .compute = tp_contraction_compute,
     .explain = tp_contraction_explain,
     .explanation = tp_contraction_explanation,
-    .first_clues = tp_contraction_name_lost_precision,
+    .first_clues = tp_contraction_first_clues,
     .describe = describe,
 };

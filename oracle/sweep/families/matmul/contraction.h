@@ -51,7 +51,7 @@ double tp_exact_sum_limit(const tp_contract *contract);
 
 void tp_contraction_compute(tp_arena *arena, const tp_problem *problem, double *const *out_values);
 
-bool tp_contraction_name_lost_precision(struct tp_diagnosis *state);
+bool tp_contraction_first_clues(struct tp_diagnosis *state);
 uint64_t tp_contraction_explain(tp_rig *rig, tp_part output);
 const char *tp_contraction_explanation(unsigned bit);
 

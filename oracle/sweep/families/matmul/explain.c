@@ -121,7 +121,7 @@ const char *tp_contraction_explanation(unsigned bit) {
   return bit < MODEL_COUNT ? models[bit].text : "K tail dropped";
 }
 
-bool tp_contraction_name_lost_precision(tp_diagnosis *state) {
+static bool name_lost_precision(tp_diagnosis *state) {
   static const struct {
     int64_t fill;
     const char *name;
@@ -143,4 +143,25 @@ bool tp_contraction_name_lost_precision(tp_diagnosis *state) {
   if (named == 2 && !tp_name_known_fault(state))
     TP_CLUE(state, "a narrow accumulator would do that too");
   return named;
+}
+
+/* Zeros also fit a dropped tail of K that is all of K, but not a K of whole tiles. */
+static bool name_zeros(tp_diagnosis *state) {
+  enum { WHOLE_TILES = 768 };
+  const uint64_t named_models = ((uint64_t)1 << MODEL_COUNT) - 1;
+  if (state->failure->seen.most_bits || state->failure->seen.are_not_finite ||
+      state->of[TP_P_FILL] != TP_FILL_SMALL || !state->of[TP_P_K])
+    return false;
+  tp_sweep_recipe recipe = state->failure->recipe;
+  tp_observation seen;
+  recipe.of[TP_P_K] = WHOLE_TILES;
+  if (!tp_probe(&state->prober, &recipe, true, &seen) || recipe.of[TP_P_K] != WHOLE_TILES ||
+      seen.most_bits || seen.are_not_finite || seen.explanations & named_models)
+    return false;
+  TP_CLUE(state, "outputs are 0, even where K has no tail");
+  return true;
+}
+
+bool tp_contraction_first_clues(tp_diagnosis *state) {
+  return name_lost_precision(state) || name_zeros(state);
 }
