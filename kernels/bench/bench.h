@@ -10,8 +10,9 @@ typedef struct peers peers;
 typedef struct bench {
   tp_isa isa;
   bool quick, json;
-  const char *only; /* A kind, or NULL for all. */
-  double seconds;   /* For each race. */
+  const char *only;  /* A kind, or NULL for all. */
+  const char *shape; /* A pattern for fnmatch(), or NULL for all. */
+  double seconds;    /* For each race. */
   peers *peers;
   double peak_f32, peak_i8; /* Of one core in Gop/s, or 0 if unknown. */
   json_t *rows;

@@ -7,16 +7,19 @@
 #include <string.h>
 
 static const char usage[] =
-    "Usage: tileproof-bench [--quick] [--json] [--isa NAME] [--only KIND] [--seconds S]\n"
+    "Usage: tileproof-bench [--quick] [--json] [--isa NAME] [--only KIND] [--shape PATTERN]\n"
+    "                       [--seconds S]\n"
     "Races the kernels against OpenBLAS, oneDNN, MKL and memcpy. A ratio is our speed over the\n"
     "fastest peer's; a row whose peers are not installed is reported as skipped.\n"
     "\n"
-    "  --quick      A few shapes of matmul-f32, matmul-i8, weights-f32, weights-i8, matmul-bf16,\n"
-    "               attention-f32 and pack. The full run adds more shapes, attention-jit,\n"
-    "               two-threads and microkernel.\n"
+    "  --quick      A few shapes of matmul-f32, matmul-i8, matmul-i8-255, the three weights-*\n"
+    "               kinds to match, matmul-bf16, attention-f32 and pack. The full run adds more\n"
+    "               shapes, attention-jit, two-threads and microkernel.\n"
     "  --json       Print one JSON object.\n"
     "  --isa NAME   Hold all sides to one instruction set, such as avx2.\n"
     "  --only KIND  Run the rows of one kind.\n"
+    "  --shape PATTERN\n"
+    "               Run the rows whose shape matches, such as '1x*' or '* T'.\n"
     "  --seconds S  Time each row for this long (default: 1.5).\n"
     "\n"
     "Example: tileproof-bench --quick --json\n";
@@ -39,13 +42,11 @@ static double parse_seconds(const char *text) {
 }
 
 static bench parse_options(int argc, char **argv) {
-  static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
-                                          {"json", no_argument, NULL, 'j'},
-                                          {"isa", required_argument, NULL, 'i'},
-                                          {"only", required_argument, NULL, 'o'},
-                                          {"seconds", required_argument, NULL, 's'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+  static const struct option options[] = {
+      {"quick", no_argument, NULL, 'q'},       {"json", no_argument, NULL, 'j'},
+      {"isa", required_argument, NULL, 'i'},   {"only", required_argument, NULL, 'o'},
+      {"shape", required_argument, NULL, 'p'}, {"seconds", required_argument, NULL, 's'},
+      {"help", no_argument, NULL, 'h'},        {0}};
   bench b = {.seconds = 1.5};
   for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
     switch (option) {
@@ -53,6 +54,7 @@ static bench parse_options(int argc, char **argv) {
     case 'j': b.json = true; break;
     case 'i': b.isa = parse_isa(optarg); break;
     case 'o': b.only = optarg; break;
+    case 'p': b.shape = optarg; break;
     case 's': b.seconds = parse_seconds(optarg); break;
     case 'h': fputs(usage, stdout), exit(0);
     default: die("bad usage", "see --help");
@@ -114,8 +116,9 @@ int main(int argc, char **argv) {
     bench_threads(&b);
     bench_microkernels(&b);
   }
-  if (json_array_size(b.rows) == 0) die(b.only, "this run has no such kind of row");
-  static const char *const kinds[] = {"matmul-f32", "weights-f32", "matmul-i8", "weights-i8"};
+  if (json_array_size(b.rows) == 0) die(b.shape ? b.shape : b.only, "this run has no such row");
+  static const char *const kinds[] = {"matmul-f32", "weights-f32",   "matmul-i8",
+                                      "weights-i8", "matmul-i8-255", "weights-i8-255"};
   for (size_t i = 0; !b.json && i < sizeof kinds / sizeof kinds[0]; i++) summarize(&b, kinds[i]);
 
   json_t *report = json_pack("{si so ss sf ss so s{sf sf} so}", "schema", 1, "cpu", cpu, "isa",

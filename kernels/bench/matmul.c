@@ -71,13 +71,22 @@ typedef struct layer {
   enum { PLAIN = 1, TRANSPOSED = 2, PREPACKED = 4, EVERY_FORM = 7 } forms;
 } layer;
 
-static void race_peers(const bench *b, const char *kind, tp_dtype type, const layer *shape,
-                       unsigned form) {
+typedef struct row_kind {
+  const char *name, *prepacked_name;
+  tp_dtype type;
+  /* A's bytes go up to 255 instead of 127. Without VNNI the peers then saturate, so their results
+   * cannot be compared with ours. */
+  bool is_full_range;
+} row_kind;
+
+static void race_peers(const bench *b, const row_kind *rows, const layer *shape, unsigned form) {
+  const char *kind = form == PREPACKED ? rows->prepacked_name : rows->name;
+  const tp_dtype type = rows->type;
   if (!wants(b, kind) || !(shape->forms & form)) return;
   product p = make_product(type, type == TP_U8 ? TP_I8 : type, shape->m, shape->n, shape->k);
   p.b_transposed = form == TRANSPOSED, p.is_prepacked = form == PREPACKED;
-  /* Without VNNI the peers saturate on larger bytes, and their results could not be compared. */
-  for (int64_t i = 0; type == TP_U8 && i < p.m * p.k; i++) ((uint8_t *)p.a)[i] &= 0x7F;
+  for (int64_t i = 0; type == TP_U8 && !rows->is_full_range && i < p.m * p.k; i++)
+    ((uint8_t *)p.a)[i] &= 0x7F;
   tp_launch launch = launch_on(b->isa, 1);
   race r = matmul_race(kind, &p, &launch);
   prepacked state = {&launch, NULL};
@@ -86,7 +95,7 @@ static void race_peers(const bench *b, const char *kind, tp_dtype type, const la
     expect_ok(tp_weights_create(&view, type, &launch, &state.weights), &launch);
     r.contenders[0] = (contender){"tileproof", run_prepacked, &p, &state, 0};
   }
-  r.results = tp_strided_dense(p.c, p.c_type, 1, &(int64_t){p.m * p.n});
+  if (!rows->is_full_range) r.results = tp_strided_dense(p.c, p.c_type, 1, &(int64_t){p.m * p.n});
   r.peak = type == TP_F32 ? b->peak_f32 : type == TP_U8 ? b->peak_i8 : 0;
   r.bytes = (size_t)((p.m + p.n) * p.k * (type == TP_F32 ? 4 : 1) + p.m * p.n * 4);
   r.count += enter_peers(b->peers, &p, r.contenders + 1);
@@ -112,20 +121,19 @@ void bench_matmuls(const bench *b) {
       {32, 32, 32, PLAIN},          {64, 64, 64, PLAIN | TRANSPOSED},
       {128, 128, 128, PLAIN},
   };
-  static const struct {
-    const char *kind, *prepacked_kind;
-    tp_dtype type;
-  } types[] = {{"matmul-f32", "weights-f32", TP_F32}, {"matmul-i8", "weights-i8", TP_U8}};
+  static const row_kind kinds[] = {{"matmul-f32", "weights-f32", TP_F32, false},
+                                   {"matmul-i8", "weights-i8", TP_U8, false},
+                                   {"matmul-i8-255", "weights-i8-255", TP_U8, true}};
   const layer *end = layers + (b->quick ? QUICK_COUNT : sizeof layers / sizeof layers[0]);
-  for (size_t i = 0; i < sizeof types / sizeof types[0]; i++) {
+  for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
     for (const layer *shape = layers; shape < end; shape++) {
-      race_peers(b, types[i].kind, types[i].type, shape, PLAIN);
-      race_peers(b, types[i].kind, types[i].type, shape, TRANSPOSED);
+      race_peers(b, &kinds[i], shape, PLAIN);
+      race_peers(b, &kinds[i], shape, TRANSPOSED);
     }
     for (const layer *shape = layers; shape < end; shape++)
-      race_peers(b, types[i].prepacked_kind, types[i].type, shape, PREPACKED);
+      race_peers(b, &kinds[i], shape, PREPACKED);
   }
-  race_peers(b, "matmul-bf16", TP_BF16, &layers[3], PLAIN);
+  race_peers(b, &(row_kind){"matmul-bf16", .type = TP_BF16}, &layers[3], PLAIN);
 }
 
 void bench_threads(const bench *b) {

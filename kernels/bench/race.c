@@ -1,5 +1,6 @@
 #include "bench.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,6 +103,7 @@ double time_alone(void (*run)(const contender *self), const void *job, double se
 }
 
 void run_race(const bench *b, race *r) {
+  if (b->shape && fnmatch(b->shape, r->shape, 0) != 0) return;
   warm_up_and_compare(r);
   const bool has_limit = r->peak > 0;
   contender *reader = &r->contenders[r->count];
