@@ -5,9 +5,11 @@ set(TILEPROOF_EMULATE "" CACHE STRING
 add_library(tileproof_kernels STATIC
   attention/attention.c
   attention/careful.c
+  attention/narrow.c
   attention/tiled.c
   dispatch/call.c
   dispatch/isa.c
+  matmul/bytes.c
   matmul/forms.c
   matmul/narrow.c
   matmul/packed.c

@@ -5,6 +5,12 @@
 /* Scratch holds whole heads for a few hundred positions, and its size must not overflow. */
 #define MOST_FEATURES (INT64_C(1) << 32)
 
+float *tpk_take_floats(char *base, int64_t *used, int64_t count) {
+  float *taken = base ? (float *)(base + *used) : NULL;
+  *used += tpk_round_up(count * (int64_t)sizeof(float), TPK_LINE);
+  return taken;
+}
+
 tpk_tensor tpk_widen_matrix(const tpk_call *call, float *to, const tpk_tensor *matrix) {
   const tpk_tensor wide = tpk_dense_like(matrix, TP_F32, (char *)to);
   tpk_copy(call, &wide, matrix);
@@ -98,7 +104,10 @@ tp_status tp_attention(const tp_strided *query, const tp_strided *key, const tp_
 
   const int64_t keys = a.key.size[TPK_POSITION], queries = a.query.size[TPK_POSITION];
   a.scale = rules->scale;
+  a.scales_first = a.masked || !(a.scale > 0x1p-60F && a.scale < 0x1p60F);
+  a.to_base_2 = (float)(M_LOG2E * (a.scales_first ? 1 : a.scale));
   a.masked_row = rules->nan_for_masked_rows ? NAN : 0;
   a.reach = rules->causal ? tpk_max(tpk_min(rules->causal_offset, keys), -queries) : keys;
-  return tpk_count(&a.out) ? tpk_attend_tiled(&a) : TP_OK;
+  if (tpk_count(&a.out) == 0) return TP_OK;
+  return tpk_is_narrow_attention(&a) ? tpk_attend_narrow(&a) : tpk_attend_tiled(&a);
 }

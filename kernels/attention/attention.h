@@ -1,4 +1,4 @@
-/* A checked attention call, and the two ways to compute it. */
+/* A checked attention call, and the ways to compute it. */
 #ifndef TP_KERNELS_ATTENTION_ATTENTION_H
 #define TP_KERNELS_ATTENTION_ATTENTION_H
 
@@ -11,6 +11,8 @@ typedef struct tpk_attention {
   tpk_tensor query, key, value, mask, out;
   bool masked;
   float scale;
+  bool scales_first; /* Rather than together with the change to base 2. */
+  float to_base_2;
   float masked_row; /* The result of a query that sees no key. */
   int64_t reach;    /* Query i sees no key after i + reach. */
   int64_t group;    /* Query heads per key head. */
@@ -30,6 +32,8 @@ static inline tpk_tensor tpk_span_of(const tpk_tensor *tensor, tpk_span span) {
                     tensor->size[TPK_FEATURE], stride[TPK_POSITION], stride[TPK_FEATURE]);
 }
 
+/* The next `count` floats of scratch memory, or NULL if `base` is. Advances *used, in bytes. */
+float *tpk_take_floats(char *base, int64_t *used, int64_t count);
 /* Copies a matrix to dense f32 at `to`, and gives that. */
 tpk_tensor tpk_widen_matrix(const tpk_call *call, float *to, const tpk_tensor *matrix);
 /* Rounds an f32 matrix into the output. */
@@ -39,6 +43,8 @@ void tpk_mask_terms(const tpk_attention *a, float *terms, tpk_span queries, int6
                     int64_t keys);
 
 tp_status tpk_attend_tiled(const tpk_attention *a);
+bool tpk_is_narrow_attention(const tpk_attention *a);
+tp_status tpk_attend_narrow(const tpk_attention *a);
 
 /* One query, in f64 and reading only the keys that it sees. Slow, but right where a weight of zero
  * meets a NaN, where f32 overflows, and where no key is left. */

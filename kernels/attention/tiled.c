@@ -15,7 +15,6 @@
 enum {
   KEY_BLOCK = 192,
   MOST_PANELS = 32,
-  ROWS_AHEAD = 36,
   TASK_QUERIES = 512, /* They share each block of keys and values while it is in cache. */
   PANELS_WORTH_A_TRANSPOSE = 4,
 };
@@ -27,7 +26,6 @@ typedef struct attention_plan {
   int64_t k1, n;
   int64_t stacked; /* The queries of one key head. */
   int64_t width, task_panels, tasks_per_head, tasks;
-  bool scales_first; /* Rather than together with the change to base 2. */
   char *scratch;
   int64_t scratch_bytes;
 } attention_plan;
@@ -46,29 +44,23 @@ typedef struct workspace {
   panel panels[MOST_PANELS];
 } workspace;
 
-static float *take_floats(char *base, int64_t *used, int64_t count) {
-  float *taken = base ? (float *)(base + *used) : NULL;
-  *used += tpk_round_up(count * (int64_t)sizeof(float), TPK_LINE);
-  return taken;
-}
-
 /* Gives the bytes used. With a NULL base, that is all it does. */
 static int64_t lay_out(const attention_plan *plan, char *base, workspace *w) {
   const int64_t width = plan->width;
   int64_t used = 0;
-  w->scores = take_floats(base, &used, KEY_BLOCK * width);
-  w->terms = take_floats(base, &used, KEY_BLOCK * width);
-  w->mask = take_floats(base, &used, KEY_BLOCK * width);
-  w->keys = take_floats(base, &used, KEY_BLOCK * plan->k1);
-  w->values = take_floats(base, &used, KEY_BLOCK * plan->n);
-  w->values_by_feature = take_floats(base, &used, KEY_BLOCK * plan->n);
-  w->staging = take_floats(base, &used, tpk_max(plan->k1, plan->n) * width);
-  w->careful = (char *)take_floats(base, &used, tpk_careful_scratch_bytes(plan->a) / 4);
+  w->scores = tpk_take_floats(base, &used, KEY_BLOCK * width);
+  w->terms = tpk_take_floats(base, &used, KEY_BLOCK * width);
+  w->mask = tpk_take_floats(base, &used, KEY_BLOCK * width);
+  w->keys = tpk_take_floats(base, &used, KEY_BLOCK * plan->k1);
+  w->values = tpk_take_floats(base, &used, KEY_BLOCK * plan->n);
+  w->values_by_feature = tpk_take_floats(base, &used, KEY_BLOCK * plan->n);
+  w->staging = tpk_take_floats(base, &used, tpk_max(plan->k1, plan->n) * width);
+  w->careful = (char *)tpk_take_floats(base, &used, tpk_careful_scratch_bytes(plan->a) / 4);
   for (panel *p = w->panels; p < w->panels + plan->task_panels; p++) {
-    p->queries = take_floats(base, &used, plan->k1 * width);
-    p->sums = take_floats(base, &used, plan->n * width);
-    p->maximum = take_floats(base, &used, width);
-    p->total = take_floats(base, &used, width);
+    p->queries = tpk_take_floats(base, &used, plan->k1 * width);
+    p->sums = tpk_take_floats(base, &used, plan->n * width);
+    p->maximum = tpk_take_floats(base, &used, width);
+    p->total = tpk_take_floats(base, &used, width);
   }
   return used;
 }
@@ -156,34 +148,6 @@ static void multiply(const attention_plan *plan, const panel *p, float *to, bool
   }
 }
 
-/* A few queries, as in decoding, would leave most lanes idle. So the features go along the lanes.
- */
-static bool is_narrow(const attention_plan *plan, const tpk_tensor *matrix) {
-  const int64_t lanes = plan->routines->lanes;
-  return plan->stacked < lanes && matrix->size[1] >= 2 * lanes && tpk_is_contiguous(matrix, 1);
-}
-
-static void score_by_dots(const attention_plan *plan, const workspace *w, const panel *p,
-                          const char *keys, int64_t count, int64_t key_row) {
-  const tpk_tensor packed = by_query(plan, p->queries, p->count, plan->k1);
-  const tpk_tensor queries = tpk_widen_matrix(&plan->a->call, w->staging, &packed);
-  memset(w->scores, 0, (size_t)(count * plan->width) * sizeof(float));
-  plan->routines->f32.dots(&(tpk_narrow_args){queries.data, keys, (char *)w->scores, p->count,
-                                              count, plan->k1, plan->k1 * 4, 4, key_row, 4,
-                                              plan->width * 4, ROWS_AHEAD * key_row});
-}
-
-static void add_value_rows(const attention_plan *plan, const workspace *w, const panel *p,
-                           const char *values, int64_t count, int64_t value_row) {
-  memset(w->staging, 0, (size_t)(p->count * plan->n) * sizeof(float));
-  plan->routines->f32.add_rows(
-      &(tpk_narrow_args){(char *)w->scores, values, (char *)w->staging, p->count, plan->n, count, 4,
-                         plan->width * 4, value_row, plan->n * 4, 4, ROWS_AHEAD * value_row});
-  for (int64_t i = 0; i < p->count; i++)
-    for (int64_t j = 0; j < plan->n; j++)
-      p->sums[j * plan->width + i] += w->staging[i * plan->n + j];
-}
-
 static bool hides_key(const float *mask_row, int64_t queries) {
   for (int64_t i = 0; i < queries; i++)
     if (mask_row[i] != -INFINITY) return false;
@@ -223,31 +187,24 @@ static void attend_block(const attention_plan *plan, const workspace *w, const p
                          int64_t first_key, const tpk_tensor *keys, const tpk_tensor *values) {
   const tpk_attention *a = plan->a;
   int64_t begin = 0, end = tpk_min(keys->size[0], p->last_position + a->reach + 1 - first_key);
-  if (plan->scales_first && end > 0) read_mask(plan, w, p, first_key, &begin, &end);
+  if (a->scales_first && end > 0) read_mask(plan, w, p, first_key, &begin, &end);
   const int64_t count = end - begin;
   if (count <= 0) return;
 
   /* Without features the scores are 0, and the keys may have no address. */
   const char *first = plan->k1 ? keys->data + begin * keys->stride[0] : (char *)w->scores;
-  if (is_narrow(plan, keys))
-    score_by_dots(plan, w, p, first, count, keys->stride[0]);
-  else
-    multiply(plan, p, w->scores, false, first, count, keys->stride[0], plan->k1, keys->stride[1],
-             p->queries);
-  if (plan->scales_first)
+  multiply(plan, p, w->scores, false, first, count, keys->stride[0], plan->k1, keys->stride[1],
+           p->queries);
+  if (a->scales_first)
     plan->routines->add_mask(w->scores, w->mask + begin * plan->width, a->scale, count, p->vectors,
                              plan->width);
   if (first_key + end - 1 > p->first_position + a->reach)
     hide_later_keys(plan, p, w->scores, first_key + begin, count);
-  const float to_base_2 = (float)(M_LOG2E * (plan->scales_first ? 1 : a->scale));
   plan->routines->softmax_step(&(tpk_softmax_args){w->scores, p->sums, p->maximum, p->total, count,
-                                                   plan->n, p->vectors, plan->width, to_base_2});
+                                                   plan->n, p->vectors, plan->width, a->to_base_2});
   first = values->data + begin * values->stride[0];
-  if (is_narrow(plan, values))
-    add_value_rows(plan, w, p, first, count, values->stride[0]);
-  else
-    multiply(plan, p, p->sums, true, first, plan->n, values->stride[1], count, values->stride[0],
-             w->scores);
+  multiply(plan, p, p->sums, true, first, plan->n, values->stride[1], count, values->stride[0],
+           w->scores);
 }
 
 /* Read down its columns, a block of values would take a new cache line at every step. */
@@ -297,8 +254,7 @@ tp_status tpk_attend_tiled(const tpk_attention *a) {
                          .routines = a->call.routines[0],
                          .k1 = a->query.size[TPK_FEATURE],
                          .n = a->out.size[TPK_FEATURE],
-                         .stacked = a->group * a->query.size[TPK_POSITION],
-                         .scales_first = a->masked || !(a->scale > 0x1p-60F && a->scale < 0x1p60F)};
+                         .stacked = a->group * a->query.size[TPK_POSITION]};
   do plan.kernel = tpk_next_microkernel(&a->call, plan.kernel);
   while (plan.kernel->info.lhs != TP_F32);
   const int64_t lanes = plan.routines->lanes;

@@ -19,6 +19,11 @@ INLINE vu32 i16_madd(vu32 sum, vu32 a, vu32 b) {
   return sum + (vu32)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 }
 
+#define MULTIPLIES_BYTES
+INLINE vu32 u7_madd(vu32 sum, vu32 a, vu32 b) {
+  return i16_madd(sum, (vu32)_mm256_maddubs_epi16((__m256i)a, (__m256i)b), (vu32)(1 + (vu16){0}));
+}
+
 INLINE vf32 f32_max(vf32 a, vf32 b) {
   return _mm256_max_ps(a, b);
 }
@@ -50,22 +55,22 @@ INLINE void i8_weave(vu32 *to, const void *first, const void *second) {
   to[1] = (vu32)_mm256_cvtepi8_epi16(_mm_unpackhi_epi8(a, b));
 }
 
-/* Only the last round crosses the halves of a vector. */
+/* The loads put each half of a row into the right half of a vector, so no shuffle crosses them. */
 #define TRANSPOSES
-INLINE void transpose_square(vf32 *rows) {
-  UNROLLED for (int round = 0; round < 2; round++) {
-    vf32 zipped[LANES];
-    UNROLLED for (int i = 0; i < LANES; i += 2) {
-      const int upper = i / 4 * 4 + i % 4 / 2;
-      zipped[i] = _mm256_unpacklo_ps(rows[upper], rows[upper + 2]);
-      zipped[i + 1] = _mm256_unpackhi_ps(rows[upper], rows[upper + 2]);
+INLINE void load_transposed(vf32 *columns, const char *first_row, int64_t next_row) {
+  UNROLLED for (int64_t half = 0; half < 2; half++) {
+    vf32 *four = columns + 4 * half;
+    UNROLLED for (int64_t i = 0; i < 4; i++) {
+      const char *upper = first_row + i * next_row + 16 * half, *lower = upper + 4 * next_row;
+      four[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps((const float *)upper)),
+                                     _mm_loadu_ps((const float *)lower), 1);
     }
-    UNROLLED for (int i = 0; i < LANES; i++) rows[i] = zipped[i];
-  }
-  UNROLLED for (int i = 0; i < LANES / 2; i++) {
-    const vf32 upper = rows[i], lower = rows[i + LANES / 2];
-    rows[i] = _mm256_permute2f128_ps(upper, lower, 0x20);
-    rows[i + LANES / 2] = _mm256_permute2f128_ps(upper, lower, 0x31);
+    UNROLLED for (int round = 0; round < 2; round++) {
+      const vf32 zipped[] = {
+          _mm256_unpacklo_ps(four[0], four[2]), _mm256_unpackhi_ps(four[0], four[2]),
+          _mm256_unpacklo_ps(four[1], four[3]), _mm256_unpackhi_ps(four[1], four[3])};
+      UNROLLED for (int i = 0; i < 4; i++) four[i] = zipped[i];
+    }
   }
 }
 

@@ -19,6 +19,11 @@ INLINE vu32 i16_madd(vu32 sum, vu32 a, vu32 b) {
   return sum + (vu32)_mm512_madd_epi16((__m512i)a, (__m512i)b);
 }
 
+#define MULTIPLIES_BYTES
+INLINE vu32 u7_madd(vu32 sum, vu32 a, vu32 b) {
+  return i16_madd(sum, (vu32)_mm512_maddubs_epi16((__m512i)a, (__m512i)b), (vu32)(1 + (vu16){0}));
+}
+
 INLINE vf32 f32_max(vf32 a, vf32 b) {
   return _mm512_max_ps(a, b);
 }

@@ -39,25 +39,4 @@ int tpk_threads_for(const tpk_call *call, int64_t tasks, double cycles);
 typedef void tpk_task_fn(const void *job, int64_t task, int thread);
 void tpk_parallel(int threads, int64_t tasks, tpk_task_fn *run, const void *job);
 
-static inline int64_t tpk_min(int64_t a, int64_t b) {
-  return a < b ? a : b;
-}
-
-static inline int64_t tpk_max(int64_t a, int64_t b) {
-  return a > b ? a : b;
-}
-
-static inline int64_t tpk_ceil_div(int64_t size, int64_t part) {
-  return (size + part - 1) / part;
-}
-
-static inline int64_t tpk_round_up(int64_t size, int64_t multiple) {
-  return tpk_ceil_div(size, multiple) * multiple;
-}
-
-/* The size of each of `parts` nearly equal parts, rounded up to a multiple. */
-static inline int64_t tpk_part_size(int64_t size, int64_t parts, int64_t multiple) {
-  return tpk_round_up(tpk_ceil_div(size, parts), multiple);
-}
-
 #endif

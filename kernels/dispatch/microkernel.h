@@ -2,11 +2,28 @@
 #ifndef TP_KERNELS_DISPATCH_MICROKERNEL_H
 #define TP_KERNELS_DISPATCH_MICROKERNEL_H
 
+#include "dispatch/sizes.h"
+
 #include <tileproof/kernels.h>
 
 enum { TPK_MAX_ROWS = 8, TPK_MAX_VECTORS = 4, TPK_MAX_VECTOR_BYTES = 64, TPK_LINE = 64 };
 enum { TPK_AHEAD_ROWS = 3 };
 enum { TPK_MAX_PANEL_BYTES = TPK_MAX_VECTORS * TPK_MAX_VECTOR_BYTES };
+
+/* Brings a block of memory towards the core a line at a time, while another one is multiplied. */
+typedef struct tpk_fetcher {
+  uintptr_t at, run_end;
+  int64_t lines_left, run_bytes, next_run;
+} tpk_fetcher;
+
+static inline void tpk_fetch_line(tpk_fetcher *f) {
+  if (f->lines_left == 0) return;
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside every object. */
+  __builtin_prefetch((const void *)f->at, 0, 2);
+  f->lines_left--, f->at += TPK_LINE;
+  if (f->at == f->run_end)
+    f->run_end += (uintptr_t)f->next_run, f->at = f->run_end - (uintptr_t)f->run_bytes;
+}
 
 /* One call of a microkernel. A group is k0 neighbouring steps of K, and every distance is in bytes:
  *
@@ -28,6 +45,7 @@ typedef struct tpk_tile_args {
   /* NULL, or TPK_AHEAD_ROWS rows of A to prefetch. It also promises that the operands are dense:
    * one block, in which A's groups follow each other, as do the vectors of B and those of C. */
   const char *ahead;
+  tpk_fetcher *fetcher; /* NULL, or what a whole dense tile fetches instead of `ahead`. */
   int64_t b_ahead; /* How far beyond each step of B to prefetch, except in a whole dense tile. */
 } tpk_tile_args;
 
@@ -37,9 +55,10 @@ typedef struct tpk_tile {
   int64_t vectors; /* The most that a call may have. */
 } tpk_tile;
 
-/* How many of `left` rows to give one call. Eight stay together, to be done as four and four. */
+/* How many of `left` rows to give one call. Seven or eight stay together, since one or two
+ * rows alone have too few sums to keep the multipliers busy. */
 static inline int64_t tpk_strip_rows(const tpk_tile *tile, int64_t left) {
-  return left == 8 || left < tile->rows ? left : tile->rows;
+  return left <= TPK_MAX_ROWS ? left : tile->rows;
 }
 
 enum {
@@ -74,13 +93,39 @@ typedef struct tpk_softmax_args {
   float to_base_2;
 } tpk_softmax_args;
 
-/* Packs signed bytes as panels of 16-bit pairs, padded with zeros, as tpk_pack_panels() would lay
- * them out. `row` and `column` are the distances along K and N. */
-typedef struct tpk_pairs {
-  char *to;
-  const char *from;
-  int64_t depth, columns, row, column, width;
-} tpk_pairs;
+/* The rows of a block of A or the columns of one of B, `next` apart, each of `depth` bytes that are
+ * `step` apart. */
+typedef struct tpk_byte_lines {
+  const char *first;
+  int64_t count, next, depth, step;
+} tpk_byte_lines;
+
+enum {
+  TPK_BYTE_BLOCK_DEPTH = 1024, /* The most that a block may have. */
+  /* In registers: eight sums, four vectors of B, two of A and two to work in. */
+  TPK_BYTE_STRIP_ROWS = 4,
+};
+
+/* The room that a column of B takes once it is packed. It also keeps panels from being a power of
+ * two apart. */
+static inline int64_t tpk_packed_column_bytes(int64_t depth, bool wide) {
+  return 4 + tpk_round_up(depth, 4) * (wide ? 2 : 1);
+}
+
+/* c (+)= a times the `columns` that are packed in `panels`. The rows of c are dense. */
+typedef struct tpk_byte_product {
+  tpk_byte_lines a;
+  const char *panels;
+  char *c;
+  int64_t columns, c_row;
+  bool is_signed, accumulate;
+} tpk_byte_product;
+
+typedef struct tpk_byte_loops {
+  /* Needs room for a whole number of panels, each of twice as many columns as there are lanes. */
+  void (*pack)(char *panels, const tpk_byte_lines *b);
+  void (*multiply)(const tpk_byte_product *product);
+} tpk_byte_loops;
 
 /* A product of a few rows with a large matrix. Every distance is in bytes:
  *
@@ -92,8 +137,15 @@ typedef struct tpk_narrow_args {
   const char *few, *many;
   char *out;
   int64_t few_count, many_count, depth, few_row, few_step, many_row, out_few, out_many;
-  int64_t ahead; /* How far beyond each part of `many` lies one that is needed soon. */
+  /* How far beyond each part of `many` lies one that is needed soon; or 0, to leave the fetching to
+   * the CPU, which is best for a few long rows. The order of the sums depends on which. */
+  int64_t ahead;
 } tpk_narrow_args;
+
+/* Whether `dots` reads `many` only once, and so gains nothing if it fits in a cache. */
+static inline bool tpk_dots_in_one_pass(int64_t few_count) {
+  return few_count <= 4;
+}
 
 typedef struct tpk_narrow_loops {
   void (*dots)(const tpk_narrow_args *args), (*add_rows)(const tpk_narrow_args *args);
@@ -111,11 +163,16 @@ typedef struct tpk_routines {
                     int64_t columns, bool stream);
   /* Weaves two 16-bit rows or four 8-bit rows into 32-bit groups. */
   void (*interleave)(char *to, const char *from, int64_t from_row, int64_t rows, int64_t columns);
-  void (*pack_pairs)(const tpk_pairs *pairs);
   tpk_convert_fn *f16_to_f32, *bf16_to_f32, *f32_to_f16, *f32_to_bf16, *i8_to_i16, *u8_to_i16;
   /* For i8, `few` is of dense i16, with a zero after each row, and `out` of i32. */
   tpk_narrow_loops f32, i8;
+  /* `u7` is only for an A whose bytes are all from 0 to 127. It and its test may be NULL. */
+  tpk_byte_loops wide, u7;
+  bool (*are_u7)(const char *bytes, int64_t count);
   void (*softmax_step)(const tpk_softmax_args *args);
+  /* The same for one query, whose scores fill `vectors`. Gives the factor for its sums. */
+  float (*softmax_row)(float *scores, int64_t vectors, float to_base_2, float *maximum,
+                       float *total);
   /* scores = scores * scale + mask, but -inf wherever the mask is. */
   void (*add_mask)(float *scores, const float *mask, float scale, int64_t rows, int64_t vectors,
                    int64_t row);

@@ -5,9 +5,13 @@
 #include <string.h>
 
 enum {
-  CACHED_BYTES = 16 << 10, /* Of what stays in L1: four of the few rows, or a block of the sums. */
-  DOTTED_BYTES = 96 << 10, /* Of the large matrix, which stays in L2 for the later rows. */
+  CACHED_BYTES = 16 << 10,  /* Of what stays in L1: four of the few rows, or a block of the sums. */
+  DOTTED_BYTES = 96 << 10,  /* Of the large matrix, which stays in L2 for the later rows. */
+  STREAMED_BYTES = 2 << 20, /* Of the same, if there are no later rows. */
   LEAST_ADDED_COLUMNS = 128,
+  MOST_ROWS = 32,
+  STREAMED_ROWS = 4, /* With more, the sums are too short for long streams of the large matrix. */
+  ROWS_AHEAD = 6,
 };
 
 typedef struct narrow_plan {
@@ -50,7 +54,7 @@ static void dot_block(const void *job, int64_t task, int thread) {
     const int64_t next_block = k + args.depth < whole.depth
                                    ? args.depth * many_step
                                    : args.many_count * args.many_row - k * many_step;
-    args.ahead = args.few_count >= 8 ? next_block : 6 * args.many_row;
+    args.ahead = tpk_dots_in_one_pass(args.few_count) ? 0 : next_block;
     plan->loops->dots(&args);
   }
 }
@@ -61,10 +65,10 @@ static void add_block(const void *job, int64_t task, int thread) {
   const tpk_narrow_args whole = block_of(plan, task);
   const size_t row_bytes = (size_t)whole.many_count * 4;
   /* Rows of sums that are a power of two apart would evict each other. */
-  _Alignas(TPK_LINE) char sums[CACHED_BYTES + TPK_MOST_NARROW_ROWS * TPK_LINE];
+  _Alignas(TPK_LINE) char sums[CACHED_BYTES + MOST_ROWS * TPK_LINE];
   tpk_narrow_args args = whole;
   args.out = sums, args.out_few = plan->block_columns * 4 + TPK_LINE;
-  args.ahead = (plan->many.type == TP_I8 ? 12 : 6) * args.many_row;
+  args.ahead = args.few_count <= STREAMED_ROWS ? 0 : ROWS_AHEAD * args.many_row;
   for (int64_t i = 0; i < args.few_count; i++) {
     char *row = sums + i * args.out_few;
     plan->product->accumulate ? memcpy(row, whole.out + i * whole.out_few, row_bytes)
@@ -82,7 +86,9 @@ static void choose_blocks(narrow_plan *plan) {
     const int64_t most = CACHED_BYTES / tpk_min(rows, 4) / plan->few.stride[2];
     plan->block_depth = tpk_part_size(depth, tpk_ceil_div(depth, most), TPK_LINE);
     const int64_t row_bytes = plan->block_depth * tpk_type_bytes(plan->many.type);
-    plan->block_columns = tpk_round_up(tpk_ceil_div(DOTTED_BYTES, row_bytes), 6);
+    plan->block_columns = tpk_round_up(
+        tpk_ceil_div(tpk_dots_in_one_pass(rows) ? STREAMED_BYTES : DOTTED_BYTES, row_bytes),
+        tpk_dots_in_one_pass(rows) ? 60 : 6);
   } else {
     const int64_t most = CACHED_BYTES / 4 / rows / TPK_LINE * TPK_LINE;
     plan->block_columns = tpk_part_size(n, tpk_ceil_div(n, most), TPK_LINE);
@@ -110,25 +116,41 @@ static tp_status copy_few(narrow_plan *plan) {
   return TP_OK;
 }
 
-static bool plan_narrow(const tpk_product *p, int64_t most_rows, narrow_plan *plan) {
-  *plan = (narrow_plan){p, p->lhs, p->rhs, p->out, .by_dots = tpk_is_contiguous(&p->rhs, 1)};
-  const int64_t lanes = p->call.routines[0]->lanes;
-  if (p->out.size[2] < p->out.size[1] && p->lhs.type == p->rhs.type) {
-    *plan = (narrow_plan){p, tpk_transposed(p->rhs), tpk_transposed(p->lhs), tpk_transposed(p->out),
-                          .by_dots = tpk_is_contiguous(&p->lhs, 2)};
-    most_rows = tpk_min(most_rows, lanes - 1);
-  }
-  const int64_t rows = plan->few.size[1], depth = plan->few.size[2], n = plan->out.size[2];
-  if ((plan->many.type != TP_F32 && plan->many.type != TP_I8) || rows > most_rows) return false;
-  /* A short dot product is mostly the sum across its lanes. */
-  if (plan->by_dots) return depth >= (rows <= 4 ? 2 * lanes : 32 * lanes);
-  return n >= LEAST_ADDED_COLUMNS && rows <= TPK_MOST_NARROW_ROWS &&
-         tpk_is_contiguous(&plan->many, 2) && tpk_is_contiguous(&plan->out, 2);
+/* Whether the few rows are the columns of B. */
+static bool is_flipped(const tpk_product *p) {
+  return p->out.size[2] < p->out.size[1] && p->lhs.type == p->rhs.type;
 }
 
-tp_status tpk_multiply_narrow(const tpk_product *product, int64_t most_rows, bool *out_is_done) {
-  narrow_plan plan;
-  if (!(*out_is_done = plan_narrow(product, most_rows, &plan))) return TP_OK;
+static bool is_by_dots(const tpk_product *p) {
+  return is_flipped(p) ? tpk_is_contiguous(&p->lhs, 2) : tpk_is_contiguous(&p->rhs, 1);
+}
+
+/* With more rows than these, packing the large matrix pays. */
+static int64_t most_rows(const tpk_product *p) {
+  if (p->rhs.type == TP_F32) return MOST_ROWS;
+  return is_by_dots(p) && !tpk_packed_kernel(&p->call, p->lhs.type, TP_I8) ? 8 : 4;
+}
+
+bool tpk_is_narrow(const tpk_product *p) {
+  if (p->rhs.type != TP_F32 && p->rhs.type != TP_I8) return false;
+  const bool flipped = is_flipped(p);
+  const int along = flipped ? 1 : 2;
+  const int64_t rows = p->out.size[3 - along], n = p->out.size[along], depth = p->lhs.size[2];
+  const int64_t lanes = p->call.routines[0]->lanes;
+  if (rows > most_rows(p) || (flipped && rows >= lanes)) return false;
+  /* A short dot product is mostly the sum across its lanes. */
+  if (is_by_dots(p)) return depth >= (rows <= 4 ? 2 : 32) * lanes;
+  return n >= LEAST_ADDED_COLUMNS && tpk_is_contiguous(flipped ? &p->lhs : &p->rhs, along) &&
+         tpk_is_contiguous(&p->out, along);
+}
+
+tp_status tpk_multiply_narrow(const tpk_product *product) {
+  narrow_plan plan = {product, product->lhs, product->rhs, product->out,
+                      .by_dots = is_by_dots(product)};
+  if (is_flipped(product)) {
+    plan.few = tpk_transposed(product->rhs), plan.many = tpk_transposed(product->lhs);
+    plan.out = tpk_transposed(product->out);
+  }
   const tpk_routines *routines = product->call.routines[0];
   plan.loops = plan.many.type == TP_F32 ? &routines->f32 : &routines->i8;
   TPK_TRY(copy_few(&plan));

@@ -34,8 +34,7 @@ typedef struct plain_plan {
 } plain_plan;
 
 static bool widens_to(tp_dtype from, tp_dtype to) {
-  return from == to || (to == TP_F32 && (from == TP_F16 || from == TP_BF16)) ||
-         (to == TP_I16 && (from == TP_I8 || from == TP_U8));
+  return from == to || (to == TP_F32 && (from == TP_F16 || from == TP_BF16));
 }
 
 /* A kernel that takes the types as they are does at least twice the work per lane. */
@@ -51,18 +50,13 @@ const tpk_microkernel *tpk_packed_kernel(const tpk_call *call, tp_dtype lhs, tp_
 
 static tpk_tensor block_of(const tpk_tensor *t, int64_t batch, int64_t row, int64_t rows,
                            int64_t column, int64_t columns) {
-  return tpk_matrix(t->data + batch * t->stride[0] + row * t->stride[1] + column * t->stride[2],
-                    t->type, rows, columns, t->stride[1], t->stride[2]);
+  return tpk_matrix(tpk_element(t, batch, row, column), t->type, rows, columns, t->stride[1],
+                    t->stride[2]);
 }
 
 static void pack_rhs(const plain_plan *plan, char *scratch, const tpk_tensor *block) {
   const tpk_call *call = &plan->product->call;
   const tp_dtype type = plan->kernel->info.rhs;
-  if (block->type == TP_I8 && type == TP_I16) {
-    call->routines[0]->pack_pairs(&(tpk_pairs){scratch, block->data, block->size[0], block->size[1],
-                                               block->stride[0], block->stride[1], plan->width});
-    return;
-  }
   char *packed = block->type == type ? scratch : scratch + plan->unwidened_at;
   tpk_pack_panels(call, packed, block, plan->width, plan->k0);
   if (packed == scratch) return;
@@ -88,15 +82,15 @@ static tpk_tensor copy_lhs(const plain_plan *plan, char *scratch, const tpk_tens
 /* The last columns do not fill a vector, so the kernel works on a copy of them. */
 static void run_ragged(const plain_plan *plan, const tpk_tile_args *args, int64_t columns) {
   _Alignas(TPK_LINE) char copy[TPK_MAX_ROWS][TPK_MAX_PANEL_BYTES];
-  const size_t bytes = (size_t)(columns * plan->sum_bytes);
+  const int64_t bytes = columns * plan->sum_bytes;
   tpk_tile_args ragged = *args;
   ragged.c = copy[0], ragged.c_row = sizeof copy[0];
   if (args->accumulate) {
     memset(copy, 0, sizeof copy);
-    for (int64_t i = 0; i < args->rows; i++) memcpy(copy[i], args->c + i * args->c_row, bytes);
+    tpk_copy_short_rows(copy[0], sizeof copy[0], args->c, args->c_row, args->rows, bytes);
   }
   plan->kernel->tile->run(&ragged);
-  for (int64_t i = 0; i < args->rows; i++) memcpy(args->c + i * args->c_row, copy[i], bytes);
+  tpk_copy_short_rows(args->c, args->c_row, copy[0], sizeof copy[0], args->rows, bytes);
 }
 
 static tpk_tile_args panel_args(const plain_plan *plan, int64_t depth) {
@@ -113,30 +107,20 @@ static tpk_tile_args panel_args(const plain_plan *plan, int64_t depth) {
   return args;
 }
 
-/* Brings a block of B towards the core a few lines at a time, while another is multiplied. */
-typedef struct fetcher {
-  const char *run;
-  int64_t at, run_bytes, next_run, left;
-} fetcher;
-
-static fetcher fetcher_of(const tpk_tensor *block) {
-  const int along = tpk_is_contiguous(block, 1);
-  const int64_t run_bytes = block->size[along] * tpk_type_bytes(block->type);
-  const int64_t lines = tpk_is_contiguous(block, along) ? tpk_ceil_div(run_bytes, TPK_LINE) : 0;
-  return (fetcher){block->data, 0, run_bytes, block->stride[!along], lines * block->size[!along]};
-}
-
-static void fetch_lines(fetcher *f, int64_t count) {
-  for (count = tpk_min(count, f->left), f->left -= count; count > 0; count--, f->at += TPK_LINE) {
-    if (f->at >= f->run_bytes) f->at = 0, f->run += f->next_run;
-    __builtin_prefetch(f->run + f->at, 0, 2);
-  }
+/* It has nothing to fetch if the matrix is strided both ways. */
+static tpk_fetcher fetcher_of(const tpk_tensor *matrix) {
+  const int along = tpk_is_contiguous(matrix, 1);
+  if (!tpk_is_contiguous(matrix, along)) return (tpk_fetcher){0};
+  const int64_t lines = tpk_ceil_div(matrix->size[along] * tpk_type_bytes(matrix->type), TPK_LINE);
+  const uintptr_t first = (uintptr_t)matrix->data;
+  return (tpk_fetcher){first, first + (uintptr_t)lines * TPK_LINE, lines * matrix->size[!along],
+                       lines * TPK_LINE, matrix->stride[!along]};
 }
 
 /* out (+)= lhs times the packed panels. */
 static void sweep_panels(const plain_plan *plan, const char *panels, const char *biases,
                          const tpk_tensor *lhs, const tpk_tensor *out, bool accumulate,
-                         fetcher *next) {
+                         tpk_fetcher *next) {
   const tpk_tile *tile = plan->kernel->tile;
   const int64_t rows = out->size[0], columns = out->size[1], lanes = plan->kernel->info.lanes;
   const int64_t whole_panels = columns / plan->width, rest = columns % plan->width;
@@ -153,10 +137,6 @@ static void sweep_panels(const plain_plan *plan, const char *panels, const char 
     args.a_block = args.a_step, args.a_step *= args.blocks;
     args.b_block = args.b_step, args.b_step *= args.blocks;
   }
-  const int64_t lines_per_call =
-      next->left
-          ? tpk_ceil_div(next->left, tpk_ceil_div(rows, tile->rows) * (whole_panels + (rest > 0)))
-          : 0;
   for (int64_t row = 0; row < rows; row += args.rows) {
     args.rows = tpk_strip_rows(tile, rows - row);
     args.a = lhs->data + row * args.a_row;
@@ -166,7 +146,7 @@ static void sweep_panels(const plain_plan *plan, const char *panels, const char 
       const bool fetch = next_row < tile->rows && row + args.rows + next_row < rows;
       if (args.blocks == 1)
         args.ahead = fetch ? args.a + (args.rows + next_row) * args.a_row : args.a;
-      if (lines_per_call) fetch_lines(next, lines_per_call);
+      args.fetcher = next->lines_left && !fetch ? next : NULL;
       args.b = panels + panel * panel_bytes;
       args.c = out->data + row * args.c_row + panel * plan->width * plan->sum_bytes;
       args.bias = biased ? biases + panel * TPK_MAX_PANEL_BYTES : NULL;
@@ -209,7 +189,7 @@ static tpk_tensor rhs_block(const plain_plan *plan, const region *at) {
 
 /* `lhs` is copied here unless it is one of the plan's copies already. */
 static void multiply_block(const plain_plan *plan, char *scratch, const region *at,
-                           const tpk_tensor *lhs, fetcher *next) {
+                           const tpk_tensor *lhs, tpk_fetcher *next) {
   const tpk_product *p = plan->product;
   const int64_t depth = lhs->size[1],
                 columns = tpk_min(plan->block_columns, at->end_column - at->column);
@@ -253,7 +233,7 @@ static void multiply_rectangle(const void *job, int64_t task, int thread) {
     region next = at;
     if ((next.column += plan->block_columns) >= at.end_column)
       next.column = first_column, next.k += plan->block_depth;
-    fetcher ahead = {0};
+    tpk_fetcher ahead = {0};
     if (next.k < depth && !p->panels) {
       const tpk_tensor block = rhs_block(plan, &next);
       ahead = fetcher_of(&block);

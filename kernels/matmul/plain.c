@@ -1,17 +1,22 @@
 /* The plain matmul: choosing a way to multiply. */
 #include "matmul/product.h"
 
-/* With more rows than these, packing B pays. The narrow loops have no use for byte dot products. */
-static int64_t most_narrow_rows(const tpk_product *p) {
-  if (p->rhs.type != TP_I8) return TPK_MOST_NARROW_ROWS;
-  return tpk_packed_kernel(&p->call, p->lhs.type, TP_I8)->info.rhs == TP_I8 ? 4 : 16;
+static tpk_product flipped(const tpk_product *p) {
+  return (tpk_product){p->call,
+                       tpk_transposed(p->rhs),
+                       tpk_transposed(p->lhs),
+                       tpk_transposed(p->out),
+                       p->accumulate,
+                       NULL};
 }
 
-/* Spares a small product the time that planning takes. */
-static bool may_be_narrow(const tpk_product *p) {
-  const int64_t m = p->out.size[1], n = p->out.size[2], least = tpk_min(m, n);
-  return least <= 4 ||
-         (least <= TPK_MOST_NARROW_ROWS && tpk_max(tpk_max(m, n), p->lhs.size[2]) > 64);
+/* A microkernel reads dense rows of A where they lie, so the dense columns of a large B can take
+ * their place. Then the smaller A is packed instead, but C has to be transposed. */
+static bool is_better_to_pack_lhs(const tpk_product *p) {
+  const int64_t m = p->out.size[1], n = p->out.size[2], k = p->lhs.size[2];
+  return p->rhs.type == TP_F32 && tpk_is_contiguous(&p->rhs, 1) &&
+         m >= 2 * p->call.routines[0]->lanes &&
+         (double)(n - m) * (double)k > 2 * (double)m * (double)n;
 }
 
 tp_status tpk_multiply_plain(const tpk_product *product) {
@@ -23,17 +28,19 @@ tp_status tpk_multiply_plain(const tpk_product *product) {
       out->size[1] > 1 && tpk_is_contiguous(out, 1) &&
       (out->size[2] == 1 ? !tpk_is_contiguous(&product->lhs, 2) : !tpk_is_contiguous(out, 2));
   if (flip && product->lhs.type == product->rhs.type && !product->panels) {
-    const tpk_product flipped = {
-        product->call,        tpk_transposed(product->rhs), tpk_transposed(product->lhs),
-        tpk_transposed(*out), product->accumulate,          NULL};
-    return tpk_multiply_plain(&flipped);
+    const tpk_product transposed = flipped(product);
+    return tpk_multiply_plain(&transposed);
   }
   if (!tpk_is_contiguous(out, 2)) return tpk_multiply_staged(product, tpk_multiply_plain);
   if (product->panels) return tpk_multiply_packed(product);
-  bool is_done = false;
-  if (may_be_narrow(product))
-    TPK_TRY(tpk_multiply_narrow(product, most_narrow_rows(product), &is_done));
-  return is_done || tpk_multiply_unpacked(product) ? TP_OK : tpk_multiply_packed(product);
+  if (is_better_to_pack_lhs(product)) {
+    const tpk_product transposed = flipped(product);
+    return tpk_multiply_staged(&transposed, tpk_multiply_packed);
+  }
+  if (tpk_is_narrow(product)) return tpk_multiply_narrow(product);
+  if (product->rhs.type == TP_I8 && !tpk_packed_kernel(&product->call, product->lhs.type, TP_I8))
+    return tpk_multiply_bytes(product);
+  return tpk_multiply_unpacked(product) ? TP_OK : tpk_multiply_packed(product);
 }
 
 tp_status tpk_multiply_checking_shapes(const tpk_product *p) {

@@ -4,6 +4,8 @@
 
 #include "tensor/tensor.h"
 
+#include <string.h>
+
 typedef struct tpk_product {
   tpk_call call;
   tpk_tensor lhs, rhs, out;
@@ -39,18 +41,35 @@ double tpk_product_cycles(const tpk_product *product, int64_t depth);
 /* lhs is batch x M x K, rhs is batch x K x N and out is batch x M x N. */
 tp_status tpk_multiply_plain(const tpk_product *product);
 tp_status tpk_multiply_checking_shapes(const tpk_product *product);
-/* The same where packing would not pay. Each says whether it did the work. */
+/* The ways to do that, for an output of the sum type whose rows are dense. */
+bool tpk_is_narrow(const tpk_product *product);
+tp_status tpk_multiply_narrow(const tpk_product *product);
+/* For bytes that have no packed kernel. */
+tp_status tpk_multiply_bytes(const tpk_product *product);
+/* Does the work only if packing would not pay, and says whether that was so. */
 bool tpk_multiply_unpacked(const tpk_product *product);
-enum { TPK_MOST_NARROW_ROWS = 32 };
-tp_status tpk_multiply_narrow(const tpk_product *product, int64_t most_rows, bool *out_is_done);
-/* The same by packing B, for an output of the sum type whose rows are dense. */
 tp_status tpk_multiply_packed(const tpk_product *product);
 
-/* The microkernel that runs on packed panels. It may take wider types. */
+/* The microkernel that runs on packed panels. It may take wider floats. NULL for bytes, unless the
+ * call may use a byte dot product. */
 const tpk_microkernel *tpk_packed_kernel(const tpk_call *call, tp_dtype lhs, tp_dtype rhs);
 /* For a matrix of the kernel's own type. *out_panels is for tpk_release(). */
 tp_status tpk_pack_whole_rhs(const tpk_call *call, const tpk_microkernel *kernel,
                              const tpk_tensor *rhs, char **out_panels);
+
+static inline char *tpk_element(const tpk_tensor *t, int64_t batch, int64_t row, int64_t column) {
+  return t->data + batch * t->stride[0] + row * t->stride[1] + column * t->stride[2];
+}
+
+/* For a few sums in each row, where a call of memcpy for each would take longer. */
+static inline void tpk_copy_short_rows(char *to, int64_t to_row, const char *from, int64_t from_row,
+                                       int64_t rows, int64_t bytes) {
+  int64_t at = 0;
+  for (; at + 16 <= bytes; at += 16)
+    for (int64_t i = 0; i < rows; i++) memcpy(to + i * to_row + at, from + i * from_row + at, 16);
+  for (; at < bytes; at += 4)
+    for (int64_t i = 0; i < rows; i++) memcpy(to + i * to_row + at, from + i * from_row + at, 4);
+}
 
 /* Swaps the last two of three dimensions. */
 static inline tpk_tensor tpk_transposed(tpk_tensor t) {

@@ -4,7 +4,6 @@
 #include "matmul/product.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
   FEW_ROWS = 16,
@@ -25,7 +24,7 @@ typedef struct sweep_plan {
 static void sweep_ragged(const sweep_plan *plan, const tpk_tile_args *whole, int64_t columns) {
   const int64_t sum_bytes = tpk_type_bytes(plan->product->out.type);
   const int64_t back = plan->kernel->info.lanes - columns;
-  const size_t bytes = (size_t)(columns * sum_bytes);
+  const int64_t bytes = columns * sum_bytes;
   char copy[FEW_ROWS][TPK_MAX_VECTOR_BYTES] = {{0}};
   tpk_tile_args args = *whole;
   args.b -= back * tpk_type_bytes(plan->product->rhs.type);
@@ -33,11 +32,10 @@ static void sweep_ragged(const sweep_plan *plan, const tpk_tile_args *whole, int
   for (int64_t row = 0; row < whole->rows; row += FEW_ROWS) {
     char *c = whole->c + row * whole->c_row;
     args.a = whole->a + row * args.a_row, args.rows = tpk_min(FEW_ROWS, whole->rows - row);
-    for (int64_t i = 0; args.accumulate && i < args.rows; i++)
-      memcpy(copy[i] + back * sum_bytes, c + i * whole->c_row, bytes);
+    char *kept = copy[0] + back * sum_bytes;
+    if (args.accumulate) tpk_copy_short_rows(kept, args.c_row, c, whole->c_row, args.rows, bytes);
     plan->kernel->tile->run(&args);
-    for (int64_t i = 0; i < args.rows; i++)
-      memcpy(c + i * whole->c_row, copy[i] + back * sum_bytes, bytes);
+    tpk_copy_short_rows(c, whole->c_row, kept, args.c_row, args.rows, bytes);
   }
 }
 

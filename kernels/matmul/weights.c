@@ -14,7 +14,7 @@ struct tp_weights {
 static tp_status fill(tp_weights *weights, const tpk_call *call, const tpk_tensor *rhs) {
   const tpk_microkernel *kernel = tpk_packed_kernel(call, weights->lhs_type, rhs->type);
   const int64_t k = rhs->size[1], n = rhs->size[2], bytes = tpk_type_bytes(rhs->type);
-  if (kernel->info.rhs == rhs->type && k > 0 && n > 0) {
+  if (kernel && kernel->info.rhs == rhs->type && k > 0 && n > 0) {
     TPK_TRY(tpk_pack_whole_rhs(call, kernel, rhs, &weights->memory));
     weights->panels = weights->memory;
     weights->matrix = (tpk_tensor){NULL, rhs->type, 3, {1, k, n}, {0}};

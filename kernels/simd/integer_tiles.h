@@ -1,19 +1,9 @@
 /* The integer microkernels of an instruction set that has no byte dot product. Bytes are widened
  * first, because the instructions that multiply them in pairs saturate. */
+#include "simd/bytes.h"
+
 #define PAIR_MADD i16_madd
 #include "simd/pair_tiles.h"
-
-typedef struct i16_pair {
-  vu32 even, odd;
-} i16_pair;
-
-INLINE i16_pair i8_split(vu32 bytes) {
-  return (i16_pair){(vu32)((vi16)((vu16)bytes << 8) >> 8), (vu32)((vi16)bytes >> 8)};
-}
-
-INLINE i16_pair u8_split(vu32 bytes) {
-  return (i16_pair){bytes & 0x00FF00FFU, (vu32)((vu16)bytes >> 8)};
-}
 
 INLINE vu32 i16_pair_madd(vu32 sum, i16_pair a, i16_pair b) {
   return i16_madd(i16_madd(sum, a.even, b.even), a.odd, b.odd);

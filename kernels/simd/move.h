@@ -40,7 +40,8 @@ static void copy_runs(const tpk_runs *runs) {
 
 #ifndef TRANSPOSES
 /* Zipping the upper rows with the lower ones, log2(LANES) times over, transposes them. */
-INLINE void transpose_square(vf32 *rows) {
+INLINE void load_transposed(vf32 *rows, const char *first_row, int64_t next_row) {
+  UNROLLED for (int i = 0; i < LANES; i++) rows[i] = f32_load(first_row + i * next_row);
   UNROLLED for (int round = 0; round < __builtin_ctz(LANES); round++) {
     vf32 zipped[LANES];
     UNROLLED for (int64_t i = 0; i < LANES / 2; i++) {
@@ -61,9 +62,7 @@ static void transpose(char *to, int64_t to_row, const char *from, int64_t from_r
       const int64_t i = next_i < rows - LANES ? next_i : rows - LANES;
       const int64_t j = next_j < columns - LANES ? next_j : columns - LANES;
       vf32 square[LANES];
-      UNROLLED for (int k = 0; k < LANES; k++) square[k] =
-          f32_load(from + (i + k) * from_row + j * 4);
-      transpose_square(square);
+      load_transposed(square, from + i * from_row + j * 4, from_row);
       char *corner = to + j * to_row + i * 4;
       if (stream) {
         UNROLLED for (int k = 0; k < LANES; k++) stream_vector(corner + k * to_row, square[k]);

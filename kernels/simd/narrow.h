@@ -1,8 +1,10 @@
 /* Defines the two loops of a narrow product (see tpk_narrow_args) each time it is included. Both
- * read the large operand once, where it lies, and fetch ahead while they compute. Its parameters:
+ * read the large operand once, where it lies. The rows that they read side by side are far apart,
+ * so that each is part of a long stream: a few of those get the most out of memory. Its parameters:
  *
  *   NARROW_NAME                  the prefix of the functions
  *   NARROW_SUM, NARROW_SCALAR    the vector type of the sums, and that of one lane
+ *   NARROW_ADD_LANES(sums)
  *   NARROW_FEW, NARROW_MANY      the element types of the two operands
  *   NARROW_LOAD(address)         as many of `many` as fill a vector of `few`
  *   NARROW_WEAVE(to, row, next)  two vectors of groups, from one row of `many` or from two
@@ -11,7 +13,7 @@
  *   NARROW_STEPS                 the groups of `many` that stay in registers */
 #ifndef TP_KERNELS_SIMD_NARROW_H
 #define TP_KERNELS_SIMD_NARROW_H
-enum { MOST_DOT_ROWS = 6 };
+enum { STREAMS = 5 };
 #endif
 
 #define NARROW(suffix) JOIN(NARROW_NAME, suffix)
@@ -25,23 +27,15 @@ INLINE NARROW_SCALAR NARROW(_product)(const char *few, const char *many) {
   return (NARROW_SCALAR)(a * b);
 }
 
-INLINE NARROW_SCALAR NARROW(_add_lanes)(NARROW_SUM v) {
-  typedef NARROW_SCALAR part __attribute__((vector_size(16)));
-  const union {
-    NARROW_SUM whole;
-    part parts[VECTOR_BYTES / 16];
-  } lanes = {v};
-  part sum = lanes.parts[0];
-  UNROLLED for (int i = 1; i < VECTOR_BYTES / 16; i++) sum += lanes.parts[i];
-  sum += (part){sum[2], sum[3], sum[2], sum[3]};
-  return (sum + (part){sum[1], sum[1], sum[3], sum[3]})[0];
-}
-
-SPECIALIZED void NARROW(_dot_step)(NARROW_SUM sums[][MOST_DOT_ROWS], const char *few,
-                                   int64_t few_row, int few_count, const char *many,
-                                   int64_t many_row, int many_count) {
-  NARROW_SUM b[MOST_DOT_ROWS];
-  UNROLLED for (int j = 0; j < many_count; j++) b[j] = NARROW_LOAD(many + j * many_row);
+SPECIALIZED void NARROW(_dot_step)(NARROW_SUM sums[][STREAMS], const char *few, int64_t few_row,
+                                   int few_count, const char *many, int64_t many_row,
+                                   int many_count) {
+  NARROW_SUM b[STREAMS];
+  UNROLLED for (int j = 0; j < many_count; j++) {
+    NARROW_SUM loaded = NARROW_LOAD(many + j * many_row);
+    LOAD_ONCE(loaded);
+    b[j] = loaded;
+  }
   UNROLLED for (int i = 0; i < few_count; i++) {
     const NARROW_SUM a = (NARROW_SUM)u32_load(few + i * few_row);
     UNROLLED for (int j = 0; j < many_count; j++) {
@@ -53,22 +47,22 @@ SPECIALIZED void NARROW(_dot_step)(NARROW_SUM sums[][MOST_DOT_ROWS], const char 
 }
 
 SPECIALIZED void NARROW(_dot_block)(const tpk_narrow_args *t, int64_t first_few, int few_count,
-                                    int64_t first_many, int many_count) {
+                                    int64_t first_many, int many_count, int64_t apart) {
   enum { STEP = LANES * GROUP, STEP_BYTES = STEP * MANY_BYTES };
-  const int64_t few_row = t->few_row, many_row = t->many_row;
-  const char *few = t->few + first_few * few_row, *many = t->many + first_many * many_row;
+  const int64_t few_row = t->few_row, many_row = apart * t->many_row;
+  const char *few = t->few + first_few * few_row, *many = t->many + first_many * t->many_row;
   const char *const end = many + t->depth / STEP * STEP_BYTES;
   /* The strips of `few` share the fetching, so that memory is busy under all of them. */
   const int64_t strips = t->few_count / 4;
-  int64_t ahead[MOST_DOT_ROWS];
+  int64_t ahead[STREAMS];
   UNROLLED for (int j = 0; j < many_count; j++) ahead[j] =
       (j < strips ? j : 0) == first_few / 4 && first_few % 4 == 0 ? t->ahead : 0;
-  NARROW_SUM sums[4][MOST_DOT_ROWS];
+  NARROW_SUM sums[4][STREAMS];
   UNROLLED for (int i = 0; i < few_count; i++) {
     UNROLLED for (int j = 0; j < many_count; j++) sums[i][j] = (NARROW_SUM){0};
   }
   do {
-    if ((uintptr_t)many % TPK_LINE < STEP_BYTES) {
+    if (few_count == 4 && (uintptr_t)many % TPK_LINE < STEP_BYTES) {
       UNROLLED for (int j = 0; j < many_count; j++) prefetch_past(many + j * many_row, ahead[j]);
     }
     NARROW(_dot_step)(sums, few, few_row, few_count, many, many_row, many_count);
@@ -77,21 +71,27 @@ SPECIALIZED void NARROW(_dot_block)(const tpk_narrow_args *t, int64_t first_few,
   char *out = t->out + first_few * t->out_few + first_many * t->out_many;
   UNROLLED for (int i = 0; i < few_count; i++) {
     UNROLLED for (int j = 0; j < many_count; j++) *
-        (NARROW_SCALAR *)(out + i * t->out_few + j * t->out_many) += NARROW(_add_lanes)(sums[i][j]);
+        (NARROW_SCALAR *)(out + i * t->out_few + j * apart * t->out_many) +=
+        NARROW_ADD_LANES(sums[i][j]);
   }
 }
 
 SPECIALIZED void NARROW(_dot_strip)(const tpk_narrow_args *t, int64_t first, int count, int rows) {
-  int64_t j = 0;
-  for (; j + rows <= t->many_count; j += rows) NARROW(_dot_block)(t, first, count, j, rows);
-  for (; j < t->many_count; j++) NARROW(_dot_block)(t, first, count, j, 1);
+  const int64_t apart = t->many_count / rows;
+  for (int64_t j = 0; j < apart; j++) NARROW(_dot_block)(t, first, count, j, rows, apart);
+  for (int64_t j = apart * rows; j < t->many_count; j++)
+    NARROW(_dot_block)(t, first, count, j, 1, 0);
 }
 
 static void NARROW(_dots)(const tpk_narrow_args *t) {
   int64_t i = t->depth < LANES * GROUP ? t->few_count : 0;
   for (; i + 4 <= t->few_count; i += 4) NARROW(_dot_strip)(t, i, 4, NARROW_DOT_ROWS);
-  for (; i + 2 <= t->few_count; i += 2) NARROW(_dot_strip)(t, i, 2, NARROW_DOT_ROWS);
-  if (i < t->few_count) NARROW(_dot_strip)(t, i, 1, MOST_DOT_ROWS);
+  switch (t->few_count - i) {
+  case 3: NARROW(_dot_strip)(t, i, 3, NARROW_DOT_ROWS); break;
+  case 2: NARROW(_dot_strip)(t, i, 2, 4); break;
+  case 1: NARROW(_dot_strip)(t, i, 1, STREAMS); break;
+  default: break;
+  }
 
   const int64_t done = t->depth - t->depth % (LANES * GROUP);
   for (i = 0; done < t->depth && i < t->few_count; i++)
@@ -104,26 +104,30 @@ static void NARROW(_dots)(const tpk_narrow_args *t) {
     }
 }
 
-/* Adds `steps` groups of rows, from row `first` on, to all whole pairs of vectors. */
-SPECIALIZED void NARROW(_add_groups)(const tpk_narrow_args *t, int64_t first, int steps) {
+/* Adds `steps` groups of rows, `apart` rows apart from row `first` on, to all whole pairs of
+ * vectors. */
+SPECIALIZED void NARROW(_add_groups)(const tpk_narrow_args *t, int64_t few_count, int64_t first,
+                                     int steps, int64_t apart) {
   const int64_t many_row = t->many_row, few_row = t->few_row, out_few = t->out_few;
-  const int64_t few_step = GROUP * t->few_step, columns = t->many_count, ahead = t->ahead;
+  const int64_t few_step = apart * t->few_step, ahead = t->ahead;
+  const int64_t columns = t->many_count - t->many_count % (INT64_C(2) * LANES);
   /* A last row without a partner meets the zero that follows each row of `few`. */
   const int64_t partner = steps == 1 && first + GROUP > t->depth ? 0 : many_row;
   const char *const first_few = t->few + first * t->few_step;
-  const char *many = t->many + first * many_row;
-  const char *const out_end = t->out + t->few_count * out_few;
-  for (int64_t column = 0; column + INT64_C(2) * LANES <= columns; column += INT64_C(2) * LANES) {
+  const char *const many = t->many + first * many_row;
+  char *const out = t->out;
+  for (int64_t column = 0; column < columns; column += INT64_C(2) * LANES) {
     NARROW_SUM b[NARROW_STEPS][2];
-    const char *row = many + column * MANY_BYTES;
-    if (column * MANY_BYTES % TPK_LINE == 0) {
-      UNROLLED for (int k = 0; k < steps * GROUP; k++) prefetch_past(row + k * partner, ahead);
+    UNROLLED for (int k = 0; k < steps; k++) {
+      const char *row = many + k * apart * many_row + column * MANY_BYTES;
+      if (steps == NARROW_STEPS && ahead && column * MANY_BYTES % TPK_LINE == 0) {
+        UNROLLED for (int i = 0; i < GROUP; i++) prefetch_past(row + i * partner, ahead);
+      }
+      NARROW_WEAVE(b[k], row, partner);
     }
-    UNROLLED for (int k = 0; k < steps; k++)
-        NARROW_WEAVE(b[k], row + k * GROUP * many_row, partner);
     const char *few = first_few;
-    for (char *out = t->out; out != out_end; out += out_few, few += few_row) {
-      char *sums = out + column * 4;
+    char *sums = out + column * 4;
+    for (int64_t left = few_count; left > 0; left--, sums += out_few, few += few_row) {
       NARROW_SUM low = (NARROW_SUM)u32_load(sums), high = (NARROW_SUM)u32_load(sums + VECTOR_BYTES);
       UNROLLED for (int k = 0; k < steps; k++) {
         const NARROW_SUM a = (NARROW_SUM)u32_broadcast(few + k * few_step);
@@ -135,11 +139,19 @@ SPECIALIZED void NARROW(_add_groups)(const tpk_narrow_args *t, int64_t first, in
   }
 }
 
+/* Gives how many rows it has added. */
+SPECIALIZED int64_t NARROW(_add_passes)(const tpk_narrow_args *t, int64_t few_count, int steps) {
+  const int64_t passes = t->depth / (steps * GROUP);
+  const int64_t apart = t->ahead ? GROUP : passes * GROUP, next = t->ahead ? steps * GROUP : GROUP;
+  for (int64_t i = 0; i < passes; i++) NARROW(_add_groups)(t, few_count, i * next, steps, apart);
+  return passes * steps * GROUP;
+}
+
 static void NARROW(_add_rows)(const tpk_narrow_args *t) {
-  int64_t k = 0;
-  for (; k + NARROW_STEPS * GROUP <= t->depth; k += NARROW_STEPS * GROUP)
-    NARROW(_add_groups)(t, k, NARROW_STEPS);
-  for (; k < t->depth; k += GROUP) NARROW(_add_groups)(t, k, 1);
+  /* More rows at once save loads and stores of the sums, but slow the reading down. */
+  int64_t k = t->few_count == 1 ? NARROW(_add_passes)(t, 1, STREAMS / GROUP)
+                                : NARROW(_add_passes)(t, t->few_count, NARROW_STEPS);
+  for (; k < t->depth; k += GROUP) NARROW(_add_groups)(t, t->few_count, k, 1, 0);
 
   const int64_t done = t->many_count - t->many_count % (INT64_C(2) * LANES);
   for (k = 0; done < t->many_count && k < t->depth; k++)
@@ -155,6 +167,7 @@ static void NARROW(_add_rows)(const tpk_narrow_args *t) {
 #undef NARROW_NAME
 #undef NARROW_SUM
 #undef NARROW_SCALAR
+#undef NARROW_ADD_LANES
 #undef NARROW_FEW
 #undef NARROW_MANY
 #undef NARROW_LOAD

@@ -1,5 +1,5 @@
-/* The online softmax. Queries lie along the lanes, so it never has to combine the lanes of a
- * vector. */
+/* The online softmax. Many queries lie along the lanes, which then need no combining. For a few,
+ * the keys do. */
 #include <math.h>
 
 /* 2^x for x <= 0, within two last places. It is exactly 1 at 0, and exactly 0 below -126.5. */
@@ -57,6 +57,24 @@ static void softmax_step(const tpk_softmax_args *args) {
     softmax_columns(args, 0, PANEL_VECTORS);
   else
     for (int64_t j = 0; j < args->vectors; j++) softmax_columns(args, j * LANES, 1);
+}
+
+static float softmax_row(float *scores, int64_t vectors, float to_base_2, float *maximum,
+                         float *total) {
+  vf32 maxima = f32_splat(*maximum), totals = {0};
+  for (int64_t j = 0; j < vectors; j++) maxima = f32_max(f32_load(scores + j * LANES), maxima);
+  const float before = *maximum;
+  float highest = before;
+  for (int lane = 0; lane < LANES; lane++)
+    highest = maxima[lane] > highest ? maxima[lane] : highest;
+  for (int64_t j = 0; j < vectors; j++) {
+    const vf32 weights = exp2_nonpositive((f32_load(scores + j * LANES) - highest) * to_base_2);
+    f32_store(scores + j * LANES, weights);
+    totals += weights;
+  }
+  const float rescale = exp2_nonpositive(f32_splat((before - highest) * to_base_2))[0];
+  *maximum = highest, *total = *total * rescale + f32_add_lanes(totals);
+  return rescale;
 }
 
 static void add_mask(float *scores, const float *mask, float scale, int64_t rows, int64_t vectors,

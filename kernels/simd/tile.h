@@ -59,7 +59,7 @@ SPECIALIZED void TILE_FUNCTION(_store)(TILE_SUM sums[][PANEL_VECTORS], const tpk
 
 #ifdef TILE_PEAK
 /* Constant distances cost no registers and no additions. */
-INLINE void TILE_FUNCTION(_dense)(const tpk_tile_args *t) {
+INLINE void TILE_FUNCTION(_dense)(const tpk_tile_args *t, tpk_fetcher *fetcher) {
   TILE_SUM sums[TILE_ROWS][PANEL_VECTORS];
   enum { GROUP = sizeof sums[0][0][0], PANEL = PANEL_VECTORS * VECTOR_BYTES };
   /* C comes to L2 at the start, and to L1 just before the last steps, or B would evict it. */
@@ -72,8 +72,12 @@ INLINE void TILE_FUNCTION(_dense)(const tpk_tile_args *t) {
   TILE_FUNCTION(_clear)(sums, TILE_ROWS, PANEL_VECTORS);
   prefetch_rows(t->c, t->c_row, TILE_ROWS, PANEL, false);
   for (; b != unrolled_end; ahead += UNROLLED_GROUPS) {
-    UNROLLED for (int i = 0; i < TPK_AHEAD_ROWS; i++)
-        __builtin_prefetch(ahead + i * a_row, 0, TO_L2);
+    if (fetcher) {
+      tpk_fetch_line(fetcher);
+    } else {
+      UNROLLED for (int i = 0; i < TPK_AHEAD_ROWS; i++)
+          __builtin_prefetch(ahead + i * a_row, 0, TO_L2);
+    }
     UNROLLED for (int k = 0; k < UNROLL; k++, a += GROUP, b += PANEL) {
 #ifdef PREFETCH_BYTES
       UNROLLED for (int line = 0; line < PANEL; line += TPK_LINE)
@@ -110,10 +114,16 @@ SPECIALIZED void TILE_FUNCTION(_block)(const tpk_tile_args *t, int64_t row, int 
 
 SPECIALIZED void TILE_FUNCTION(_rows)(const tpk_tile_args *t, int vector, int vectors) {
   int64_t row = 0;
-  /* Eight rows are better done as four and four than as six and two. */
-  for (; TILE_ROWS > 4 && t->rows - row >= TILE_ROWS && t->rows - row != 8; row += TILE_ROWS)
+  /* Seven or eight rows are better done with four first than with six. */
+  for (; TILE_ROWS > 4 && (t->rows - row == TILE_ROWS || t->rows - row > 8); row += TILE_ROWS)
     TILE_FUNCTION(_block)(t, row, TILE_ROWS, vector, vectors);
+#ifdef TILE_PEAK
+  if (t->rows - row == 5) TILE_FUNCTION(_block)(t, row, 5, vector, vectors), row += 5;
+#endif
   for (; t->rows - row >= 4; row += 4) TILE_FUNCTION(_block)(t, row, 4, vector, vectors);
+#ifdef TILE_PEAK
+  if (t->rows - row == 3) TILE_FUNCTION(_block)(t, row, 3, vector, vectors), row += 3;
+#endif
   for (; t->rows - row >= 2; row += 2) TILE_FUNCTION(_block)(t, row, 2, vector, vectors);
   if (row < t->rows) TILE_FUNCTION(_block)(t, row, 1, vector, vectors);
 }
@@ -129,8 +139,15 @@ static __attribute__((noinline)) void TILE_FUNCTION(_any)(const tpk_tile_args *t
 
 static void TILE_FUNCTION(_run)(const tpk_tile_args *t) {
 #ifdef TILE_PEAK
-  if (t->ahead && t->rows == TILE_ROWS && t->vectors == PANEL_VECTORS) {
-    TILE_FUNCTION(_dense)(t);
+  const bool is_dense = t->ahead && t->rows == TILE_ROWS && t->vectors == PANEL_VECTORS;
+  if (is_dense && t->fetcher) {
+    tpk_fetcher in_registers = *t->fetcher;
+    TILE_FUNCTION(_dense)(t, &in_registers);
+    *t->fetcher = in_registers;
+    return;
+  }
+  if (is_dense) {
+    TILE_FUNCTION(_dense)(t, NULL);
     return;
   }
 #endif

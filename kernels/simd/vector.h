@@ -8,7 +8,11 @@
  *   zip_low, zip_high     the lanes of two half vectors in turn
  *   stream16              a store of 16 aligned bytes that may go around the caches
  *
- * It may also define WEAVES_BYTES and TRANSPOSES, with faster forms of what those guard. */
+ * It may also define WEAVES_BYTES and TRANSPOSES, with faster forms of what those guard, and
+ * MULTIPLIES_BYTES, with:
+ *
+ *   u7_madd               sum + the four products of each lane, of bytes up to 127 by signed ones
+ *   weave16               16 bytes of each of four rows, stored column by column */
 #ifndef TP_KERNELS_SIMD_VECTOR_H
 #define TP_KERNELS_SIMD_VECTOR_H
 
@@ -35,8 +39,12 @@
  * additions, lets sums wander into their factors' registers, and ends up spilling them. */
 #if defined(TPK_EMULATED) || defined(TPK_INSTRUMENTED) || VECTOR_BYTES == 16
 #define KEEP_IN_REGISTERS(sum, a, b) (void)0
+#define LOAD_ONCE(vector) (void)0
 #else
+#define PLACES_REGISTERS
 #define KEEP_IN_REGISTERS(sum, a, b) __asm__ volatile("" : "+v"(sum) : "v"(a), "v"(b))
+/* Keeps gcc from loading a vector again for each use. */
+#define LOAD_ONCE(vector) __asm__("" : "+v"(vector))
 #endif
 
 #define JOIN_EXPANDED(a, b) a##b
@@ -103,6 +111,21 @@ INLINE vu16 u16_broadcast(const void *from) {
   memcpy(&value, from, sizeof value);
   return value + (vu16){0};
 }
+
+#define DEFINE_ADD_LANES(name, vector, scalar)                                                     \
+  INLINE scalar name(vector v) {                                                                   \
+    typedef scalar part __attribute__((vector_size(16)));                                          \
+    const union {                                                                                  \
+      vector whole;                                                                                \
+      part parts[VECTOR_BYTES / 16];                                                               \
+    } lanes = {v};                                                                                 \
+    part sum = lanes.parts[0];                                                                     \
+    UNROLLED for (int i = 1; i < VECTOR_BYTES / 16; i++) sum += lanes.parts[i];                    \
+    sum += (part){sum[2], sum[3], sum[2], sum[3]};                                                 \
+    return (sum + (part){sum[1], sum[1], sum[3], sum[3]})[0];                                      \
+  }
+DEFINE_ADD_LANES(f32_add_lanes, vf32, float)
+DEFINE_ADD_LANES(u32_add_lanes, vu32, uint32_t)
 
 INLINE void prefetch_rows(const char *first, int64_t stride, int rows, int bytes, bool to_l1) {
   /* Hides the address, or gcc keeps that of every line, in spilled registers, for later stores. */

@@ -12,6 +12,7 @@
 #include <simde/x86/avx512/dpwssd.h>
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/madd.h>
+#include <simde/x86/avx512/maddubs.h>
 #include <simde/x86/avx512/max.h>
 #include <simde/x86/avx512/permutex2var.h>
 #include <simde/x86/f16c.h>
@@ -41,6 +42,19 @@
 
 static inline void stream16(char *to, const char *from) {
   _mm_stream_si128((__m128i *)to, _mm_loadu_si128((const __m128i *)from));
+}
+
+static inline void weave16(char *to, const char *first_row, int64_t next_row) {
+  __m128i pairs[2][2];
+  for (int64_t i = 0; i < 2; i++) {
+    const __m128i upper = _mm_loadu_si128((const __m128i *)(first_row + 2 * i * next_row));
+    const __m128i lower = _mm_loadu_si128((const __m128i *)(first_row + (2 * i + 1) * next_row));
+    pairs[i][0] = _mm_unpacklo_epi8(upper, lower), pairs[i][1] = _mm_unpackhi_epi8(upper, lower);
+  }
+  for (int64_t j = 0; j < 2; j++) {
+    _mm_storeu_si128((__m128i *)(to + 32 * j), _mm_unpacklo_epi16(pairs[0][j], pairs[1][j]));
+    _mm_storeu_si128((__m128i *)(to + 32 * j + 16), _mm_unpackhi_epi16(pairs[0][j], pairs[1][j]));
+  }
 }
 
 #endif

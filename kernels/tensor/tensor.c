@@ -1,6 +1,7 @@
 #include "tensor/tensor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Beyond any address space, yet far enough from overflow to be rounded up and scaled. */
 #define SIZE_LIMIT (INT64_C(1) << 56)
@@ -22,22 +23,6 @@ tp_strided tp_strided_matrix(const void *data, tp_dtype type, int64_t rows, int6
   return (tp_strided){(void *)data, type, 2, {rows, columns}, {row_stride, column_stride}};
 }
 
-int64_t tpk_type_bytes(tp_dtype type) {
-  if (type == TP_F64 || type == TP_INDEX) return 8;
-  if (type == TP_F32) return 4;
-  if (type == TP_F16 || type == TP_BF16) return 2;
-  if (type >= TP_F8E5M2 && type <= TP_F8E3M4) return 1;
-  const tp_dtype bits = type - (type > TP_UINT(0) ? TP_UINT(0) : TP_INT(0));
-  if (bits < 1 || bits > 64) return 0;
-  return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
-}
-
-int64_t tpk_count(const tpk_tensor *tensor) {
-  int64_t count = 1;
-  for (int dim = 0; dim < tensor->rank; dim++) count *= tensor->size[dim];
-  return count;
-}
-
 static bool multiply_within_limit(int64_t a, int64_t b, int64_t *out_product) {
   return !__builtin_mul_overflow(a, b, out_product) &&
          *out_product<SIZE_LIMIT && * out_product> - SIZE_LIMIT;
@@ -50,7 +35,9 @@ tp_status tpk_check_input(const tpk_call *call, const tp_strided *view, tpk_tens
   const int64_t bytes = tpk_type_bytes(view->type);
   if (!bytes) return tpk_fail(call, TP_INVALID_INPUT, "no such element type");
 
-  *out_tensor = (tpk_tensor){.data = view->data, .type = view->type, .rank = (int)view->rank};
+  out_tensor->data = view->data, out_tensor->type = view->type, out_tensor->rank = (int)view->rank;
+  memset(out_tensor->size, 0, sizeof out_tensor->size);
+  memset(out_tensor->stride, 0, sizeof out_tensor->stride);
   int64_t count = 1;
   for (int dim = 0; dim < out_tensor->rank; dim++) {
     const int64_t size = out_tensor->size[dim] = view->shape[dim];
@@ -93,20 +80,22 @@ tp_status tpk_check_output(const tpk_call *call, const tp_strided *view, tpk_ten
   return TP_OK;
 }
 
-/* The addresses [first, end), and whether the elements fill them. */
+/* The addresses [first, end). */
 typedef struct extent {
   uintptr_t first, end;
-  bool filled;
 } extent;
 
 static extent extent_of(const tpk_tensor *tensor) {
-  const int64_t bytes = tpk_type_bytes(tensor->type);
-  int64_t low = 0, high = bytes;
+  int64_t low = 0, high = tpk_type_bytes(tensor->type);
   for (int dim = 0; dim < tensor->rank; dim++)
     *(tensor->stride[dim] < 0 ? &low : &high) += tensor->stride[dim] * (tensor->size[dim] - 1);
   const uintptr_t base = (uintptr_t)tensor->data;
-  return (extent){base + (uintptr_t)low, base + (uintptr_t)high,
-                  high - low == tpk_count(tensor) * bytes && has_nested_strides(tensor)};
+  return (extent){base + (uintptr_t)low, base + (uintptr_t)high};
+}
+
+static bool fills(const tpk_tensor *tensor, extent e) {
+  return (int64_t)(e.end - e.first) == tpk_count(tensor) * tpk_type_bytes(tensor->type) &&
+         has_nested_strides(tensor);
 }
 
 tp_status tpk_check_apart(const tpk_call *call, const tpk_tensor *input, const tpk_tensor *output) {
@@ -114,13 +103,9 @@ tp_status tpk_check_apart(const tpk_call *call, const tpk_tensor *input, const t
   /* Views with gaps may interleave without touching, as two blocks of one matrix do. */
   const extent in = extent_of(input), out = extent_of(output);
   if (input->data == output->data ||
-      (in.filled && out.filled && in.first < out.end && out.first < in.end))
+      (in.first < out.end && out.first < in.end && fills(input, in) && fills(output, out)))
     return tpk_fail(call, TP_INVALID_INPUT, "the output overlaps an input");
   return TP_OK;
-}
-
-bool tpk_is_contiguous(const tpk_tensor *tensor, int dim) {
-  return tensor->size[dim] == 1 || tensor->stride[dim] == tpk_type_bytes(tensor->type);
 }
 
 void tpk_raise_rank(tpk_tensor *tensor, int rank) {

@@ -14,7 +14,15 @@ typedef struct tpk_tensor {
 } tpk_tensor;
 
 /* The bytes in an element, or 0 for a type that the kernels do not know. */
-int64_t tpk_type_bytes(tp_dtype type);
+static inline int64_t tpk_type_bytes(tp_dtype type) {
+  if (type == TP_F64 || type == TP_INDEX) return 8;
+  if (type == TP_F32) return 4;
+  if (type == TP_F16 || type == TP_BF16) return 2;
+  if (type >= TP_F8E5M2 && type <= TP_F8E3M4) return 1;
+  const tp_dtype bits = type - (type > TP_UINT(0) ? TP_UINT(0) : TP_INT(0));
+  if (bits < 1 || bits > 64) return 0;
+  return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
+}
 
 tp_status tpk_check_input(const tpk_call *call, const tp_strided *view, tpk_tensor *out_tensor);
 /* Also refuses strides that might put two indices on one element. */
@@ -22,9 +30,17 @@ tp_status tpk_check_output(const tpk_call *call, const tp_strided *view, tpk_ten
 /* Refuses an output that evidently shares elements with `input`. */
 tp_status tpk_check_apart(const tpk_call *call, const tpk_tensor *input, const tpk_tensor *output);
 
-int64_t tpk_count(const tpk_tensor *tensor);
+static inline int64_t tpk_count(const tpk_tensor *tensor) {
+  int64_t count = 1;
+  for (int dim = 0; dim < tensor->rank; dim++) count *= tensor->size[dim];
+  return count;
+}
+
 /* Whether neighbours along `dim` are neighbours in memory. */
-bool tpk_is_contiguous(const tpk_tensor *tensor, int dim);
+static inline bool tpk_is_contiguous(const tpk_tensor *tensor, int dim) {
+  return tensor->size[dim] == 1 || tensor->stride[dim] == tpk_type_bytes(tensor->type);
+}
+
 /* Puts dimensions of size 1 in front. */
 void tpk_raise_rank(tpk_tensor *tensor, int rank);
 /* Row-major elements of `type` at `data`, in the shape of `like`. */

@@ -40,6 +40,9 @@ static const struct large {
     {"narrow bytes, by columns", {TP_U8, TP_I8, TP_I32}, 15, 211, 4203, true},
     {"blocks of bytes, by rows", {TP_U8, TP_I8, TP_I32}, 55, 331, 1101, false},
     {"blocks of bytes, by columns", {TP_I8, TP_I8, TP_I32}, 55, 331, 1101, true},
+    {"A packed in place of B", {TP_F32, TP_F32, TP_F32}, 37, 211, 1301, true},
+    {"several blocks of B, by columns", {TP_F32, TP_F32, TP_F32}, 305, 301, 523, true},
+    {"one row of bytes", {TP_U8, TP_I8, TP_I32}, 1, 4211, 103, false},
     {"two rows and deep panels", {TP_F32, TP_F32, TP_F32}, 2, 75, 1536, false},
 };
 
@@ -81,6 +84,59 @@ static void large_product_is_exact(void **state) {
   }
   tp_context_destroy(ctx);
   free(call.a.data), free(call.b.data), free(call.c.data);
+}
+
+/* Bytes take another way if all of A is from 0 to 127, so one larger byte must be noticed wherever
+ * it is. A pair of products saturates 16 bits if it is not. */
+static const struct byte_shape {
+  const char *name;
+  int64_t m, n, k, gap; /* Between the rows of A. */
+} byte_shapes[] = {
+    {"bytes, shorter than a vector", 19, 21, 14, 0},
+    {"bytes with gaps", 18, 41, 70, 3},
+    {"bytes in two blocks", 17, 35, 1099, 0},
+};
+
+static void expect_byte_product(const struct byte_shape *s, const tp_strided *lhs,
+                                const tp_strided *rhs) {
+  const int64_t count = s->m * s->n;
+  int32_t *expected = calloc(2 * (size_t)count, sizeof *expected), *actual = expected + count;
+  assert_non_null(expected);
+  for (int64_t at = 0; at < count; at++)
+    for (int64_t k = 0; k < s->k; k++) {
+      const uint8_t a = ((uint8_t *)lhs->data)[at / s->n * lhs->strides[0] + k];
+      const int8_t *b = (int8_t *)rhs->data + k * rhs->strides[0] + at % s->n * rhs->strides[1];
+      expected[at] += (lhs->type == TP_I8 ? (int8_t)a : a) * *b;
+    }
+  const tp_strided out = tp_strided_matrix(actual, TP_I32, s->m, s->n, s->n, 1);
+  FOR_EACH_PATH(launch) {
+    assert_int_equal(tp_matmul(lhs, rhs, &out, TP_STORE_OVERWRITE, &launch), TP_OK);
+    assert_memory_equal(actual, expected, (size_t)count * sizeof *actual);
+  }
+  free(expected);
+}
+
+static void one_large_byte_is_noticed(void **state) {
+  const struct byte_shape *s = *state;
+  const int64_t pitch = s->k + s->gap, last = (s->m - 1) * pitch + s->k - 1;
+  uint8_t *a = malloc((size_t)last + 1);
+  int8_t *b = malloc((size_t)(s->k * s->n));
+  assert_true(a && b);
+  for (int64_t i = 0; i <= last; i++) a[i] = (uint8_t)(127 - lrand48() % 8);
+  for (int64_t i = 0; i < s->k * s->n; i++) b[i] = (int8_t)(i % 5 ? lrand48() % 8 - 128 : 127);
+  const int64_t places[] = {0, s->k - 1, pitch, s->m / 2 * pitch + s->k / 2, last - 1, last};
+  for (int form = 0; form < 4; form++) {
+    const tp_strided lhs = tp_strided_matrix(a, form & 1 ? TP_I8 : TP_U8, s->m, s->k, pitch, 1);
+    const tp_strided rhs = form & 2 ? tp_strided_matrix(b, TP_I8, s->k, s->n, 1, s->k)
+                                    : tp_strided_matrix(b, TP_I8, s->k, s->n, s->n, 1);
+    expect_byte_product(s, &lhs, &rhs);
+    for (size_t i = 0; i < TEST_COUNT(places); i++) {
+      a[places[i]] ^= 0x80;
+      expect_byte_product(s, &lhs, &rhs);
+      a[places[i]] ^= 0x80;
+    }
+  }
+  free(a), free(b);
 }
 
 static const struct threaded {
@@ -228,6 +284,69 @@ static void softmax_is_accurate(void **state) {
   }
 }
 
+static const struct decoding {
+  const char *name;
+  int64_t queries, keys;
+  int64_t first_seen, end_seen; /* Keys outside are NaN and masked; or 0 and 0, for no mask. */
+  int64_t causal_offset;
+} decodings[] = {
+    {"one query, several blocks of keys", 1, 4503, 0, 0, 4503},
+    {"three causal queries across the end of a block", 3, 2101, 0, 0, 2046},
+    {"two queries, whole blocks masked", 2, 6211, 2077, 4083, 6211},
+    {"seven queries, masked and causal", 7, 701, 201, 690, 571},
+};
+
+enum { DECODED_FEATURES = 37 };
+
+static void attend_in_f64(const struct decoding *row, int64_t i, const float *query,
+                          const float *keys, const float *values, double *out) {
+  double total = 0;
+  memset(out, 0, DECODED_FEATURES * sizeof *out);
+  for (int64_t key = 0; key < row->keys && key <= i + row->causal_offset; key++) {
+    double score = 0;
+    for (int f = 0; f < DECODED_FEATURES; f++)
+      score += (double)query[i * DECODED_FEATURES + f] * keys[key * DECODED_FEATURES + f];
+    if (isnan(score)) continue;
+    const double weight = exp(score / 2);
+    total += weight;
+    for (int f = 0; f < DECODED_FEATURES; f++)
+      out[f] += weight * values[key * DECODED_FEATURES + f];
+  }
+  for (int f = 0; f < DECODED_FEATURES; f++) out[f] /= total;
+}
+
+static void decoding_matches_f64(void **state) {
+  const struct decoding *row = *state;
+  const int64_t m = row->queries, count = row->keys, n = DECODED_FEATURES;
+  float *q = random_floats(m * n), *k = random_floats(count * n), *v = random_floats(count * n),
+        *results = random_floats(m * n), *terms = random_floats(count);
+  for (int64_t i = 0; i < m; i++) q[i * n] = 2;
+  for (int64_t key = 0; key < count; key++) {
+    const bool is_seen = !row->end_seen || (key >= row->first_seen && key < row->end_seen);
+    terms[key] = is_seen ? 0 : -INFINITY;
+    /* Later keys score higher, so that each block rescales what came before. */
+    k[key * n] = is_seen ? 3 * (float)key / (float)count : NAN;
+    if (!is_seen) v[key * n] = NAN;
+  }
+  const tp_strided query = tp_strided_matrix(q, TP_F32, m, n, n, 1);
+  const tp_strided key = tp_strided_matrix(k, TP_F32, count, n, n, 1);
+  const tp_strided value = tp_strided_matrix(v, TP_F32, count, n, n, 1);
+  const tp_strided mask = tp_strided_matrix(terms, TP_F32, m, count, 0, 1);
+  const tp_strided out = tp_strided_matrix(results, TP_F32, m, n, n, 1);
+  const tp_attention_rules rules = {sizeof rules, 0.5F, true, .causal_offset = row->causal_offset};
+  FOR_EACH_PATH(launch) {
+    assert_int_equal(
+        tp_attention(&query, &key, &value, row->end_seen ? &mask : NULL, &out, &rules, &launch),
+        TP_OK);
+    for (int64_t i = 0; i < m; i++) {
+      double expected[DECODED_FEATURES];
+      attend_in_f64(row, i, q, k, v, expected);
+      for (int64_t f = 0; f < n; f++) assert_true(fabs(results[i * n + f] - expected[f]) < 2e-6);
+    }
+  }
+  free(q), free(k), free(v), free(results), free(terms);
+}
+
 static void sums_that_overflow_f32_still_average(void **state) {
   (void)state;
   float zero = 0, huge = 3e38F, mean = 0;
@@ -246,6 +365,8 @@ int main(void) {
       cmocka_unit_test(sixteen_bit_results_round_once), cmocka_unit_test(softmax_is_accurate),
       cmocka_unit_test(sums_that_overflow_f32_still_average)};
   return RUN_ROWS(large_products, large_product_is_exact) +
+         RUN_ROWS(byte_shapes, one_large_byte_is_noticed) +
+         RUN_ROWS(decodings, decoding_matches_f64) +
          RUN_ROWS(threaded_calls, threads_do_not_change_the_bits) +
          cmocka_run_group_tests(tests, NULL, NULL);
 }
