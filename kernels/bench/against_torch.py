@@ -16,9 +16,10 @@ def best_times(contenders: list[Callable[[], object]], seconds: float) -> list[f
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         for index, run in enumerate(contenders):
-            start = time.thread_time()
+            start, wall_start = time.thread_time(), time.perf_counter()
             run()
-            best[index] = min(best[index], time.thread_time() - start)
+            by_wall, by_thread = time.perf_counter() - wall_start, time.thread_time() - start
+            best[index] = min(best[index], by_wall if by_thread < 1e-3 else by_thread)
     return best
 
 

@@ -35,7 +35,7 @@ typedef struct race {
   double work; /* In billions of `unit`. */
   const char *unit;
   tp_launch *launch;
-  bool by_wall_clock; /* Otherwise by the thread's CPU time. */
+  bool by_wall_clock; /* Otherwise long runs are timed by the thread's CPU time. */
   /* If set, every contender must leave the same f32 or i32 results there. */
   tp_strided results;
   /* If set, the row is also given as a share of the slower of two limits: doing its work at this

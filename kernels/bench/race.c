@@ -77,12 +77,14 @@ static void warm_up_and_compare(const race *r) {
   free(ours);
 }
 
-/* A short run is repeated, so that reading the clock does not count. */
+/* A short run is repeated, so that reading the clock does not count. It is timed by the wall clock,
+ * which can only overstate: in a virtual machine a thread's clock now and then loses some 20 us. */
 static double take_turn(contender *c, clockid_t clock) {
   const int repeats = c->best < 1e-4 ? (int)(1e-4 / fmax(c->best, 1e-8)) : 1;
-  const double start = now(clock);
+  const double start = now(clock), wall_start = now(CLOCK_MONOTONIC);
   for (int i = 0; i < repeats; i++) c->run(c);
-  const double taken = now(clock) - start;
+  const double by_wall = now(CLOCK_MONOTONIC) - wall_start, by_clock = now(clock) - start;
+  const double taken = by_clock < 1e-3 ? by_wall : by_clock;
   c->best = fmin(c->best, taken / repeats);
   return taken;
 }
