@@ -33,6 +33,15 @@ const tpk_microkernel *tpk_next_microkernel(const tpk_call *call, const tpk_micr
   return NULL;
 }
 
+bool tpk_has_byte_dot(const tpk_call *call) {
+  unsigned isas = 0;
+#define MICROKERNEL(isa, name, lhs, rhs, k0, lanes, flags)                                         \
+  isas |= TP_##rhs == TP_I8 && (flags)&TPK_PEAK ? TPK_ISA_BIT(TP_ISA_##isa) : 0;
+#define ROUTINES(name)
+#include "dispatch/microkernels.def"
+  return call->isas & isas;
+}
+
 tp_status tpk_call_begin(tpk_call *call, tp_launch *launch) {
   if (launch && launch->size < sizeof *launch) return TP_INVALID_INPUT;
   *call = (tpk_call){.launch = launch, .threads = launch ? launch->threads : 0};

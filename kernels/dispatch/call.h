@@ -28,6 +28,9 @@ static inline tp_status tpk_fail(const tpk_call *call, tp_status status, const c
 /* The next row after `previous` (or NULL, for the first) that this call may run, or NULL. */
 const tpk_microkernel *tpk_next_microkernel(const tpk_call *call, const tpk_microkernel *previous);
 
+/* Whether it may run a TPK_PEAK microkernel for bytes. */
+bool tpk_has_byte_dot(const tpk_call *call);
+
 /* `count` times `bytes` of memory aligned to a cache line, for tpk_release(). */
 tp_status tpk_allocate(const tpk_call *call, int64_t count, int64_t bytes, char **out_memory);
 void tpk_release(char *memory);

@@ -112,7 +112,7 @@ static inline int64_t tpk_packed_column_bytes(int64_t depth, bool wide) {
   return 4 + tpk_round_up(depth, 4) * (wide ? 2 : 1);
 }
 
-/* c (+)= a times the `columns` that are packed in `panels`. The rows of c are dense. */
+/* c (+)= a times the packed `columns`. The rows of a and c are dense. */
 typedef struct tpk_byte_product {
   tpk_byte_lines a;
   const char *panels;

@@ -39,7 +39,7 @@ static void multiply_rectangle(const void *job, int64_t task, int thread) {
 static bool lhs_is_u7(const tpk_product *p) {
   const tpk_routines *routines = p->call.routines[0];
   const tpk_tensor *lhs = &p->lhs;
-  if (!routines->are_u7 || !tpk_is_contiguous(lhs, 2)) return false;
+  if (!routines->are_u7) return false;
   const int64_t rows_per_run = lhs->stride[1] == lhs->size[2] ? lhs->size[1] : 1;
   for (int64_t batch = 0; batch < lhs->size[0]; batch++)
     for (int64_t row = 0; row < lhs->size[1]; row += rows_per_run)
@@ -48,12 +48,21 @@ static bool lhs_is_u7(const tpk_product *p) {
   return true;
 }
 
+/* B is read fastest in long runs. If those are its rows, a block is shallow and wide, the more so
+ * if C has few rows to revisit. */
+static int64_t deepest_block(const tpk_product *p) {
+  if (!tpk_is_contiguous(&p->rhs, 2)) return TPK_BYTE_BLOCK_DEPTH;
+  const int64_t m = p->out.size[1], n = p->out.size[2];
+  if (m > 64 || n <= 512) return TPK_BYTE_BLOCK_DEPTH / 2;
+  return TPK_BYTE_BLOCK_DEPTH / (m > 16 ? 4 : 8);
+}
+
 /* A quarter of L2 holds the panels, which leaves room for the B that they are packed from. */
 static void choose_blocks(bytes_plan *plan, bool wide, int threads) {
   const tpk_product *p = plan->product;
   const int64_t batch = p->out.size[0], m = p->out.size[1], n = p->out.size[2], k = p->lhs.size[2];
   const int64_t panel_columns = 2 * p->call.routines[0]->lanes;
-  plan->block_depth = tpk_min(tpk_part_size(k, tpk_ceil_div(k, TPK_BYTE_BLOCK_DEPTH), TPK_LINE), k);
+  plan->block_depth = tpk_min(tpk_part_size(k, tpk_ceil_div(k, deepest_block(p)), TPK_LINE), k);
   const int64_t column_bytes = tpk_packed_column_bytes(plan->block_depth, wide);
   const int64_t most_columns =
       tpk_round_up(tpk_ceil_div(tpk_l2_bytes() / 4, column_bytes), TPK_LINE);
@@ -67,7 +76,7 @@ static void choose_blocks(bytes_plan *plan, bool wide, int threads) {
   plan->scratch_bytes = tpk_round_up(plan->block_columns * column_bytes, TPK_LINE);
 }
 
-tp_status tpk_multiply_bytes(const tpk_product *p) {
+static tp_status multiply_dense_rows(const tpk_product *p) {
   const tpk_routines *routines = p->call.routines[0];
   const bool wide = !lhs_is_u7(p);
   const int threads =
@@ -80,4 +89,16 @@ tp_status tpk_multiply_bytes(const tpk_product *p) {
   tpk_release(plan.scratch);
   tpk_call_ran(&p->call, routines->isa, wide ? "wide_bytes" : "u7_bytes");
   return TP_OK;
+}
+
+tp_status tpk_multiply_bytes(const tpk_product *p) {
+  if (tpk_is_contiguous(&p->lhs, 2)) return multiply_dense_rows(p);
+  char *copy;
+  TPK_TRY(tpk_allocate(&p->call, tpk_count(&p->lhs), 1, &copy));
+  tpk_product dense = *p;
+  dense.lhs = tpk_dense_like(&p->lhs, p->lhs.type, copy);
+  tpk_copy_bulk(&p->call, &dense.lhs, &p->lhs);
+  const tp_status status = multiply_dense_rows(&dense);
+  tpk_release(copy);
+  return status;
 }

@@ -10,8 +10,7 @@ enum {
   STREAMED_BYTES = 2 << 20, /* Of the same, if there are no later rows. */
   LEAST_ADDED_COLUMNS = 128,
   MOST_ROWS = 32,
-  STREAMED_ROWS = 4, /* With more, the sums are too short for long streams of the large matrix. */
-  ROWS_AHEAD = 6,
+  ROWS_AHEAD = 6, /* What one pass adds. */
 };
 
 typedef struct narrow_plan {
@@ -68,7 +67,8 @@ static void add_block(const void *job, int64_t task, int thread) {
   _Alignas(TPK_LINE) char sums[CACHED_BYTES + MOST_ROWS * TPK_LINE];
   tpk_narrow_args args = whole;
   args.out = sums, args.out_few = plan->block_columns * 4 + TPK_LINE;
-  args.ahead = args.few_count <= STREAMED_ROWS ? 0 : ROWS_AHEAD * args.many_row;
+  /* With more than one row, a block is too narrow for long streams. */
+  args.ahead = args.few_count == 1 ? 0 : ROWS_AHEAD * args.many_row;
   for (int64_t i = 0; i < args.few_count; i++) {
     char *row = sums + i * args.out_few;
     plan->product->accumulate ? memcpy(row, whole.out + i * whole.out_few, row_bytes)
@@ -86,9 +86,10 @@ static void choose_blocks(narrow_plan *plan) {
     const int64_t most = CACHED_BYTES / tpk_min(rows, 4) / plan->few.stride[2];
     plan->block_depth = tpk_part_size(depth, tpk_ceil_div(depth, most), TPK_LINE);
     const int64_t row_bytes = plan->block_depth * tpk_type_bytes(plan->many.type);
-    plan->block_columns = tpk_round_up(
-        tpk_ceil_div(tpk_dots_in_one_pass(rows) ? STREAMED_BYTES : DOTTED_BYTES, row_bytes),
-        tpk_dots_in_one_pass(rows) ? 60 : 6);
+    /* The multiples suit each number of columns that the loop takes side by side. */
+    plan->block_columns = tpk_dots_in_one_pass(rows)
+                              ? tpk_round_up(tpk_ceil_div(STREAMED_BYTES, row_bytes), 60)
+                              : tpk_round_up(tpk_ceil_div(DOTTED_BYTES, row_bytes), 6);
   } else {
     const int64_t most = CACHED_BYTES / 4 / rows / TPK_LINE * TPK_LINE;
     plan->block_columns = tpk_part_size(n, tpk_ceil_div(n, most), TPK_LINE);
@@ -128,7 +129,8 @@ static bool is_by_dots(const tpk_product *p) {
 /* With more rows than these, packing the large matrix pays. */
 static int64_t most_rows(const tpk_product *p) {
   if (p->rhs.type == TP_F32) return MOST_ROWS;
-  return is_by_dots(p) && !tpk_packed_kernel(&p->call, p->lhs.type, TP_I8) ? 8 : 4;
+  if (tpk_has_byte_dot(&p->call)) return 4;
+  return is_by_dots(p) ? 8 : 7;
 }
 
 bool tpk_is_narrow(const tpk_product *p) {

@@ -15,7 +15,7 @@ enum {
   STREAMED_ROWS = 64,
   SOME_ROWS = 128, /* With no more than these, fetching B takes much of the time. */
   COPIED_ROWS = 24,
-  STREAMS = 8,
+  STREAMS = 4,
 };
 
 typedef struct plain_plan {
@@ -117,6 +117,40 @@ static tpk_fetcher fetcher_of(const tpk_tensor *matrix) {
                        lines * TPK_LINE, matrix->stride[!along]};
 }
 
+/* Where the panels of a block lie among those of all of B. */
+static int64_t place_of_panels(const plain_plan *plan, int64_t n, int64_t k, int64_t depth,
+                               int64_t column) {
+  const int64_t groups =
+      k / plan->k0 * tpk_round_up(n, plan->width) + tpk_ceil_div(depth, plan->k0) * column;
+  return groups * plan->group_bytes;
+}
+
+/* A few rows wait for memory, which is faster when it is read in several places at once. */
+static bool streams_panels(const plain_plan *plan) {
+  return plan->product->panels && plan->product->out.size[1] < 4;
+}
+
+/* How deep to go from step k on. Streams are best far apart, so they take a block each. */
+static int64_t depth_from(const plain_plan *plan, int64_t k) {
+  const int64_t left = plan->product->lhs.size[2] - k, blocks = left / plan->block_depth;
+  const bool joins_blocks = streams_panels(plan) && blocks > 1 && !plan->copies_lhs &&
+                            !(plan->kernel->flags & TPK_BIASED);
+  return joins_blocks ? tpk_min(blocks, STREAMS) * plan->block_depth
+                      : tpk_min(plan->block_depth, left);
+}
+
+/* Makes a call take turns between the blocks that `depth` spans, or else between parts of one. */
+static void split_into_streams(const plain_plan *plan, int64_t depth, tpk_tile_args *args) {
+  const int64_t blocks = depth / plan->block_depth, streams = blocks > 1 ? blocks : STREAMS;
+  if (args->steps % streams) return;
+  args->blocks = args->steps / streams, args->steps = streams;
+  args->a_block = args->a_step, args->a_step *= args->blocks;
+  args->b_block = args->b_step, args->b_step *= args->blocks;
+  if (blocks <= 1) return;
+  args->b_step = place_of_panels(plan, plan->product->out.size[2], plan->block_depth, 0, 0);
+  args->b_ahead = INT64_C(2) * TPK_LINE;
+}
+
 /* out (+)= lhs times the packed panels. */
 static void sweep_panels(const plain_plan *plan, const char *panels, const char *biases,
                          const tpk_tensor *lhs, const tpk_tensor *out, bool accumulate,
@@ -129,14 +163,9 @@ static void sweep_panels(const plain_plan *plan, const char *panels, const char 
   tpk_tile_args args = panel_args(plan, lhs->size[1]);
   args.a_row = lhs->stride[0], args.c_row = out->stride[0], args.accumulate = accumulate;
 
-  const int64_t panel_bytes = args.steps * args.b_step;
+  const int64_t panel_bytes = tpk_min(args.steps, plan->block_depth / plan->k0) * args.b_step;
   if (plan->product->panels) args.b_ahead = panel_bytes;
-  /* A few rows wait for memory, which is faster when a panel is read in several places at once. */
-  if (plan->product->panels && plan->product->out.size[1] < 4 && args.steps % STREAMS == 0) {
-    args.blocks = args.steps / STREAMS, args.steps = STREAMS;
-    args.a_block = args.a_step, args.a_step *= args.blocks;
-    args.b_block = args.b_step, args.b_step *= args.blocks;
-  }
+  if (streams_panels(plan)) split_into_streams(plan, lhs->size[1], &args);
   for (int64_t row = 0; row < rows; row += args.rows) {
     args.rows = tpk_strip_rows(tile, rows - row);
     args.a = lhs->data + row * args.a_row;
@@ -146,7 +175,7 @@ static void sweep_panels(const plain_plan *plan, const char *panels, const char 
       const bool fetch = next_row < tile->rows && row + args.rows + next_row < rows;
       if (args.blocks == 1)
         args.ahead = fetch ? args.a + (args.rows + next_row) * args.a_row : args.a;
-      args.fetcher = next->lines_left && !fetch ? next : NULL;
+      args.fetcher = next->lines_left && (!fetch || rows <= SOME_ROWS) ? next : NULL;
       args.b = panels + panel * panel_bytes;
       args.c = out->data + row * args.c_row + panel * plan->width * plan->sum_bytes;
       args.bias = biased ? biases + panel * TPK_MAX_PANEL_BYTES : NULL;
@@ -168,14 +197,6 @@ static void compute_biases(const plain_plan *plan, const char *panels, char *bia
   }
 }
 
-/* Where the panels of a block lie among those of all of B. */
-static int64_t place_of_panels(const plain_plan *plan, int64_t n, int64_t k, int64_t depth,
-                               int64_t column) {
-  const int64_t groups =
-      k / plan->k0 * tpk_round_up(n, plan->width) + tpk_ceil_div(depth, plan->k0) * column;
-  return groups * plan->group_bytes;
-}
-
 /* Rows and columns of C, and steps of K. */
 typedef struct region {
   int64_t batch, row, rows, column, end_column, k;
@@ -191,7 +212,7 @@ static tpk_tensor rhs_block(const plain_plan *plan, const region *at) {
 static void multiply_block(const plain_plan *plan, char *scratch, const region *at,
                            const tpk_tensor *lhs, tpk_fetcher *next) {
   const tpk_product *p = plan->product;
-  const int64_t depth = lhs->size[1],
+  const int64_t depth = tpk_min(lhs->size[1], plan->block_depth),
                 columns = tpk_min(plan->block_columns, at->end_column - at->column);
   const char *panels =
       p->panels ? p->panels + place_of_panels(plan, p->out.size[2], at->k, depth, at->column)
@@ -226,13 +247,12 @@ static void multiply_rectangle(const void *job, int64_t task, int thread) {
   at.rows = tpk_min(plan->task_rows, p->out.size[1] - at.row);
   for (tpk_tensor lhs = {0}; at.k < depth;) {
     if (at.column == first_column) {
-      lhs = block_of(&p->lhs, at.batch, at.row, at.rows, at.k,
-                     tpk_min(plan->block_depth, depth - at.k));
+      lhs = block_of(&p->lhs, at.batch, at.row, at.rows, at.k, depth_from(plan, at.k));
       if (plan->copies_lhs && !plan->copies_strips) lhs = copy_lhs(plan, scratch, &lhs);
     }
     region next = at;
     if ((next.column += plan->block_columns) >= at.end_column)
-      next.column = first_column, next.k += plan->block_depth;
+      next.column = first_column, next.k += lhs.size[1];
     tpk_fetcher ahead = {0};
     if (next.k < depth && !p->panels) {
       const tpk_tensor block = rhs_block(plan, &next);
@@ -312,9 +332,17 @@ tp_status tpk_multiply_packed(const tpk_product *product) {
                                       tpk_product_cycles(product, product->lhs.size[2]));
   choose_blocks(&plan, threads);
   lay_out_scratch(&plan);
-  TPK_TRY(tpk_allocate(&product->call, threads, plan.scratch_bytes, &plan.scratch));
+  /* One allocation: after freeing two, glibc would often return the pages, to fault them in anew.
+   */
+  const bool stages = !tpk_is_contiguous(&product->out, 2);
+  const int64_t sums_at = threads * plan.scratch_bytes;
+  const int64_t sums_bytes = stages ? tpk_count(&product->out) * plan.sum_bytes : 0;
+  TPK_TRY(tpk_allocate(&product->call, 1, sums_at + sums_bytes, &plan.scratch));
+  tpk_product staged;
+  if (stages) staged = tpk_stage(product, plan.scratch + sums_at), plan.product = &staged;
   tpk_parallel(threads, product->out.size[0] * plan.row_tasks * plan.column_tasks,
                multiply_rectangle, &plan);
+  if (stages) tpk_copy_bulk(&product->call, &product->out, &staged.out);
   tpk_release(plan.scratch);
   tpk_call_ran(&product->call, kernel->info.isa, kernel->info.name);
   return TP_OK;

@@ -1,6 +1,9 @@
 /* The plain matmul: choosing a way to multiply. */
 #include "matmul/product.h"
 
+enum { SMALL_ROWS = 128, SMALL_RHS_BYTES = 32 << 10 };
+
+/* The product of the transposes, in the other order. */
 static tpk_product flipped(const tpk_product *p) {
   return (tpk_product){p->call,
                        tpk_transposed(p->rhs),
@@ -14,9 +17,30 @@ static tpk_product flipped(const tpk_product *p) {
  * their place. Then the smaller A is packed instead, but C has to be transposed. */
 static bool is_better_to_pack_lhs(const tpk_product *p) {
   const int64_t m = p->out.size[1], n = p->out.size[2], k = p->lhs.size[2];
-  return p->rhs.type == TP_F32 && tpk_is_contiguous(&p->rhs, 1) &&
-         m >= 2 * p->call.routines[0]->lanes &&
-         (double)(n - m) * (double)k > 2 * (double)m * (double)n;
+  if (p->rhs.type != TP_F32 || !tpk_is_contiguous(&p->rhs, 1)) return false;
+  const bool fills_vectors = tpk_round_up(m, 2 * p->call.routines[0]->lanes) - m <= m / 16;
+  return fills_vectors && (double)(n - m) * (double)k > 2 * (double)m * (double)n;
+}
+
+/* A small product spends much of its time on planning panels, and rows in L1 serve as well. */
+static bool is_better_to_transpose_rhs(const tpk_product *p) {
+  const int64_t lanes = p->call.routines[0]->lanes, k = p->rhs.size[1], n = p->rhs.size[2];
+  const bool is_small =
+      p->out.size[0] == 1 && p->out.size[1] <= SMALL_ROWS && k * n * 4 <= SMALL_RHS_BYTES;
+  return is_small && p->rhs.type == TP_F32 && tpk_is_contiguous(&p->rhs, 1) && k >= lanes &&
+         n % lanes == 0;
+}
+
+static tp_status multiply_with_transposed_rhs(const tpk_product *p) {
+  const int64_t k = p->rhs.size[1], n = p->rhs.size[2];
+  char *rows;
+  TPK_TRY(tpk_allocate(&p->call, k, n * 4, &rows));
+  p->call.routines[0]->transpose(rows, n * 4, p->rhs.data, p->rhs.stride[2], n, k, false);
+  tpk_product by_rows = *p;
+  by_rows.rhs.data = rows, by_rows.rhs.stride[1] = n * 4, by_rows.rhs.stride[2] = 4;
+  const tp_status status = tpk_multiply_unpacked(&by_rows) ? TP_OK : tpk_multiply_packed(&by_rows);
+  tpk_release(rows);
+  return status;
 }
 
 tp_status tpk_multiply_plain(const tpk_product *product) {
@@ -35,11 +59,12 @@ tp_status tpk_multiply_plain(const tpk_product *product) {
   if (product->panels) return tpk_multiply_packed(product);
   if (is_better_to_pack_lhs(product)) {
     const tpk_product transposed = flipped(product);
-    return tpk_multiply_staged(&transposed, tpk_multiply_packed);
+    return tpk_multiply_packed(&transposed);
   }
   if (tpk_is_narrow(product)) return tpk_multiply_narrow(product);
-  if (product->rhs.type == TP_I8 && !tpk_packed_kernel(&product->call, product->lhs.type, TP_I8))
+  if (product->rhs.type == TP_I8 && !tpk_has_byte_dot(&product->call))
     return tpk_multiply_bytes(product);
+  if (is_better_to_transpose_rhs(product)) return multiply_with_transposed_rhs(product);
   return tpk_multiply_unpacked(product) ? TP_OK : tpk_multiply_packed(product);
 }
 

@@ -53,15 +53,20 @@ bool tpk_finish_if_empty(const tpk_product *product) {
   return true;
 }
 
+tpk_product tpk_stage(const tpk_product *product, char *sums) {
+  tpk_product staged = *product;
+  staged.out = tpk_dense_like(&product->out, tpk_sum_type(product->lhs.type), sums);
+  if (product->accumulate) tpk_copy_bulk(&product->call, &staged.out, &product->out);
+  return staged;
+}
+
 tp_status tpk_multiply_staged(const tpk_product *product,
                               tp_status (*multiply)(const tpk_product *product)) {
   const tpk_call *call = &product->call;
   const tp_dtype type = tpk_sum_type(product->lhs.type);
   char *sums;
   TPK_TRY(tpk_allocate(call, tpk_count(&product->out), tpk_type_bytes(type), &sums));
-  tpk_product staged = *product;
-  staged.out = tpk_dense_like(&product->out, type, sums);
-  if (product->accumulate) tpk_copy_bulk(call, &staged.out, &product->out);
+  const tpk_product staged = tpk_stage(product, sums);
   const tp_status status = multiply(&staged);
   if (status == TP_OK) tpk_copy_bulk(call, &product->out, &staged.out);
   tpk_release(sums);

@@ -27,8 +27,10 @@ tp_dtype tpk_sum_type(tp_dtype input);
 /* Does the work if there is nothing to multiply, and says whether that was so. */
 bool tpk_finish_if_empty(const tpk_product *product);
 
-/* Runs `multiply` on a dense stand-in of the sum type for an output that a microkernel cannot
- * write, and then copies that to the output. */
+/* The product with a dense stand-in of the sum type, at `sums`, for an output that a microkernel
+ * cannot write. */
+tpk_product tpk_stage(const tpk_product *product, char *sums);
+/* Runs `multiply` on such a stand-in, and then copies that to the output. */
 tp_status tpk_multiply_staged(const tpk_product *product,
                               tp_status (*multiply)(const tpk_product *product));
 
@@ -44,10 +46,11 @@ tp_status tpk_multiply_checking_shapes(const tpk_product *product);
 /* The ways to do that, for an output of the sum type whose rows are dense. */
 bool tpk_is_narrow(const tpk_product *product);
 tp_status tpk_multiply_narrow(const tpk_product *product);
-/* For bytes that have no packed kernel. */
+/* For bytes, unless tpk_has_byte_dot(). */
 tp_status tpk_multiply_bytes(const tpk_product *product);
 /* Does the work only if packing would not pay, and says whether that was so. */
 bool tpk_multiply_unpacked(const tpk_product *product);
+/* This one also takes an output whose rows are strided. */
 tp_status tpk_multiply_packed(const tpk_product *product);
 
 /* The microkernel that runs on packed panels. It may take wider floats. NULL for bytes, unless the

@@ -7,9 +7,7 @@
 enum {
   PANEL_COLUMNS = 2 * LANES,
   SUMS_BYTES = 2 * VECTOR_BYTES, /* Of one row of sums under a panel. */
-  WOVEN_GROUPS = 2, /* More rows of B at once could be too many for one set of the L1 cache. */
-  WOVEN_ROWS = 4 * WOVEN_GROUPS,
-  ROWS_AHEAD = 16,
+  ROWS_AHEAD = 8,
 };
 
 INLINE int64_t groups_in(int64_t depth) {
@@ -52,45 +50,40 @@ INLINE vu32 store_pairs(char *to, i16_pair pairs, vu32 terms) {
   return i16_madd(terms, pairs.even, pairs.odd);
 }
 
-/* Adds `groups` groups to a panel, from rows of PANEL_COLUMNS bytes. */
-SPECIALIZED void weave_groups(char *panel, int64_t first, int groups, const char *rows,
-                              int64_t next_row, bool wide) {
-  vu32 terms[2] = {{0}, {0}};
-  UNROLLED for (int64_t g = 0; g < groups; g++) {
-    const char *from = rows + 4 * g * next_row;
-    char *to = panel + group_offset(first + g, wide);
+/* Adds a group to a panel, from four rows of PANEL_COLUMNS bytes. */
+SPECIALIZED void weave_group(char *panel, int64_t group, const char *rows, int64_t next_row,
+                             bool wide) {
+  char *to = panel + group_offset(group, wide);
 #ifdef MULTIPLIES_BYTES
-    if (!wide) {
-      UNROLLED for (int64_t j = 0; j < PANEL_COLUMNS; j += 16)
-          weave16(to + 4 * j, from + j, next_row);
-      continue;
-    }
-#endif
-    vu32 even[2], odd[2];
-    weave_bytes(even, from, 2 * next_row), weave_bytes(odd, from + next_row, 2 * next_row);
-    UNROLLED for (int64_t j = 0; j < 2; j++) terms[j] =
-        store_pairs(to + j * SUMS_BYTES, (i16_pair){even[j], odd[j]}, terms[j]);
+  if (!wide) {
+    UNROLLED for (int64_t j = 0; j < PANEL_COLUMNS; j += 16)
+        weave16(to + 4 * j, rows + j, next_row);
+    return;
   }
-  if (!wide) return;
-  UNROLLED for (int64_t j = 0; j < 2; j++)
-      u32_store(panel + j * VECTOR_BYTES, u32_load(panel + j * VECTOR_BYTES) - terms[j]);
+#endif
+  vu32 even[2], odd[2];
+  weave_bytes(even, rows, 2 * next_row), weave_bytes(odd, rows + next_row, 2 * next_row);
+  UNROLLED for (int64_t j = 0; j < 2; j++) {
+    const vu32 terms = store_pairs(to + j * SUMS_BYTES, (i16_pair){even[j], odd[j]}, (vu32){0});
+    u32_store(panel + j * VECTOR_BYTES, u32_load(panel + j * VECTOR_BYTES) - terms);
+  }
 }
 
 SPECIALIZED void pack_by_rows(char *panels, const tpk_byte_lines *given, bool wide) {
   const tpk_byte_lines b = *given;
   const int64_t next_panel = panel_bytes(b.depth, wide);
-  const int64_t columns = b.count - b.count % PANEL_COLUMNS, depth = b.depth - b.depth % WOVEN_ROWS;
+  const int64_t columns = b.count - b.count % PANEL_COLUMNS, depth = b.depth - b.depth % 4;
   for (int64_t i = 0; wide && i * PANEL_COLUMNS < b.count; i++)
     memset(panels + i * next_panel, 0, SUMS_BYTES);
-  for (int64_t k = 0; k < depth; k += WOVEN_ROWS) {
+  for (int64_t k = 0; k < depth; k += 4) {
     const char *rows = b.first + k * b.step;
     char *panel = panels;
     for (int64_t column = 0; column < columns; column += PANEL_COLUMNS, panel += next_panel) {
       if (column % TPK_LINE == 0) {
-        UNROLLED for (int i = 0; i < WOVEN_ROWS; i++)
+        UNROLLED for (int i = 0; i < 4; i++)
             prefetch_past(rows + i * b.step + column, ROWS_AHEAD * b.step);
       }
-      weave_groups(panel, k / 4, WOVEN_GROUPS, rows + column, b.step, wide);
+      weave_group(panel, k / 4, rows + column, b.step, wide);
     }
   }
   /* The last rows and the last columns go through a padded copy. */
@@ -100,7 +93,7 @@ SPECIALIZED void pack_by_rows(char *panels, const tpk_byte_lines *given, bool wi
       for (int64_t i = 0; i < tpk_min(b.depth - k, 4); i++)
         memcpy(rows[i], b.first + (k + i) * b.step + column,
                (size_t)tpk_min(b.count - column, PANEL_COLUMNS));
-      weave_groups(panels, k / 4, 1, (const char *)rows, PANEL_COLUMNS, wide);
+      weave_group(panels, k / 4, (const char *)rows, PANEL_COLUMNS, wide);
     }
 }
 

@@ -35,7 +35,7 @@ INLINE vu32 store_steps(char *to, vu32 bytes, vu32 terms, bool wide, bool is_sig
 SPECIALIZED void copy_strip(strip *s, const tpk_byte_lines *given, int64_t first, int rows,
                             bool wide, bool is_signed) {
   const tpk_byte_lines a = *given;
-  const int64_t dense = a.step == 1 ? a.depth - a.depth % VECTOR_BYTES : 0;
+  const int64_t dense = a.depth - a.depth % VECTOR_BYTES;
   const char *from = a.first + first * a.next;
   vu32 terms[STRIP_ROWS] = {{0}};
   for (int64_t k = 0; k < dense; k += VECTOR_BYTES) {
@@ -173,7 +173,8 @@ SPECIALIZED void multiply_strips(const tpk_byte_product *t, bool wide) {
   int64_t row = 0;
   for (; row + STRIP_ROWS <= t->a.count; row += STRIP_ROWS)
     multiply_strip(t, row, STRIP_ROWS, wide);
-  for (; row < t->a.count; row++) multiply_strip(t, row, 1, wide);
+  if (t->a.count - row >= 2) multiply_strip(t, row, 2, wide), row += 2;
+  if (row < t->a.count) multiply_strip(t, row, 1, wide);
 }
 
 static void wide_pack(char *panels, const tpk_byte_lines *b) {
@@ -194,7 +195,7 @@ static void u7_multiply(const tpk_byte_product *t) {
 }
 
 static bool are_u7(const char *bytes, int64_t count) {
-  enum { CHUNK = 1024 }; /* Other data is mostly found out in the first. */
+  enum { CHUNK = 512 }; /* Other data is mostly found out in the first. */
   const int64_t whole = count - count % VECTOR_BYTES;
   for (int64_t at = 0; at < whole;) {
     vu32 bits = {0};

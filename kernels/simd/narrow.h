@@ -1,10 +1,10 @@
 /* Defines the two loops of a narrow product (see tpk_narrow_args) each time it is included. Both
- * read the large operand once, where it lies. The rows that they read side by side are far apart,
- * so that each is part of a long stream: a few of those get the most out of memory. Its parameters:
+ * read the large operand once, where it lies. Rows that they read side by side lie far apart where
+ * they can, since a few long streams get the most out of memory. Its parameters:
  *
  *   NARROW_NAME                  the prefix of the functions
  *   NARROW_SUM, NARROW_SCALAR    the vector type of the sums, and that of one lane
- *   NARROW_ADD_LANES(sums)
+ *   NARROW_ADD_LANES(sums)       the sum of their lanes
  *   NARROW_FEW, NARROW_MANY      the element types of the two operands
  *   NARROW_LOAD(address)         as many of `many` as fill a vector of `few`
  *   NARROW_WEAVE(to, row, next)  two vectors of groups, from one row of `many` or from two
@@ -87,8 +87,8 @@ static void NARROW(_dots)(const tpk_narrow_args *t) {
   int64_t i = t->depth < LANES * GROUP ? t->few_count : 0;
   for (; i + 4 <= t->few_count; i += 4) NARROW(_dot_strip)(t, i, 4, NARROW_DOT_ROWS);
   switch (t->few_count - i) {
-  case 3: NARROW(_dot_strip)(t, i, 3, NARROW_DOT_ROWS); break;
-  case 2: NARROW(_dot_strip)(t, i, 2, 4); break;
+  case 3: NARROW(_dot_strip)(t, i, 3, 3); break;
+  case 2: NARROW(_dot_strip)(t, i, 2, STREAMS - 1); break;
   case 1: NARROW(_dot_strip)(t, i, 1, STREAMS); break;
   default: break;
   }
@@ -139,7 +139,8 @@ SPECIALIZED void NARROW(_add_groups)(const tpk_narrow_args *t, int64_t few_count
   }
 }
 
-/* Gives how many rows it has added. */
+/* Takes neighbouring rows if it is to fetch ahead, and else one from each stream. Gives how many
+ * rows it has added. */
 SPECIALIZED int64_t NARROW(_add_passes)(const tpk_narrow_args *t, int64_t few_count, int steps) {
   const int64_t passes = t->depth / (steps * GROUP);
   const int64_t apart = t->ahead ? GROUP : passes * GROUP, next = t->ahead ? steps * GROUP : GROUP;

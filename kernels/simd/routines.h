@@ -35,7 +35,7 @@ INLINE void load_two(vf32 *to, const char *row, int64_t next_row) {
 #define NARROW_WEAVE weave_bytes
 #define NARROW_MADD i16_madd
 #define NARROW_DOT_ROWS 2
-#define NARROW_STEPS 6
+#define NARROW_STEPS 3
 #include "simd/narrow.h"
 
 #define ROUTINES_OF(isa)                                                                           \

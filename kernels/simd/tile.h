@@ -73,7 +73,7 @@ INLINE void TILE_FUNCTION(_dense)(const tpk_tile_args *t, tpk_fetcher *fetcher) 
   prefetch_rows(t->c, t->c_row, TILE_ROWS, PANEL, false);
   for (; b != unrolled_end; ahead += UNROLLED_GROUPS) {
     if (fetcher) {
-      tpk_fetch_line(fetcher);
+      UNROLLED for (int line = 0; line < PANEL; line += TPK_LINE) tpk_fetch_line(fetcher);
     } else {
       UNROLLED for (int i = 0; i < TPK_AHEAD_ROWS; i++)
           __builtin_prefetch(ahead + i * a_row, 0, TO_L2);

@@ -61,22 +61,24 @@ typedef uint16_t vu16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef int16_t vi16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t half_vu16 __attribute__((vector_size(VECTOR_BYTES / 2)));
 
+typedef vu32 unaligned_vu32 __attribute__((aligned(1), may_alias));
+typedef vf32 unaligned_vf32 __attribute__((aligned(1), may_alias));
+
 INLINE vu32 u32_load(const void *from) {
-  vu32 v;
-  memcpy(&v, from, sizeof v);
-  return v;
+  return *(const unaligned_vu32 *)from;
 }
 
 INLINE void u32_store(void *to, vu32 v) {
-  memcpy(to, &v, sizeof v);
+  *(unaligned_vu32 *)to = v;
 }
 
+/* Through a cast from integers, gcc sometimes takes a detour over the stack. */
 INLINE vf32 f32_load(const void *from) {
-  return (vf32)u32_load(from);
+  return *(const unaligned_vf32 *)from;
 }
 
 INLINE void f32_store(void *to, vf32 v) {
-  u32_store(to, (vu32)v);
+  *(unaligned_vf32 *)to = v;
 }
 
 INLINE vf64 f64_load(const void *from) {

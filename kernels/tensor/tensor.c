@@ -28,12 +28,19 @@ static bool multiply_within_limit(int64_t a, int64_t b, int64_t *out_product) {
          *out_product<SIZE_LIMIT && * out_product> - SIZE_LIMIT;
 }
 
+static bool is_known(tp_dtype type) {
+  const bool is_float = type == TP_F64 || type == TP_F32 || type == TP_F16 || type == TP_BF16 ||
+                        (type >= TP_F8E5M2 && type <= TP_F8E3M4);
+  const tp_dtype bits = tpk_integer_bits(type);
+  return is_float || type == TP_INDEX || (bits >= 1 && bits <= 64);
+}
+
 tp_status tpk_check_input(const tpk_call *call, const tp_strided *view, tpk_tensor *out_tensor) {
   if (!view) return tpk_fail(call, TP_INVALID_INPUT, "an operand is missing");
   if (view->rank > TP_STRIDED_MAX_RANK)
     return tpk_fail(call, TP_INVALID_INPUT, "a rank is above 12");
+  if (!is_known(view->type)) return tpk_fail(call, TP_INVALID_INPUT, "no such element type");
   const int64_t bytes = tpk_type_bytes(view->type);
-  if (!bytes) return tpk_fail(call, TP_INVALID_INPUT, "no such element type");
 
   out_tensor->data = view->data, out_tensor->type = view->type, out_tensor->rank = (int)view->rank;
   memset(out_tensor->size, 0, sizeof out_tensor->size);

@@ -13,14 +13,17 @@ typedef struct tpk_tensor {
   int64_t size[TP_STRIDED_MAX_RANK], stride[TP_STRIDED_MAX_RANK];
 } tpk_tensor;
 
-/* The bytes in an element, or 0 for a type that the kernels do not know. */
+static inline tp_dtype tpk_integer_bits(tp_dtype type) {
+  return type - (type > TP_UINT(0) ? TP_UINT(0) : TP_INT(0));
+}
+
+/* The bytes in an element of a type that tpk_check_input() accepts. */
 static inline int64_t tpk_type_bytes(tp_dtype type) {
   if (type == TP_F64 || type == TP_INDEX) return 8;
   if (type == TP_F32) return 4;
   if (type == TP_F16 || type == TP_BF16) return 2;
   if (type >= TP_F8E5M2 && type <= TP_F8E3M4) return 1;
-  const tp_dtype bits = type - (type > TP_UINT(0) ? TP_UINT(0) : TP_INT(0));
-  if (bits < 1 || bits > 64) return 0;
+  const tp_dtype bits = tpk_integer_bits(type);
   return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
 }
 

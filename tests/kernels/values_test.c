@@ -42,7 +42,9 @@ static const struct large {
     {"blocks of bytes, by columns", {TP_I8, TP_I8, TP_I32}, 55, 331, 1101, true},
     {"A packed in place of B", {TP_F32, TP_F32, TP_F32}, 37, 211, 1301, true},
     {"several blocks of B, by columns", {TP_F32, TP_F32, TP_F32}, 305, 301, 523, true},
+    {"a small B, transposed first", {TP_F32, TP_F32, TP_F32}, 37, 48, 67, true},
     {"one row of bytes", {TP_U8, TP_I8, TP_I32}, 1, 4211, 103, false},
+    {"one row and several blocks", {TP_F32, TP_F32, TP_F32}, 1, 75, 7001, false},
     {"two rows and deep panels", {TP_F32, TP_F32, TP_F32}, 2, 75, 1536, false},
 };
 
@@ -119,7 +121,7 @@ static void expect_byte_product(const struct byte_shape *s, const tp_strided *lh
 static void one_large_byte_is_noticed(void **state) {
   const struct byte_shape *s = *state;
   const int64_t pitch = s->k + s->gap, last = (s->m - 1) * pitch + s->k - 1;
-  uint8_t *a = malloc((size_t)last + 1);
+  uint8_t *a = calloc((size_t)last + 1, 1);
   int8_t *b = malloc((size_t)(s->k * s->n));
   assert_true(a && b);
   for (int64_t i = 0; i <= last; i++) a[i] = (uint8_t)(127 - lrand48() % 8);
