@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __clang__
+#define COMPILER __VERSION__
+#else
+#define COMPILER "gcc " __VERSION__
+#endif
+
 static const char usage[] =
     "Usage: tileproof-bench [--quick] [--json] [--isa NAME] [--only KIND] [--shape PATTERN]\n"
     "                       [--seconds S]\n"
@@ -104,6 +110,7 @@ int main(int argc, char **argv) {
   if (!b.json) {
     printf("%s, instruction set: %s, load: %.1f\n", json_string_value(cpu), tp_isa_name(b.isa),
            load);
+    puts("compiler: " COMPILER);
     const char *name;
     json_object_foreach(versions, name, version) puts(json_string_value(version));
     if (b.peak_f32 > 0) printf("peak: %.1f Gop/s in f32, %.1f in bytes\n", b.peak_f32, b.peak_i8);
