@@ -18,6 +18,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/exp_reduction.c
   dialects/iree/flow.c
   dialects/iree/globals.c
+  dialects/iree/gpu.c
   dialects/iree/grid.c
   dialects/iree/hal.c
   dialects/iree/hints.c
@@ -30,6 +31,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/launch.c
   dialects/iree/push_constants.c
   dialects/iree/ukernels.c
+  dialects/iree/vector_ext.c
   dialects/linalg/generic.c
   dialects/linalg/in_order.c
   dialects/linalg/iteration.c

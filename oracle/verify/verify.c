@@ -254,6 +254,12 @@ static const char *check_proof(verification *v) {
              : NULL;
 }
 
+/* NULL if there is none. */
+static const tp_function *side_with_opaque_op(const verification *v) {
+  if (v->prover.before->opaque_op) return v->prover.before;
+  return v->prover.after->opaque_op ? v->prover.after : NULL;
+}
+
 /* Returns why there is no proof, or NULL. */
 static const char *decide(verification *v) {
   const tp_tester *tester = &v->tester;
@@ -268,7 +274,7 @@ static const char *decide(verification *v) {
   if (v->prover.theorem) return runs_trials ? check_proof(v) : NULL;
   if (!obstacle)
     obstacle = v->prover.obstacle ? v->prover.obstacle : "the results were not shown equal";
-  if (runs_trials && !v->prover.before->opaque_op) search_without_proof(v);
+  if (runs_trials && !side_with_opaque_op(v)) search_without_proof(v);
   return obstacle;
 }
 
@@ -370,11 +376,12 @@ static void verify(void *argument) {
   if (!cut_short) {
     const char *obstacle = decide(v);
     /* Trials take what such an op gives for an input, so what they find or miss says nothing. */
-    const tp_function *before = v->prover.before;
-    if (before->opaque_op && (obstacle || v->tester.finding.fault))
-      tp_raise(v->scratch.ctx, TP_UNSUPPORTED, before->opaque_loc, "%s is not supported",
-               before->opaque_op);
-    if (v->is_scalable) tp_note_assumption((tp_function *)before, "vscale is 1, 2, 4, 8 or 16");
+    const tp_function *opaque = side_with_opaque_op(v);
+    if (opaque && (obstacle || v->tester.finding.fault))
+      tp_raise(v->scratch.ctx, TP_UNSUPPORTED, opaque->opaque_loc, "%s is not supported",
+               opaque->opaque_op);
+    if (v->is_scalable)
+      tp_note_assumption((tp_function *)v->prover.before, "vscale is 1, 2, 4, 8 or 16");
     conclude(v, obstacle);
     if (v->is_scalable && v->report->verdict != TP_PROVED)
       v->report->details = tp_format(&v->storage, "%s  vscale  %lld\n", v->report->details,

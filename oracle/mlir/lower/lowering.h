@@ -25,7 +25,8 @@ typedef struct tp_lowering {
   struct tp_memory *memory;
   struct tp_surroundings *surroundings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
-  const tp_ssa *mask;                      /* See tp_take_mask(). */
+  const tp_expr *lane; /* The counter of the loop over a subgroup around, or NULL. */
+  const tp_ssa *mask;  /* See tp_take_mask(). */
   unsigned
       contracted_truncations; /* 1 << type for each format so far truncated under `contract`. */
   tp_table known_ranges, found_ranges, inductions, digits; /* Of wrapping.c. */

@@ -5,9 +5,13 @@
 #include <string.h>
 
 static bool is_of_pure_dialect(const tp_operation *op) {
-  static const char *const prefixes[] = {"tensor.",          "linalg.",
-                                         "vector.",          "flow.tensor.",
-                                         "iree_linalg_ext.", "affine.delinearize_index"};
+  static const char *const prefixes[] = {"tensor.",
+                                         "linalg.",
+                                         "vector.",
+                                         "flow.tensor.",
+                                         "iree_linalg_ext.",
+                                         "iree_vector_ext.",
+                                         "affine.delinearize_index"};
   for (size_t i = 0; i < TP_COUNT(prefixes); i++)
     if (strncmp(op->name, prefixes[i], strlen(prefixes[i])) == 0) return true;
   return false;

@@ -1,5 +1,7 @@
 #include "mlir/lower/storage.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,7 +74,8 @@ static bool loops_of(tp_arena *arena, const tp_attr *entry, size_t chain_length,
   return chain_length > 0;
 }
 
-/* IREE's CPU backends transpose the result of a matmul whose N is the smaller size. */
+/* IREE's CPU backends transpose the result of a matmul whose N is the smaller size, unless its
+ * tiles are scalable. */
 static bool has_narrow_n(tp_arena *arena, const tp_attr *encoding, const unsigned *kinds) {
   const tp_attr *stated = tp_find_attr(&encoding->entries, "iteration_sizes");
   if (!stated) return false;
@@ -86,7 +89,7 @@ static bool has_narrow_n(tp_arena *arena, const tp_attr *encoding, const unsigne
 }
 
 /* The tiles of a matmul's operand are those of linalg.mmt4d. Empty for any other encoding. */
-static tiling matmul_tiling(tp_arena *arena, const tp_attr *encoding) {
+static tiling matmul_tiling(tp_arena *arena, const tp_attr *encoding, bool is_scalable) {
   const tp_attr *maps = tp_find_attr(&encoding->entries, "user_indexing_maps");
   const tp_attr *operand = tp_find_attr(&encoding->entries, "operand_index");
   if (!maps || maps->items.count != 3 || !operand || operand->kind != TP_ATTR_INTEGER ||
@@ -101,7 +104,8 @@ static tiling matmul_tiling(tp_arena *arena, const tp_attr *encoding) {
   const tp_attr *own = maps->items.items[operand->number.integer];
   if (!loops_of(arena, own, own->kind == TP_ATTR_ARRAY ? own->items.count : 1, &loops))
     return (tiling){0};
-  const bool is_transposed = operand->number.integer == 2 && has_narrow_n(arena, encoding, kinds);
+  const bool is_transposed =
+      operand->number.integer == 2 && !is_scalable && has_narrow_n(arena, encoding, kinds);
   const unsigned order[] = {LOOP_BATCH, is_transposed ? LOOP_N : LOOP_M,
                             is_transposed ? LOOP_M : LOOP_N, LOOP_K};
   tiling found = {0};
@@ -113,6 +117,56 @@ static tiling matmul_tiling(tp_arena *arena, const tp_attr *encoding) {
       if (order[i] != LOOP_BATCH) TP_PUSH(arena, found.inner, (int64_t)d);
     }
   }
+  return found;
+}
+
+/* The loops that `map` has as results of their own, as bits. */
+static uint64_t plain_loops(const tp_affine_map *map) {
+  uint64_t loops = 0;
+  for (size_t d = 0; d < map->result_count; d++)
+    if (map->results[d]->kind == TP_AFFINE_DIM) loops |= (uint64_t)1 << map->results[d]->value;
+  return loops;
+}
+
+/* The first loop that an index uses. */
+static int64_t first_loop(const tp_affine_expr *index) {
+  while (index->kind != TP_AFFINE_DIM && index->left) index = index->left;
+  return index->value;
+}
+
+/* A convolution's operands become [n, ic, h, w, c0], [oc, ic, fh, fw, c0, k0] and [n, oc, oh, ow,
+ * k0]. Empty for any other encoding. */
+static tiling convolution_tiling(tp_arena *arena, const tp_attr *encoding) {
+  const tp_attr *maps = tp_find_attr(&encoding->entries, "user_indexing_maps"),
+                *operand = tp_find_attr(&encoding->entries, "operand_index"),
+                *kind = tp_find_attr(&encoding->entries, "op_type");
+  if (!maps || maps->items.count != 3 || !operand || (uint64_t)operand->number.integer > 2 ||
+      !kind || !kind->text || strcmp(kind->text, "conv") != 0)
+    return (tiling){0};
+  uint64_t plain[3];
+  for (size_t i = 0; i < 3; i++) {
+    const tp_affine_map *map = maps->items.items[i]->map;
+    if (!map || map->dim_count > TP_MAX_RANK) return (tiling){0};
+    plain[i] = plain_loops(map);
+  }
+  enum { BATCH, OUTPUTS, INPUTS, SPACE, KIND_COUNT };
+  const uint64_t loops[] = {plain[0] & plain[2], plain[1] & plain[2], plain[0] & plain[1]};
+  const tp_affine_map *own = maps->items.items[operand->number.integer]->map;
+  tiling found = {0};
+  int64_t channels[KIND_COUNT] = {-1, -1, -1, -1}, latest = -1;
+  for (size_t wanted = 0; wanted < KIND_COUNT && !(loops[BATCH] & plain[1]); wanted++) {
+    for (size_t d = 0; d < own->result_count; d++) {
+      const tp_affine_expr *index = own->results[d];
+      size_t is = index->kind == TP_AFFINE_DIM ? BATCH : SPACE;
+      while (is < SPACE && !(loops[is] >> index->value & 1)) is++;
+      if (is != wanted) continue;
+      if (is == SPACE ? first_loop(index) < latest : channels[is] >= 0) return (tiling){0};
+      if (is == SPACE) latest = first_loop(index);
+      TP_PUSH(arena, found.outer, channels[is] = (int64_t)d);
+    }
+  }
+  for (size_t tiled = INPUTS; tiled >= OUTPUTS; tiled--)
+    if (channels[tiled] >= 0) TP_PUSH(arena, found.inner, channels[tiled]);
   return found;
 }
 
@@ -128,14 +182,18 @@ static bool has_distinct_dims(const tp_integers *dims, size_t rank) {
 /* An encoding that has been resolved states its layout. */
 static tiling tiling_of(tp_lowering *l, const tp_type *from, const tp_type *to) {
   const char *text = from->encoding->text ? from->encoding->text : "";
-  tiling found = matmul_tiling(l->arena, from->encoding);
+  size_t open_count = 0;
+  for (size_t d = from->rank; d < to->rank; d++) open_count += to->shape[d] == TP_DYNAMIC;
+  tiling found = matmul_tiling(l->arena, from->encoding, open_count > 0);
+  if (!found.outer.count) found = convolution_tiling(l->arena, from->encoding);
   if (strstr(text, "innerDimsPos") && !strstr(text, "swizzle"))
     found = (tiling){list_named(l->arena, text, "innerDimsPos"),
                      list_named(l->arena, text, "outerDimsPerm")};
   bool fits = found.outer.count == from->rank && from->rank + found.inner.count == to->rank &&
               has_distinct_dims(&found.outer, from->rank) &&
               has_distinct_dims(&found.inner, from->rank);
-  for (size_t d = from->rank; fits && d < to->rank; d++) fits = to->shape[d] > 0;
+  for (size_t d = from->rank; fits && d < to->rank; d++)
+    fits = to->shape[d] != 0 && open_count <= 1;
   if (!fits) refuse(l, from, to);
   tp_note_assumption(
       l->function,
@@ -151,13 +209,40 @@ typedef struct {
   const tp_expr *packed_shape[TP_MAX_RANK];
 } tiles;
 
+static void note_multiple_of_vscale(const tp_operation *op, void *factor) {
+  if (strcmp(op->name, "arith.muli") != 0 || op->operands.count != 2 || *(int64_t *)factor) return;
+  for (size_t i = 0; i < 2; i++) {
+    const tp_operation *scale = op->operands.items[i]->producer,
+                       *other = op->operands.items[!i]->producer;
+    const tp_attr *value = other ? tp_find_attr(&other->attrs, "value") : NULL;
+    if (scale && strcmp(scale->name, "vector.vscale") == 0 && value &&
+        value->kind == TP_ATTR_INTEGER && value->number.integer > 0 &&
+        value->number.integer <= INT32_MAX)
+      *(int64_t *)factor = value->number.integer;
+  }
+}
+
+/* One that the type leaves open is scalable. It is the multiple of vscale that the function
+ * computes. If it computes none, it works with any. */
+static const tp_expr *tile_size(tp_lowering *l, int64_t stated) {
+  enum { ANY_FACTOR = 8 };
+  if (stated != TP_DYNAMIC) return tp_index(l->core, stated);
+  int64_t factor = 0;
+  tp_walk_ops(l->func->body, note_multiple_of_vscale, &factor);
+  if (!factor) factor = ANY_FACTOR;
+  tp_note_assumption(
+      l->function,
+      tp_format(l->arena, "a tile size that is left open is %lld times vscale", (long long)factor));
+  return tp_index(l->core, factor * tp_vscale(l));
+}
+
 static tiles tiles_of(tp_lowering *l, const tiling *layout, const tp_type *from, const tp_type *to,
                       const tp_expr *const *plain_shape) {
   tp_core *core = l->core;
   tiles found = {0};
   for (size_t d = 0; d < from->rank; d++) found.sizes[d] = tp_index(core, 1);
   for (size_t i = 0, at = from->rank; i < layout->inner.count; i++, at++) {
-    found.packed_shape[at] = found.sizes[layout->inner.items[i]] = tp_index(core, to->shape[at]);
+    found.packed_shape[at] = found.sizes[layout->inner.items[i]] = tile_size(l, to->shape[at]);
     found.positions[layout->inner.items[i]] = at;
   }
   for (size_t i = 0; i < from->rank; i++) {
@@ -169,9 +254,32 @@ static tiles tiles_of(tp_lowering *l, const tiling *layout, const tp_type *from,
   return found;
 }
 
+/* Whether the encoding only adds room at the end of dimensions. */
+static bool only_pads(const tp_type *from, const tp_type *to) {
+  const tp_attr *encoding = from->encoding;
+  bool holds = from->rank == to->rank && encoding->name &&
+               (strstr(encoding->name, "padding") || strstr(encoding->text, "padding"));
+  for (size_t d = 0; holds && d < from->rank; d++)
+    holds =
+        from->shape[d] == TP_DYNAMIC ? to->shape[d] == TP_DYNAMIC : to->shape[d] >= from->shape[d];
+  return holds;
+}
+
+static const tp_tensor *padded(tp_lowering *l, const tp_tensor *plain, const tp_type *to) {
+  tp_core *core = l->core;
+  const tp_expr **shape = TP_COPY_ARRAY(l->arena, const tp_expr *, plain->shape, plain->rank);
+  for (size_t d = 0; d < to->rank; d++)
+    if (to->shape[d] != TP_DYNAMIC) shape[d] = tp_index(core, to->shape[d]);
+  const tp_expr **at = tp_indices(core, to->rank, shape);
+  return tp_computed(core, to->rank, shape, at,
+                     tp_select(core, tp_in_bounds(core, to->rank, at, plain->shape),
+                               tp_read(core, plain, at), tp_undefined(core, plain->type)));
+}
+
 static const tp_tensor *packed(tp_lowering *l, const tp_tensor *plain, const tp_type *from,
                                const tp_type *to) {
   tp_core *core = l->core;
+  if (only_pads(from, to)) return padded(l, plain, to);
   const tiling layout = tiling_of(l, from, to);
   const tiles t = tiles_of(l, &layout, from, to, plain->shape);
   const tp_expr **at = tp_indices(core, to->rank, t.packed_shape), *index[TP_MAX_RANK];
@@ -188,8 +296,15 @@ static const tp_tensor *packed(tp_lowering *l, const tp_tensor *plain, const tp_
 static const tp_tensor *unpacked(tp_lowering *l, const tp_tensor *stored, const tp_type *to,
                                  const tp_type *from, const tp_expr *const *shape) {
   tp_core *core = l->core;
+  if (only_pads(from, to)) {
+    for (size_t d = 0; d < to->rank; d++)
+      if (to->shape[d] == TP_DYNAMIC) tp_same_size(l, shape[d], stored->shape[d]);
+    return tp_with_shape(core, stored, shape);
+  }
   const tiling layout = tiling_of(l, from, to);
   const tiles t = tiles_of(l, &layout, from, to, shape);
+  for (size_t d = from->rank; d < to->rank; d++)
+    tp_same_size(l, t.packed_shape[d], stored->shape[d]);
   const tp_expr **at = tp_indices(core, from->rank, shape), *index[TP_MAX_RANK];
   for (size_t i = 0; i < from->rank; i++) {
     const int64_t d = layout.outer.items[i];

@@ -86,13 +86,11 @@ static bool agree_here(tp_evaluator *evaluator, tp_goal goal, double gap) {
          (gap > 0 && isnormal(x) && fabs(x - y) <= gap * fabs(x));
 }
 
-/* Enumeration. Two expressions that are made of constants and tables of them agree if they evaluate
- * alike at every value of their variables that the facts allow. */
-const tp_theorem *tp_rule_enumeration(tp_rules *rules, tp_goal goal) {
-  tp_step step = tp_begin(rules, TP_RULE_ENUMERATION);
-  tp_core *core = step.core;
+/* Concludes `stated` if `goal`, which reads no argument, holds at every point. */
+static const tp_theorem *enumerate(tp_step *step, tp_goal stated, tp_goal goal) {
+  tp_rules *rules = step->rules;
+  tp_core *core = step->core;
   const tp_expr *before = goal.before, *after = goal.after;
-  if (!can_enumerate(core, before, after)) return NULL;
   if (!rules->evaluator) {
     rules->evaluator = TP_NEW(core->arena, tp_evaluator);
     *rules->evaluator = (tp_evaluator){.core = core, .arithmetic = {.executes = true}};
@@ -111,10 +109,61 @@ const tp_theorem *tp_rule_enumeration(tp_rules *rules, tp_goal goal) {
     const tp_expr *here = goal.facts;
     for (size_t i = 0; i < variables.count; i++)
       here = tp_and(core, here, tp_eq(core, variables.items[i], tp_index(core, point[i])));
-    tp_obstacle(&step, here, NULL, "two constants differ");
+    tp_obstacle(step, here, NULL, "two constants differ");
     return NULL;
   } while (tp_next_index(point, extents, variables.count));
   if (tp_walk(core, before, stop_at_rounding, NULL) || tp_walk(core, after, stop_at_rounding, NULL))
-    tp_use_laws(&step, TP_LAW_FOLDED);
-  return tp_conclude_step(&step, goal);
+    tp_use_laws(step, TP_LAW_FOLDED);
+  return tp_conclude_step(step, stated);
+}
+
+typedef struct {
+  tp_core *core;
+  int64_t points;
+  bool is_usable;
+} exhaustion;
+
+/* Each element of an argument that is read becomes the bits of a new variable. */
+static const tp_expr *visit_exhausting(tp_rewriter *rewriter, const tp_expr *expr) {
+  enum { MAX_BITS = 16 };
+  exhaustion *e = rewriter->user;
+  if (!(expr->flags & TP_HAS_ARGUMENT_READ)) return expr;
+  if (expr->kind != TP_EXPR_READ || expr->tensor->kind != TP_TENSOR_ARGUMENT) return NULL;
+  const unsigned bits = tp_dtype_bits(expr->type);
+  for (size_t i = 0; i < expr->arg_count; i++) e->is_usable &= tp_is_pure(expr->args[i]);
+  e->is_usable &= bits <= MAX_BITS && e->points << bits <= 1 << MAX_BITS;
+  if (!e->is_usable) return expr;
+  e->points <<= bits;
+  const tp_expr *pattern = tp_convert(e->core, TP_OP_CAST, TP_INT(bits),
+                                      tp_variable(e->core, tp_index(e->core, (int64_t)1 << bits)));
+  return tp_is_float(expr->type) ? tp_convert(e->core, TP_OP_BITCAST, expr->type, pattern)
+                                 : pattern;
+}
+
+/* Exhaustion. Two expressions that read few bits of the arguments, and call no function whose last
+ * bits are open, agree if they evaluate alike on every pattern of those bits. */
+const tp_theorem *tp_rule_exhaustion(tp_rules *rules, tp_goal goal) {
+  tp_step step = tp_begin(rules, TP_RULE_ENUMERATION);
+  tp_core *core = step.core;
+  const unsigned flags = goal.before->flags | goal.after->flags;
+  if (flags & (TP_HAS_REDUCE | TP_HAS_SIZE | TP_HAS_COMPUTED_READ | TP_HAS_CARRIED_READ) ||
+      tp_walk(core, goal.before, stop_at_library_function, NULL) ||
+      tp_walk(core, goal.after, stop_at_library_function, NULL))
+    return NULL;
+  exhaustion e = {core, 1, true};
+  tp_rewriter rewriter = {.core = core, .visit = visit_exhausting, .user = &e};
+  const tp_expr *before = tp_rewrite(&rewriter, goal.before),
+                *after = tp_rewrite(&rewriter, goal.after);
+  const tp_exprs variables = variables_of(core, before, after);
+  double points = 1;
+  for (size_t i = 0; i < variables.count; i++) points *= (double)variables.items[i]->high + 1;
+  if (!e.is_usable || points > (double)e.points) return NULL;
+  return enumerate(&step, goal, (tp_goal){tp_bool(core, true), before, after});
+}
+
+/* Enumeration. Two expressions that are made of constants and tables of them agree if they evaluate
+ * alike at every value of their variables that the facts allow. */
+const tp_theorem *tp_rule_enumeration(tp_rules *rules, tp_goal goal) {
+  tp_step step = tp_begin(rules, TP_RULE_ENUMERATION);
+  return can_enumerate(step.core, goal.before, goal.after) ? enumerate(&step, goal, goal) : NULL;
 }

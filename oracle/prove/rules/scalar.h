@@ -22,4 +22,6 @@ const tp_theorem *tp_rule_base_e(tp_rules *rules, tp_goal goal);
 /* shift.c */
 const tp_theorem *tp_rule_shift(tp_rules *rules, tp_goal goal);
 
+const tp_theorem *tp_rule_exhaustion(tp_rules *rules, tp_goal goal);
+
 #endif

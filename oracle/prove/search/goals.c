@@ -232,9 +232,22 @@ static const tp_theorem *by_any_route(tp_prover *prover, tp_goal goal) {
   return proof ? proof : by_algebra(prover, goal, tp_rule_normal_form);
 }
 
+static tp_walk_step stop_at_bitcast(void *user, const tp_expr *expr) {
+  (void)user;
+  if (!(expr->flags & TP_HAS_FLOAT)) return TP_WALK_PAST;
+  return tp_is_op(expr, TP_OP_BITCAST) ? TP_WALK_STOP : TP_WALK_INTO;
+}
+
+/* Z3 knows nothing of the bits of a float, which is what the emulation of a narrow one is about. */
+static const tp_theorem *by_first_route(tp_prover *prover, tp_goal goal) {
+  const bool emulates = tp_walk(prover->core, goal.after, stop_at_bitcast, NULL);
+  const tp_theorem *proof = emulates ? tp_rule_exhaustion(prover->rules, goal) : NULL;
+  return proof ? proof : by_any_route(prover, goal);
+}
+
 const tp_theorem *tp_prove_goal(tp_prover *prover, tp_goal goal) {
   const bool is_first = prover->depth++ == 0;
-  const tp_theorem *proof = is_first ? by_any_route(prover, goal) : by_form_once(prover, goal);
+  const tp_theorem *proof = is_first ? by_first_route(prover, goal) : by_form_once(prover, goal);
   prover->depth--;
   return proof;
 }

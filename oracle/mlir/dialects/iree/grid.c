@@ -170,9 +170,7 @@ static void settle_grid(tp_lowering *l, const tp_operation *op) {
   const tp_count_region *count = resolved_region_of(side->func);
   if (side->states_grid && count) lower_count_region(l, op, count->body);
   if (side->states_grid) return;
-  tp_function *first = tp_interface_of(l, op)->first;
-  if (!first->opaque_op)
-    first->opaque_op = "a workgroup count that is not stated", first->opaque_loc = op->loc;
+  tp_count_only_proof(l, op, "a workgroup count that is not stated");
   tp_note_assumption(l->function, "the grid has one workgroup in each dimension that is not used");
   for (size_t d = 0; d < TP_GRID_RANK; d++) {
     const tp_expr *any =
@@ -254,6 +252,9 @@ static void keep_grid(tp_lowering *l, const tp_dispatch_interface *shared,
                       const tp_operation *last) {
   const tp_dispatch_side *before = &shared->sides[0], *own = tp_dispatch_side_of(l, last);
   if (own->states_grid) settle_grid(l, last);
+  /* The host cannot ask for vscale, so it counts with one that it is told. */
+  if (own == before && own->states_grid && l->function->is_scalable)
+    tp_count_only_proof(l, last, "a workgroup count that depends on vscale");
   if (own == before || !own->states_grid || before->states_grid || before->uses_ids) return;
   l->core->loc = own->func->loc;
   for (size_t d = 0; d < TP_GRID_RANK; d++)

@@ -284,8 +284,12 @@ static void lower_map_store(tp_lowering *l, const tp_operation *op) {
   tp_enter_guard(l->function, is_written);
   require_inside(l, old, to);
   tp_leave(l->function);
-  for (size_t d = 0; d < old->rank; d++)
-    is_written = tp_and(core, is_written, tp_eq(core, at[d], to[d]));
+  const tp_expr *is_hit = tp_bool(core, true);
+  for (size_t d = 0; d < old->rank; d++) is_hit = tp_and(core, is_hit, tp_eq(core, at[d], to[d]));
+  /* The index of an element that is masked may be poison. */
+  is_written = is_hit->flags & TP_MAY_BE_UNDEFINED
+                   ? tp_select(core, is_written, is_hit, tp_bool(core, false))
+                   : tp_and(core, is_written, is_hit);
   const tp_expr *element =
       tp_select(core, is_written, tp_read(core, source, elements.counters), tp_read(core, old, at));
   const tp_tensor *result =

@@ -24,7 +24,6 @@ typedef struct tp_dispatch_side {
 
 typedef struct tp_dispatch_interface {
   tp_dispatch_side sides[2];
-  tp_function *first;   /* What `before` is lowered to. */
   size_t launch;        /* The one being lowered. */
   bool runs_whole_grid; /* Otherwise both sides are the work of one workgroup. */
   TP_LIST(struct tp_slot *) slots;

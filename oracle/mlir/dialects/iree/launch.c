@@ -162,10 +162,8 @@ tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
                                         const tp_func **after) {
   const tp_table empty = {.arena = arena};
   tp_dispatch_interface *shared = TP_NEW(arena, tp_dispatch_interface);
-  *shared = (tp_dispatch_interface){.sides = {{*before}, {*before}},
-                                    .flat_bindings = empty,
-                                    .constants = empty,
-                                    .wide = empty};
+  *shared = (tp_dispatch_interface){
+      .sides = {{*before}, {*before}}, .flat_bindings = empty, .constants = empty, .wide = empty};
   /* Such a one is refused when its turn comes, and may lack ops. */
   if ((*before)->unsupported) return shared;
   const bool has_after = *after && !(*after)->unsupported;
@@ -208,7 +206,6 @@ static void bind_scalars(tp_lowering *l, const tp_func *func, const tp_launch *l
 const tp_operation *tp_lower_entry(tp_lowering *l) {
   tp_dispatch_interface *shared = l->surroundings->dispatch;
   const tp_dispatch_side *side = &shared->sides[!tp_is_first_side(l)];
-  if (tp_is_first_side(l)) shared->first = l->function;
   if (side->launches.count)
     tp_note_assumption(l->function, "the host gives each launch the same resources, of which it "
                                     "binds enough; only the launches in the file are compared");

@@ -111,6 +111,50 @@ static const tp_tensor *mmt4d(tp_lowering *l, const tp_operation *op) {
                      widened(l, op, TP_OP_CAST, out->type, tp_add(core, start, sum)));
 }
 
+/* The input is [n, ic, h, w, c0], the filter [oc, ic, fh, fw, c0, k0], and the result
+ * [n, oc, oh, ow, k0]. */
+static const tp_tensor *convolution(tp_lowering *l, const tp_operation *op) {
+  enum { ALL_F32 = 1, FIRST_STRIDE = 12 };
+  tp_core *core = l->core;
+  const int64_t flags = flags_of(l, op, 15);
+  const tp_tensor *image = shaped_operand(l, op, 0, 5), *filter = shaped_operand(l, op, 1, 6),
+                  *out = shaped_operand(l, op, 2, 5);
+  if ((flags & TYPE_MASK) != ALL_F32)
+    tp_op_unsupported(l->ctx, op, "its flags name an unknown type");
+  if (image->type != TP_F32 || filter->type != TP_F32 || out->type != TP_F32)
+    tp_op_unsupported(l->ctx, op, "its types are not supported");
+  const tp_expr *sizes[] = {tp_same_size(l, out->shape[0], image->shape[0]),
+                            tp_same_size(l, out->shape[1], filter->shape[0]),
+                            out->shape[2],
+                            out->shape[3],
+                            tp_same_size(l, image->shape[1], filter->shape[1]),
+                            filter->shape[2],
+                            filter->shape[3],
+                            tp_same_size(l, out->shape[4], filter->shape[5]),
+                            tp_same_size(l, image->shape[4], filter->shape[4])};
+  require_sizes(l, op, 3, sizes, TP_COUNT(sizes));
+  const tp_expr *extents[] = {sizes[4], sizes[5], sizes[6], sizes[8]};
+  const tp_expr **at = tp_indices(core, 5, out->shape), **k = tp_indices(core, 4, extents);
+  const tp_expr *pixel[] = {at[0], k[0], NULL, NULL, k[3]};
+  tp_enter_ranges(l, 5, at, out->shape);
+  tp_enter_ranges(l, 4, k, extents);
+  for (size_t d = 0; d < 2; d++) {
+    const tp_expr *stride =
+        tp_as_integer(l, op, TP_INDEX, tp_scalar_operand(l, op, FIRST_STRIDE + d, TP_I32));
+    pixel[2 + d] = tp_add(core, tp_mul(core, at[2 + d], stride), k[1 + d]);
+    tp_require(l->function, tp_in_range(core, pixel[2 + d], image->shape[2 + d]),
+               "index {} is outside a dimension of size {}", pixel[2 + d], image->shape[2 + d]);
+  }
+  tp_leave_ranges(l, 9);
+  const tp_expr *sum =
+      tp_mul(core, tp_read(core, image, pixel),
+             tp_read(core, filter, (const tp_expr *[]){at[1], k[0], k[1], k[2], k[3], at[4]}));
+  for (size_t d = TP_COUNT(extents); d-- > 0;)
+    sum = tp_reduce(core, TP_OP_ADD, k[d], extents[d], sum);
+  const tp_expr *start = flags & ACCUMULATES ? tp_read(core, out, at) : tp_integer(core, TP_F32, 0);
+  return tp_computed(core, 5, out->shape, at, tp_add(core, start, sum));
+}
+
 /* The operands are the source, the destination, the sizes of both, and then `extra` more. */
 static int64_t check_packing(tp_lowering *l, const tp_operation *op, const tp_tensor *from,
                              const tp_tensor *to, size_t extra) {
@@ -168,6 +212,7 @@ static void lower_ukernel(tp_lowering *l, const tp_operation *op) {
     const tp_tensor *(*compute)(tp_lowering *l, const tp_operation *op);
     size_t destination;
   } kernels[] = {{"iree_uk_mmt4d vmvx.mmt4d", mmt4d, 2},
+                 {"iree_uk_conv_nchwc", convolution, 2},
                  {"iree_uk_pack vmvx.pack", pack, 1},
                  {"iree_uk_unpack vmvx.unpack", unpack, 1}};
   const char *name = tp_get_attr(l->ctx, op, "u_kernel_fn_name", TP_ATTR_STRING)->text;

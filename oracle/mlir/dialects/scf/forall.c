@@ -1,7 +1,9 @@
 /* scf.forall: nested loops whose iterations must not depend on their order. */
 #include "core/loop.h"
 #include "core/rewrite.h"
+#include "mlir/dialects/iree/gpu.h"
 #include "mlir/dialects/scf/loops.h"
+#include "mlir/lower/opaque.h"
 
 #include <string.h>
 
@@ -186,12 +188,30 @@ static const tp_tensor *without_races(tp_lowering *l, const tp_loop_nest *loops,
                 tp_select(core, is_written, tp_poison(core, initial->type), element)));
 }
 
+/* IREE tiles a scatter into iterations that each put back all of its destination, and counts on
+ * bufferization to make that an update in place. Such slices overlap, and yet need not race. */
+static bool is_scattered_in_place(const tp_ssa *value) {
+  const tp_operation *op = value->producer;
+  if (!op) return false;
+  if (tp_lists_word("iree_linalg_ext.scatter iree_linalg_ext.map_store", op->name)) return true;
+  const tp_region *body =
+      is_named(op, "scf.forall") && op->regions.count ? op->regions.items[0] : NULL;
+  for (size_t i = 0; body && i < body->ops.count; i++)
+    if (body->ops.items[i]->results.count &&
+        is_scattered_in_place(body->ops.items[i]->results.items[0]))
+      return true;
+  return false;
+}
+
 static void lower_write(tp_lowering *l, const tp_loop_nest *loops, const tp_operation *op,
                         shared_output *output) {
   tp_core *core = l->core;
   const tp_tensor *whole = output->updated;
   const tp_slice slice = tp_inserted_slice(l, op, whole);
+  const size_t first = l->function->requirements.count;
   require_apart(l, loops, &slice, &slice, false, "two iterations write the same element");
+  if (l->function->requirements.count > first && is_scattered_in_place(op->operands.items[0]))
+    tp_count_only_proof(l, op, "a scatter whose iterations put back slices that may overlap");
   for (size_t i = 0; i < output->writes.count; i++)
     require_apart(l, loops, &slice, &output->writes.items[i], true,
                   "two insertions write the same element");
@@ -210,15 +230,23 @@ static void lower_writes(tp_lowering *l, const tp_loop_nest *loops, const tp_ope
   const tp_region *region = tp_op_region(l, terminator, 0, 0);
   for (size_t i = 0; i < region->ops.count; i++) {
     const tp_operation *op = region->ops.items[i];
-    if (!is_named(op, "tensor.parallel_insert_slice"))
+    const bool is_dma = is_named(op, "iree_gpu.coalesced_gather_dma") && op->operands.count >= 3 &&
+                        region->ops.count == 1;
+    if (!is_dma && !is_named(op, "tensor.parallel_insert_slice"))
       tp_op_unsupported(l->ctx, op, "it is not supported in `%s`", terminator->name);
+    const size_t into = is_dma ? op->operands.count - 2 : 1;
     size_t position = 0;
     while (position < count &&
-           (op->operands.count < 2 || op->operands.items[1] != outputs[position].argument))
+           (op->operands.count < 2 || op->operands.items[into] != outputs[position].argument))
       position++;
     if (position == count) tp_op_invalid(l->ctx, op, "it must insert into one of the shared_outs");
     l->core->loc = op->loc;
-    lower_write(l, loops, op, &outputs[position]);
+    if (is_dma && outputs[position].use_count > 1)
+      tp_op_unsupported(l->ctx, op, "it is not supported where the loop reads its destination");
+    if (is_dma)
+      outputs[position].updated = tp_gathered_by_dma(l, op, outputs[position].updated);
+    else
+      lower_write(l, loops, op, &outputs[position]);
   }
 }
 
@@ -299,6 +327,8 @@ static void lower_forall(tp_lowering *l, const tp_operation *op) {
   const tp_region *body = tp_op_region(l, op, 0, loops.rank + count);
   loops.initial = tp_initial_values(l, op, first, body);
   tp_begin_ranges(l, &loops, ranges, body);
+  const tp_expr *outer_lane = l->lane;
+  l->lane = tp_lane_of_loop(l, &loops);
   shared_output *outputs = TP_NEW_ARRAY(l->arena, shared_output, count);
   bool only_extracts = true;
   for (size_t i = 0; i < count; i++) {
@@ -325,6 +355,7 @@ static void lower_forall(tp_lowering *l, const tp_operation *op) {
     require_private_reads(l, &loops, &outputs[i]);
     updated[i].tensor = outputs[i].updated;
   }
+  l->lane = outer_lane;
   tp_set_results(l, op, tp_end_nest(l, &loops, updated));
 }
 

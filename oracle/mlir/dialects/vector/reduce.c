@@ -266,7 +266,54 @@ static void lower_fma(tp_lowering *l, const tp_operation *op) {
   tp_finish_lanes(l, &lanes, tp_apply(l->core, TP_OP_FMA, terms));
 }
 
+static void parse_scan(tp_parser *p, tp_operation *op) {
+  parse_kind_and_operands(p, op);
+  while (tp_word_length(p)) {
+    const char *name = tp_parse_word(p);
+    tp_expect(p, "=");
+    tp_set_integer(p, op, name,
+                   tp_is_digit(tp_next_char(p)) ? tp_parse_integer(p)
+                                                : strcmp(tp_parse_word(p), "true") == 0);
+    tp_accept(p, ",");
+  }
+  tp_parse_operand_types(p, op, 2);
+  for (size_t i = 0; i < 2; i++) tp_add_result(p, op, op->operands.items[i]->type);
+}
+
+/* An inclusive scan ignores its initial value. The second result is the last slice of the first. */
+static void lower_scan(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const tp_lanes lanes = tp_begin_lanes(l, op, 0), rest = tp_begin_lanes(l, op, 1);
+  const uint64_t dim =
+      (uint64_t)tp_get_attr(l->ctx, op, "reduction_dim", TP_ATTR_INTEGER)->number.integer;
+  const bool is_inclusive = tp_get_attr(l->ctx, op, "inclusive", TP_ATTR_INTEGER)->number.integer;
+  tp_check_same_type(l, op, tp_vector_type(l, op, 0), lanes.type);
+  tp_check_same_type(l, op, tp_operand_type(l, op, 1), rest.type);
+  bool fits =
+      dim < lanes.rank && rest.rank + 1 == lanes.rank && rest.type->dtype == lanes.type->dtype;
+  for (size_t d = 0; fits && d < rest.rank; d++)
+    fits = rest.shape[d] == lanes.shape[d + (d >= dim)];
+  if (!fits)
+    tp_op_invalid(l->ctx, op, "its initial value must lack just the dimension of the scan");
+  const tp_expr **at = TP_COPY_ARRAY(l->arena, const tp_expr *, lanes.at, lanes.rank),
+                **others = TP_NEW_ARRAY(l->arena, const tp_expr *, rest.rank);
+  for (size_t d = 0; d < rest.rank; d++) others[d] = lanes.at[d + (d >= dim)];
+  const tp_expr *count = tp_add(core, lanes.at[dim], tp_index(core, is_inclusive));
+  const tp_op combiner = combiner_of(l, op, lanes.type->dtype);
+  at[dim] = tp_variable(core, count);
+  const tp_expr *total =
+      tp_reduce(core, combiner, at[dim], count, tp_read(core, tp_operand(l, op, 0), at));
+  if (!is_inclusive)
+    total = tp_binary(core, combiner, tp_read(core, tp_operand(l, op, 1), others), total);
+  tp_finish_lanes(l, &lanes, total);
+  for (size_t d = 0; d < rest.rank; d++) at[d + (d >= dim)] = rest.at[d];
+  at[dim] = tp_index(core, lanes.type->shape[dim] - 1);
+  tp_finish_lanes(l, &rest, tp_read(core, tp_tensor_of(l, op->results.items[0]), at));
+}
+
 const tp_op_def tp_vector_reduce_ops[] = {
+    {"vector.scan", parse_scan, lower_scan, .operands = 2,
+     .properties = "kind reduction_dim inclusive"},
     {"vector.reduction", parse_reduction, lower_reduction, .operands = 1, .is_variadic = true,
      .properties = "kind fastmath"},
     {"vector.multi_reduction", parse_multi_reduction, lower_multi_reduction, .operands = 2,

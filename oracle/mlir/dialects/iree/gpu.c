@@ -1,0 +1,241 @@
+/* GPU ops that can be understood without running threads: casts, regions between barriers, and the
+ * copies that the lanes of a subgroup make together. */
+#include "mlir/dialects/iree/gpu.h"
+
+#include "mlir/dialects/iree/iree.h"
+#include "mlir/dialects/memref/memrefs.h"
+#include "mlir/dialects/scf/loops.h"
+#include "mlir/dialects/vector/vectors.h"
+#include "mlir/lower/opaque.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Casts: `%source option(%value)... flag... attr-dict : type (to type)?` */
+
+static void parse_cast(tp_parser *p, tp_operation *op) {
+  const tp_ssa *source = tp_parse_operand(p, op);
+  while (tp_word_length(p)) {
+    const char *name = tp_parse_word(p);
+    if (!tp_lists_word("cacheSwizzleStride boundsCheck resetOffset", name))
+      tp_op_unsupported(p->ctx, op, "it is not supported with `%s`", name);
+    if (tp_peek(p, "(")) tp_skip_group(p);
+    if (strcmp(name, "resetOffset") == 0) tp_set_integer(p, op, name, 1);
+  }
+  tp_parse_attr_dict(p, op);
+  tp_expect(p, ":");
+  const tp_type *type = tp_parse_type_of(p, source);
+  tp_add_result(p, op, tp_accept(p, "to") ? tp_parse_type(p) : type);
+}
+
+static void lower_resource_cast(tp_lowering *l, const tp_operation *op) {
+  tp_check_same_type(l, op, tp_operand_type(l, op, 0), tp_result_type(l, op, 0));
+  tp_set_result(l, op, 0, tp_operand(l, op, 0));
+}
+
+/* The hardware gives an access out of bounds a meaning, so a fault that is found may be none. */
+static void note_raw_buffer(tp_lowering *l, const tp_operation *op) {
+  tp_count_only_proof(l, op, "an access out of the bounds of a raw buffer");
+  tp_note_assumption(l->function, "no access to a raw buffer is out of bounds");
+}
+
+static void lower_raw_cast(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const tp_memref *buffer = tp_buffer_operand(l, op, 0);
+  const tp_integers segments = tp_get_integers(l->arena, op, "operandSegmentSizes");
+  if ((segments.count > 1 && segments.items[1]) || buffer->choices.count != 1)
+    tp_op_unsupported(l->ctx, op, "it is supported only on one buffer, without `validBytes`");
+  note_raw_buffer(l, op);
+  if (tp_has_attr(op, "resetOffset")) {
+    const tp_expr *origin = buffer->choices.items[0].place->origin,
+                  *offset = tp_layout_of(l, buffer).offset;
+    tp_pick *picks = TP_NEW_ARRAY(l->arena, tp_pick, buffer->rank);
+    for (size_t d = 0; d < buffer->rank; d++)
+      picks[d] = (tp_pick){tp_index(core, 0), tp_index(core, 1), d};
+    buffer = tp_view_of(l, buffer,
+                        (tp_place){TP_PLACE_PICKED, .rank = buffer->rank, .shape = buffer->shape,
+                                   .picks = picks,
+                                   .origin = origin ? tp_add(core, origin, offset) : offset});
+  }
+  tp_set_buffer_result(l, op, 0, buffer);
+}
+
+/* `ins(operands)? region attr-dict : types` */
+static void parse_barrier_region(tp_parser *p, tp_operation *op) {
+  tp_parse_operand_group(p, op, "ins");
+  tp_parse_region(p, op, NULL);
+  tp_parse_attr_dict(p, op);
+  if (tp_accept(p, ":")) tp_add_results(p, op, tp_parse_types(p));
+}
+
+/* Within a loop over threads, it would show each thread what the others wrote. */
+static void lower_barrier_region(tp_lowering *l, const tp_operation *op) {
+  if (l->memory->parallel_depth) tp_op_unsupported(l->ctx, op, "it is not supported among threads");
+  const tp_region *region = tp_op_region(l, op, 0, op->operands.count);
+  for (size_t i = 0; i < op->operands.count; i++) {
+    tp_check_same_type(l, op, region->arguments.items[i]->type, tp_operand_type(l, op, i));
+    tp_bind_same(l, region->arguments.items[i], op->operands.items[i]);
+  }
+  tp_set_results(l, op, tp_lower_yielding(l, op, region, "iree_gpu.yield"));
+}
+
+/* Subgroups */
+
+const tp_expr *tp_lane_of_loop(tp_lowering *l, const tp_loop_nest *loops) {
+  static const char key[] = "subgroup_size =";
+  const tp_attr *mapping = tp_find_attr(&loops->op->attrs, "mapping"),
+                *translation = tp_find_attr(&l->func->attrs, "translation_info");
+  const char *size = translation && translation->text ? strstr(translation->text, key) : NULL;
+  const char *unit = mapping && mapping->items.count == 1 ? mapping->items.items[0]->name : NULL;
+  if (!size || !unit || loops->rank != 1 || loops->shown[0] != loops->counters[0] ||
+      !tp_lists_word("gpu.thread gpu.lane iree_gpu.lane_id", unit))
+    return NULL;
+  const bool is_whole =
+      loops->trip_counts[0] == tp_index(l->core, strtoll(size + strlen(key), NULL, 10));
+  return is_whole ? loops->counters[0] : NULL;
+}
+
+static const tp_expr *lane_at(tp_lowering *l, const tp_operation *op) {
+  if (!l->lane || l->function->scope->variable != l->lane)
+    tp_op_unsupported(l->ctx, op, "it is supported only right within a loop over one subgroup");
+  return l->lane;
+}
+
+/* `%source[indices]? into %init lane(%lane) (in_bounds [...])? attr-dict : types` */
+static void parse_dma(tp_parser *p, tp_operation *op) {
+  tp_parse_operand(p, op);
+  if (tp_peek(p, "[")) tp_parse_operand_list(p, op, "[]");
+  tp_expect(p, "into");
+  tp_parse_operand(p, op);
+  tp_expect(p, "lane");
+  tp_parse_operand_list(p, op, "()");
+  if (tp_accept(p, "in_bounds")) tp_set_attr(p, op, "in_bounds", tp_parse_attr(p));
+  tp_parse_operand_types(p, op, op->operands.count);
+  if (tp_accept(p, "->")) tp_add_result(p, op, tp_parse_type(p));
+}
+
+const tp_tensor *tp_gathered_by_dma(tp_lowering *l, const tp_operation *op, const tp_tensor *init) {
+  tp_core *core = l->core;
+  const size_t count = op->operands.count, index_count = count - 3;
+  const tp_expr *lane = lane_at(l, op);
+  const tp_tensor *source = tp_operand_of_kind(l, op, 0, TP_TYPE_TENSOR);
+  const tp_integers in_bounds = tp_get_integers(l->arena, op, "in_bounds");
+  if (op->results.count || source->rank != init->rank || source->type != init->type ||
+      index_count > init->rank || tp_scalar_operand(l, op, count - 1, TP_INDEX) != lane)
+    tp_op_unsupported(l->ctx, op, "it is supported between like operands, for the loop's own lane");
+  const tp_expr **at = tp_indices(core, init->rank, init->shape),
+                **from = TP_COPY_ARRAY(l->arena, const tp_expr *, at, init->rank),
+                *is_inside = tp_bool(core, true);
+  for (size_t d = 0; d < init->rank; d++) {
+    const bool is_padded = d < in_bounds.count && !in_bounds.items[d];
+    const tp_tensor *indices = d < index_count ? tp_operand(l, op, 1 + d) : NULL;
+    if (indices && (indices->rank != 1 || tp_is_float(indices->type)))
+      tp_op_invalid(l->ctx, op, "it needs integer indices of rank 1");
+    if (indices || !is_padded)
+      tp_limit(l->function,
+               tp_eq(core, init->shape[d], indices ? indices->shape[0] : source->shape[d]),
+               "a gather's destination has other sizes than what is gathered");
+    if (indices) from[d] = tp_convert(core, TP_OP_CAST, TP_INDEX, tp_read(core, indices, &at[d]));
+    const tp_expr *is_there = tp_in_range(core, from[d], source->shape[d]);
+    if (is_padded) is_inside = tp_and(core, is_inside, is_there);
+    if (is_padded || !indices) continue;
+    tp_enter_range(l->function, at[d], init->shape[d]);
+    tp_require(l->function, is_there, "index {} is outside a dimension of size {}", from[d],
+               source->shape[d]);
+    tp_leave(l->function);
+  }
+  const tp_expr *element =
+      tp_select(core, is_inside, tp_read(core, source, from), tp_integer(core, init->type, 0));
+  if (tp_uses(element, lane))
+    tp_op_unsupported(l->ctx, op, "it is not supported where the lanes have other operands");
+  return tp_computed(core, init->rank, init->shape, at, element);
+}
+
+/* Lane 0 stands for them all. */
+static void lower_dma(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  if (op->operands.count < 3) tp_check_operand_count(l, op, 3);
+  const tp_memref *buffer = tp_buffer_operand(l, op, op->operands.count - 2);
+  const tp_tensor *old = tp_load_all(l, buffer), *new = tp_gathered_by_dma(l, op, old);
+  const tp_expr *is_first = tp_eq(core, l->lane, tp_index(core, 0));
+  tp_enter_guard(l->function, is_first);
+  tp_touch_all(l, tp_buffer_operand(l, op, 0), NULL, 0, TP_READS);
+  tp_touch_all(l, buffer, NULL, 0, TP_WRITES);
+  tp_leave(l->function);
+  const tp_expr **at = tp_indices(core, old->rank, old->shape);
+  tp_store_all(
+      l, buffer,
+      tp_computed(core, old->rank, old->shape, at,
+                  tp_select(core, is_first, tp_read(core, new, at), tp_read(core, old, at))));
+}
+
+/* `%source[indices], %destination[indices] attr-dict : transfer type, types` */
+static void parse_gather_to_lds(tp_parser *p, tp_operation *op) {
+  if (tp_peek(p, "async")) tp_op_unsupported(p->ctx, op, "it is not supported with `async`");
+  const tp_ssa *source = tp_parse_element(p, op);
+  tp_expect(p, ",");
+  const tp_ssa *destination = tp_parse_element(p, op);
+  tp_parse_attr_dict(p, op);
+  tp_expect(p, ":");
+  tp_set_attr(p, op, "transferType", tp_parse_attr(p));
+  tp_expect(p, ",");
+  tp_parse_type_of(p, source);
+  tp_expect(p, ",");
+  tp_parse_type_of(p, destination);
+}
+
+/* `width` elements of the memref at operand `base`, from `skipped` past the one that is named. */
+static const tp_memref *run_at(tp_lowering *l, const tp_operation *op, size_t base,
+                               const tp_expr *skipped, const tp_expr *width) {
+  tp_core *core = l->core;
+  const tp_memref *buffer = tp_buffer_operand(l, op, base);
+  const tp_expr **index = tp_index_operands(l, op, base + 1, buffer->rank),
+                *one = tp_index(core, 1);
+  const tp_addressing layout = tp_layout_of(l, buffer);
+  const tp_expr *start = tp_add(core, layout.offset, skipped);
+  for (size_t d = 0; d < buffer->rank; d++) {
+    start = tp_add(core, start, tp_mul(core, index[d], layout.strides[d]));
+    if (base && tp_uses(index[d], l->lane))
+      tp_op_unsupported(l->ctx, op, "it is supported only for one destination for all lanes");
+  }
+  return tp_reinterpret(l, buffer, buffer->type, 1, &width,
+                        (tp_addressing){start, TP_COPY_ARRAY(l->arena, const tp_expr *, &one, 1)},
+                        false);
+}
+
+/* Each lane reads where it likes, and the lanes write one after the other. */
+static void lower_gather_to_lds(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const tp_expr *lane = lane_at(l, op);
+  const tp_type *source = tp_operand_type(l, op, 0),
+                *destination = tp_operand_type(l, op, 1 + source->rank),
+                *unit = tp_get_attr(l->ctx, op, "transferType", TP_ATTR_TYPE)->type;
+  const int64_t count = unit->rank == 1 ? unit->shape[0] : 1;
+  /* Less than a word for each lane still takes a word of the destination. */
+  if (unit->rank > 1 || unit->dtype != source->dtype || unit->dtype != destination->dtype ||
+      (count != 32 / (int64_t)tp_dtype_bits(unit->dtype) &&
+       count != 128 / (int64_t)tp_dtype_bits(unit->dtype)))
+    tp_op_unsupported(l->ctx, op, "it is supported for 4 or 16 bytes of the buffers' own type");
+  note_raw_buffer(l, op);
+  const tp_expr *width = tp_index(core, count);
+  const tp_memref *from = run_at(l, op, 0, tp_index(core, 0), width),
+                  *to = run_at(l, op, 1 + source->rank, tp_mul(core, lane, width), width);
+  tp_touch_all(l, from, NULL, 0, TP_READS);
+  tp_touch_all(l, to, NULL, 0, TP_WRITES);
+  tp_store_all(l, to, tp_load_all(l, from));
+}
+
+const tp_op_def tp_gpu_ops[] = {
+    {"iree_gpu.buffer_resource_cast", parse_cast, lower_resource_cast, .operands = 1,
+     .is_variadic = true},
+    {"amdgpu.fat_raw_buffer_cast", parse_cast, lower_raw_cast, .operands = 1, .is_variadic = true,
+     .memory = TP_READS_BUFFERS, .properties = "boundsCheck resetOffset"},
+    {"iree_gpu.barrier_region", parse_barrier_region, lower_barrier_region, .regions = 1,
+     .is_variadic = true},
+    {"iree_gpu.yield", tp_parse_yield, .is_variadic = true},
+    {"iree_gpu.coalesced_gather_dma", parse_dma, lower_dma, .operands = 2, .is_variadic = true,
+     .memory = TP_WRITES_INITS, .properties = "in_bounds"},
+    {"amdgpu.gather_to_lds", parse_gather_to_lds, lower_gather_to_lds, .operands = 2,
+     .is_variadic = true, .memory = TP_WRITES_INITS, .properties = "transferType"},
+    {0},
+};
