@@ -121,6 +121,7 @@ typedef struct {
   tp_core *core;
   int64_t points;
   bool is_usable;
+  tp_table patterns; /* By the read. */
 } exhaustion;
 
 /* Each element of an argument that is read becomes the bits of a new variable. */
@@ -129,6 +130,8 @@ static const tp_expr *visit_exhausting(tp_rewriter *rewriter, const tp_expr *exp
   exhaustion *e = rewriter->user;
   if (!(expr->flags & TP_HAS_ARGUMENT_READ)) return expr;
   if (expr->kind != TP_EXPR_READ || expr->tensor->kind != TP_TENSOR_ARGUMENT) return NULL;
+  tp_table_entry *known = tp_table_entry_at(&e->patterns, expr);
+  if (known->value) return known->value;
   const unsigned bits = tp_dtype_bits(expr->type);
   for (size_t i = 0; i < expr->arg_count; i++) e->is_usable &= tp_is_pure(expr->args[i]);
   e->is_usable &= bits <= MAX_BITS && e->points << bits <= 1 << MAX_BITS;
@@ -136,8 +139,9 @@ static const tp_expr *visit_exhausting(tp_rewriter *rewriter, const tp_expr *exp
   e->points <<= bits;
   const tp_expr *pattern = tp_convert(e->core, TP_OP_CAST, TP_INT(bits),
                                       tp_variable(e->core, tp_index(e->core, (int64_t)1 << bits)));
-  return tp_is_float(expr->type) ? tp_convert(e->core, TP_OP_BITCAST, expr->type, pattern)
-                                 : pattern;
+  return known->value = tp_is_float(expr->type)
+                            ? tp_convert(e->core, TP_OP_BITCAST, expr->type, pattern)
+                            : pattern;
 }
 
 /* Exhaustion. Two expressions that read few bits of the arguments, and call no function whose last
@@ -150,7 +154,7 @@ const tp_theorem *tp_rule_exhaustion(tp_rules *rules, tp_goal goal) {
       tp_walk(core, goal.before, stop_at_library_function, NULL) ||
       tp_walk(core, goal.after, stop_at_library_function, NULL))
     return NULL;
-  exhaustion e = {core, 1, true};
+  exhaustion e = {core, 1, true, {.arena = core->arena}};
   tp_rewriter rewriter = {.core = core, .visit = visit_exhausting, .user = &e};
   const tp_expr *before = tp_rewrite(&rewriter, goal.before),
                 *after = tp_rewrite(&rewriter, goal.after);

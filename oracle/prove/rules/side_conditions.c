@@ -189,7 +189,9 @@ bool tp_shows_in(tp_step *step, tp_float_theory floats, const tp_expr *facts, co
                  const char *purpose) {
   tp_rules *rules = step->rules;
   facts = tp_with_aliases(rules, facts);
-  claim = tp_simplify_given(step, facts, tp_with_aliases(rules, claim));
+  size_t budget = 256;
+  claim = tp_simplify_given(step, facts,
+                            unstated(rules, facts, tp_with_aliases(rules, claim), &budget));
   if (tp_is_true(claim)) return true;
   inquiry q = linear_inquiry(step, facts, purpose);
   q.floats = floats;

@@ -17,21 +17,30 @@ static tp_piece expanded_piece(tp_prover *prover, const tp_requirement *requirem
 /* A variable that the condition does not use is best taken as 0, which is most often in range. */
 static const tp_expr *const *with_unused_at_zero(tp_core *core, const tp_piece *given,
                                                  const tp_expr *const *values) {
-  const tp_expr **fewer = TP_COPY_ARRAY(core->arena, const tp_expr *, values, given->variables.count);
+  const tp_expr **fewer =
+      TP_COPY_ARRAY(core->arena, const tp_expr *, values, given->variables.count);
   for (size_t v = 0; v < given->variables.count; v++)
     if (!tp_uses(given->term, given->variables.items[v])) fewer[v] = tp_index(core, 0);
   return fewer;
 }
 
-/* A condition on data is dear for Z3, and as a rule `before` has the very same, in the same loops. */
+static tp_walk_step stop_at_product(void *user, const tp_expr *expr) {
+  (void)user;
+  return tp_is_nonlinear_op(expr) ? TP_WALK_STOP : TP_WALK_INTO;
+}
+
+/* A condition on data or on products is dear for Z3, and as a rule `before` has the very same, in
+ * the same loops. */
 static const tp_theorem *from_its_twin(tp_prover *prover, size_t position) {
   const tp_requirement *requirement = &prover->after->requirements.items[position];
-  if (tp_is_on_indices(prover->core, requirement->condition)) return NULL;
+  if (tp_is_on_indices(prover->core, requirement->condition) &&
+      !tp_walk(prover->core, requirement->condition, stop_at_product, NULL))
+    return NULL;
   const tp_piece wanted = expanded_piece(prover, requirement);
-  for (size_t i = 0, tried = 0; i < prover->before->requirements.count && tried < MAX_INSTANCES; i++) {
+  for (size_t i = 0, tried = 0; i < prover->before->requirements.count && tried < MAX_INSTANCES;
+       i++) {
     const tp_requirement *known = &prover->before->requirements.items[i];
-    if (strcmp(known->violation, requirement->violation) != 0 ||
-        tp_is_pure(known->condition) ||
+    if (tp_is_pure(known->condition) != tp_is_pure(requirement->condition) ||
         tp_piece_of_requirement(prover->core, known).variables.count != wanted.variables.count)
       continue;
     tried++;

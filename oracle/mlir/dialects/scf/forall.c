@@ -194,8 +194,9 @@ static bool is_scattered_in_place(const tp_ssa *value) {
   const tp_operation *op = value->producer;
   if (!op) return false;
   if (tp_lists_word("iree_linalg_ext.scatter iree_linalg_ext.map_store", op->name)) return true;
-  const tp_region *body =
-      is_named(op, "scf.forall") && op->regions.count ? op->regions.items[0] : NULL;
+  const tp_region *body = tp_lists_word("scf.forall scf.for", op->name) && op->regions.count
+                              ? op->regions.items[0]
+                              : NULL;
   for (size_t i = 0; body && i < body->ops.count; i++)
     if (body->ops.items[i]->results.count &&
         is_scattered_in_place(body->ops.items[i]->results.items[0]))

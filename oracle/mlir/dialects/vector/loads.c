@@ -177,6 +177,13 @@ static void require_elements(tp_lowering *l, const scattering *s) {
   const tp_expr **lane = tp_enter_lanes(l, s->op, s->vector), **at = element_of(l, s, lane);
   const tp_expr *position = tp_linearize(core, base->rank, at, base->shape),
                 *count = tp_product(core, base->rank, base->shape);
+  for (size_t d = 0; d < base->rank; d++)
+    TP_PRESUME(l,
+               tp_implies(core, is_set(l, s, lane),
+                          tp_in_range(core, s->offsets[d],
+                                      tp_add(core, base->shape[d], tp_index(core, 1)))),
+               "the lanes start at index {} of a dimension of size {}", s->offsets[d],
+               base->shape[d]);
   const tp_expr *is_inside = tp_operand_type(l, s->op, 0)->strides
                                  ? tp_in_bounds(core, base->rank, at, base->shape)
                                  : tp_in_range(core, position, count);
