@@ -201,11 +201,16 @@ func.func @negated.proved_by_its_bits(%x: f8E4M3FNUZ) -> f8E4M3FNUZ {
   return %r : f8E4M3FNUZ
 }
 
-func.func @negated.refuted_zero_becomes_nan(%x: f8E4M3FNUZ) -> f8E4M3FNUZ {
+func.func @negated.refuted_least_number_kept(%x: f8E4M3FNUZ) -> f8E4M3FNUZ {
   %bits = arith.bitcast %x : f8E4M3FNUZ to i8
   %sign = arith.constant 128 : i8
   %flipped = arith.xori %bits, %sign : i8
-  %r = arith.bitcast %flipped : i8 to f8E4M3FNUZ
+  %rest = arith.constant 126 : i8
+  %zero = arith.constant 0 : i8
+  %size = arith.andi %bits, %rest : i8
+  %has_no_sign = arith.cmpi eq, %size, %zero : i8
+  %kept = arith.select %has_no_sign, %bits, %flipped : i8
+  %r = arith.bitcast %kept : i8 to f8E4M3FNUZ
   return %r : f8E4M3FNUZ
 }
 

@@ -14,6 +14,10 @@ static void parse_gather(tp_parser *p, tp_operation *op) {
   }
   tp_expect(p, ",");
   tp_parse_operands(p, op);
+  if (tp_accept(p, "<")) {
+    tp_parse_named_attrs(p, op);
+    tp_expect(p, ">");
+  }
   tp_parse_type_after_properties(p, op, base);
   tp_expect(p, ",");
   tp_add_result(p, op, tp_parse_type(p));
