@@ -272,3 +272,18 @@ func.func @store.refuted(%x: i32) {
   util.global.store.indirect %y, %p : i32 -> !util.ptr<i32>
   return
 }
+
+func.func @lanes(%flat: vector<3xindex>) -> vector<3xindex> {
+  %at:2 = affine.delinearize_index %flat into (6) : vector<3xindex>, vector<3xindex>
+  return %at#0 : vector<3xindex>
+}
+func.func @lanes.proved(%flat: vector<3xindex>) -> vector<3xindex> {
+  %six = arith.constant dense<6> : vector<3xindex>
+  %row = arith.floordivsi %flat, %six : vector<3xindex>
+  return %row : vector<3xindex>
+}
+func.func @lanes.refuted.towards_zero(%flat: vector<3xindex>) -> vector<3xindex> {
+  %six = arith.constant dense<6> : vector<3xindex>
+  %row = arith.divsi %flat, %six : vector<3xindex>
+  return %row : vector<3xindex>
+}

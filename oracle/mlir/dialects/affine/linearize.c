@@ -1,5 +1,6 @@
-/* affine.linearize_index and affine.delinearize_index. */
-#include "mlir/lower/lowering.h"
+/* affine.linearize_index and affine.delinearize_index, on indices or lane by lane on vectors of
+ * them. */
+#include "mlir/dialects/vector/vectors.h"
 #include "mlir/lower/wrapping.h"
 #include "mlir/syntax/parser.h"
 
@@ -41,39 +42,61 @@ static const tp_expr **basis_of(tp_lowering *l, const tp_operation *op, size_t f
   return basis;
 }
 
-static void refuse_vectors(tp_lowering *l, const tp_operation *op) {
-  if (tp_result_type(l, op, 0)->kind == TP_TYPE_VECTOR)
-    tp_op_unsupported(l->ctx, op, "it is not supported on vectors");
+/* Enters their ranges. A scalar has no lanes. */
+static tp_lanes enter_lanes(tp_lowering *l, const tp_operation *op) {
+  const tp_lanes lanes = tp_begin_lanes(l, op, 0);
+  tp_enter_ranges(l, lanes.rank, lanes.at, lanes.shape);
+  return lanes;
+}
+
+static const tp_expr *lane_of(tp_lowering *l, const tp_lanes *lanes, size_t position) {
+  if (lanes->type->kind == TP_TYPE_SCALAR)
+    return tp_scalar_operand(l, lanes->op, position, TP_INDEX);
+  tp_check_same_type(l, lanes->op, lanes->type, tp_operand_type(l, lanes->op, position));
+  if (lanes->type->dtype != TP_INDEX) tp_op_invalid(l->ctx, lanes->op, "its lanes must be indices");
+  return tp_read(l->core, tp_operand(l, lanes->op, position), lanes->at);
+}
+
+static void set_lanes(tp_lowering *l, tp_lanes lanes, size_t position, const tp_expr *value) {
+  lanes.position = position;
+  if (lanes.type->kind == TP_TYPE_SCALAR)
+    tp_set_scalar_result(l, lanes.op, position, value);
+  else
+    tp_finish_lanes(l, &lanes, tp_wrapped(l, value));
 }
 
 static void lower_delinearize(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
-  refuse_vectors(l, op);
-  const tp_expr **basis = basis_of(l, op, 1, op->results.count);
-  const tp_expr *const position = tp_scalar_operand(l, op, 0, TP_INDEX), *rest = position;
-  for (size_t d = op->results.count - 1; d > 0; d--) {
+  const size_t rank = op->results.count;
+  const tp_expr **basis = basis_of(l, op, 1, rank);
+  const tp_lanes lanes = enter_lanes(l, op);
+  const tp_expr *const position = lane_of(l, &lanes, 0), *rest = position;
+  for (size_t d = rank - 1; d > 0; d--) {
     tp_require(l->function, tp_lt(core, tp_index(core, 0), basis[d]),
                "a basis element is {}, which is not positive", basis[d]);
-    tp_set_scalar_result(l, op, d, tp_mod(core, rest, basis[d]));
+    set_lanes(l, lanes, d, tp_mod(core, rest, basis[d]));
     rest = tp_floordiv(core, rest, basis[d]);
   }
-  tp_set_scalar_result(l, op, 0, rest);
-  if (!basis[0]) return;
+  set_lanes(l, lanes, 0, rest);
   /* Canonicalization relies on the outer bound: under a bound of 1, the first digit becomes 0. */
-  const tp_expr *count = tp_product(core, op->results.count, basis);
-  tp_presume_fits(l, count);
-  tp_require(l->function, tp_lt(core, position, count),
-             "index {} is past the {} that its basis covers", position, count);
+  if (basis[0]) {
+    const tp_expr *count = tp_product(core, rank, basis);
+    tp_presume_fits(l, count);
+    tp_require(l->function, tp_lt(core, position, count),
+               "index {} is past the {} that its basis covers", position, count);
+  }
+  tp_leave_ranges(l, lanes.rank);
 }
 
 static void lower_linearize(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
-  refuse_vectors(l, op);
   const tp_integers sizes = tp_get_integers(l->arena, op, "static_basis");
   size_t rank = op->operands.count;
   for (size_t i = 0; i < sizes.count && rank > 0; i++) rank -= sizes.items[i] == TP_DYNAMIC;
   const tp_expr **basis = basis_of(l, op, rank, rank);
-  const tp_expr **digits = tp_index_operands(l, op, 0, rank);
+  const tp_lanes lanes = enter_lanes(l, op);
+  const tp_expr **digits = TP_NEW_ARRAY(l->arena, const tp_expr *, rank);
+  for (size_t d = 0; d < rank; d++) digits[d] = lane_of(l, &lanes, d);
   const tp_expr *position = digits[0];
   const tp_expr *is_disjoint = basis[0] ? tp_lt(core, digits[0], basis[0]) : tp_bool(core, true);
   for (size_t d = 1; d < rank; d++) {
@@ -85,7 +108,8 @@ static void lower_linearize(tp_lowering *l, const tp_operation *op) {
   const tp_attr *hint = tp_find_attr(&op->attrs, "disjoint");
   if (hint && (hint->kind != TP_ATTR_INTEGER || hint->number.integer != 0))
     position = tp_select(core, is_disjoint, position, tp_poison(core, TP_INDEX));
-  tp_set_scalar_result(l, op, 0, position);
+  set_lanes(l, lanes, 0, position);
+  tp_leave_ranges(l, lanes.rank);
 }
 
 const tp_op_def tp_linearize_ops[] = {
