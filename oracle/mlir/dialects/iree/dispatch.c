@@ -354,6 +354,9 @@ static void lower_dispatch(tp_lowering *l, const tp_operation *op) {
   }
   const tp_func *callee = entry_point(l, op, path);
   tp_check_lowerable(l->arena, callee);
+  const tp_integers segments = tp_get_integers(l->arena, op, "operandSegmentSizes");
+  if (segments.count == SEGMENT_COUNT && (uint64_t)segments.items[ARGUMENTS] > callee->body->arguments.count)
+    tp_op_unsupported(l->ctx, op, "it is not supported for an entry point that takes bindings");
   const bool returns = callee->result_types.count > 0;
   if (returns && callee->result_types.count != op->results.count)
     tp_op_unsupported(l->ctx, op, "its entry point has other results");
