@@ -14,6 +14,7 @@ from function import DTYPES, Array, Function, Suite, is_float
 BUILD = Path(os.environ.get("TILEPROOF_BUILD", "build")).resolve()
 TILEPROOF = BUILD / "tileproof"
 IREE_DIALECTS = (
+    "amdgpu.",
     "flow.",
     "hal.",
     "iree_",

@@ -9,7 +9,9 @@ LOWERING = (
     "--pass-pipeline=builtin.module(func.func(iree-linalg-ext-decompose-im2col{unroll=false},"
     "iree-linalg-ext-decompose-aggregated-ops{filter-ops=iree_linalg_ext.custom_op}),"
     "reconcile-unrealized-casts,hal.executable.source(builtin.module(func.func("
-    "iree-codegen-remove-index-hints,iree-codegen-resolve-swizzle-hints))))"
+    "iree-codegen-remove-index-hints,iree-codegen-resolve-swizzle-hints,"
+    "iree-vector-ext-lower-arg-compare-to-vector,"
+    "iree-vector-ext-lower-transfer-gather-scatter-to-vector))))"
 )
 
 
@@ -39,6 +41,7 @@ class Dispatch(Function):
     bindings: list[Value] = field(default_factory=list)
     grid: tuple[int, int, int] = (1, 1, 1)
     grid_is_in: str = ""  # "export" or "config" tells tileproof too, which then runs all of it.
+    declarations: str = ""  # Of the functions that it calls.
     is_stream: bool = False  # Then its bindings are arguments, as before the HAL's interface.
 
     def layout(self) -> str:
@@ -66,7 +69,7 @@ class Dispatch(Function):
     def entry_point(self) -> str:
         bindings = "%binding0: !stream.binding, %binding1: !stream.binding" * self.is_stream
         body = "\n  ".join([*self.lines, "return"])
-        return f"func.func @{self.name}({bindings}) {{\n  {body}\n}}\n"
+        return f"{self.declarations}func.func @{self.name}({bindings}) {{\n  {body}\n}}\n"
 
     def counts(self, terminator: str) -> str:
         lines = [f"%n{d} = arith.constant {n} : index" for d, n in enumerate(self.grid)]
@@ -228,6 +231,75 @@ def add_microkernel(f: Function, elements: str, flags: int) -> None:
     in_region(f, text, c.type, "%r:2")
 
 
+def add_convolution_microkernel(f: Function) -> None:
+    """Strides of 2 and 1, on top of what the result holds."""
+    image, kernel = f.tensor([1, 2, 7, 4, 3]), f.tensor([2, 2, 3, 2, 3, 4])
+    out = f.tensor([1, 2, 3, 3, 4])
+    sizes = [f.constant(size) for size in (1, 2, 3, 3, 2, 3, 2)]
+    sizes += [f.constant(number, "i32") for number in (4, 3, 2, 1, 0x301)]
+    text = f"""iree_codegen.ukernel.generic "iree_uk_conv_nchwc" ins({typed(image, kernel)})
+      outs({typed(out)}) ({typed(*sizes)})
+      fn_def_attrs {{hal.import.bitcode = true, hal.import.fields = ["processor_data"]}}
+      strided_dims([[0, 1, 2], [0, 1, 2], [0, 1, 2]]) -> {out.type}, i32"""
+    in_region(f, text, out.type, "%r:2")
+
+
+def add_microkernel_call(f: Dispatch) -> None:
+    """Both factors lie in the first binding, with gaps between their rows."""
+    given, out = (f.subspan(f.tensor([n]), f"memref<{n}xf32>") for n in (40, 20))
+    view = "memref.reinterpret_cast {} to offset: [0], sizes: [], strides: [] : {} to memref<f32>"
+    a, c = (f.op(view.format(buffer, buffer.type), "memref<f32>") for buffer in (given, out))
+    operands = []
+    for base, offset, stride in ((a, 1, 7), (a, 20, 9), (c, 2, 9)):
+        operands += [base, f.constant(offset), f.constant(stride)]
+    operands += [f.constant(size) for size in (2, 2, 3)]
+    operands += [f.constant(number, "i32") for number in (2, 2, 1, 0x301)]
+    type_ = f"({join([value.type for value in operands])}) -> i32"
+    f.op(f"func.call @iree_uk_mmt4d({join(operands)}) : {type_}", "i32")
+    imported = (
+        'hal.import.bitcode = true, hal.import.fields = ["processor_data"], llvm.bareptr = true'
+    )
+    f.declarations = f"func.func private @iree_uk_mmt4d{type_} attributes {{{imported}}}\n"
+
+
+def add_vector_gather(f: Dispatch) -> None:
+    """Elements by an index vector. The mask hides the last lane."""
+    f.constant_count = 3
+    chosen = [f.push_constant(index) for index in f.sizes(3, 0, 3)]
+    table = f.subspan(f.tensor([4]), "memref<4xf32>")
+    out = f.subspan(f.tensor([3]), "memref<3xf32>")
+    zero, padding = f.constant(0), f.constant("7.0", "f32")
+    at = f.op(f"vector.from_elements {join(chosen)} : vector<3xindex>", "vector<3xindex>")
+    mask = f.constant("dense<[true, true, false]>", "vector<3xi1>")
+    maps = join([f"affine_map<(d0)[s0] -> ({to})>" for to in ("s0", "d0", "d0")])
+    lanes = f.op(
+        f"iree_vector_ext.transfer_gather {table}[{zero}] [{typed(at)}], {padding}, {mask}"
+        f" <indexing_maps = [{maps}]> : {table.type}, vector<3xf32>, {mask.type}",
+        "vector<3xf32>",
+    )
+    f.lines.append(f"vector.store {lanes}, {out}[{zero}] : {out.type}, {lanes.type}")
+
+
+def add_vector_arg_compare(f: Dispatch) -> None:
+    """The values are distinct, and larger than the initial one."""
+    values = f.argument(tensor([2, 6], "i32"), f.rng.permutation(12).reshape([2, 6]))
+    given = f.subspan(values, "memref<2x6xi32>")
+    out = f.subspan(f.tensor([2, 2], "i32"), "memref<2x2xi32>")
+    zero, one, padding = f.constant(0), f.constant(1), f.constant(0, "i32")
+    read = (
+        f"vector.transfer_read {given}[{zero}, {zero}], {padding} : {given.type}, vector<2x6xi32>"
+    )
+    x, start = f.op(read, "vector<2x6xi32>"), f.constant("dense<-1>", "vector<2xi32>")
+    text = f"""iree_vector_ext.arg_compare dimension(1) ins({typed(x)}) inits({typed(start, start)})
+      index_base({typed(f.constant(10))}) {{
+  ^bb0(%a: i32, %b: i32):
+    %wins = arith.cmpi sgt, %a, %b : i32
+    iree_vector_ext.yield %wins : i1
+  }} -> {start.type}, {start.type}"""
+    for row, found in zip((zero, one), f.ops(text, [start.type] * 2), strict=True):
+        f.lines.append(f"vector.store {found}, {out}[{row}, {zero}] : {out.type}, {found.type}")
+
+
 def add_mappings(f: Function, load: str, store: str) -> None:
     """Each transposes and shifts, so that some elements are padding or are masked off."""
     rows, columns = f.sizes(2, 3, 5)
@@ -304,6 +376,10 @@ def add_all(suite: Suite) -> None:
     add_microkernel(suite.case("microkernel"), "f32 f32 f32", 0x301)
     add_microkernel(suite.case("microkernel"), "i8 i8 i32", 0x202)
     add_microkernel(suite.case("microkernel"), "i16 i8 i32", 0x309)
+    add_convolution_microkernel(suite.case("microkernel"))
+    add_microkernel_call(suite.case_of(Dispatch, "microkernel_call"))
+    add_vector_gather(suite.case_of(Dispatch, "vector_gather"))
+    add_vector_arg_compare(suite.case_of(Dispatch, "vector_arg_compare"))
     add_mappings(suite.case("mappings"), "map_load", "map_store")
     add_mappings(suite.case("mappings"), "map_gather", "map_scatter")
     add_im2col(suite.case("im2col"), [0, 1, 2], False)

@@ -103,6 +103,16 @@ def add_reductions(suite: Suite) -> None:
     f.give(f"vector.fma {a}, {b}, {c} : {a.type}", a.type)
 
 
+def add_scans(f: Function) -> None:
+    for kind, element in (("add", "i32"), ("maxsi", "i32"), ("mul", "f32")):
+        for inclusive in ("true", "false"):
+            shape, dim = f.sizes(2, 2, 4), f.size(0, 1)
+            x, start = f.vector(shape, element), f.vector([shape[1 - dim]], element)
+            options = f"{{inclusive = {inclusive}, reduction_dim = {dim} : i64}}"
+            text = f"vector.scan <{kind}>, {x}, {start} {options} : {x.type}, {start.type}"
+            f.returns(*f.ops(text, [x.type, start.type]))
+
+
 def add_contractions(suite: Suite) -> None:
     for operands, narrow, wide, kind, is_masked in [
         ("mk kn mn", "f32", "f32", "add", False),
@@ -207,6 +217,7 @@ def add_blend(f: Function) -> None:
 
 
 def add_all(suite: Suite) -> None:
+    add_scans(suite.case("scans"))
     add_blend(suite.case("blend"))
     for add in (add_transfers, add_reductions, add_contractions, add_rearrangements, add_parts):
         add(suite)
