@@ -73,8 +73,9 @@ typedef struct tp_function {
   TP_LIST(const char *) assumptions; /* Further ones that a proof must list. */
   const char *opaque_op; /* The first op without a model, or NULL. Then only a proof counts. */
   tp_loc opaque_loc;
-  bool is_scalable;     /* It was lowered for one vscale, and depends on that. */
-  bool has_spare_tiles; /* A static pack or unpack has more tiles than its plain tensor needs. */
+  bool is_scalable;      /* It was lowered for one vscale, and depends on that. */
+  bool is_one_workgroup; /* It is the work of one among several, which the other side shares. */
+  bool has_spare_tiles;  /* A static pack or unpack has more tiles than its plain tensor needs. */
 
   const tp_scope *scope; /* While lowering: where the current op runs. */
   tp_table required;

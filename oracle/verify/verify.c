@@ -38,7 +38,7 @@ typedef struct {
   const tp_func *funcs[2];
   tp_verify_options options;
   double start;
-  bool guards_speculation, is_scalable;
+  bool guards_speculation, runs_any_grid, is_scalable, is_one_workgroup, may_race;
   int64_t vscale; /* As in a tp_variant. */
   const tp_overwrite *undone;
   const tp_report *earlier; /* Of the run without these two. */
@@ -103,7 +103,8 @@ static void prepare(void *argument) {
   tp_core *core = v->solver.core;
   const tp_lowered_pair pair =
       tp_lower_pair(core, v->funcs[TP_BEFORE], v->funcs[TP_AFTER],
-                    (tp_variant){v->guards_speculation, v->undone, v->vscale});
+                    (tp_variant){v->guards_speculation, v->undone, v->vscale, v->runs_any_grid});
+  v->is_one_workgroup = pair.before->is_one_workgroup;
   v->is_scalable = pair.before->is_scalable || pair.after->is_scalable;
   tp_expect_same_signature(pair.before, pair.after);
   core->loc = pair.after->loc;
@@ -302,24 +303,41 @@ static void try_variant(void *argument) {
   search(v, search_widely);
 }
 
-/* Whether no fault can be found once the load reads what was there before the store. */
-static bool is_mended_by_undoing(const verification *v, const tp_overwrite *overwrite) {
-  tp_context *ctx = v->scratch.ctx;
-  verification variant = {.scratch = {.ctx = ctx},
+static verification variant_of(const verification *v) {
+  verification variant = {.scratch = {.ctx = v->scratch.ctx},
                           .funcs = {v->funcs[TP_BEFORE], v->funcs[TP_AFTER]},
                           .options = v->options,
                           .start = v->start,
                           .guards_speculation = v->guards_speculation,
                           .vscale = v->vscale,
-                          .undone = overwrite,
+                          .runs_any_grid = v->runs_any_grid,
                           .earlier = v->report};
   variant.options.on_progress = NULL;
-  const tp_status status = tp_protect(ctx, try_variant, &variant);
-  tp_solver_close(&variant.solver);
-  tp_arena_release(&variant.scratch);
+  return variant;
+}
+
+/* False if it cannot be lowered. */
+static bool run_trials_of(verification *variant) {
+  tp_context *ctx = variant->scratch.ctx;
+  const tp_status status = tp_protect(ctx, try_variant, variant);
+  tp_solver_close(&variant->solver);
+  tp_arena_release(&variant->scratch);
   if (status != TP_UNSUPPORTED && status != TP_INVALID_INPUT) tp_propagate(ctx, status);
-  return status == TP_OK && !variant.has_timed_out && variant.tester.trial_count &&
+  return status == TP_OK;
+}
+
+/* Whether no fault can be found once the load reads what was there before the store. */
+static bool is_mended_by_undoing(const verification *v, const tp_overwrite *overwrite) {
+  verification variant = variant_of(v);
+  variant.undone = overwrite;
+  return run_trials_of(&variant) && !variant.has_timed_out && variant.tester.trial_count &&
          !variant.tester.finding.fault;
+}
+
+static bool fails_on_some_grid(const verification *v) {
+  verification variant = variant_of(v);
+  variant.runs_any_grid = true;
+  return run_trials_of(&variant) && variant.tester.finding.fault;
 }
 
 static void blame_overwrite(verification *v) {
@@ -383,6 +401,8 @@ static void verify(void *argument) {
     if (v->is_scalable)
       tp_note_assumption((tp_function *)v->prover.before, "vscale is 1, 2, 4, 8 or 16");
     conclude(v, obstacle);
+    v->may_race = v->is_one_workgroup && !v->tester.finding.fault &&
+                  !(v->options.flags & TP_VERIFY_PROVER_ONLY) && fails_on_some_grid(v);
     if (v->is_scalable && v->report->verdict != TP_PROVED)
       v->report->details = tp_format(&v->storage, "%s  vscale  %lld\n", v->report->details,
                                      v->vscale ? (long long)v->vscale : 1);
@@ -428,7 +448,7 @@ static void read_options(void *argument) {
 
 /* An op that MLIR may speculate is at fault only if its result is used. That costs a second run,
  * in which it gives poison. If that refutes too, the first report is kept: it names the cause. */
-static tp_status verify_at_vscale(verification *first, tp_report **out_report) {
+static tp_status verify_with_speculation(verification *first, tp_report **out_report) {
   verification second = *first;
   tp_status status = run_verification(first, out_report);
   if (status != TP_OK || !first->doubts_speculation) return status;
@@ -443,6 +463,19 @@ static tp_status verify_at_vscale(verification *first, tp_report **out_report) {
   *out_report = keeps_first ? strict : lenient;
   tp_report_destroy(keeps_first ? lenient : strict);
   return status;
+}
+
+/* What one workgroup leaves undone, another may do, and only several can race. So a fault is
+ * reported only as the whole grid shows it. */
+static tp_status verify_at_vscale(verification *first, tp_report **out_report) {
+  verification whole = *first;
+  const tp_status status = verify_with_speculation(first, out_report);
+  if (status != TP_OK || !first->is_one_workgroup ||
+      ((*out_report)->verdict != TP_REFUTED && !first->may_race))
+    return status;
+  tp_report_destroy(*out_report);
+  whole.runs_any_grid = true;
+  return verify_with_speculation(&whole, out_report);
 }
 
 /* With scalable vectors, each vscale that Arm's SVE allows is one more pair. The worst report is

@@ -391,7 +391,8 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
     before_func = tp_func_at_vscale(core->arena, before_func, variant.vscale);
     after_func = tp_func_at_vscale(core->arena, after_func, variant.vscale);
   }
-  struct tp_dispatch_interface *dispatch = tp_plan_dispatch(core->arena, &before_func, &after_func);
+  struct tp_dispatch_interface *dispatch =
+      tp_plan_dispatch(core->arena, &before_func, &after_func, variant.runs_any_grid);
   const size_t count = before_func->body->arguments.count;
   tp_surroundings outside = {count, .dispatch = dispatch, .by_key = empty, .alignments = empty,
                              .blobs = empty};

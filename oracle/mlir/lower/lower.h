@@ -18,6 +18,8 @@ typedef struct tp_variant {
   const tp_overwrite *undone;
   /* For both sides. 0 is the one that they were parsed for, which is 1. */
   int64_t vscale;
+  /* For both sides. A grid that neither states is run whole, at any size. */
+  bool runs_any_grid;
 } tp_variant;
 
 /* The first member of every tp_func points to tp_lower_funcs. */

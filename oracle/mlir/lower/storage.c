@@ -1,6 +1,7 @@
 #include "mlir/lower/storage.h"
 
 #include "base/text.h"
+#include "mlir/lower/opaque.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -209,16 +210,24 @@ typedef struct {
   const tp_expr *packed_shape[TP_MAX_RANK];
 } tiles;
 
-static void note_multiple_of_vscale(const tp_operation *op, void *factor) {
-  if (strcmp(op->name, "arith.muli") != 0 || op->operands.count != 2 || *(int64_t *)factor) return;
+typedef struct {
+  int64_t first;
+  const tp_operation *other; /* One that has another factor. */
+} scale_factors;
+
+static void note_multiple_of_vscale(const tp_operation *op, void *user) {
+  if (strcmp(op->name, "arith.muli") != 0 || op->operands.count != 2) return;
+  scale_factors *found = user;
   for (size_t i = 0; i < 2; i++) {
     const tp_operation *scale = op->operands.items[i]->producer,
                        *other = op->operands.items[!i]->producer;
     const tp_attr *value = other ? tp_find_attr(&other->attrs, "value") : NULL;
     if (scale && strcmp(scale->name, "vector.vscale") == 0 && value &&
         value->kind == TP_ATTR_INTEGER && value->number.integer > 0 &&
-        value->number.integer <= INT32_MAX)
-      *(int64_t *)factor = value->number.integer;
+        value->number.integer <= INT32_MAX) {
+      if (!found->first) found->first = value->number.integer;
+      if (found->first != value->number.integer) found->other = op;
+    }
   }
 }
 
@@ -227,9 +236,12 @@ static void note_multiple_of_vscale(const tp_operation *op, void *factor) {
 static const tp_expr *tile_size(tp_lowering *l, int64_t stated) {
   enum { ANY_FACTOR = 8 };
   if (stated != TP_DYNAMIC) return tp_index(l->core, stated);
-  int64_t factor = 0;
-  tp_walk_ops(l->func->body, note_multiple_of_vscale, &factor);
-  if (!factor) factor = ANY_FACTOR;
+  scale_factors found = {0};
+  tp_walk_ops(l->func->body, note_multiple_of_vscale, &found);
+  const int64_t factor = found.first ? found.first : ANY_FACTOR;
+  if (found.other)
+    tp_count_only_proof(l, found.other,
+                        "a tile size that may be either of two multiples of vscale");
   tp_note_assumption(
       l->function,
       tp_format(l->arena, "a tile size that is left open is %lld times vscale", (long long)factor));

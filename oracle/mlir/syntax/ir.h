@@ -37,10 +37,11 @@ struct tp_type {
   uint64_t scalable_dims;  /* Of a vector, as bits. Their sizes include the module's vscale. */
   const tp_attr *encoding; /* Of a tensor, or NULL. */
   tp_types inputs, results;
-  const char *spelling; /* Without the encoding. */
-  bool is_modelled;     /* Whether the core can hold its values. */
-  bool is_unsigned;     /* Of a scalar such as `ui8`, whose `dtype` is signless all the same. */
-  bool is_buffer;       /* A memref of such scalars or vectors. */
+  const char *spelling;    /* Without the encoding. */
+  bool is_modelled;        /* Whether the core can hold its values. */
+  bool is_unsigned;        /* Of a scalar such as `ui8`, whose `dtype` is signless all the same. */
+  bool is_buffer;          /* A memref of such scalars or vectors. */
+  bool is_dispatch_tensor; /* Of IREE, which is otherwise taken for a memref. */
   /* The layout of a memref, unless it is the identity. Both may hold TP_DYNAMIC. */
   const int64_t *strides;
   int64_t offset;

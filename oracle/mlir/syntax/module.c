@@ -83,6 +83,8 @@ const tp_func *tp_func_at_vscale(tp_arena *arena, const tp_func *func, int64_t v
     position++;
   if (position == module->funcs.count)
     tp_raise(arena->ctx, TP_UNSUPPORTED, func->loc, "it cannot be read for another vscale");
+  for (size_t i = 0; i < module->funcs.count; i++)
+    module->funcs.items[i]->zeroes_empty = func->zeroes_empty;
   tp_func *found = module->funcs.items[position];
   found->conditions = func->conditions;
   found->condition_count = func->condition_count;

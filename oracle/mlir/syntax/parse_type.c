@@ -189,6 +189,7 @@ static const tp_type *parse_dispatch_tensor(tp_parser *p, size_t start) {
       p->arena, tp_type,
       tp_shaped_type(p->arena, TP_TYPE_MEMREF, held->element, held->rank, held->shape), 1);
   type->encoding = held->encoding;
+  type->is_dispatch_tensor = true;
   return type;
 }
 

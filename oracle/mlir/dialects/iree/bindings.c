@@ -15,7 +15,7 @@
 typedef struct {
   const tp_lowering *side;
   const tp_type *type;
-  const tp_allocation *allocation;
+  tp_allocation *allocation;
   const tp_tensor *initial;
 } subspan;
 
@@ -34,6 +34,9 @@ typedef struct tp_slot {
   const tp_type *type;
   const tp_tensor *contents;
   TP_LIST(subspan) subspans;
+  /* The most that an op of `before` promises. A stream subspan has no way to state an alignment. */
+  bool is_read_only, may_be_aligned;
+  int64_t alignment;
 } slot;
 
 /* `%binding[%offset] : !stream.binding -> type{sizes}` */
@@ -221,21 +224,49 @@ static slot *slot_at(tp_lowering *l, const tp_operation *op, address at, const t
   return made;
 }
 
+static int64_t integer_or_zero(const tp_operation *op, const char *name) {
+  const tp_attr *attr = tp_find_attr(&op->attrs, name);
+  return attr && attr->kind == TP_ATTR_INTEGER ? attr->number.integer : 0;
+}
+
+/* What `after` adds to the promises of `before` must hold. */
+static void take_promises(tp_lowering *l, const tp_operation *op, slot *memory,
+                          tp_allocation *allocation) {
+  const bool is_read_only = integer_or_zero(op, "descriptor_flags") & TP_READ_ONLY_FLAG;
+  const int64_t alignment = integer_or_zero(op, "alignment");
+  if (alignment > allocation->alignment) allocation->alignment = alignment;
+  if (tp_is_first_side(l)) {
+    memory->is_read_only |= is_read_only;
+    memory->may_be_aligned |= !tp_has_attr(op, "binding");
+    if (allocation->alignment > memory->alignment) memory->alignment = allocation->alignment;
+    return;
+  }
+  allocation->is_read_only |= is_read_only && !memory->is_read_only;
+  if (allocation->alignment <= memory->alignment ||
+      allocation->alignment * 8 <= tp_dtype_bits(allocation->type))
+    return;
+  if (!memory->may_be_aligned)
+    tp_op_unsupported(l->ctx, op, "nothing in `before` shows that %s is aligned to %lld bytes",
+                      memory->name, (long long)allocation->alignment);
+  tp_note_assumption(l->function, "the bindings are aligned as `after` says");
+}
+
 static const tp_memref *buffer_in(tp_lowering *l, const tp_operation *op, slot *memory,
                                   const tp_type *type, const tp_expr *const *shape) {
   for (size_t i = 0; i < memory->subspans.count; i++) {
     const subspan *known = &memory->subspans.items[i];
     if (known->side == l && tp_same_type(known->type, type) &&
-        memcmp(known->initial->shape, shape, type->rank * sizeof *shape) == 0)
+        memcmp(known->initial->shape, shape, type->rank * sizeof *shape) == 0) {
+      take_promises(l, op, memory, known->allocation);
       return tp_whole_buffer(l, known->allocation);
+    }
   }
   if (l->function->scope)
     tp_op_unsupported(l->ctx, op, "it is not supported within a loop or a branch");
   const tp_tensor *initial = tp_stored_as(l, memory->contents, memory->type, type, shape);
   tp_allocation *allocation = tp_allocate(l, TP_IN_ARGUMENT, memory->name, initial);
   allocation->position = memory->contents->id + l->surroundings->first_position;
-  const tp_attr *alignment = tp_find_attr(&op->attrs, "alignment");
-  allocation->alignment = alignment ? alignment->number.integer : 0;
+  take_promises(l, op, memory, allocation);
   if (type->strides) allocation->declared = type;
   TP_PUSH(l->arena, memory->subspans, (subspan){l, type, allocation, initial});
   return tp_whole_buffer(l, allocation);
@@ -271,6 +302,12 @@ static void bind_subspan(tp_lowering *l, const tp_operation *op, address at, siz
     tp_op_unsupported(l->ctx, op, "it is not supported for %s", type->spelling);
   if (op->operands.count > next + count_dynamic(type))
     at.offset = tp_add(l->core, at.offset, tp_scalar_operand(l, op, next++, TP_INDEX));
+  if (type->strides && type->offset && type->offset != TP_DYNAMIC) {
+    const tp_expr *bits = tp_index(l->core, tp_dtype_bits(type->dtype));
+    if (tp_mul(l->core, tp_index(l->core, type->offset), bits) !=
+        tp_mul(l->core, at.offset, tp_index(l->core, 8)))
+      tp_op_unsupported(l->ctx, op, "its type and its operand state different offsets");
+  }
   const tp_expr **shape = tp_shape_of_type(l, op, type, &next);
   const bool is_flat =
       tp_table_get(&tp_interface_of(l, op)->flat_bindings, &at.binding, sizeof at.binding);
@@ -281,6 +318,7 @@ static void bind_subspan(tp_lowering *l, const tp_operation *op, address at, siz
 
 static void lower_subspan(tp_lowering *l, const tp_operation *op) {
   const int64_t binding = tp_get_attr(l->ctx, op, "binding", TP_ATTR_INTEGER)->number.integer;
+  if (integer_or_zero(op, "set")) tp_op_unsupported(l->ctx, op, "it is supported only for set 0");
   bind_subspan(l, op, (address){0, binding, tp_index(l->core, 0)}, 0);
 }
 
@@ -339,12 +377,18 @@ static const subspan *written_subspan(tp_lowering *l, const slot *memory) {
   return written;
 }
 
-static bool may_overlap(tp_core *core, const slot *a, const slot *b) {
+/* Whether `a` starts first and reaches into `b`. Where only the host can tell, it is assumed not
+ * to. */
+static bool reaches_into(tp_lowering *l, const slot *a, const slot *b) {
   if (a == b || a->at.binding != b->at.binding || a->at.launch != b->at.launch) return false;
   if (a->is_flat) return true;
-  const address from_b = {.offset = tp_sub(core, a->at.offset, b->at.offset)};
-  return end_of(core, from_b, a->contents->type, a->contents->rank, a->contents->shape) > 0 &&
-         from_b.offset->number.integer < 0;
+  const tp_tensor *held = a->contents;
+  const address from_b = {.offset = tp_sub(l->core, a->at.offset, b->at.offset)};
+  if (from_b.offset->low >= 0) return false;
+  if (!tp_is_constant(from_b.offset) ||
+      !tp_is_constant(tp_product(l->core, held->rank, held->shape)))
+    tp_note_assumption(l->function, "subspans at different offsets of one binding do not overlap");
+  return end_of(l->core, from_b, held->type, held->rank, held->shape) > 0;
 }
 
 /* A grid that is no loop, where both sides state it. */
@@ -386,8 +430,8 @@ tp_binding_results tp_written_bindings(tp_lowering *before, tp_lowering *after) 
       l->function->assumes_distinct_buffers |= shared->slots.count > 1;
     }
     for (size_t k = 0; is_written && k < shared->slots.count; k++)
-      if (may_overlap(before->core, memory, shared->slots.items[k]) ||
-          may_overlap(before->core, shared->slots.items[k], memory))
+      if (reaches_into(before, memory, shared->slots.items[k]) ||
+          reaches_into(before, shared->slots.items[k], memory))
         tp_raise(before->ctx, TP_UNSUPPORTED, before->function->loc, "two subspans of %s overlap",
                  memory->name);
     if (is_written) TP_PUSH(before->arena, results, result);
@@ -398,7 +442,7 @@ tp_binding_results tp_written_bindings(tp_lowering *before, tp_lowering *after) 
 
 const tp_op_def tp_binding_ops[] = {
     {"hal.interface.binding.subspan", tp_parse_interface_op, lower_subspan, .is_variadic = true,
-     .memory = TP_READS_BUFFERS, .properties = "layout binding alignment descriptor_flags"},
+     .memory = TP_READS_BUFFERS, .properties = "layout set binding alignment descriptor_flags"},
     {"stream.binding.subspan", parse_stream_subspan, lower_stream_subspan, .operands = 2,
      .is_variadic = true, .takes_any_types = true, .memory = TP_READS_BUFFERS},
     {0},

@@ -8,7 +8,7 @@
 /* Decides how the two are launched, and may replace them by copies with other arguments. `*after`
  * may be NULL. The result is for their surroundings. */
 struct tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
-                                               const tp_func **after);
+                                               const tp_func **after, bool runs_any_grid);
 /* The body of the side's function, whose arguments are bound, as it is launched. Gives its return
  * op. A function that is no dispatch runs once. */
 const tp_operation *tp_lower_entry(tp_lowering *l);

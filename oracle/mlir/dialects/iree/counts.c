@@ -63,6 +63,11 @@ static bool mentions(tp_loc text, const char *ending) {
   return false;
 }
 
+bool tp_is_pending_count(tp_loc text) {
+  return mentions(text, "workgroup_count_from_slice") ||
+         mentions(text, "workgroup_count_from_dag_root");
+}
+
 static void note_region(tp_parser *p, reading r, size_t start, tp_symbols *symbols) {
   const size_t visible_count = p->visible.count;
   const unsigned depth = p->depth;
@@ -78,8 +83,7 @@ static void note_region(tp_parser *p, reading r, size_t start, tp_symbols *symbo
   p->depth = depth;
   if (!r.name || !r.has_region) return;
   r.found.splits_reduction = mentions(r.found.text, "workgroup_count_split_reduction_modifier");
-  r.found.is_pending = mentions(r.found.text, "workgroup_count_from_slice") ||
-                       mentions(r.found.text, "workgroup_count_from_dag_root");
+  r.found.is_pending = tp_is_pending_count(r.found.text);
   symbols->counts.arena = p->arena;
   tp_table_entry *entry = tp_table_entry_for(&symbols->counts, r.name, strlen(r.name));
   r.found.earlier = entry->value;

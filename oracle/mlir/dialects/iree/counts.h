@@ -17,6 +17,8 @@ typedef struct tp_count_region {
 
 /* Adds those in `text`, which is all of one op, to `symbols`. Leaves the parser where it is. */
 void tp_note_count_regions(tp_parser *p, tp_loc text, tp_symbols *symbols);
+/* Whether `text` holds an op that stands for a count which code generation will work out. */
+bool tp_is_pending_count(tp_loc text);
 /* NULL if it has none. */
 const tp_count_region *tp_count_region_of(const tp_func *func);
 

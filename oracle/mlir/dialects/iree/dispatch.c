@@ -1,5 +1,6 @@
 /* Dispatches. A dispatch tensor is a buffer, and a dispatch is a call with a new buffer for each
  * tensor that goes in or comes out. Its body runs once: it has not been split into workgroups. */
+#include "mlir/dialects/iree/counts.h"
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/opaque.h"
@@ -294,6 +295,7 @@ static void lower_workgroups(tp_lowering *l, const tp_operation *op) {
   if (!op->regions.count) tp_op_invalid(l->ctx, op, "a region is missing");
   const tp_region *body = op->regions.items[0];
   const tp_allocation **results = bind_parameters(l, op, &body->arguments, false);
+  tp_run_once(l, op, tp_count_text_of(op));
   tp_lower_body(l, op, body, "flow.return", 0);
   take_results(l, op, results);
 }
@@ -354,8 +356,11 @@ static void lower_dispatch(tp_lowering *l, const tp_operation *op) {
   }
   const tp_func *callee = entry_point(l, op, path);
   tp_check_lowerable(l->arena, callee);
+  const tp_count_region *count = tp_count_region_of(callee);
+  if (count) tp_run_once(l, op, count->text);
   const tp_integers segments = tp_get_integers(l->arena, op, "operandSegmentSizes");
-  if (segments.count == SEGMENT_COUNT && (uint64_t)segments.items[ARGUMENTS] > callee->body->arguments.count)
+  if (segments.count == SEGMENT_COUNT &&
+      (uint64_t)segments.items[ARGUMENTS] > callee->body->arguments.count)
     tp_op_unsupported(l->ctx, op, "it is not supported for an entry point that takes bindings");
   const bool returns = callee->result_types.count > 0;
   if (returns && callee->result_types.count != op->results.count)

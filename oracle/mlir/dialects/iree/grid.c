@@ -3,7 +3,8 @@
  * Where `before` states its grid, or has not been split yet, a function that asks for its place
  * is the body of a parallel loop over the whole grid: a count that is too low leaves work undone,
  * and two workgroups must not race. Otherwise both sides are the work of one and the same
- * workgroup.
+ * workgroup. That shows no race and no work that has moved to another workgroup, so there is a
+ * variant in which both run on a whole grid of any size.
  */
 #include "mlir/dialects/iree/counts.h"
 #include "mlir/dialects/iree/interface.h"
@@ -114,6 +115,10 @@ static const char *unread_text(tp_arena *arena, const tp_func *func) {
   return count && !is_readable(count) ? tp_canonical_span(arena, count->text) : "";
 }
 
+static bool can_run_whole(const tp_dispatch_interface *shared) {
+  return !shared->sides[0].func->result_types.count && !shared->sides[1].func->result_types.count;
+}
+
 void tp_plan_grid(tp_arena *arena, tp_dispatch_interface *shared) {
   tp_dispatch_side *before = &shared->sides[0], *after = &shared->sides[1];
   survey_side(arena, before);
@@ -124,9 +129,12 @@ void tp_plan_grid(tp_arena *arena, tp_dispatch_interface *shared) {
   if (before->uses_ids && before->states_grid && !after->states_grid)
     tp_raise(arena->ctx, TP_UNSUPPORTED, after->func->loc,
              "the workgroup count of @%s is no longer stated", after->func->name);
-  const bool may_run_whole = !before->func->result_types.count && !after->func->result_types.count;
+  if (before->uses_ids && !before->states_grid && after->states_grid)
+    tp_raise(arena->ctx, TP_UNSUPPORTED, after->func->loc,
+             "the workgroup count of @%s is stated only in `after`", after->func->name);
+  const bool is_known = before->states_grid || shared->runs_any_grid;
   shared->runs_whole_grid =
-      may_run_whole && (before->uses_ids ? before->states_grid : after->uses_ids);
+      can_run_whole(shared) && (before->uses_ids ? is_known : after->uses_ids);
 }
 
 /* Counts */
@@ -162,21 +170,26 @@ static void lower_count_region(tp_lowering *l, const tp_operation *op, const tp_
   for (size_t d = 0; d < TP_GRID_RANK; d++) side->grid[d] = tp_scalar_operand(l, last, d, TP_INDEX);
 }
 
-/* Once the hints have been lowered. A grid that is not stated may be any, and then a fault that
- * is found may lie in one that is never launched. */
+/* Once the hints have been lowered. A grid that is not stated may be any that `before` is defined
+ * on. If only `after` is split, or a count cannot be read, a fault that is found may lie in a grid
+ * that is never launched. */
 static void settle_grid(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_dispatch_side *side = tp_dispatch_side_of(l, op);
   const tp_count_region *count = resolved_region_of(side->func);
   if (side->states_grid && count) lower_count_region(l, op, count->body);
   if (side->states_grid) return;
-  tp_count_only_proof(l, op, "a workgroup count that is not stated");
+  const tp_dispatch_side *before = &tp_interface_of(l, op)->sides[0],
+                         *user = before->uses_ids ? before : side;
+  if (!before->uses_ids || count)
+    tp_count_only_proof(l, op, "a workgroup count that is not stated");
   tp_note_assumption(l->function, "the grid has one workgroup in each dimension that is not used");
   for (size_t d = 0; d < TP_GRID_RANK; d++) {
     const tp_expr *any =
         tp_binary(core, TP_OP_MIN, grid_input(l, COUNT, (int64_t)d), tp_index(core, INT32_MAX));
-    tp_dispatch_side_of(l, op)->grid[d] =
-        side->ids[d]->name ? tp_binary(core, TP_OP_MAX, any, tp_index(core, 1)) : tp_index(core, 1);
+    tp_dispatch_side_of(l, op)->grid[d] = user->uses_dimension[d]
+                                              ? tp_binary(core, TP_OP_MAX, any, tp_index(core, 1))
+                                              : tp_index(core, 1);
   }
 }
 
@@ -215,11 +228,12 @@ static size_t dimension_of(tp_context *ctx, const tp_operation *op) {
 }
 
 /* The first result that is an id is the loop's variable, so that what the body divides off it
- * shows. Only a dimension that is used has a variable with a name. */
+ * shows. */
 static void note_id(const tp_operation *op, void *user) {
   id_search *search = user;
   if (!asks_for_place(op) || op->results.count != 1) return;
   const size_t d = dimension_of(search->ctx, op);
+  search->side->uses_dimension[d] = true;
   search->fresh[d].name = op->results.items[0]->name;
   if (op->def->code == ID && search->side->ids[d] == &search->fresh[d])
     search->side->ids[d] = op->results.items[0];
@@ -264,7 +278,8 @@ static void keep_grid(tp_lowering *l, const tp_dispatch_interface *shared,
 
 const tp_operation *tp_lower_on_grid(tp_lowering *l, tp_dispatch_interface *shared) {
   tp_dispatch_side *side = &shared->sides[!tp_is_first_side(l)];
-  const bool is_split = side->uses_ids || (side->states_grid && !tp_is_first_side(l));
+  const bool is_split =
+      side->uses_ids || shared->sides[0].uses_ids || (side->states_grid && !tp_is_first_side(l));
   memset(side->grid, 0, sizeof side->grid);
   if (shared->runs_whole_grid && is_split)
     return tp_lower_func_body(l, on_whole_grid(l->arena, side));
@@ -290,8 +305,12 @@ static const tp_expr *place_of_one_workgroup(tp_lowering *l, const tp_operation 
   const int role = op->def->code;
   if (role != SIZE && !tp_interface_of(l, op)->sides[0].uses_ids)
     tp_op_unsupported(l->ctx, op, "it is not supported in a function with results");
-  if (role != SIZE)
+  if (role == SIZE) {
+    tp_count_only_proof(l, op, "the size of a workgroup, which a pass may take from elsewhere,");
+  } else {
     tp_note_assumption(l->function, "both run on one grid, whose workgroups do not race");
+    l->function->is_one_workgroup = can_run_whole(tp_interface_of(l, op));
+  }
   const tp_expr *value = grid_input(l, role, (int64_t)d), *one = tp_index(core, 1);
   const tp_expr *bound = role == ID ? grid_input(l, COUNT, (int64_t)d) : value;
   const tp_expr *least = role == ID ? tp_add(core, value, one) : value;

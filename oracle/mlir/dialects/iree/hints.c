@@ -1,5 +1,5 @@
 /* What IREE tells itself about values, and the copies between tensors and memrefs. */
-#include "mlir/dialects/iree/iree.h"
+#include "mlir/dialects/iree/interface.h"
 #include "mlir/lower/elementwise.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/surroundings.h"
@@ -80,6 +80,16 @@ static const tp_expr *meets(tp_core *core, const tp_expr *value, const tp_attr *
   return tp_and(core, holds, tp_eq(core, rest, tp_integer(core, type, 0)));
 }
 
+/* The callers of any other function may pass what they like. */
+static bool is_launched(const tp_func *func) {
+  bool holds = func->is_nested;
+  for (size_t i = 0; i < func->parameters.count; i++) {
+    const tp_type *type = func->parameters.items[i]->type;
+    holds |= tp_is_binding(func->parameters.items[i]) || type->is_dispatch_tensor;
+  }
+  return holds;
+}
+
 static bool is_about_arguments(const tp_lowering *l, const tp_operation *op) {
   const tp_ssa_list *arguments = &l->func->body->arguments;
   size_t found = 0;
@@ -114,7 +124,7 @@ static void lower_assume(tp_lowering *l, const tp_operation *op) {
   const bool is_after = l->role != TP_ROLE_BEFORE && l->role != TP_ROLE_ALONE;
   if (l->func->result_types.count > 0 || l->func->name != l->function->name)
     tp_require(l->function, any_holds, "an assumption about an integer does not hold");
-  else if (is_after && is_about_arguments(l, op))
+  else if (is_after && is_launched(l->func) && is_about_arguments(l, op))
     tp_note_assumption(l->function, "the dispatch is launched with arguments that `after` assumes");
   else
     tp_require_of_callers(l, any_holds, "an assumption about an integer does not hold");

@@ -1,8 +1,10 @@
 /* IREE's ops that leave values as they are: encodings, barriers and dispatch regions. An encoding
  * only chooses a layout in memory, so an encoded tensor holds the elements of the plain one. */
+#include "mlir/dialects/iree/counts.h"
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/dialects/scf/loops.h"
 #include "mlir/lower/opaque.h"
+#include "mlir/syntax/tokens.h"
 
 /* Stated sizes */
 
@@ -54,12 +56,15 @@ static void parse_barrier(tp_parser *p, tp_operation *op) {
   for (size_t i = 0; i < op->operands.count; i++) tp_add_result(p, op, op->operands.items[i]->type);
 }
 
+static const char count_text[] = "the count region";
+
 void tp_skip_workgroup_count(tp_parser *p, tp_operation *op) {
   if (tp_accept(p, "count")) {
     tp_skip_group(p);
     tp_expect(p, "->");
     tp_parse_result_types(p);
-    tp_skip_group(p);
+    const tp_attr body = {TP_ATTR_OTHER, .loc = tp_skip_group(p)};
+    tp_set_attr(p, op, count_text, TP_COPY_ARRAY(p->arena, tp_attr, &body, 1));
   }
   TP_PUSH(p->arena, op->regions, TP_NEW(p->arena, tp_region));
 }
@@ -84,6 +89,34 @@ static void parse_conversion_cast(tp_parser *p, tp_operation *op) {
 }
 
 /* Lowering */
+
+static bool has_zero_index(tp_loc text) {
+  for (TP_EACH_TOKEN(token, text)) {
+    const tp_token colon = tp_token_at(token.end);
+    if (tp_token_is(token, "0") && tp_token_is(colon, ":") &&
+        tp_token_is(tp_token_at(colon.end), "index"))
+      return true;
+  }
+  return false;
+}
+
+void tp_run_once(tp_lowering *l, const tp_operation *op, tp_loc count) {
+  if (!count.source || tp_is_pending_count(count)) return;
+  if (has_zero_index(count))
+    tp_op_unsupported(l->ctx, op, "its stated workgroup count may be zero");
+  tp_note_assumption(l->function,
+                     "a dispatch that states its workgroup count does its work once on that grid");
+}
+
+tp_loc tp_count_text_of(const tp_operation *op) {
+  const tp_attr *skipped = tp_find_attr(&op->attrs, count_text);
+  if (skipped) return skipped->loc;
+  const tp_region *region = op->regions.count > 1 ? op->regions.items[1] : NULL;
+  if (!region || !region->ops.count) return TP_NOWHERE;
+  tp_loc text = region->ops.items[0]->loc;
+  text.length = region->ops.items[region->ops.count - 1]->loc.offset - text.offset;
+  return text;
+}
 
 enum { STATES_NO_SIZES, STATES_SIZES, PRECEDES_EXPORT };
 
@@ -120,6 +153,7 @@ static void lower_conversion_cast(tp_lowering *l, const tp_operation *op) {
 }
 
 static void lower_dispatch_region(tp_lowering *l, const tp_operation *op) {
+  tp_run_once(l, op, tp_count_text_of(op));
   const tp_binding *results = tp_lower_yielding(l, op, tp_op_region(l, op, 0, 0), "flow.return");
   size_t next = 0;
   for (size_t i = 0; i < op->results.count; i++)

@@ -5,11 +5,13 @@
 #include "mlir/dialects/iree/iree.h"
 
 enum { TP_GRID_RANK = 3 };
+enum { TP_READ_ONLY_FLAG = 1 }; /* Among the `descriptor_flags` of a subspan. */
 
 /* One `stream.cmd.dispatch`. */
 typedef struct tp_launch {
   tp_ssa_list scalars, offsets; /* Values of the host, computed from constants. */
   tp_integers resources; /* For each binding, its place among those that the host captures. */
+  const char *captures;  /* Where each of those comes from. */
 } tp_launch;
 
 typedef struct tp_dispatch_side {
@@ -17,6 +19,7 @@ typedef struct tp_dispatch_side {
   TP_LIST(tp_launch) launches; /* Empty unless the sides are compared at each launch. */
   tp_ssa_list stand_ins;       /* For each parameter, the buffer that a binding is; or empty. */
   bool uses_ids, states_grid;
+  bool uses_dimension[TP_GRID_RANK]; /* Known once it is put on the whole grid. */
   tp_table workload;                 /* To an expression, by ordinal. */
   const tp_expr *grid[TP_GRID_RANK]; /* NULL until it is worked out. */
   const tp_ssa *ids[TP_GRID_RANK];   /* Bound while the whole grid is being lowered. */
@@ -25,6 +28,7 @@ typedef struct tp_dispatch_side {
 typedef struct tp_dispatch_interface {
   tp_dispatch_side sides[2];
   size_t launch;        /* The one being lowered. */
+  bool runs_any_grid;   /* As in a tp_variant. */
   bool runs_whole_grid; /* Otherwise both sides are the work of one workgroup. */
   TP_LIST(struct tp_slot *) slots;
   tp_table flat_bindings; /* The numbers of those that are one row of elements. */

@@ -30,6 +30,10 @@ void tp_find_kernel_calls(const tp_func *func);
 
 /* `count(...) -> types {...}` if it follows, which only sizes the grid. Appends an empty region. */
 void tp_skip_workgroup_count(tp_parser *p, tp_operation *op);
+/* The text of that region, in either syntax; or nowhere. */
+tp_loc tp_count_text_of(const tp_operation *op);
+/* For a dispatch whose body is lowered once, whatever the region `count` says. */
+void tp_run_once(tp_lowering *l, const tp_operation *op, tp_loc count);
 /* What the code that launches a dispatch ensures. `after` may have learnt more of that than
  * `before` states, so there it is only a limit of the comparison. */
 void tp_require_of_callers(tp_lowering *l, const tp_expr *condition, const char *violation);

@@ -9,6 +9,7 @@
 #include "mlir/syntax/module.h"
 
 #include "base/stack.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -43,7 +44,10 @@ typedef struct {
   tp_arena *arena;
   tp_dispatch_side *side;
   const tp_region *commands; /* Of the latest `stream.cmd.execute`. */
+  const char *captures;      /* Its own. */
   tp_table constants;
+  tp_table origins; /* Of the host's values: their op, and how many of its name come first. */
+  tp_table op_counts;
   bool is_usable;
 } launch_search;
 
@@ -74,7 +78,7 @@ static bool read_launch(launch_search *s, const tp_operation *op) {
   if (strcmp(op->name, "stream.cmd.dispatch") != 0 || !s->commands ||
       segments.count != SEGMENT_COUNT)
     return false;
-  tp_launch launch = {0};
+  tp_launch launch = {.captures = s->captures};
   size_t next = 0;
   for (size_t segment = 0; segment < LENGTHS; segment++) {
     for (int64_t i = 0; i < segments.items[segment]; i++) {
@@ -94,16 +98,39 @@ static bool read_launch(launch_search *s, const tp_operation *op) {
          launch.scalars.count + binding_count == func->parameters.count;
 }
 
+static void note_origins(launch_search *s, const char *source, const tp_ssa_list *values) {
+  tp_table_entry *entry = tp_table_entry_for(&s->op_counts, source, strlen(source));
+  size_t *count = entry->value ? (size_t *)entry->value : TP_NEW(s->arena, size_t);
+  entry->value = count;
+  for (size_t i = 0; i < values->count; i++)
+    if (strstr(values->items[i]->type->spelling, "!stream.resource"))
+      tp_table_entry_at(&s->origins, values->items[i])->value =
+          tp_format(s->arena, "%s %zu", source, (*count)++);
+}
+
+static void note_commands(launch_search *s, const tp_operation *op) {
+  tp_text captures = {.arena = s->arena};
+  s->commands = op->regions.items[0];
+  for (size_t i = 0; i < s->commands->arguments.count && i < op->operands.count; i++) {
+    const char *origin = tp_table_get_at(&s->origins, op->operands.items[i]);
+    tp_append(&captures, "%s,", origin ? origin : "");
+  }
+  s->captures = tp_text_string(&captures);
+}
+
 static void note_launch(const tp_operation *op, void *user) {
   launch_search *s = user;
-  if (strcmp(op->name, "stream.cmd.execute") == 0 && op->regions.count)
-    s->commands = op->regions.items[0];
+  note_origins(s, op->name, &op->results);
+  if (strcmp(op->name, "stream.cmd.execute") == 0 && op->regions.count) note_commands(s, op);
   if (launches(op, s->side->func)) s->is_usable &= read_launch(s, op);
 }
 
 static void search_host(launch_search *s, const tp_func *host) {
   s->is_usable &= !host->unsupported;
-  if (s->is_usable) tp_walk_ops(host->body, note_launch, s);
+  if (!s->is_usable) return;
+  s->op_counts = (tp_table){.arena = s->arena};
+  note_origins(s, "argument", &host->body->arguments);
+  tp_walk_ops(host->body, note_launch, s);
 }
 
 /* False unless all that launches the function can be read. */
@@ -113,7 +140,8 @@ static bool find_launches(tp_arena *arena, tp_dispatch_side *side) {
   if (!func->is_nested || !top || executable->renames_exports ||
       tp_module_find(func->module, func->name)->text.offset != func->text.offset)
     return false;
-  launch_search s = {arena, side, .constants.arena = arena, .is_usable = true};
+  launch_search s = {arena, side, .constants.arena = arena, .origins.arena = arena,
+                     .is_usable = true};
   for (size_t i = 0; i < top->initializers.count; i++) search_host(&s, top->initializers.items[i]);
   for (size_t i = 0; i < top->bodies.count; i++) search_host(&s, top->bodies.items[i]);
   return s.is_usable && side->launches.count;
@@ -144,6 +172,14 @@ static void stand_in_for_bindings(tp_arena *arena, const tp_func *before, tp_dis
   after->func = with_arguments(arena, after->func, after->stand_ins);
 }
 
+/* Otherwise the same number of a resource, or the same offset, may stand for other memory. */
+static bool capture_alike(const tp_dispatch_side *before, const tp_dispatch_side *after) {
+  bool holds = before->launches.count == after->launches.count;
+  for (size_t i = 0; holds && i < before->launches.count; i++)
+    holds = strcmp(before->launches.items[i].captures, after->launches.items[i].captures) == 0;
+  return holds;
+}
+
 static void plan_parameters(tp_arena *arena, tp_dispatch_side *before, tp_dispatch_side *after) {
   const bool had_bindings = count_bindings(before->func),
              has_bindings = count_bindings(after->func);
@@ -151,7 +187,7 @@ static void plan_parameters(tp_arena *arena, tp_dispatch_side *before, tp_dispat
   if (!had_bindings) return;
   const bool is_launched = has_bindings && before->func != after->func &&
                            find_launches(arena, before) && find_launches(arena, after) &&
-                           before->launches.count == after->launches.count;
+                           capture_alike(before, after);
   if (!is_launched) before->launches.count = after->launches.count = 0;
   if (!is_launched && (has_bindings || after->func->parameters.count)) return;
   before->func = with_arguments(arena, before->func, (tp_ssa_list){0});
@@ -159,11 +195,14 @@ static void plan_parameters(tp_arena *arena, tp_dispatch_side *before, tp_dispat
 }
 
 tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
-                                        const tp_func **after) {
+                                        const tp_func **after, bool runs_any_grid) {
   const tp_table empty = {.arena = arena};
   tp_dispatch_interface *shared = TP_NEW(arena, tp_dispatch_interface);
-  *shared = (tp_dispatch_interface){
-      .sides = {{*before}, {*before}}, .flat_bindings = empty, .constants = empty, .wide = empty};
+  *shared = (tp_dispatch_interface){.sides = {{*before}, {*before}},
+                                    .runs_any_grid = runs_any_grid,
+                                    .flat_bindings = empty,
+                                    .constants = empty,
+                                    .wide = empty};
   /* Such a one is refused when its turn comes, and may lack ops. */
   if ((*before)->unsupported) return shared;
   const bool has_after = *after && !(*after)->unsupported;

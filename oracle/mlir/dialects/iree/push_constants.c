@@ -13,8 +13,14 @@ static int64_t integer_of(tp_lowering *l, const tp_operation *op, const char *na
 void tp_parse_interface_op(tp_parser *p, tp_operation *op) {
   while (tp_word_length(p)) {
     const char *name = tp_parse_word(p);
-    if (tp_lists_word("layout flags type set", name)) {
+    if (tp_lists_word("layout type", name)) {
       tp_skip_group(p);
+      continue;
+    }
+    if (strcmp(name, "flags") == 0) {
+      const tp_loc flags = tp_skip_group(p);
+      const char *text = tp_strndup(p->arena, p->source->text + flags.offset, flags.length);
+      tp_set_integer(p, op, "descriptor_flags", strstr(text, "ReadOnly") ? TP_READ_ONLY_FLAG : 0);
       continue;
     }
     tp_expect(p, "(");

@@ -24,7 +24,11 @@ static void parse_ukernel(tp_parser *p, tp_operation *op) {
     tp_expect(p, ")");
   }
   if (tp_accept(p, "fn_def_attrs")) tp_skip_group(p);
-  if (tp_accept(p, "strided_dims")) tp_skip_group(p);
+  if (tp_accept(p, "strided_dims")) {
+    tp_expect(p, "(");
+    tp_set_attr(p, op, "strided_dims", tp_parse_attr(p));
+    tp_expect(p, ")");
+  }
   tp_parse_ext_ending(p, op);
 }
 
@@ -206,19 +210,58 @@ static const tp_tensor *unpack(tp_lowering *l, const tp_operation *op) {
   return tp_computed(core, 2, out->shape, at, tp_read(core, tiled, index));
 }
 
+/* For each operand, how many outer dimensions have their strides passed, as a digit. It must be one
+ * of the words of `known`, and is the first unless the op says. */
+static const char *stride_counts(tp_lowering *l, const tp_operation *op, const char *known) {
+  if (!tp_has_attr(op, "strided_dims")) return tp_strndup(l->arena, known, strcspn(known, " "));
+  const tp_attr *lists = tp_get_attr(l->ctx, op, "strided_dims", TP_ATTR_ARRAY);
+  char *counts = TP_NEW_ARRAY(l->arena, char, lists->items.count + 1);
+  for (size_t i = 0; i < lists->items.count; i++) {
+    const tp_attr *dims = lists->items.items[i];
+    bool are_outer = dims->items.count <= 9;
+    for (size_t d = 0; d < dims->items.count; d++)
+      are_outer &= dims->items.items[d]->number.integer == (int64_t)d;
+    counts[i] = (char)(are_outer ? '0' + dims->items.count : '?');
+  }
+  if (!tp_lists_word(known, counts))
+    tp_op_unsupported(l->ctx, op, "it passes other strides than the microkernel takes");
+  return counts;
+}
+
+/* A microkernel takes the other dimensions of a buffer for dense. */
+static void require_dense_tiles(tp_lowering *l, const tp_operation *op, const char *counts) {
+  for (size_t i = 0; counts[i]; i++) {
+    if (!tp_operand_type(l, op, i)->is_buffer) continue;
+    const tp_memref *buffer = tp_buffer_operand(l, op, i);
+    const size_t outer = (size_t)(counts[i] - '0');
+    const tp_expr *const *strides = tp_layout_of(l, buffer).strides;
+    const tp_expr **dense = tp_row_major_strides(l->core, buffer->rank, buffer->shape),
+                  *is_empty = tp_le(l->core, tp_product(l->core, buffer->rank, buffer->shape),
+                                    tp_index(l->core, 0));
+    for (size_t d = outer; d < buffer->rank; d++) {
+      const tp_expr *is_unused =
+          tp_or(l->core, is_empty, tp_le(l->core, buffer->shape[d], tp_index(l->core, 1)));
+      tp_require(l->function, tp_or(l->core, tp_eq(l->core, strides[d], dense[d]), is_unused),
+                 "a stride is {} where a microkernel takes it for {}", strides[d], dense[d]);
+    }
+  }
+}
+
 static void lower_ukernel(tp_lowering *l, const tp_operation *op) {
   static const struct {
     const char *names;
     const tp_tensor *(*compute)(tp_lowering *l, const tp_operation *op);
     size_t destination;
-  } kernels[] = {{"iree_uk_mmt4d vmvx.mmt4d", mmt4d, 2},
-                 {"iree_uk_conv_nchwc", convolution, 2},
-                 {"iree_uk_pack vmvx.pack", pack, 1},
-                 {"iree_uk_unpack vmvx.unpack", unpack, 1}};
+    const char *stride_counts;
+  } kernels[] = {{"iree_uk_mmt4d vmvx.mmt4d", mmt4d, 2, "111"},
+                 {"iree_uk_conv_nchwc", convolution, 2, "333 343"},
+                 {"iree_uk_pack vmvx.pack", pack, 1, "22"},
+                 {"iree_uk_unpack vmvx.unpack", unpack, 1, "22"}};
   const char *name = tp_get_attr(l->ctx, op, "u_kernel_fn_name", TP_ATTR_STRING)->text;
   for (size_t i = 0; i < TP_COUNT(kernels); i++) {
     if (!tp_lists_word(kernels[i].names, name)) continue;
     const tp_tensor *result = kernels[i].compute(l, op);
+    require_dense_tiles(l, op, stride_counts(l, op, kernels[i].stride_counts));
     tp_set_destinations(l, op, kernels[i].destination, &result, 1);
     const size_t last = op->results.count - 1; /* A status, on some targets. */
     if (op->results.count && tp_result_type(l, op, last)->kind == TP_TYPE_SCALAR)

@@ -1,0 +1,306 @@
+// What surrounds the body of a dispatch: a grid that is not stated, what a subspan promises, the
+// strides that a microkernel takes, and what the host gives a launch.
+
+#layout = #hal.pipeline.layout<bindings = [#hal.pipeline.binding<storage_buffer>, #hal.pipeline.binding<storage_buffer>]>
+
+func.func @cyclic() {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %n = hal.interface.workgroup.count[0] : index
+  scf.for %i = %x to %c4 step %n {
+    %v = memref.load %a[%i] : memref<4xi32>
+    memref.store %v, %b[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @cyclic.proved_all_in_one_workgroup() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %z = arith.cmpi eq, %x, %c0 : index
+  scf.if %z {
+    memref.copy %a, %b : memref<4xi32> to memref<4xi32>
+  }
+  return
+}
+
+func.func @cyclic.unsupported_on_an_empty_grid() {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %n = hal.interface.workgroup.count[0] : index
+  scf.for %i = %x to %c4 step %n {
+    %v = memref.load %a[%i] : memref<4xi32>
+    memref.store %v, %b[%i] : memref<4xi32>
+  }
+  return
+}
+iree_codegen.dispatch_config @cyclic.unsupported_on_an_empty_grid {
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 0 : index
+  iree_codegen.yield %n, %c1, %c1 : index, index, index
+}
+
+func.func @cyclic.unsupported_on_a_new_grid() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %v = memref.load %a[%x] : memref<4xi32>
+  memref.store %v, %b[%x] : memref<4xi32>
+  return
+}
+iree_codegen.dispatch_config @cyclic.unsupported_on_a_new_grid {
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 4 : index
+  iree_codegen.yield %n, %c1, %c1 : index, index, index
+}
+
+func.func @element() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %v = memref.load %a[%x] : memref<4xi32>
+  memref.store %v, %b[%x] : memref<4xi32>
+  return
+}
+
+func.func @element.refuted_writes_back_another() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %v = memref.load %a[%x] : memref<4xi32>
+  memref.store %v, %b[%x] : memref<4xi32>
+  %w = memref.load %b[%c0] : memref<4xi32>
+  memref.store %w, %b[%c0] : memref<4xi32>
+  return
+}
+
+func.func @size() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %s = hal.interface.workgroup.size[0] : index
+  %v = arith.index_cast %s : index to i32
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+iree_codegen.dispatch_config @size workgroup_size = [1, 1, 1] {
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 1 : index
+  iree_codegen.yield %n, %c1, %c1 : index, index, index
+}
+
+func.func @size.unsupported_folded() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = arith.constant 1 : i32
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+iree_codegen.dispatch_config @size.unsupported_folded workgroup_size = [1, 1, 1] {
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 1 : index
+  iree_codegen.yield %n, %c1, %c1 : index, index, index
+}
+
+func.func @subspan() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = memref.load %a[%c0] : memref<4xi32>
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+
+func.func @subspan.unsupported_in_another_set() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) set(1) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = memref.load %a[%c0] : memref<4xi32>
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+
+func.func @subspan.refuted_written_but_read_only() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) flags(ReadOnly) : memref<4xi32>
+  %v = memref.load %a[%c0] : memref<4xi32>
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+
+func.func @subspan.unsupported_newly_aligned() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) alignment(64) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = memref.load %a[%c0] : memref<4xi32>
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+
+func.func @subspan.unsupported_with_two_offsets() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32, strided<[1], offset: 4>>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = memref.load %a[%c0] : memref<4xi32, strided<[1], offset: 4>>
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+
+func.func @subspan.proved_read_only() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) flags(ReadOnly) : memref<4xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = memref.load %a[%c0] : memref<4xi32>
+  memref.store %v, %b[%c0] : memref<4xi32>
+  return
+}
+
+func.func @host(%m: memref<4xindex>, %i: index) {
+  %c0 = arith.constant 0 : index
+  memref.store %i, %m[%c0] : memref<4xindex>
+  return
+}
+
+func.func @host.tested_assuming_of_its_callers(%m: memref<4xindex>, %i: index) {
+  %c0 = arith.constant 0 : index
+  %j = util.assume.int %i<umax = 3> : index
+  memref.store %j, %m[%c0] : memref<4xindex>
+  return
+}
+
+func.func @copied(%a: memref<1x3x2x2xf32>, %b: memref<1x3x2x1xf32>, %c: memref<1x1x2x2xf32>) {
+  %s = memref.subview %a[0,0,0,0][1,3,2,1][1,1,1,1] : memref<1x3x2x2xf32> to memref<1x3x2x1xf32, strided<[12, 4, 2, 1]>>
+  %p = memref.alloca() : memref<1x3x2x1xf32>
+  memref.copy %s, %p : memref<1x3x2x1xf32, strided<[12, 4, 2, 1]>> to memref<1x3x2x1xf32>
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %two = arith.constant 2 : i32
+  %one = arith.constant 1 : i32
+  iree_codegen.ukernel.generic "iree_uk_mmt4d" ins(%p, %b : memref<1x3x2x1xf32>, memref<1x3x2x1xf32>) outs(%c : memref<1x1x2x2xf32>) (%c1, %c1, %c3, %two, %two, %one, %one : index, index, index, i32, i32, i32, i32) strided_dims([[0],[0],[0]])
+  return
+}
+
+func.func @copied.refuted_strided_tiles(%a: memref<1x3x2x2xf32>, %b: memref<1x3x2x1xf32>, %c: memref<1x1x2x2xf32>) {
+  %p = memref.subview %a[0,0,0,0][1,3,2,1][1,1,1,1] : memref<1x3x2x2xf32> to memref<1x3x2x1xf32, strided<[12, 4, 2, 1]>>
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %two = arith.constant 2 : i32
+  %one = arith.constant 1 : i32
+  iree_codegen.ukernel.generic "iree_uk_mmt4d" ins(%p, %b : memref<1x3x2x1xf32, strided<[12, 4, 2, 1]>>, memref<1x3x2x1xf32>) outs(%c : memref<1x1x2x2xf32>) (%c1, %c1, %c3, %two, %two, %one, %one : index, index, index, i32, i32, i32, i32) strided_dims([[0],[0],[0]])
+  return
+}
+
+func.func @dense(%p: memref<1x3x2x1xf32>, %b: memref<1x3x2x1xf32>, %c: memref<1x1x2x2xf32>) {
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %two = arith.constant 2 : i32
+  %one = arith.constant 1 : i32
+  iree_codegen.ukernel.generic "iree_uk_mmt4d" ins(%p, %b : memref<1x3x2x1xf32>, memref<1x3x2x1xf32>) outs(%c : memref<1x1x2x2xf32>) (%c1, %c1, %c3, %two, %two, %one, %one : index, index, index, i32, i32, i32, i32) strided_dims([[0],[0],[0]])
+  return
+}
+
+func.func @dense.unsupported_with_other_strides(%p: memref<1x3x2x1xf32>, %b: memref<1x3x2x1xf32>, %c: memref<1x1x2x2xf32>) {
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %two = arith.constant 2 : i32
+  %one = arith.constant 1 : i32
+  iree_codegen.ukernel.generic "iree_uk_mmt4d" ins(%p, %b : memref<1x3x2x1xf32>, memref<1x3x2x1xf32>) outs(%c : memref<1x1x2x2xf32>) (%c1, %c1, %c3, %two, %two, %one, %one : index, index, index, i32, i32, i32, i32) strided_dims([[0,1],[0],[0]])
+  return
+}
+
+func.func @counted(%a: tensor<4xi32>) -> tensor<4xi32> {
+  %r = flow.dispatch.workgroups[](%a) : (tensor<4xi32>) -> %a = (%b: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>) {
+    %v = iree_tensor_ext.dispatch.tensor.load %b, offsets=[0], sizes=[4], strides=[1] : !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>> -> tensor<4xi32>
+    %w = arith.addi %v, %v : tensor<4xi32>
+    iree_tensor_ext.dispatch.tensor.store %w, %b, offsets=[0], sizes=[4], strides=[1] : tensor<4xi32> -> !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>
+    flow.return
+  } count() -> (index, index, index) {
+    %k = arith.constant 1 : index
+    flow.return %k, %k, %k : index, index, index
+  }
+  return %r : tensor<4xi32>
+}
+
+func.func @counted.unsupported_never_run(%a: tensor<4xi32>) -> tensor<4xi32> {
+  %r = flow.dispatch.workgroups[](%a) : (tensor<4xi32>) -> %a = (%b: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>) {
+    %v = iree_tensor_ext.dispatch.tensor.load %b, offsets=[0], sizes=[4], strides=[1] : !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>> -> tensor<4xi32>
+    %w = arith.addi %v, %v : tensor<4xi32>
+    iree_tensor_ext.dispatch.tensor.store %w, %b, offsets=[0], sizes=[4], strides=[1] : tensor<4xi32> -> !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>
+    flow.return
+  } count() -> (index, index, index) {
+    %k = arith.constant 0 : index
+    flow.return %k, %k, %k : index, index, index
+  }
+  return %r : tensor<4xi32>
+}
+
+module {
+  stream.executable private @copy {
+    builtin.module {
+      func.func @copy(%from: !stream.binding, %to: !stream.binding) {
+        %c0 = arith.constant 0 : index
+        %in = stream.binding.subspan %from[%c0] : !stream.binding -> !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xi32>>
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xi32>>
+        %t = iree_tensor_ext.dispatch.tensor.load %in, offsets = [0], sizes = [4], strides = [1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xi32>> -> tensor<4xi32>
+        iree_tensor_ext.dispatch.tensor.store %t, %out, offsets = [0], sizes = [4], strides = [1] : tensor<4xi32> -> !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xi32>>
+        return
+      }
+    }
+  }
+  util.func private @host(%a: !stream.resource<external>, %b: !stream.resource<external>) {
+    %c0 = arith.constant 0 : index
+    %c64 = arith.constant 64 : index
+    %c128 = arith.constant 128 : index
+    %done = "stream.cmd.execute"(%a, %b, %c128, %c128) <{operandSegmentSizes = array<i32: 2, 2, 0>}> ({
+    ^bb0(%x: !stream.resource<external>, %y: !stream.resource<external>):
+      "stream.cmd.dispatch"(%x, %y, %c128, %c128, %c0, %c0, %c64, %c64) <{entry_points = [@copy::@copy], operandSegmentSizes = array<i32: 0, 0, 2, 2, 2, 2>, resource_accesses = [1 : i32, 2 : i32]}>
+          : (!stream.resource<external>, !stream.resource<external>, index, index, index, index, index, index) -> ()
+      "stream.cmd.dispatch"(%x, %y, %c128, %c128, %c64, %c64, %c64, %c64) <{entry_points = [@copy::@copy], operandSegmentSizes = array<i32: 0, 0, 2, 2, 2, 2>, resource_accesses = [1 : i32, 2 : i32]}>
+          : (!stream.resource<external>, !stream.resource<external>, index, index, index, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, !stream.resource<external>, index, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+module {
+  stream.executable private @copy {
+    builtin.module {
+      func.func @copy.proved_captured_in_another_order(%from: !stream.binding, %to: !stream.binding) {
+        %c0 = arith.constant 0 : index
+        %in = stream.binding.subspan %from[%c0] : !stream.binding -> !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xi32>>
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xi32>>
+        %t = iree_tensor_ext.dispatch.tensor.load %in, offsets = [0], sizes = [4], strides = [1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xi32>> -> tensor<4xi32>
+        iree_tensor_ext.dispatch.tensor.store %t, %out, offsets = [0], sizes = [4], strides = [1] : tensor<4xi32> -> !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xi32>>
+        return
+      }
+    }
+  }
+  util.func private @host(%a: !stream.resource<external>, %b: !stream.resource<external>) {
+    %c0 = arith.constant 0 : index
+    %c64 = arith.constant 64 : index
+    %c128 = arith.constant 128 : index
+    %done = "stream.cmd.execute"(%b, %a, %c128, %c128) <{operandSegmentSizes = array<i32: 2, 2, 0>}> ({
+    ^bb0(%x: !stream.resource<external>, %y: !stream.resource<external>):
+      "stream.cmd.dispatch"(%y, %x, %c128, %c128, %c0, %c0, %c64, %c64) <{entry_points = [@copy::@copy.proved_captured_in_another_order], operandSegmentSizes = array<i32: 0, 0, 2, 2, 2, 2>, resource_accesses = [1 : i32, 2 : i32]}>
+          : (!stream.resource<external>, !stream.resource<external>, index, index, index, index, index, index) -> ()
+      "stream.cmd.dispatch"(%y, %x, %c128, %c128, %c64, %c64, %c64, %c64) <{entry_points = [@copy::@copy.proved_captured_in_another_order], operandSegmentSizes = array<i32: 0, 0, 2, 2, 2, 2>, resource_accesses = [1 : i32, 2 : i32]}>
+          : (!stream.resource<external>, !stream.resource<external>, index, index, index, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, !stream.resource<external>, index, index) -> !stream.timepoint
+    util.return
+  }
+}
