@@ -304,3 +304,44 @@ module {
     util.return
   }
 }
+
+// IREE's bufferization casts a corner of a tile to the identity layout. A microkernel is passed the
+// stride that the descriptor holds.
+
+func.func @corner(%tile: memref<1x1x4x4xi32>, %out: memref<4x4xi32>, %wide: i1) {
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %n = arith.select %wide, %c3, %c2 : index
+  %from = memref.subview %tile[0, 0, 0, 0] [1, 1, %n, %n] [1, 1, 1, 1] : memref<1x1x4x4xi32> to memref<?x?xi32, strided<[4, 1]>>
+  %to = memref.subview %out[0, 0] [%n, %n] [1, 1] : memref<4x4xi32> to memref<?x?xi32, strided<[4, 1]>>
+  memref.copy %from, %to : memref<?x?xi32, strided<[4, 1]>> to memref<?x?xi32, strided<[4, 1]>>
+  return
+}
+
+func.func @corner.proved_unpacked(%tile: memref<1x1x4x4xi32>, %out: memref<4x4xi32>, %wide: i1) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %c4 = arith.constant 4 : index
+  %flags = arith.constant 3 : i32
+  %n = arith.select %wide, %c3, %c2 : index
+  %to = memref.subview %out[0, 0] [%n, %n] [1, 1] : memref<4x4xi32> to memref<?x?xi32, strided<[4, 1]>>
+  %cast = memref.cast %to : memref<?x?xi32, strided<[4, 1]>> to memref<?x?xi32>
+  iree_codegen.ukernel.generic "iree_uk_unpack" ins(%tile : memref<1x1x4x4xi32>) outs(%cast : memref<?x?xi32>)
+      (%c1, %c1, %c4, %c4, %n, %n, %flags : index, index, index, index, index, index, i32) strided_dims([[0, 1], [0, 1]])
+  return
+}
+
+func.func @corner.refuted_stride_from_the_type(%tile: memref<1x1x4x4xi32>, %out: memref<4x4xi32>, %wide: i1) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %c4 = arith.constant 4 : index
+  %flags = arith.constant 3 : i32
+  %n = arith.select %wide, %c3, %c2 : index
+  %to = memref.reinterpret_cast %out to offset: [0], sizes: [%n, %n], strides: [%n, 1] : memref<4x4xi32> to memref<?x?xi32, strided<[?, 1]>>
+  %cast = memref.cast %to : memref<?x?xi32, strided<[?, 1]>> to memref<?x?xi32>
+  iree_codegen.ukernel.generic "iree_uk_unpack" ins(%tile : memref<1x1x4x4xi32>) outs(%cast : memref<?x?xi32>)
+      (%c1, %c1, %c4, %c4, %n, %n, %flags : index, index, index, index, index, index, i32) strided_dims([[0, 1], [0, 1]])
+  return
+}

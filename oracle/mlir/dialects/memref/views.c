@@ -50,14 +50,18 @@ void tp_require_layout(tp_lowering *l, const tp_memref *buffer, const tp_type *t
   }
 }
 
-/* A linalg op takes a stride that is not static from the descriptor, even where the type has the
+static bool reads_descriptor(const tp_operation *op) {
+  return strncmp(op->name, "linalg.", strlen("linalg.")) == 0 ||
+         tp_lists_word("iree_codegen.ukernel.generic memref.extract_strided_metadata", op->name);
+}
+
+/* Some ops take a stride that is not static from the descriptor, even where the type has the
  * identity layout. So for such users only the static ones count. */
 static const tp_type *layout_relied_on(tp_lowering *l, const tp_operation *op, const tp_type *to) {
   const tp_users users = tp_users_in_func(l, op->results.items[0]);
-  bool are_linalg = !to->strides && !to->has_opaque_layout && users.count > 0;
-  for (size_t i = 0; i < users.count; i++)
-    are_linalg &= strncmp(users.items[i]->name, "linalg.", strlen("linalg.")) == 0;
-  if (!are_linalg) return to;
+  bool are_lenient = !to->strides && !to->has_opaque_layout && users.count > 0;
+  for (size_t i = 0; i < users.count; i++) are_lenient &= reads_descriptor(users.items[i]);
+  if (!are_lenient) return to;
   tp_type *strided = TP_COPY_ARRAY(l->arena, tp_type, to, 1);
   int64_t *strides = TP_NEW_ARRAY(l->arena, int64_t, to->rank), stride = 1;
   for (size_t d = to->rank; d-- > 0;) {
