@@ -304,13 +304,14 @@ static const tp_expr *regrouped_bits(tp_core *core, const tp_tensor *source, tp_
         tp_read(core, source, tp_delinearize(core, position, source->rank, source->shape)));
   unsigned width = from;
   while (from % width || to % width) width--;
-  const tp_expr *start = tp_mul(core, position, tp_index(core, to)), *bits = NULL;
+  const tp_expr *start = tp_mul(core, position, tp_index(core, to));
+  const tp_expr *bits = tp_integer(core, TP_INT(to), 0);
   for (unsigned done = 0; done < to; done += width) {
     const tp_expr *piece =
         bits_from(core, source, tp_add(core, start, tp_index(core, done)), width);
     piece = tp_binary(core, TP_OP_SHL, tp_convert(core, TP_OP_CASTU, TP_INT(to), piece),
                       tp_integer(core, TP_INT(to), done));
-    bits = bits ? tp_or(core, bits, piece) : piece;
+    bits = done ? tp_or(core, bits, piece) : piece;
   }
   return with_bits(core, type, bits);
 }
