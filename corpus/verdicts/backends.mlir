@@ -328,3 +328,30 @@ func.func @roomy.refuted_shifted(%t: tensor<2x6xf32>) -> tensor<2x4xf32> {
   %r = tensor.extract_slice %t[0, 2] [2, 4] [1, 1] : tensor<2x6xf32> to tensor<2x4xf32>
   return %r : tensor<2x4xf32>
 }
+
+func.func @rows(%a: vector<2xf32>, %b: vector<2xf32>) -> vector<2x2xf32> {
+  %first = vector.broadcast %a : vector<2xf32> to vector<2x2xf32>
+  %r = vector.insert %b, %first [1] : vector<2xf32> into vector<2x2xf32>
+  return %r : vector<2x2xf32>
+}
+
+func.func @rows.proved_taken_apart(%a: vector<2xf32>, %b: vector<2xf32>) -> vector<2x2xf32> {
+  %x:2 = vector.to_elements %a : vector<2xf32>
+  %y:2 = vector.to_elements %b : vector<2xf32>
+  %r = vector.from_elements %x#0, %x#1, %y#0, %y#1 : vector<2x2xf32>
+  return %r : vector<2x2xf32>
+}
+
+func.func @rows.refuted_rows_swapped(%a: vector<2xf32>, %b: vector<2xf32>) -> vector<2x2xf32> {
+  %x:2 = vector.to_elements %a : vector<2xf32>
+  %y:2 = vector.to_elements %b : vector<2xf32>
+  %r = vector.from_elements %y#0, %y#1, %x#0, %x#1 : vector<2x2xf32>
+  return %r : vector<2x2xf32>
+}
+
+func.func @rows.refuted_lanes_swapped(%a: vector<2xf32>, %b: vector<2xf32>) -> vector<2x2xf32> {
+  %x:2 = vector.to_elements %a : vector<2xf32>
+  %y:2 = vector.to_elements %b : vector<2xf32>
+  %r = vector.from_elements %x#0, %x#1, %y#1, %y#0 : vector<2x2xf32>
+  return %r : vector<2x2xf32>
+}

@@ -1,4 +1,6 @@
 /* The vector ops that build whole vectors or rearrange their lanes. */
+#include <string.h>
+
 #include "base/text.h"
 #include "mlir/dialects/vector/vectors.h"
 
@@ -140,6 +142,33 @@ static void lower_step(tp_lowering *l, const tp_operation *op) {
   tp_finish_lanes(l, &lanes, tp_convert(l->core, TP_OP_CAST, lanes.type->dtype, lanes.at[0]));
 }
 
+/* The vector of rank 1 whose lanes are the `length` operands from `first` on, or NULL. */
+static const tp_tensor *row_taken_apart(tp_lowering *l, const tp_operation *op, size_t first,
+                                        size_t length) {
+  const tp_operation *split = op->operands.items[first]->producer;
+  if (!split || strcmp(split->name, "vector.to_elements") != 0 || split->results.count != length)
+    return NULL;
+  for (size_t i = 0; i < length; i++)
+    if (op->operands.items[first + i] != split->results.items[i]) return NULL;
+  const tp_tensor *row = tp_operand(l, split, 0);
+  return row->rank == 1 ? row : NULL;
+}
+
+/* Where every row is a vector that was taken apart, there is one case a row, not one a lane. */
+static const tp_expr *pick_from_rows(tp_lowering *l, const tp_operation *op,
+                                     const tp_lanes *lanes) {
+  if (lanes->rank == 0 || lanes->type->shape[lanes->rank - 1] <= 0) return NULL;
+  const size_t last = lanes->rank - 1, length = (size_t)lanes->type->shape[last];
+  const size_t count = op->operands.count / length;
+  const tp_expr **rows = TP_NEW_ARRAY(l->arena, const tp_expr *, count);
+  for (size_t r = 0; r < count; r++) {
+    const tp_tensor *row = row_taken_apart(l, op, r * length, length);
+    if (!row) return NULL;
+    rows[r] = tp_read(l->core, row, &lanes->at[last]);
+  }
+  return pick(l->core, tp_linearize(l->core, last, lanes->at, lanes->shape), rows, 0, count);
+}
+
 static void lower_from_elements(tp_lowering *l, const tp_operation *op) {
   const tp_lanes lanes = tp_begin_lanes(l, op, 0);
   const size_t count = op->operands.count;
@@ -147,7 +176,8 @@ static void lower_from_elements(tp_lowering *l, const tp_operation *op) {
   const tp_expr **elements = TP_NEW_ARRAY(l->arena, const tp_expr *, count);
   for (size_t i = 0; i < count; i++) elements[i] = tp_scalar_operand(l, op, i, lanes.type->dtype);
   const tp_expr *position = tp_linearize(l->core, lanes.rank, lanes.at, lanes.shape);
-  tp_finish_lanes(l, &lanes, pick(l->core, position, elements, 0, count));
+  const tp_expr *lane = pick_from_rows(l, op, &lanes);
+  tp_finish_lanes(l, &lanes, lane ? lane : pick(l->core, position, elements, 0, count));
 }
 
 static void parse_to_elements(tp_parser *p, tp_operation *op) {
