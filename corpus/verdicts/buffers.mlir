@@ -205,3 +205,41 @@ func.func @sweeps.refuted(%x: i32, %n: index, %a: memref<64xi32>, %b: memref<64x
   }
   return
 }
+
+// A loop may carry a buffer that its body has reshaped and shaped back.
+func.func @reshaped_in_a_loop(%m: tensor<4x4xi32>, %x: i32) -> tensor<4x4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %r = scf.for %i = %c0 to %c6 step %c1 iter_args(%p = %m) -> tensor<4x4xi32> {
+    %f = tensor.collapse_shape %p [[0, 1]] : tensor<4x4xi32> into tensor<16xi32>
+    %w = tensor.insert %x into %f[%i] : tensor<16xi32>
+    %e = tensor.expand_shape %w [[0, 1]] output_shape [4, 4] : tensor<16xi32> into tensor<4x4xi32>
+    scf.yield %e : tensor<4x4xi32>
+  }
+  return %r : tensor<4x4xi32>
+}
+func.func @reshaped_in_a_loop.tested(%m: memref<4x4xi32>, %x: i32) -> memref<4x4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %r = scf.for %i = %c0 to %c6 step %c1 iter_args(%p = %m) -> memref<4x4xi32> {
+    %f = memref.collapse_shape %p [[0, 1]] : memref<4x4xi32> into memref<16xi32>
+    memref.store %x, %f[%i] : memref<16xi32>
+    %e = memref.expand_shape %f [[0, 1]] output_shape [4, 4] : memref<16xi32> into memref<4x4xi32>
+    scf.yield %e : memref<4x4xi32>
+  }
+  return %r : memref<4x4xi32>
+}
+func.func @reshaped_in_a_loop.refuted(%m: memref<4x4xi32>, %x: i32) -> memref<4x4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %r = scf.for %i = %c0 to %c6 step %c1 iter_args(%p = %m) -> memref<4x4xi32> {
+    %f = memref.collapse_shape %p [[0, 1]] : memref<4x4xi32> into memref<16xi32>
+    memref.store %x, %f[%c1] : memref<16xi32>
+    %e = memref.expand_shape %f [[0, 1]] output_shape [4, 4] : memref<16xi32> into memref<4x4xi32>
+    scf.yield %e : memref<4x4xi32>
+  }
+  return %r : memref<4x4xi32>
+}

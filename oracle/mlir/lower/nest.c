@@ -87,9 +87,25 @@ static const tp_expr *points_to(tp_core *core, const tp_memref *buffer,
                                 const tp_allocation *allocation) {
   const tp_expr *condition = tp_bool(core, false);
   for (size_t i = 0; i < buffer->choices.count; i++)
-    if (buffer->choices.items[i].place == allocation->whole)
+    if (buffer->choices.items[i].place->allocation == allocation)
       condition = tp_or(core, condition, buffer->choices.items[i].guard);
   return condition;
+}
+
+static bool has_same_shape(const tp_memref *a, const tp_memref *b) {
+  return a->rank == b->rank && memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0;
+}
+
+/* A spare has one shape, so all that point to the memory must see it whole and in that shape. */
+static bool can_move(tp_core *core, const tp_loop_nest *nest, const tp_binding *values,
+                     size_t position, const tp_place *place) {
+  const tp_allocation *allocation = place->allocation;
+  bool can = allocation->id >= nest->state->first_spare && !allocation->declared &&
+             tp_place_is_reshaped_whole(place);
+  for (size_t i = 0; can && i < nest->count; i++)
+    can = !values[i].buffer || has_same_shape(values[i].buffer, values[position].buffer) ||
+          tp_is_false(points_to(core, values[i].buffer, allocation));
+  return can;
 }
 
 /* The number of the view that values[position] is, once inner memory has moved to the spares. */
@@ -98,15 +114,13 @@ static const tp_tensor *encode(tp_lowering *l, const tp_loop_nest *nest, const t
   tp_core *core = l->core;
   const nest_state *s = nest->state;
   const tp_memref *buffer = values[position].buffer;
-  if (memcmp(buffer->shape, nest->initial[position].buffer->shape,
-             buffer->rank * sizeof *buffer->shape) != 0)
+  if (!has_same_shape(buffer, nest->initial[position].buffer))
     refuse(l, nest, position, "may change size between iterations");
   const tp_expr *number = NULL;
   for (size_t c = buffer->choices.count; c-- > 0;) {
     const tp_choice *choice = &buffer->choices.items[c];
     const tp_allocation *allocation = choice->place->allocation;
-    const bool moves =
-        allocation->id >= s->first_spare && !choice->place->parent && !allocation->declared;
+    const bool moves = can_move(core, nest, values, position, choice->place);
     const tp_expr *own =
         number_of_view(l, nest, position, moves ? s->spares[position]->whole : choice->place);
     for (size_t i = position; moves && i-- > 0;)

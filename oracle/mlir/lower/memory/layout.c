@@ -108,11 +108,20 @@ static const tp_place *attach(tp_lowering *l, tp_place step, const tp_place *par
   return TP_COPY_ARRAY(l->arena, tp_place, &step, 1);
 }
 
+/* Reshapes that lead back to the shape of a dense allocation give that, which a loop can carry. */
+static const tp_place *without_round_trip(const tp_place *place) {
+  const tp_place *whole = place->allocation->whole;
+  bool is_same = tp_place_is_reshaped_whole(place) && !whole->allocation->declared &&
+                 whole->rank == place->rank;
+  for (size_t d = 0; is_same && d < place->rank; d++) is_same = whole->shape[d] == place->shape[d];
+  return is_same ? whole : place;
+}
+
 const tp_memref *tp_view_of(tp_lowering *l, const tp_memref *source, tp_place step) {
   tp_memref *view = tp_new_buffer(l, source->type, step.rank, step.shape);
   for (size_t i = 0; i < source->choices.count; i++)
     tp_add_choice(l, view, source->choices.items[i].guard,
-                  attach(l, step, source->choices.items[i].place));
+                  without_round_trip(attach(l, step, source->choices.items[i].place)));
   return view;
 }
 

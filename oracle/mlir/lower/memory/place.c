@@ -213,6 +213,11 @@ const tp_expr *tp_place_covers(tp_core *core, const tp_place *place, const tp_ex
   return tp_and(core, in_parent, covers);
 }
 
+bool tp_place_is_reshaped_whole(const tp_place *place) {
+  while (place->kind == TP_PLACE_REGROUPED) place = place->parent;
+  return !place->parent;
+}
+
 bool tp_place_may_overrun(const tp_place *place) {
   while (place && !place->may_overrun) place = place->parent;
   return place != NULL;

@@ -64,6 +64,8 @@ const tp_expr *const *tp_place_index(tp_core *core, const tp_place *place,
  * the last such, if the view has several. */
 const tp_expr *tp_place_covers(tp_core *core, const tp_place *place, const tp_expr *const *at,
                                const tp_expr *const **out_index);
+/* Whether it is its whole allocation or a reshape of that. */
+bool tp_place_is_reshaped_whole(const tp_place *place);
 bool tp_place_may_overrun(const tp_place *place);
 /* False only if no two of its elements can lie at one address. */
 bool tp_place_may_overlap_itself(tp_core *core, const tp_place *place);
