@@ -355,3 +355,39 @@ func.func @rows.refuted_lanes_swapped(%a: vector<2xf32>, %b: vector<2xf32>) -> v
   %r = vector.from_elements %x#0, %x#1, %y#1, %y#0 : vector<2x2xf32>
   return %r : vector<2x2xf32>
 }
+
+// A counter that is compared without a sign may pass 127, where `nsw` makes it poison.
+
+func.func @unsigned_trips(%low: i8, %high: i8) -> i8 {
+  %one = arith.constant 1 : i8
+  %r = scf.for unsigned %i = %low to %high step %one iter_args(%last = %low) -> i8 : i8 {
+    scf.yield %i : i8
+  }
+  return %r : i8
+}
+
+func.func @unsigned_trips.proved_as_branches(%low: i8, %high: i8) -> i8 {
+  %one = arith.constant 1 : i8
+  cf.br ^head(%low, %low : i8, i8)
+^head(%i: i8, %last: i8):
+  %goes_on = arith.cmpi ult, %i, %high : i8
+  cf.cond_br %goes_on, ^body, ^exit
+^body:
+  %next = arith.addi %i, %one : i8
+  cf.br ^head(%next, %i : i8, i8)
+^exit:
+  return %last : i8
+}
+
+func.func @unsigned_trips.unsupported_with_nsw(%low: i8, %high: i8) -> i8 {
+  %one = arith.constant 1 : i8
+  cf.br ^head(%low, %low : i8, i8)
+^head(%i: i8, %last: i8):
+  %goes_on = arith.cmpi ult, %i, %high : i8
+  cf.cond_br %goes_on, ^body, ^exit
+^body:
+  %next = arith.addi %i, %one overflow<nsw> : i8
+  cf.br ^head(%next, %i : i8, i8)
+^exit:
+  return %last : i8
+}

@@ -5,6 +5,7 @@
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
 #include "mlir/syntax/canonical.h"
+#include "mlir/syntax/module.h"
 
 #include <string.h>
 
@@ -104,6 +105,9 @@ static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
   tp_note_assumption(l->function,
                      "an op without a model returns, with the same defined results for the same "
                      "operands after the same such ops");
+  if (!is_pure) calls->may_have_effects = true;
+  calls->asks_for_thread |= tp_lists_word(
+      "gpu.thread_id gpu.lane_id gpu.subgroup_id gpu.block_id gpu.global_id", op->name);
 }
 
 /* One that gives nothing and takes no tensor is there for its effect, which may be on any buffer,
@@ -132,6 +136,16 @@ static void append_types(tp_text *text, const tp_ssa_list *values) {
   }
 }
 
+/* A declaration may say that it stands for a function of another name. */
+static void append_linkage(tp_text *text, const tp_func *caller, const char *callee) {
+  const tp_func *declared = tp_table_get(&caller->symbols->funcs, callee, strlen(callee));
+  for (size_t i = 0; declared && i < declared->attrs.count; i++) {
+    const tp_named_attr *attr = &declared->attrs.items[i];
+    if (strstr(attr->name, "import") && attr->value->loc.source)
+      tp_append(text, " %s %s", attr->name, tp_canonical_span(text->arena, attr->value->loc));
+  }
+}
+
 void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee, bool is_pure) {
   const char *subject =
       tp_format(l->arena, "%s of @%s, which has no body in this file,", op->name, callee);
@@ -143,6 +157,7 @@ void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee
   const tp_integers tied = tp_get_integers(l->arena, op, "tied_operands");
   for (size_t i = 0; i < tied.count; i++)
     if (tied.items[i] >= 0) tp_append(&text, " %zu=%lld", i, (long long)tied.items[i]);
+  append_linkage(&text, l->func, callee);
   const tp_opaque_call call = {op, subject, text.chars};
   if (!is_pure && may_be_barrier(op) && l->memory->allocations.count) refuse(l, &call);
   run(l, call, is_pure);
@@ -173,6 +188,11 @@ void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
   const tp_opaque_calls *first = calls_of(before);
   const size_t matched = calls_of(after)->made.count;
   if (matched < first->made.count) refuse(before, &first->made.items[matched]);
+  if (!before->memory->allocations.count && !after->memory->allocations.count) return;
+  if (first->may_have_effects)
+    tp_note_assumption(before->function, "an op without a model touches no buffer");
+  if (first->asks_for_thread)
+    tp_note_assumption(before->function, "threads do not race: one is compared by itself");
 }
 
 const tp_op_def tp_opaque_op = {

@@ -183,8 +183,8 @@ static void parse_func(file_parser *file, tp_symbols *symbols, tp_operation *op,
     tp_raise(p->ctx, TP_INVALID_INPUT, op->loc, "@%s is already defined, on line %zu", func->name,
              tp_loc_line(((const tp_func *)entry->value)->loc));
   entry->value = func;
-  if (!func->body) return;
   func->attrs = op->attrs;
+  if (!func->body) return;
   TP_PUSH(p->arena, file->module->funcs, func);
   TP_PUSH(p->arena, symbols->bodies, func);
 }

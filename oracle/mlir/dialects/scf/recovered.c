@@ -115,13 +115,19 @@ static bool find_header(const survey *s, counted_loop *loop) {
   return loop->counter < header->arguments.count;
 }
 
+static bool counts_unsigned(const counted_loop *loop) {
+  return tp_find_attr(&loop->test->attrs, "predicate")->number.integer == UNSIGNED_LESS;
+}
+
 static bool find_step(const survey *s, counted_loop *loop) {
   if (!is_named(loop->back, "cf.br") || loop->back->operands.count != loop->header->arguments.count)
     return false;
   const tp_ssa *counter = loop->test->operands.items[0];
   const tp_operation *sum = loop->increment = loop->back->operands.items[loop->counter]->producer;
-  if (!is_named(sum, "arith.addi") || sum->operands.count != 2 ||
-      tp_has_overflow_flag(s->arena->ctx, sum, "nuw"))
+  if (!is_named(sum, "arith.addi") || sum->operands.count != 2) return false;
+  /* The loop op that replaces the sum keeps no other promise than that of a signed counter. */
+  if (tp_has_overflow_flag(s->arena->ctx, sum, "nuw") ||
+      (counts_unsigned(loop) && tp_has_overflow_flag(s->arena->ctx, sum, "nsw")))
     return false;
   loop->step = sum->operands.items[sum->operands.items[0] == counter];
   return sum->operands.items[0] == counter || sum->operands.items[1] == counter;
@@ -185,8 +191,7 @@ static tp_region *collapse(tp_arena *arena, const counted_loop *loop, tp_region 
                                             .properties = "unsignedCmp"                            \
   }
   static const tp_op_def rows[] = {COUNTED_LOOP(false), COUNTED_LOOP(true)};
-  const bool is_unsigned =
-      tp_find_attr(&loop->test->attrs, "predicate")->number.integer == UNSIGNED_LESS;
+  const bool is_unsigned = counts_unsigned(loop);
   const bool may_wrap = is_unsigned || !tp_has_overflow_flag(arena->ctx, loop->increment, "nsw");
   tp_operation *op = new_op(arena, &rows[may_wrap], loop->fork->loc),
                *yield = new_op(arena, tp_find_op("scf.yield"), loop->back->loc);
