@@ -76,7 +76,7 @@ static size_t equate_accesses(tp_radix_system *system, const access_list *known,
     const tp_exprs own = indices_like(unknown, read), other = indices_like(known, read);
     if (other.count == 0) continue;
     size_t rank = 0;
-    while (own.items[rank] != read->index) rank++;
+    while (rank < own.count && own.items[rank] != read->index) rank++;
     if (other.count > ways) ways = other.count;
     tp_radix_equate(system, read->index, other.items[(rank + attempt) % other.count]);
   }

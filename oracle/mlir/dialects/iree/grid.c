@@ -201,7 +201,7 @@ static void lower_workgroups(tp_lowering *l, const tp_operation *op) {
   const tp_expr *zero = tp_index(l->core, 0), *one = tp_index(l->core, 1);
   settle_grid(l, op);
   tp_region body = *op->regions.items[0];
-  tp_range ranges[TP_GRID_RANK];
+  tp_range ranges[TP_GRID_RANK] = {0};
   for (size_t d = TP_GRID_RANK; d-- > 0;) {
     tp_bind_scalar(l, side->ids[d], zero);
     if (side->grid[d] == one) continue;

@@ -198,7 +198,7 @@ tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
                                         const tp_func **after, bool runs_any_grid) {
   const tp_table empty = {.arena = arena};
   tp_dispatch_interface *shared = TP_NEW(arena, tp_dispatch_interface);
-  *shared = (tp_dispatch_interface){.sides = {{*before}, {*before}},
+  *shared = (tp_dispatch_interface){.sides = {{.func = *before}, {.func = *before}},
                                     .runs_any_grid = runs_any_grid,
                                     .flat_bindings = empty,
                                     .constants = empty,
