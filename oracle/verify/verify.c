@@ -493,7 +493,7 @@ tp_status tp_verify(tp_context *ctx, const tp_func *before, const tp_func *after
   verification first = start;
   if (status == TP_OK) status = verify_at_vscale(&first, out_report);
   for (start.vscale = 2; first.is_scalable && start.vscale <= LARGEST_VSCALE; start.vscale *= 2) {
-    if (status != TP_OK || (*out_report)->verdict == TP_REFUTED) break;
+    if (!*out_report || (*out_report)->verdict == TP_REFUTED) break;
     if ((*out_report)->verdict != TP_PROVED &&
         tp_now() > start.start + start.options.timeout_seconds)
       break;
