@@ -345,3 +345,22 @@ func.func @corner.refuted_stride_from_the_type(%tile: memref<1x1x4x4xi32>, %out:
       (%c1, %c1, %c4, %c4, %n, %n, %flags : index, index, index, index, index, index, i32) strided_dims([[0, 1], [0, 1]])
   return
 }
+
+// Right for each thread alone, but all of them pass their element through one shared place.
+func.func @threads(%m: memref<64xf32>, %x: f32) {
+  %t = "gpu.thread_id"() <{dimension = #gpu<dim x>}> : () -> index
+  %y = memref.load %m[%t] : memref<64xf32>
+  %z = arith.addf %x, %y : f32
+  memref.store %z, %m[%t] : memref<64xf32>
+  return
+}
+func.func @threads.unsupported_with_a_race(%m: memref<64xf32>, %x: f32) {
+  %t = "gpu.thread_id"() <{dimension = #gpu<dim x>}> : () -> index
+  %shared = memref.alloc() : memref<f32, 3>
+  %y = memref.load %m[%t] : memref<64xf32>
+  memref.store %y, %shared[] : memref<f32, 3>
+  %w = memref.load %shared[] : memref<f32, 3>
+  %z = arith.addf %x, %w : f32
+  memref.store %z, %m[%t] : memref<64xf32>
+  return
+}

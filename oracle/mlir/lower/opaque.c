@@ -106,8 +106,9 @@ static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
                      "an op without a model returns, with the same defined results for the same "
                      "operands after the same such ops");
   if (!is_pure) calls->may_have_effects = true;
-  calls->asks_for_thread |= tp_lists_word(
-      "gpu.thread_id gpu.lane_id gpu.subgroup_id gpu.block_id gpu.global_id", op->name);
+  if (tp_lists_word("gpu.thread_id gpu.lane_id gpu.subgroup_id gpu.block_id gpu.global_id",
+                    op->name))
+    calls->thread_query = op;
 }
 
 /* One that gives nothing and takes no tensor is there for its effect, which may be on any buffer,
@@ -191,8 +192,11 @@ void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
   if (!before->memory->allocations.count && !after->memory->allocations.count) return;
   if (first->may_have_effects)
     tp_note_assumption(before->function, "an op without a model touches no buffer");
-  if (first->asks_for_thread)
-    tp_note_assumption(before->function, "threads do not race: one is compared by itself");
+  /* One thread is compared by itself, which would not show a race with the others. */
+  if (first->thread_query && after->memory->writes_any)
+    tp_op_unsupported(
+        before->ctx, first->thread_query,
+        "it is not supported in a function that writes memory, where threads may race");
 }
 
 const tp_op_def tp_opaque_op = {

@@ -29,7 +29,8 @@ typedef struct tp_opaque_calls {
   TP_LIST(tp_sink) sinks;
   tp_table handles; /* From a result whose type has no model to a name for it. */
   tp_table pure;    /* From a pure op and its operands to its place in `made`. */
-  bool may_have_effects, asks_for_thread;
+  bool may_have_effects;
+  const tp_operation *thread_query; /* One that tells threads apart, or NULL. */
 } tp_opaque_calls;
 
 /* Lowers in the same way a call of what the file does not define. A pure one touches no global. */

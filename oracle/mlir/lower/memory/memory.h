@@ -43,7 +43,7 @@ typedef struct tp_memory {
   TP_LIST(tp_loc) cell_locs;             /* The op that last wrote each. */
   TP_LIST(struct tp_version *) versions; /* The latest of each. */
   const tp_overwrite *undone;            /* May be NULL. */
-  bool writes_outside;                   /* Whether an argument or a global is written. */
+  bool writes_any, writes_outside;       /* The second: an argument or a global. */
   TP_LIST(tp_allocation *) allocations;
   tp_table carried;        /* The pairs of a loop's counter and a cell that it carries. */
   TP_LIST(size_t) written; /* The cells that the current outermost op has set. */
