@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "verify/report.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -98,14 +99,17 @@ json_t *tp_save_counterexample(tp_evidence *evidence, const tp_report *report, j
   json_t *record =
       tp_job_hold(job, json_pack("{s:i, s:I, s:O, s:[]}", "format", COUNTEREXAMPLE_FORMAT, "seed",
                                  (json_int_t)job->verify.seed, "function", entry, "inputs"));
-  for (size_t i = 0; i < tp_report_input_count(report); i++) {
+  bool is_huge = false;
+  for (size_t i = 0; i < tp_report_input_count(report); i++)
+    is_huge |= tp_report_input_is_huge(report, i);
+  for (size_t i = 0; !is_huge && i < tp_report_input_count(report); i++) {
     const char *file = tp_format(arena, "input%zu.npy", i);
     const char *path = tp_path_join(arena, folder, file);
     save_input(job->ctx, report, i, path);
     json_array_append_new(json_object_get(record, "inputs"), json_string(file));
     tp_append(&replay, " --input %s", tp_shell_quote(arena, path));
   }
-  tp_json_set_text(record, "replay", replay.chars);
+  tp_json_set_text(record, "replay", is_huge ? NULL : replay.chars);
   tp_json_set_text(record, "layer", save_layer(job, report, folder));
   tp_write_json(arena, tp_path_join(arena, folder, "counterexample.json"), record);
   json_object_del(record, "function");

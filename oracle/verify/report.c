@@ -173,11 +173,20 @@ const int64_t *tp_report_input_shape(const tp_report *report, size_t argument, s
   return argument < report->input_count ? report->inputs[argument].shape : NULL;
 }
 
+bool tp_report_input_is_huge(const tp_report *report, size_t argument) {
+  const tp_input *input = &report->inputs[argument];
+  int64_t count;
+  return !tp_count_elements(input->shape, input->rank, &count) || count > INT32_MAX;
+}
+
 tp_status tp_report_input(tp_context *ctx, const tp_report *report, size_t argument,
                           tp_array **out_array) {
   *out_array = NULL;
   if (argument >= report->input_count)
     return tp_fail(ctx, TP_INVALID_INPUT, TP_NOWHERE, "the report has no input %zu", argument);
+  if (tp_report_input_is_huge(report, argument))
+    return tp_fail(ctx, TP_UNSUPPORTED, TP_NOWHERE, "input %zu has 2^31 elements or more",
+                   argument);
   const tp_input *input = &report->inputs[argument];
   const tp_status status = tp_array_create(ctx, input->type, input->rank, input->shape, out_array);
   if (status == TP_OK) tp_input_store(input, input->type, (*out_array)->data);

@@ -50,4 +50,7 @@ void tp_report_proof(const tp_conclusion *c, bool explains);
 void tp_report_no_proof(const tp_conclusion *c, const char *obstacle);
 void tp_report_finding(const tp_conclusion *c);
 
+/* A size that 32 bits do not hold can be a counterexample, whose input would fill the memory. */
+bool tp_report_input_is_huge(const tp_report *report, size_t argument);
+
 #endif

@@ -158,6 +158,20 @@ class VerifyTest(CommandTest):
             replayed = self.json(0, *shlex.split(record["replay"])[1:])
             self.assertEqual(replayed["results"][0]["values"], [x % 256 for x in inputs])
 
+    def test_an_input_too_large_to_build_is_not_saved(self) -> None:
+        signed = """func.func @f(%x: tensor<?xi8>) -> i64 {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xi8>
+  %low = arith.index_cast %n : index to i32
+  %r = arith.extsi %low : i32 to i64
+  return %r : i64
+}"""
+        files = self.files(signed, signed.replace("extsi", "extui"))
+        folder = files[0].parent / "saved"
+        shown = self.tileproof(1, "verify", "--save", folder, *files).stdout
+        self.assertIn("is not saved", shown)
+        self.assertEqual([path.name for path in folder.iterdir()], ["counterexample.json"])
+
     def test_obligations_are_whole_scripts(self) -> None:
         files = pair("loops/forall-matmul-f32-dynamic-mlir22")
         found = self.json(0, "verify", "--dump-smt", "smt", *files)

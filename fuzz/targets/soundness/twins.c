@@ -81,12 +81,18 @@ static const char *disagreement(const subject *pair, tp_array *const *inputs, do
 
 static void replay(const subject *pair, const tp_report *report) {
   tp_array *inputs[MAX_ARGUMENTS];
-  for (size_t i = 0; i < pair->twins.argument_count; i++)
-    if (tp_report_input(pair->files.ctx, report, i, &inputs[i]) != TP_OK)
-      soundness_fail(&pair->files, "a refutation lacks an input", "");
-  if (!disagreement(pair, inputs, 0))
+  size_t count = 0;
+  tp_status status = TP_OK;
+  while (status == TP_OK && count < pair->twins.argument_count) {
+    status = tp_report_input(pair->files.ctx, report, count, &inputs[count]);
+    count += status == TP_OK;
+  }
+  /* One that needs a size past 32 bits cannot be built. */
+  if (status != TP_OK && status != TP_UNSUPPORTED)
+    soundness_fail(&pair->files, "a refutation lacks an input", "");
+  if (status == TP_OK && !disagreement(pair, inputs, 0))
     soundness_fail(&pair->files, "a refutation does not replay", tp_report_details(report));
-  for (size_t i = 0; i < pair->twins.argument_count; i++) tp_array_destroy(inputs[i]);
+  for (size_t i = 0; i < count; i++) tp_array_destroy(inputs[i]);
 }
 
 /* Input number `code` of all that three values can form, or a sample of more values. */

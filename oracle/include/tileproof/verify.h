@@ -105,7 +105,8 @@ TP_API size_t tp_report_input_count(const tp_report *report);
 TP_API const char *tp_report_input_name(const tp_report *report, size_t argument);
 TP_API const int64_t *tp_report_input_shape(const tp_report *report, size_t argument,
                                             size_t *out_rank);
-/* Builds the whole argument, which the caller destroys. */
+/* Builds the whole argument, which the caller destroys. Fails with TP_UNSUPPORTED if it has 2^31
+ * elements or more. */
 TP_API TP_MUST_USE tp_status tp_report_input(tp_context *ctx, const tp_report *report,
                                              size_t argument, tp_array **out_array);
 /* The result at fault, and the element in it; *out_rank is 0 where no one element is at fault. */
