@@ -7,6 +7,7 @@ target_sources(tileproof_prove PRIVATE
   report.c
   signature.c
   speculation.c
+  stages.c
   verify.c
 )
 
