@@ -433,3 +433,19 @@ func.func @kinds_of_maximum.refuted(%a: f32, %b: f32) -> f32 {
   %r = arith.maximumf %a, %b : f32
   return %r : f32
 }
+
+// With x the largest number and m the lowest, only the second grouping overflows.
+func.func @cancels_first(%x: tensor<4xf32>, %y: tensor<4xf32>, %z: tensor<4xf32>, %m: tensor<4xf32>) -> tensor<4xf32> {
+  %b = arith.addf %y, %m : tensor<4xf32>
+  %c = arith.mulf %z, %m : tensor<4xf32>
+  %s = arith.addf %x, %b : tensor<4xf32>
+  %r = arith.addf %s, %c : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+func.func @cancels_first.refuted(%x: tensor<4xf32>, %y: tensor<4xf32>, %z: tensor<4xf32>, %m: tensor<4xf32>) -> tensor<4xf32> {
+  %b = arith.addf %y, %m : tensor<4xf32>
+  %c = arith.mulf %z, %m : tensor<4xf32>
+  %s = arith.addf %b, %c : tensor<4xf32>
+  %r = arith.addf %x, %s : tensor<4xf32>
+  return %r : tensor<4xf32>
+}

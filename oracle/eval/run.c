@@ -14,6 +14,7 @@ struct tp_execution {
   const tp_diagnostic *undefined_behaviour;
   size_t result_count;
   const tp_array **results;
+  const char **result_names;
   size_t *undefined_counts;
 };
 
@@ -164,6 +165,10 @@ static void execute(void *argument) {
   execution->result_count = function->results.count;
   execution->results = TP_NEW_ARRAY(&call->storage, const tp_array *, execution->result_count);
   execution->undefined_counts = TP_NEW_ARRAY(&call->storage, size_t, execution->result_count);
+  execution->result_names = TP_NEW_ARRAY(&call->storage, const char *, execution->result_count);
+  for (size_t i = 0; i < execution->result_count; i++)
+    if (function->result_names.items[i])
+      execution->result_names[i] = tp_strdup(&call->storage, function->result_names.items[i]);
   if (is_large(&evaluator, function) && execute_whole(call, function, inputs)) return;
 
   const tp_requirement *violated;
@@ -204,6 +209,10 @@ size_t tp_execution_result_count(const tp_execution *execution) {
 
 const tp_array *tp_execution_result(const tp_execution *execution, size_t position) {
   return position < execution->result_count ? execution->results[position] : NULL;
+}
+
+const char *tp_execution_result_name(const tp_execution *execution, size_t position) {
+  return position < execution->result_count ? execution->result_names[position] : NULL;
 }
 
 size_t tp_execution_undefined_count(const tp_execution *execution, size_t position) {

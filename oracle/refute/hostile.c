@@ -131,7 +131,21 @@ static void attack_with_one_value(attacker *a, tp_input *input) {
   cover(a, input, 1, 0);
 }
 
+/* Terms that cancel in one grouping of a sum and overflow in another, among ordinary ones. */
+static void attack_with_the_largest(attacker *a, tp_input *input) {
+  static const double shares[] = {1, -1, 0.625, -0.625};
+  if (!input->rank && below(a, 2)) return;
+  cover(a, input, TP_COUNT(shares), 1);
+  for (size_t i = 0; i < TP_COUNT(shares); i++)
+    input->overlay.values[i].real =
+        tp_float_round(input->type, shares[i] * tp_float_format_of(input->type)->largest);
+}
+
 static void attack_with_many_values(attacker *a, tp_input *input) {
+  if (tp_is_float(input->type) && a->round % 3 == 2) {
+    attack_with_the_largest(a, input);
+    return;
+  }
   cover(a, input, (size_t)between(a, 2, TP_MAX_OVERLAY_VALUES), 0);
 }
 

@@ -47,20 +47,49 @@ static bool differ(const tp_array *a, const tp_array *b, double slack) {
   return false;
 }
 
+typedef struct {
+  const tp_array *array;
+  size_t undefined_count;
+} final_value;
+
+static final_value result_at(const tp_execution *execution, size_t position) {
+  return (final_value){tp_execution_result(execution, position),
+                       tp_execution_undefined_count(execution, position)};
+}
+
+/* A buffer that is no result has not been written. The generator names each %argN. */
+static final_value buffer_named(const tp_execution *execution, tp_array *const *inputs,
+                                const char *name) {
+  for (size_t i = 0; i < tp_execution_result_count(execution); i++) {
+    const char *own = tp_execution_result_name(execution, i);
+    if (own && strcmp(own, name) == 0) return result_at(execution, i);
+  }
+  return (final_value){inputs[strtoul(name + strlen("%arg"), NULL, 10)], 0};
+}
+
+static const char *compare_values(final_value old, final_value new, double slack) {
+  const tp_array *a = old.array, *b = new.array;
+  if (a->rank != b->rank || memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) != 0)
+    return "the shapes differ";
+  if (new.undefined_count > old.undefined_count) return "after leaves an element undefined";
+  return (!old.undefined_count || slack == 0) && differ(a, b, slack) ? "an element differs" : NULL;
+}
+
 static const char *compare_executions(const tp_execution *before, const tp_execution *after,
-                                      double slack) {
+                                      tp_array *const *inputs, double slack) {
   if (tp_execution_undefined_behaviour(before)) return NULL;
   if (tp_execution_undefined_behaviour(after)) return "after has undefined behaviour";
-  for (size_t i = 0; i < tp_execution_result_count(before); i++) {
-    const tp_array *a = tp_execution_result(before, i), *b = tp_execution_result(after, i);
-    if (a->rank != b->rank || memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) != 0)
-      return "the shapes differ";
-    const size_t undefined = tp_execution_undefined_count(before, i);
-    if (tp_execution_undefined_count(after, i) > undefined)
-      return "after leaves an element undefined";
-    if ((!undefined || slack == 0) && differ(a, b, slack)) return "an element differs";
+  const tp_execution *const sides[] = {before, after};
+  const char *difference = NULL;
+  for (size_t side = 0; side < TP_COUNT(sides); side++) {
+    for (size_t i = 0; !difference && i < tp_execution_result_count(sides[side]); i++) {
+      const char *name = tp_execution_result_name(sides[side], i);
+      difference = name ? compare_values(buffer_named(before, inputs, name),
+                                         buffer_named(after, inputs, name), slack)
+                        : compare_values(result_at(before, i), result_at(after, i), slack);
+    }
   }
-  return NULL;
+  return difference;
 }
 
 /* How `after` fails to refine `before` on these inputs, or NULL. */
@@ -73,7 +102,7 @@ static const char *disagreement(const subject *pair, tp_array *const *inputs, do
              &after) != TP_OK)
     soundness_fail(&pair->files, "the evaluator failed",
                    tp_diagnostic_message(tp_context_diagnostic(pair->files.ctx)));
-  const char *difference = compare_executions(before, after, slack);
+  const char *difference = compare_executions(before, after, inputs, slack);
   tp_execution_destroy(before);
   tp_execution_destroy(after);
   return difference;

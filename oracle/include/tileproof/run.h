@@ -26,6 +26,9 @@ TP_API const tp_diagnostic *tp_execution_undefined_behaviour(const tp_execution 
 TP_API size_t tp_execution_result_count(const tp_execution *execution);
 /* Owned by the execution. NULL past the end. */
 TP_API const tp_array *tp_execution_result(const tp_execution *execution, size_t position);
+/* After the declared results come the buffers and globals that the function may write. This names
+ * one, as "%arg2" or "@g". NULL for a declared result. Owned by the execution. */
+TP_API const char *tp_execution_result_name(const tp_execution *execution, size_t position);
 /* How many elements of a result are undefined. They are stored as NaN, or 0 for integers. */
 TP_API size_t tp_execution_undefined_count(const tp_execution *execution, size_t position);
 
