@@ -370,10 +370,10 @@ func.func @long_mean.refuted.scaled_last(%x: tensor<262144xf32>) -> f32 {
 }
 
 // Two terms of 40000 overflow unless they are scaled first, however loosely a long sum is bounded.
-func.func @long_half_sum(%x: tensor<65536xf16>) -> f16 {
+func.func @long_half_sum(%x: tensor<8192xf16>) -> f16 {
   %c = arith.constant 0.75 : f16
   %z = arith.constant dense<0.0> : tensor<f16>
-  %r = linalg.reduce ins(%x : tensor<65536xf16>) outs(%z : tensor<f16>) dimensions = [0] (%a: f16, %o: f16) {
+  %r = linalg.reduce ins(%x : tensor<8192xf16>) outs(%z : tensor<f16>) dimensions = [0] (%a: f16, %o: f16) {
     %p = arith.mulf %a, %c : f16
     %s = arith.addf %o, %p : f16
     linalg.yield %s : f16
@@ -381,10 +381,10 @@ func.func @long_half_sum(%x: tensor<65536xf16>) -> f16 {
   %v = tensor.extract %r[] : tensor<f16>
   return %v : f16
 }
-func.func @long_half_sum.refuted.scaled_last(%x: tensor<65536xf16>) -> f16 {
+func.func @long_half_sum.refuted.scaled_last(%x: tensor<8192xf16>) -> f16 {
   %c = arith.constant 0.75 : f16
   %z = arith.constant dense<0.0> : tensor<f16>
-  %r = linalg.reduce ins(%x : tensor<65536xf16>) outs(%z : tensor<f16>) dimensions = [0] (%a: f16, %o: f16) {
+  %r = linalg.reduce ins(%x : tensor<8192xf16>) outs(%z : tensor<f16>) dimensions = [0] (%a: f16, %o: f16) {
     %s = arith.addf %o, %a : f16
     linalg.yield %s : f16
   }

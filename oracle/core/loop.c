@@ -76,7 +76,9 @@ void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *y
     carried->body = tp_read(core, yielded[i], carried->params + carried->capture_count);
     expect_closed(core, carried, carried->body);
     expect_closed(core, carried, carried->initial);
-    loop->results[i] = tp_is_loop_invariant(core, carried) ? loop->initial[i] : view_after(core, carried, loop->trip_count);
+    loop->results[i] = tp_is_loop_invariant(core, carried)
+                           ? loop->initial[i]
+                           : view_after(core, carried, loop->trip_count);
   }
   if (!loop->outer) loop->results = tp_first_same_loop(core, loop)->results;
 }

@@ -57,7 +57,8 @@ static const tp_expr *expand_carried(tp_step *step, tp_expansion *x, const tp_ex
   tp_core *core = step->core;
   const tp_tensor *carried = read->tensor;
   const tp_expr *iterations = read->args[carried->capture_count - 1], *zero = tp_index(core, 0);
-  if (iterations->high <= 0 || tp_is_loop_invariant(core, carried)) return tp_expand_in(step, x, at_args(core, carried->initial, read));
+  if (iterations->high <= 0 || tp_is_loop_invariant(core, carried))
+    return tp_expand_in(step, x, at_args(core, carried->initial, read));
   if (carried->loop->trip_count->high == 1) {
     const tp_expr *stepped = unroll(step, x, read, zero);
     return tp_select(core, tp_lt(core, zero, iterations), stepped,
