@@ -44,7 +44,7 @@ static const token *classify_node(naming *n, const tp_expr *expr) {
   uint64_t few[HEAD + 2 * 8], *key = few;
   const size_t length = HEAD + 2 * expr->arg_count;
   if (length > TP_COUNT(few)) key = TP_NEW_ARRAY(n->core->arena, uint64_t, length);
-  key[0] = (uint64_t)expr->kind << 48 | (uint64_t)expr->op << 32 | expr->type;
+  key[0] = tp_head_of(expr);
   key[1] = (uint64_t)expr->number.integer;
   key[2] = expr->tensor ? expr->tensor->id : 0;
 
@@ -56,9 +56,7 @@ static const token *classify_node(naming *n, const tp_expr *expr) {
     key[HEAD + 2 * i] = classify(binds && i != 1 ? &inner : n, expr->args[i])->id;
     key[HEAD + 2 * i + 1] = expr->coefficients ? (uint64_t)expr->coefficients[i] : 0;
   }
-  if (expr->kind == TP_EXPR_SUM ||
-      (expr->kind == TP_EXPR_OP && tp_op_info_of(expr->op)->is_commutative))
-    sort_operands(key + HEAD, expr->arg_count);
+  if (tp_commutes(expr)) sort_operands(key + HEAD, expr->arg_count);
   return token_for(n->core, key, length);
 }
 

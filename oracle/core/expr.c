@@ -268,7 +268,7 @@ const tp_expr *tp_intern(tp_core *core, tp_expr node) {
   const size_t length = 3 + node.arg_count * (node.coefficients ? 2 : 1);
   uint64_t short_key[SHORT_KEY];
   uint64_t *key = length <= SHORT_KEY ? short_key : TP_NEW_ARRAY(core->arena, uint64_t, length);
-  key[0] = (uint64_t)node.kind << 48 | (uint64_t)node.op << 32 | node.type;
+  key[0] = tp_head_of(&node);
   key[1] = (uint64_t)node.number.integer;
   key[2] = node.tensor ? node.tensor->id : 0;
   for (size_t i = 0; i < node.arg_count; i++) {

@@ -148,6 +148,15 @@ static inline bool tp_is_constant(const tp_expr *expr) {
 static inline bool tp_is_op(const tp_expr *expr, tp_op op) {
   return expr->kind == TP_EXPR_OP && expr->op == op;
 }
+/* The kind, the op and the type, as one word of a key. */
+static inline uint64_t tp_head_of(const tp_expr *expr) {
+  return (uint64_t)expr->kind << 48 | (uint64_t)expr->op << 32 | expr->type;
+}
+/* Whether its operands, each with its coefficient, may come in any order. */
+static inline bool tp_commutes(const tp_expr *expr) {
+  return expr->kind == TP_EXPR_SUM ||
+         (expr->kind == TP_EXPR_OP && tp_op_info_of(expr->op)->is_commutative);
+}
 static inline bool tp_is_poison(const tp_expr *expr) {
   return expr->kind == TP_EXPR_UNDEFINED && expr->number.integer;
 }

@@ -54,15 +54,6 @@ static bool is_outer(listing *list, const tp_tensor *tensor) {
          reads_only_outer(list, tensor->body);
 }
 
-static uint64_t head_of(const tp_expr *expr) {
-  return (uint64_t)expr->kind << 48 | (uint64_t)expr->op << 32 | expr->type;
-}
-
-static bool commutes(const tp_expr *expr) {
-  return expr->kind == TP_EXPR_SUM ||
-         (expr->kind == TP_EXPR_OP && tp_op_info_of(expr->op)->is_commutative);
-}
-
 static uint64_t number_so_far(const listing *list, const void *object) {
   const size_t *number = tp_table_get_at(&list->numbers, object);
   return number ? *number : 0;
@@ -75,13 +66,13 @@ static uint64_t outline_of(listing *list, const tp_expr *expr) {
   const uint64_t *known = tp_table_get_at(&list->outlines, expr);
   if (known) return *known;
   tp_check_stack(list->core->ctx);
-  uint64_t outline = tp_mix(head_of(expr), (uint64_t)expr->number.integer);
+  uint64_t outline = tp_mix(tp_head_of(expr), (uint64_t)expr->number.integer);
   const tp_tensor *tensor = expr->tensor;
   if (tensor)
     outline = tp_mix(outline, is_outer(list, tensor) ? ~tensor->id : number_so_far(list, tensor));
   for (size_t i = 0; i < expr->arg_count; i++) {
     const uint64_t weight = expr->coefficients ? (uint64_t)expr->coefficients[i] : 0;
-    outline += tp_mix(outline_of(list, expr->args[i]), commutes(expr) ? weight : i);
+    outline += tp_mix(outline_of(list, expr->args[i]), tp_commutes(expr) ? weight : i);
   }
   tp_table_entry_at(&list->outlines, expr)->value =
       TP_COPY_ARRAY(list->core->arena, uint64_t, &outline, 1);
@@ -104,14 +95,14 @@ static void put_tensor(listing *list, const tp_tensor *tensor);
 /* The core orders operands that commute by age, which differs between two copies of a loop. */
 static void put_expr(listing *list, const tp_expr *expr) {
   if (!introduce(list, expr)) return;
-  put(list, head_of(expr));
+  put(list, tp_head_of(expr));
   put(list, (uint64_t)(expr->kind == TP_EXPR_VARIABLE ? expr->high : expr->number.integer));
   put(list, expr->arg_count);
   if (expr->tensor) put_tensor(list, expr->tensor);
   operand *order = TP_NEW_ARRAY(list->core->arena, operand, expr->arg_count);
   for (size_t i = 0; i < expr->arg_count; i++)
-    order[i] = (operand){commutes(expr) ? outline_of(list, expr->args[i]) : 0, i};
-  if (commutes(expr)) qsort(order, expr->arg_count, sizeof *order, compare_operands);
+    order[i] = (operand){tp_commutes(expr) ? outline_of(list, expr->args[i]) : 0, i};
+  if (tp_commutes(expr)) qsort(order, expr->arg_count, sizeof *order, compare_operands);
   for (size_t i = 0; i < expr->arg_count; i++) {
     put_expr(list, expr->args[order[i].position]);
     if (expr->coefficients) put(list, (uint64_t)expr->coefficients[order[i].position]);
