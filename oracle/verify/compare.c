@@ -76,8 +76,9 @@ static void compare_function(comparison *c, const tp_func *before, const tp_func
     json_object_set(entry, "saved", saved);
     result.saved = tp_json_field(saved, "folder");
     const char *replay = tp_json_field(saved, "replay");
-    if (!*replay) replay = "none: an input has 2^31 elements or more, and is not saved";
-    if (tp_report_input_count(c->report) > MOST_SHOWN_INPUTS)
+    if (!*replay)
+      replay = "none: an input has 2^31 elements or more, and is not saved";
+    else if (tp_report_input_count(c->report) > MOST_SHOWN_INPUTS)
       replay = tp_format(job->arena, "the command is in %s/counterexample.json", result.saved);
     result.text = tp_format(job->arena, "%s  replay  %s\n", result.text, replay);
     if (*tp_json_field(saved, "layer"))
