@@ -97,8 +97,7 @@ const char *tp_describe_violation(tp_evaluator *evaluator, const tp_requirement 
     const tp_value value = tp_evaluate(evaluator, *shown);
     char number[TP_NUMBER_TEXT_SIZE];
     tp_number_text((*shown)->type, value.number, number);
-    tp_append(&text, "%.*s%s", (int)(hole - rest), rest,
-              value.state ? "an undefined value" : number);
+    tp_append(&text, "%.*s%s", (int)(hole - rest), rest, value.state ? "(undefined)" : number);
   }
   tp_append(&text, "%s", rest);
   return tp_text_string(&text);

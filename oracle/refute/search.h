@@ -8,8 +8,6 @@
 /* A few cheap trials, the user's samples first. Raises TP_INVALID_INPUT if `before` is never
  * defined. */
 void tp_search_briefly(tp_sizes *sizes);
-/* For when those met no element that `before` defines. Raises TP_INVALID_INPUT if it has none. */
-void tp_refuse_vacuity(const tp_sizes *sizes);
 /* Whether those ran out of steps, in functions with so many layers that more would not help. */
 bool tp_is_plainly_deep(const tp_tester *tester);
 /* Whether one element of each result can be compared at a fair cost. If not, the functions are

@@ -2,6 +2,7 @@
 
 #include "core/sum.h"
 #include "eval/requirements.h"
+#include "refute/vacuity.h"
 
 static tp_exprs find_members(tp_core *core, const tp_function *function) {
   tp_exprs members = {0};
@@ -173,16 +174,6 @@ static tp_answer adjust_sizes(const tp_sizes *sizes, int64_t *values) {
                                                                                : TP_UNKNOWN;
 }
 
-static _Noreturn void refuse_undefined(tp_tester *tester) {
-  enum { STEPS = 1 << 20 };
-  const tp_requirement *violated = tester->violated_before;
-  tp_evaluator *evaluator = &tester->evaluators[TP_BEFORE];
-  evaluator->steps_left = STEPS;
-  tp_raise(tester->core->ctx, TP_INVALID_INPUT, violated->loc,
-           "@%s is undefined for every input: %s", tester->sides[TP_BEFORE]->name,
-           tp_describe_violation(evaluator, violated));
-}
-
 typedef struct {
   tp_prover *prover;
   tp_input *inputs;
@@ -209,6 +200,15 @@ static tp_walk_step choose_scalar(void *user, const tp_expr *expr) {
   if (position >= 0 && tp_model_value(choice->prover, expr, &value))
     tp_input_choose(choice->prover->core->arena, input, position, (tp_number){.integer = value});
   return expr->flags & TP_HAS_INPUT_READ ? TP_WALK_INTO : TP_WALK_PAST;
+}
+
+/* Of these sizes, and with the integers that the solver's model gives to those in `formula`. */
+static tp_input *inputs_of_model(const tp_sizes *sizes, const int64_t *values,
+                                 const tp_expr *formula) {
+  tp_prover *prover = sizes->tester->prover;
+  tp_input *inputs = tp_inputs_of_sizes(sizes, values);
+  if (inputs) tp_walk(prover->core, formula, choose_scalar, &(scalar_choice){prover, inputs});
+  return inputs;
 }
 
 /* As far as a glance at each requirement tells, on inputs of zeros. */
@@ -258,15 +258,18 @@ tp_input *tp_adjusted_inputs(const tp_sizes *sizes, int64_t *values) {
   const unsigned flags = tp_expand(prover, violated->condition)->flags |
                          tp_expand(prover, scope)->flags | (prover->assumed->flags & TP_HAS_SIZE);
   if (!(flags & (TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_CARRIED_READ)))
-    refuse_undefined(tester);
+    tp_refuse_never_defined(sizes);
   if (!tp_is_on_indices(prover->core, violated->condition))
     return flags & TP_HAS_SIZE && sizes->group_count > 1 ? aligned_inputs(sizes, values) : NULL;
   const tp_answer answer = adjust_sizes(sizes, values);
-  if (answer == TP_UNSAT) refuse_undefined(tester);
-  tp_input *inputs = answer == TP_SAT ? tp_inputs_of_sizes(sizes, values) : NULL;
-  if (inputs)
-    tp_walk(tester->core, prover->assumed, choose_scalar, &(scalar_choice){prover, inputs});
-  return inputs;
+  if (answer == TP_UNSAT) tp_refuse_never_defined(sizes);
+  return answer == TP_SAT ? inputs_of_model(sizes, values, prover->assumed) : NULL;
+}
+
+tp_input *tp_inputs_where(const tp_sizes *sizes, const tp_expr *formula) {
+  tp_prover *prover = sizes->tester->prover;
+  int64_t *values = TP_NEW_ARRAY(prover->core->arena, int64_t, sizes->group_count);
+  return tp_smallest_sizes(sizes, formula, values) ? inputs_of_model(sizes, values, formula) : NULL;
 }
 
 bool tp_smallest_sizes(const tp_sizes *sizes, const tp_expr *formula, int64_t *out_values) {

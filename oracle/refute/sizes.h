@@ -33,6 +33,9 @@ tp_input *tp_adjusted_inputs(const tp_sizes *sizes, int64_t *values);
 TP_MUST_USE bool tp_smallest_sizes(const tp_sizes *sizes, const tp_expr *formula,
                                    int64_t *out_values);
 
+/* Small inputs for which `formula` holds, or NULL. */
+tp_input *tp_inputs_where(const tp_sizes *sizes, const tp_expr *formula);
+
 /* Whether Z3 shows that a requirement on indices holds throughout its scope for these inputs. */
 bool tp_holds_at_sizes(tp_tester *tester, const tp_input *inputs,
                        const tp_requirement *requirement);

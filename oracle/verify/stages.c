@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/stack.h"
 #include "refute/search.h"
+#include "refute/vacuity.h"
 #include "verify/cut.h"
 #include "verify/outline.h"
 #include "verify/signature.h"

@@ -50,6 +50,23 @@ class VerifyTest(CommandTest):
         self.assertRegex(shown.stdout, r"before .* sum over k < 3 of %lhs\[., k\] \* %rhs\[., k\]")
         self.assertRegex(shown.stdout, r"after .* sum over k < 3 of %lhs\[., k\] \* %rhs\[k, .\]")
 
+    def test_a_function_that_is_never_defined_is_shown_its_cause(self) -> None:
+        """Many sizes fit the slice; none also fits the reshape, unless the slice is empty."""
+        text = """func.func @f(%x: tensor<?xf32>, %n: index) -> tensor<?x2xf32> {
+  %part = tensor.extract_slice %x[100] [%n] [1] : tensor<?xf32> to tensor<?xf32>
+  %rows = affine.apply affine_map<(n) -> (ROWS)>(%n)
+  %r = tensor.expand_shape %part [[0, 1]] output_shape [%rows, 2]
+      : tensor<?xf32> into tensor<?x2xf32>
+  return %r : tensor<?x2xf32>
+}
+"""
+        for rows, words in [("n + 1", "for every input:"), ("n", "are empty; otherwise")]:
+            function = text.replace("ROWS", rows)
+            shown = self.tileproof(2, "verify", *self.files(function, function))
+            self.assertRegex(
+                shown.stderr, rf"before.mlir:4:8: .* {words} a size of \d+ is expanded"
+            )
+
     def test_says_whether_tiles_are_those_of_the_layout(self) -> None:
         """IREE's tile for an f32 matmul is 16x16x1 with AVX-512, and 8x8x1 with AVX2."""
         packed = "tensor<2x4x16x1xf32>"
