@@ -291,6 +291,16 @@ static tp_value divide(const step *s) {
 }
 
 /* An explicit fma rounds once, unless it is a step of a reduction. */
+/* LLVM computes the fma of a narrower type in f32, and so rounds it twice. */
+static tp_value fused_in_any_width(const step *s) {
+  tp_value fused = literally(s);
+  if (fused.state || !isfinite(fused.number.real) || tp_float_holds(s->type, TP_F32)) return fused;
+  const double wide = tp_op_compute(TP_OP_FMA, TP_F32, TP_F32, s->numbers).real;
+  const double gap = fabs(tp_float_round(s->type, wide) - fused.number.real);
+  fused.radius = fmax(fused.radius, gap);
+  return isfinite(gap) ? fused : UNKNOWN;
+}
+
 static tp_value multiply_add(const step *s) {
   step part = begin(s->latitude, TP_OP_MUL, s->type, s->operands);
   const double sway = sway_of_product(&part) + s->sways[2];
@@ -301,7 +311,7 @@ static tp_value multiply_add(const step *s) {
     sum = add(&part, false);
   }
   if (!s->is_point || sum.traits & TP_TRAIT_ANY_ORDER) return sum;
-  const tp_value fused = literally(s);
+  const tp_value fused = fused_in_any_width(s);
   if (sum.state || fused.state) return finish(s, fused, sway, TP_TRAIT_OPEN_SIGN);
   sum.term_radius += sum.radius;
   sum.number = fused.number;

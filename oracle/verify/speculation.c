@@ -1,5 +1,7 @@
 #include "verify/speculation.h"
 
+#include "mlir/lower/speculation.h"
+
 #include <string.h>
 
 static bool reads_any(const tp_operation *op, const tp_table *values) {
@@ -18,12 +20,6 @@ static void add_shaped_results(tp_table *values, const tp_operation *op) {
       tp_table_entry_at(values, op->results.items[i])->value = op;
 }
 
-static bool accesses_memory(const tp_operation *op) {
-  for (size_t i = 0; i < op->operands.count; i++)
-    if (op->operands.items[i]->type->is_buffer) return true;
-  return false;
-}
-
 /* An op without results is a terminator or a write. */
 static bool is_passed_on(tp_arena *arena, const tp_region *block, size_t position) {
   tp_table values = {.arena = arena};
@@ -37,12 +33,16 @@ static bool is_passed_on(tp_arena *arena, const tp_region *block, size_t positio
   return false;
 }
 
+/* Such an op has a lenient reading, whatever becomes of its result. */
+static bool is_in_doubt_by_lane(const tp_operation *op) {
+  return tp_takes_memref(op) || tp_lists_word("vector.gather vector.scatter", op->name);
+}
+
 static bool is_used_within(tp_arena *arena, const tp_region *block, tp_loc loc) {
   for (size_t i = 0; i < block->ops.count; i++) {
     const tp_operation *op = block->ops.items[i];
-    /* An access to memory is in doubt lane by lane, whatever becomes of its result. */
     if (op->loc.offset == loc.offset)
-      return !accesses_memory(op) && (!op->results.count || is_passed_on(arena, block, i));
+      return !is_in_doubt_by_lane(op) && (!op->results.count || is_passed_on(arena, block, i));
     for (size_t k = 0; k < op->regions.count; k++)
       if (is_used_within(arena, op->regions.items[k], loc)) return true;
   }

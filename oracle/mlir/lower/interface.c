@@ -146,7 +146,20 @@ static const tp_tensor *contents_of(const side *s, const tp_allocation *allocati
   return s->l.memory->cells.items[allocation->contents];
 }
 
-static void lower_body(side *s) {
+static bool is_on_stack(const tp_memref *buffer) {
+  for (size_t i = 0; buffer && i < buffer->choices.count; i++)
+    if (buffer->choices.items[i].place->allocation->storage != TP_ON_STACK) return false;
+  return buffer != NULL;
+}
+
+/* Returning a buffer on the stack is harmless, though what it holds is gone. So `after` may do it
+ * where `before` does. */
+static bool may_dangle(const side *before, size_t position) {
+  return before->l.role == TP_ROLE_BEFORE && position < before->results.count &&
+         is_on_stack(before->results.items[position].buffer);
+}
+
+static void lower_body(side *s, const side *before) {
   tp_lowering *l = &s->l;
   s->globals = tp_prepare_globals(l);
   const tp_operation *last = tp_lower_entry(l);
@@ -157,11 +170,14 @@ static void lower_body(side *s) {
       tp_raise(l->ctx, TP_UNSUPPORTED, last->loc, "the type %s is not supported",
                value->type->spelling);
     const tp_binding returned = tp_binding_of(l, value);
-    if (returned.buffer) tp_touch_all(l, returned.buffer, NULL, 0, TP_READS);
     if (value->producer && !returned.buffer) l->core->loc = value->producer->loc;
     const tp_tensor *tensor = tp_wrapped_elements(l, tp_bound_tensor(l, returned));
-
     TP_PUSH(l->arena, s->results, (result){tensor, l->core->loc, value->type, returned.buffer});
+    if (is_on_stack(returned.buffer) && may_dangle(before, i))
+      s->results.items[i].value =
+          tp_splat(l->core, tensor->rank, tensor->shape, tp_poison(l->core, tensor->type));
+    else if (returned.buffer)
+      tp_touch_all(l, returned.buffer, NULL, 0, TP_READS);
   }
 }
 
@@ -399,7 +415,7 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   side before, after;
   begin_side(&before, core, before_func, after_func ? TP_ROLE_BEFORE : TP_ROLE_ALONE, &outside);
   bind_arguments(&before, count, NULL);
-  lower_body(&before);
+  lower_body(&before, &before);
   const bool gains_sizes =
       after_func && tp_gains_stated_sizes(core->arena, before_func, after_func);
   if (gains_sizes) state_result_sizes(&before);
@@ -422,7 +438,7 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   else
     bind_arguments(&after, has_outs ? count : after_func->body->arguments.count, &before);
   if (has_outs) bind_out_parameters(&after, &before, count);
-  lower_body(&after);
+  lower_body(&after, &before);
   tp_finish_opaque_calls(&before.l, &after.l);
   read_results_back(&after, &before);
   /* The caller reports a signature that has changed in any other way. */

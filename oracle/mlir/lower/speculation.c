@@ -17,15 +17,19 @@ static bool is_of_pure_dialect(const tp_operation *op) {
   return false;
 }
 
-static void note_memory_use(const tp_operation *op, void *uses_memory) {
+bool tp_takes_memref(const tp_operation *op) {
   for (size_t i = 0; i < op->operands.count; i++)
-    *(bool *)uses_memory |= op->operands.items[i]->type->kind == TP_TYPE_MEMREF;
+    if (op->operands.items[i]->type->kind == TP_TYPE_MEMREF) return true;
+  return false;
+}
+
+static void note_memory_use(const tp_operation *op, void *uses_memory) {
+  *(bool *)uses_memory |= tp_takes_memref(op);
 }
 
 static bool may_be_speculated(const tp_lowering *l, const tp_operation *op, size_t first) {
   if (!is_of_pure_dialect(op)) return false;
-  bool uses_memory = false;
-  note_memory_use(op, &uses_memory);
+  bool uses_memory = tp_takes_memref(op);
   for (size_t r = 0; r < op->regions.count; r++)
     tp_walk_ops(op->regions.items[r], note_memory_use, &uses_memory);
   /* Nor may an op whose body can trap. */

@@ -5,6 +5,8 @@
 
 #include "mlir/lower/lowering.h"
 
+bool tp_takes_memref(const tp_operation *op);
+
 /* Call once `op` is lowered, having recorded the requirements from number `first` on. If it may be
  * speculated, marks them so; or, in the guarded role, makes them a condition of its results. */
 void tp_allow_speculation(tp_lowering *l, const tp_operation *op, size_t first);

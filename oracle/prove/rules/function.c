@@ -43,6 +43,7 @@ const tp_theorem *tp_rule_requirement(tp_expansion *x, size_t requirement,
     facts = tp_and(core, facts, tp_implies(core, inside, is_true));
   }
   const tp_expr *claim = tp_and(core, tp_surely_defined(rules, wanted.term), wanted.term);
+  facts = tp_with_preconditions(rules, facts, tp_and(core, wanted.guard, claim));
   const bool is_on_constants =
       (wanted.term->flags & (TP_HAS_INPUT_READ | TP_HAS_ARGUMENT_READ)) == TP_HAS_INPUT_READ;
   if (holds || tp_shows(&step, facts, claim, "defined-behaviour") ||

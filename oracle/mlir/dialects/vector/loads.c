@@ -1,4 +1,5 @@
 /* Loads and stores of vectors: plain, masked, compressed, and at the positions that lanes give. */
+#include "base/text.h"
 #include "core/rewrite.h"
 #include "mlir/dialects/memref/memrefs.h"
 #include "mlir/dialects/vector/transfer.h"
@@ -155,14 +156,23 @@ static const tp_expr *distance_of(tp_lowering *l, const scattering *s, const tp_
                    tp_select(core, is_set(l, s, &earlier), tp_index(core, 1), tp_index(core, 0)));
 }
 
-/* Where elements lie in row-major order a lane may run over the ends of rows, as the vectorizer
- * lets it. The first index is then the one that can be out of bounds. */
+/* MLIR's documentation keeps a lane within the row of the offsets. Where elements lie in row-major
+ * order every target runs on into the next, and the vectorizer, which counts from the origin,
+ * relies on that. From other offsets it is in doubt. */
+static bool crosses_rows(tp_lowering *l, const scattering *s) {
+  const tp_type *type = tp_operand_type(l, s->op, 0);
+  if (type->strides || type->has_opaque_layout) return false;
+  bool is_from_origin = true;
+  for (size_t d = 0; d < s->base->rank; d++)
+    is_from_origin &= s->offsets[d] == tp_index(l->core, 0);
+  return is_from_origin || tp_is_lenient(l) || l->role == TP_ROLE_ALONE;
+}
+
 static const tp_expr **element_of(tp_lowering *l, const scattering *s, const tp_expr *const *lane) {
   tp_core *core = l->core;
   const tp_tensor *base = s->base;
-  const tp_type *type = tp_operand_type(l, s->op, 0);
   const tp_expr *distance = distance_of(l, s, lane);
-  if (!type->strides && !type->has_opaque_layout)
+  if (crosses_rows(l, s))
     return tp_delinearize(
         core, tp_add(core, tp_linearize(core, base->rank, s->offsets, base->shape), distance),
         base->rank, base->shape);
@@ -177,20 +187,16 @@ static void require_elements(tp_lowering *l, const scattering *s) {
   const tp_expr **lane = tp_enter_lanes(l, s->op, s->vector), **at = element_of(l, s, lane);
   const tp_expr *position = tp_linearize(core, base->rank, at, base->shape),
                 *count = tp_product(core, base->rank, base->shape);
-  for (size_t d = 0; d < base->rank; d++)
-    TP_PRESUME(l,
-               tp_implies(core, is_set(l, s, lane),
-                          tp_in_range(core, s->offsets[d],
-                                      tp_add(core, base->shape[d], tp_index(core, 1)))),
-               "the lanes start at index {} of a dimension of size {}", s->offsets[d],
-               base->shape[d]);
-  const tp_expr *is_inside = tp_operand_type(l, s->op, 0)->strides
-                                 ? tp_in_bounds(core, base->rank, at, base->shape)
-                                 : tp_in_range(core, position, count);
-  tp_require(l->function, tp_implies(core, is_set(l, s, lane), is_inside),
-             stores(s->op) ? "a lane is written to element {} of {}"
-                           : "the gather reads element {} of {}",
+  const size_t first = l->function->requirements.count;
+  const bool is_flat = crosses_rows(l, s);
+  const tp_expr *is_inside = is_flat ? tp_in_range(core, position, count)
+                                     : tp_in_bounds(core, base->rank, at, base->shape);
+  tp_require(l->function, tp_if_set(core, is_set(l, s, lane), is_inside),
+             tp_format(l->arena, "%s element {} of {}%s",
+                       stores(s->op) ? "a lane is written to" : "the gather reads",
+                       is_flat ? "" : ", by an index outside its dimension"),
              position, count);
+  if (!is_flat && !tp_is_lenient(l)) tp_mark_speculable(l, first);
   if (tp_operand_type(l, s->op, 0)->is_buffer) {
     tp_enter_guard(l->function, is_set(l, s, lane));
     tp_touch(l, tp_buffer_operand(l, s->op, 0), at, stores(s->op) ? TP_WRITES : TP_READS);

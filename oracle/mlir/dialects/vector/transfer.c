@@ -100,6 +100,15 @@ static const tp_expr *position_of(tp_core *core, const tp_transfer *t, const tp_
   return tp_linearize(core, t->tensor->rank, at, t->tensor->shape);
 }
 
+static bool may_be_undefined(const tp_expr *condition) {
+  return condition->flags & (TP_MAY_BE_UNDEFINED | TP_MAY_BE_POISON);
+}
+
+const tp_expr *tp_if_set(tp_core *core, const tp_expr *is_set, const tp_expr *holds) {
+  return may_be_undefined(holds) ? tp_select(core, is_set, holds, tp_bool(core, true))
+                                 : tp_implies(core, is_set, holds);
+}
+
 /* Whether `lane` touches the tensor. *out_at is where. */
 static const tp_expr *lane_access(tp_lowering *l, const tp_transfer *t, const tp_expr *const *lane,
                                   const tp_expr ***out_at) {
@@ -113,9 +122,12 @@ static const tp_expr *lane_access(tp_lowering *l, const tp_transfer *t, const tp
   if (t->crosses_rows)
     at = *out_at =
         tp_delinearize(core, position_of(core, t, at), t->tensor->rank, t->tensor->shape);
-  for (size_t d = 0; d < t->tensor->rank; d++)
-    if (t->is_clipped[d])
-      is_active = tp_and(core, is_active, tp_lt(core, at[d], t->tensor->shape[d]));
+  for (size_t d = 0; d < t->tensor->rank; d++) {
+    if (!t->is_clipped[d]) continue;
+    const tp_expr *fits = tp_lt(core, at[d], t->tensor->shape[d]);
+    is_active = may_be_undefined(fits) ? tp_select(core, is_active, fits, tp_bool(core, false))
+                                       : tp_and(core, is_active, fits);
+  }
   return is_active;
 }
 
@@ -135,7 +147,7 @@ void tp_require_lanes(tp_lowering *l, const tp_transfer *t, tp_access_kind kind)
     const tp_expr *size = t->tensor->shape[d];
     const tp_expr *is_inside =
         t->is_clipped[d] ? tp_le(core, tp_index(core, 0), at[d]) : tp_in_range(core, at[d], size);
-    tp_require(l->function, tp_implies(core, is_active, is_inside),
+    tp_require(l->function, tp_if_set(core, is_active, is_inside),
                "the transfer reaches index {} of a dimension of size {}", at[d], size);
   }
   if (tp_operand_type(l, t->op, t->base)->is_buffer) {

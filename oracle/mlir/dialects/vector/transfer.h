@@ -29,6 +29,8 @@ void tp_require_lanes(tp_lowering *l, const tp_transfer *t, tp_access_kind kind)
 /* Sets result 0. `otherwise` has the lanes that are not read, or is a scalar. */
 void tp_read_lanes(tp_lowering *l, const tp_transfer *t, const tp_tensor *otherwise);
 void tp_write_lanes(tp_lowering *l, const tp_transfer *t, const tp_tensor *lanes);
+/* That `holds` for a lane that `is_set`. The index of any other lane may be undefined. */
+const tp_expr *tp_if_set(tp_core *core, const tp_expr *is_set, const tp_expr *holds);
 /* Enters the range of each dimension. */
 const tp_expr **tp_enter_lanes(tp_lowering *l, const tp_operation *op, const tp_type *vector);
 
