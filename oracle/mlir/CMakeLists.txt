@@ -77,6 +77,7 @@ target_sources(tileproof_oracle PRIVATE
   lower/lowering.c
   lower/memory/access.c
   lower/memory/effects.c
+  lower/memory/exposure.c
   lower/memory/globals.c
   lower/memory/layout.c
   lower/memory/memory.c
@@ -84,6 +85,7 @@ target_sources(tileproof_oracle PRIVATE
   lower/memory/place.c
   lower/memory/races.c
   lower/nest.c
+  lower/occasion.c
   lower/opaque.c
   lower/shapes.c
   lower/speculation.c

@@ -239,6 +239,8 @@ void tp_begin_nest(tp_lowering *l, tp_loop_nest *nest) {
   nest->shown = TP_COPY_ARRAY(l->arena, const tp_expr *, nest->counters, nest->rank);
   nest->current = unpack(l, nest, carried);
   memory->parallel_depth += nest->is_parallel;
+  nest->outer = l->nest;
+  l->nest = nest;
 }
 
 bool tp_runs_on_workgroups(const tp_operation *op) {
@@ -250,6 +252,7 @@ bool tp_runs_on_workgroups(const tp_operation *op) {
 const tp_binding *tp_end_nest(tp_lowering *l, tp_loop_nest *nest, const tp_binding *yielded) {
   const nest_state *s = nest->state;
   l->core->loc = nest->op->loc;
+  l->nest = nest->outer;
   l->memory->parallel_depth -= nest->is_parallel;
   if (nest->is_parallel && nest->rank > 0)
     tp_require_no_race(l, &(tp_parallel_loop){s->loops[0]->outer, nest->rank, nest->counters,

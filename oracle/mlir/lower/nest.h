@@ -18,6 +18,7 @@ typedef struct tp_loop_nest {
   const tp_expr **counters;
   const tp_expr **shown;     /* How messages name an iteration. The caller may replace these. */
   const tp_binding *current; /* What the body sees. */
+  const struct tp_loop_nest *outer;
   struct tp_nest_state *state;
 } tp_loop_nest;
 

@@ -1,7 +1,7 @@
 #include "mlir/lower/opaque.h"
 
 #include "base/text.h"
-#include "mlir/lower/memory/memory.h"
+#include "mlir/lower/memory/exposure.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
 #include "mlir/syntax/canonical.h"
@@ -13,16 +13,44 @@ static _Noreturn void refuse(const tp_lowering *l, const tp_opaque_call *call) {
   tp_raise(l->ctx, TP_UNSUPPORTED, call->op->loc, "%s is not supported", call->subject);
 }
 
+static _Noreturn void refuse_unmatched(const tp_lowering *l, const tp_opaque_call *call) {
+  tp_raise(l->ctx, TP_UNSUPPORTED, call->op->loc,
+           "%s is not supported, and the other side does not run it in the same way", call->subject);
+}
+
 static tp_opaque_calls *calls_of(const tp_lowering *l) {
   tp_opaque_calls *calls = &l->surroundings->opaque_calls[l->role != TP_ROLE_BEFORE];
-  calls->handles.arena = calls->pure.arena = l->arena;
+  calls->handles.arena = calls->pure.arena = calls->loops.arena = l->arena;
   return calls;
+}
+
+bool tp_has_no_model(const tp_func *func, const tp_operation *op) {
+  if (op->def == &tp_opaque_op) return true;
+  const tp_attr *callee =
+      op->def && op->def->memory == TP_MAY_DO_ANYTHING ? tp_find_attr(&op->attrs, "callee") : NULL;
+  return callee && callee->kind == TP_ATTR_SYMBOL && !tp_find_callee(func, callee->text);
+}
+
+typedef struct {
+  const tp_func *func;
+  size_t count;
+} census;
+
+static void count_op(const tp_operation *op, void *user) {
+  census *found = user;
+  found->count += tp_has_no_model(found->func, op);
+}
+
+size_t tp_count_without_model(const tp_func *func, const tp_region *region) {
+  census found = {func, 0};
+  tp_walk_ops(region, count_op, &found);
+  return found.count;
 }
 
 typedef struct {
   tp_lowering *l;
   const tp_opaque_call *call;
-  tp_text description;
+  tp_sight sight;
 } capture;
 
 /* A value that is defined within the op's own text is no operand of it. */
@@ -35,11 +63,13 @@ static void note_operands(const tp_operation *user, void *argument) {
     const tp_ssa *value = user->operands.items[i];
     if (user != op && value->loc.offset - op->text.offset < op->text.length) continue;
     const char *handle = tp_table_get_at(&calls->handles, value);
-    if (!handle && !value->type->is_modelled) refuse(l, c->call);
-    tp_append(&c->description, " %s", handle ? handle : value->type->spelling);
-    if (!handle)
-      TP_PUSH(l->arena, calls->operands,
-              (tp_opaque_operand){tp_wrapped_elements(l, tp_tensor_of(l, value)), op->loc});
+    tp_append(c->sight.description, " %s", handle ? handle : value->type->spelling);
+    if (handle) continue;
+    if (value->type->is_modelled)
+      TP_PUSH(l->arena, c->sight.values, tp_wrapped_elements(l, tp_tensor_of(l, value)));
+    else if (!value->type->is_buffer ||
+             !tp_expose_buffer(l, &c->sight, tp_binding_of(l, value).buffer))
+      refuse(l, c->call);
   }
 }
 
@@ -49,15 +79,26 @@ void tp_count_only_proof(tp_lowering *l, const tp_operation *op, const char *sub
   l->function->opaque_loc = op->loc;
 }
 
-static void bind_results(tp_lowering *l, const tp_opaque_call *call, size_t number) {
+static const tp_tensor *result_input(tp_lowering *l, const tp_opaque_call *call,
+                                     const tp_occasion *occasion, const tp_ssa *result,
+                                     const char *key) {
+  const tp_type *type = result->type;
+  if (!occasion->iterations.count)
+    return tp_outside_input(l, key, result->name ? result->name : key, type);
+  if (!tp_is_static(type) || type->element->rank) refuse(l, call);
+  return tp_input_on(l, occasion, key, type->dtype, type->rank,
+                     tp_shape_of_type(l, call->op, type, NULL));
+}
+
+static void bind_results(tp_lowering *l, const tp_opaque_call *call, const tp_occasion *occasion,
+                         size_t number) {
   const tp_operation *op = call->op;
   for (size_t i = 0; i < op->results.count; i++) {
     const tp_ssa *result = op->results.items[i];
     const char *key = tp_format(l->arena, "result %zu of call %zu", i, number);
     if (result->type->is_buffer) refuse(l, call);
     if (result->type->is_modelled)
-      tp_bind_tensor(l, result,
-                     tp_outside_input(l, key, result->name ? result->name : key, result->type));
+      tp_bind_tensor(l, result, result_input(l, call, occasion, result, key));
     else
       tp_table_entry_at(&calls_of(l)->handles, result)->value = key;
   }
@@ -75,32 +116,66 @@ static bool repeats_earlier(tp_lowering *l, const tp_opaque_call *call) {
   tp_table_entry *entry = tp_table_entry_for(&calls_of(l)->pure, key.chars, key.length);
   const size_t *number = entry->value;
   if (!number) entry->value = TP_COPY_ARRAY(l->arena, size_t, &calls_of(l)->made.count, 1);
-  if (number) bind_results(l, call, *number);
+  if (number) bind_results(l, call, &(tp_occasion){0}, *number);
   return number;
+}
+
+/* One that gives nothing and takes no tensor or memref is there for its effect, which may be on any
+ * buffer, as a barrier's is. */
+static bool may_be_barrier(const tp_operation *op) {
+  for (size_t i = 0; i < op->operands.count; i++) {
+    const tp_type *type = op->operands.items[i]->type;
+    if (type->kind == TP_TYPE_TENSOR || type->is_buffer) return false;
+  }
+  return !op->results.count && strcmp(op->name, "vector.print") != 0;
+}
+
+/* Adds what the op can see to the results that are compared, and completes its description. */
+static tp_occasion note_what_it_sees(tp_lowering *l, tp_opaque_call *call, bool is_pure) {
+  const tp_operation *op = call->op;
+  tp_opaque_calls *calls = calls_of(l);
+  tp_text description = {.arena = l->arena};
+  capture c = {l, call, {&description, .loops = &calls->loops}};
+  tp_append(&description, "%s", call->description);
+  note_operands(op, &c);
+  for (size_t r = 0; r < op->regions.count; r++)
+    tp_walk_ops(op->regions.items[r], note_operands, &c);
+  if (!is_pure && may_be_barrier(op) && !tp_expose_all(l, &c.sight)) refuse(l, call);
+  tp_show_exposed(l, &c.sight);
+  tp_occasion occasion;
+  if (!tp_find_occasion(l, &calls->loops, &occasion)) refuse(l, call);
+  tp_append(&description, "%s", occasion.nests);
+  call->description = description.chars;
+  call->parallel_nests = occasion.parallel_nests;
+  TP_PUSH(l->arena, calls->operands, (tp_opaque_operand){tp_occurs(l->core, &occasion), op->loc});
+  for (size_t i = 0; i < c.sight.values.count; i++)
+    TP_PUSH(l->arena, calls->operands,
+            (tp_opaque_operand){tp_value_on(l->core, &occasion, c.sight.values.items[i]), op->loc});
+  return occasion;
+}
+
+/* `after` may put parallel iterations in order, but not the reverse. */
+static void expect_counterpart(tp_lowering *l, const tp_opaque_call *call, size_t number) {
+  const tp_opaque_calls *first = &l->surroundings->opaque_calls[0];
+  if (number >= first->made.count) refuse_unmatched(l, call);
+  const tp_opaque_call *old = &first->made.items[number];
+  if (strcmp(old->description, call->description) != 0 ||
+      call->parallel_nests & ~old->parallel_nests)
+    refuse_unmatched(l, old);
 }
 
 static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
   const tp_operation *op = call.op;
-  /* In a loop it would be many calls, and what it does to a global could not be seen. */
-  if (l->role == TP_ROLE_ALONE || l->function->scope || l->point ||
-      (l->memory->global_cells.count && !is_pure))
-    refuse(l, &call);
+  /* What it does to a global could not be seen. */
+  if (l->role == TP_ROLE_ALONE || (l->memory->global_cells.count && !is_pure)) refuse(l, &call);
   tp_opaque_calls *calls = calls_of(l);
-  if (is_pure && repeats_earlier(l, &call)) return;
-  capture c = {l, &call, {.arena = l->arena}};
-  tp_append(&c.description, "%s", call.description);
-  note_operands(op, &c);
-  for (size_t r = 0; r < op->regions.count; r++)
-    tp_walk_ops(op->regions.items[r], note_operands, &c);
-  call.description = c.description.chars;
-
+  if (is_pure && !l->function->scope && repeats_earlier(l, &call)) return;
+  const tp_occasion occasion = note_what_it_sees(l, &call, is_pure);
   const size_t number = calls->made.count;
-  const tp_opaque_calls *first = &l->surroundings->opaque_calls[0];
-  if (calls != first && number >= first->made.count) refuse(l, &call);
-  if (calls != first && strcmp(first->made.items[number].description, call.description) != 0)
-    refuse(l, &first->made.items[number]);
+  if (l->role != TP_ROLE_BEFORE) expect_counterpart(l, &call, number);
   TP_PUSH(l->arena, calls->made, call);
-  bind_results(l, &call, number);
+  bind_results(l, &call, &occasion, number);
+  tp_overwrite_exposed(l, &occasion, tp_format(l->arena, "call %zu", number));
   tp_count_only_proof(l, op, call.subject);
   tp_note_assumption(l->function,
                      "an op without a model returns, with the same defined results for the same "
@@ -111,17 +186,9 @@ static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
     calls->thread_query = op;
 }
 
-/* One that gives nothing and takes no tensor is there for its effect, which may be on any buffer,
- * as a barrier's is. */
-static bool may_be_barrier(const tp_operation *op) {
-  for (size_t i = 0; i < op->operands.count; i++)
-    if (op->operands.items[i]->type->kind == TP_TYPE_TENSOR) return false;
-  return !op->results.count && strcmp(op->name, "vector.print") != 0;
-}
-
 static void lower_opaque(tp_lowering *l, const tp_operation *op) {
-  tp_opaque_call call = {op, op->name, NULL};
-  if (!op->text.source || (may_be_barrier(op) && l->memory->allocations.count)) refuse(l, &call);
+  tp_opaque_call call = {op, .subject = op->name};
+  if (!op->text.source) refuse(l, &call);
   call.description = tp_canonical_op_text(l->arena, op);
   /* What it names may have changed. */
   if (strchr(call.description, '@') || strstr(call.description, "dense_resource")) refuse(l, &call);
@@ -159,9 +226,7 @@ void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee
   for (size_t i = 0; i < tied.count; i++)
     if (tied.items[i] >= 0) tp_append(&text, " %zu=%lld", i, (long long)tied.items[i]);
   append_linkage(&text, l->func, callee);
-  const tp_opaque_call call = {op, subject, text.chars};
-  if (!is_pure && may_be_barrier(op) && l->memory->allocations.count) refuse(l, &call);
-  run(l, call, is_pure);
+  run(l, (tp_opaque_call){op, subject, .description = text.chars}, is_pure);
 }
 
 void tp_note_sink(tp_lowering *l, const tp_operation *op, const tp_tensor *value) {
@@ -173,7 +238,7 @@ void tp_note_sink(tp_lowering *l, const tp_operation *op, const tp_tensor *value
 void tp_compare_sinks(tp_lowering *before, tp_lowering *after) {
   tp_lowering *sides[] = {before, after};
   const tp_opaque_calls *first = calls_of(before);
-  if (first->operands.count || first->sinks.count != calls_of(after)->sinks.count) return;
+  if (first->sinks.count != calls_of(after)->sinks.count) return;
   for (size_t i = 0; i < first->sinks.count; i++) {
     for (size_t s = 0; s < TP_COUNT(sides); s++) {
       const tp_sink *sink = &calls_of(sides[s])->sinks.items[i];
@@ -188,10 +253,10 @@ void tp_compare_sinks(tp_lowering *before, tp_lowering *after) {
 void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
   const tp_opaque_calls *first = calls_of(before);
   const size_t matched = calls_of(after)->made.count;
-  if (matched < first->made.count) refuse(before, &first->made.items[matched]);
+  if (matched < first->made.count) refuse_unmatched(before, &first->made.items[matched]);
   if (!before->memory->allocations.count && !after->memory->allocations.count) return;
   if (first->may_have_effects)
-    tp_note_assumption(before->function, "an op without a model touches no buffer");
+    tp_note_assumption(before->function, "an op without a model touches only buffers that such an op has been given, frees none, and does not race");
   /* One thread is compared by itself, which would not show a race with the others. */
   if (first->thread_query && after->memory->writes_any)
     tp_op_unsupported(
@@ -200,4 +265,4 @@ void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
 }
 
 const tp_op_def tp_opaque_op = {
-    "", NULL, lower_opaque, .regions = UINT16_MAX, .is_variadic = true, .takes_any_types = true};
+    "", NULL, lower_opaque, .regions = UINT16_MAX, .is_variadic = true, .takes_any_types = true, .memory = TP_WRITES_BUFFERS};

@@ -1,6 +1,8 @@
 /* Ops without a model, in generic form. If both sides run the same ones in the same order on equal
  * operands, they get equal results, whatever the ops do. So each result is one more input of both
- * functions, and each operand one more result. That can give a proof, but no refutation. */
+ * functions, and each operand one more result. So is the memory that they can reach (exposure.h),
+ * and in a loop one iteration stands for all (occasion.h). That can give a proof, but no
+ * refutation. */
 #ifndef TP_MLIR_LOWER_OPAQUE_H
 #define TP_MLIR_LOWER_OPAQUE_H
 
@@ -20,6 +22,7 @@ typedef struct tp_opaque_call {
   const tp_operation *op;
   const char *subject;     /* Of the sentence that says that it is not supported. */
   const char *description; /* All but the values of its operands. */
+  uint64_t parallel_nests; /* As in its tp_occasion. */
 } tp_opaque_call;
 
 /* Those that one function has run. */
@@ -29,9 +32,15 @@ typedef struct tp_opaque_calls {
   TP_LIST(tp_sink) sinks;
   tp_table handles; /* From a result whose type has no model to a name for it. */
   tp_table pure;    /* From a pure op and its operands to its place in `made`. */
+  tp_table loops;   /* See tp_find_occasion(). */
   bool may_have_effects;
   const tp_operation *thread_query; /* One that tells threads apart, or NULL. */
 } tp_opaque_calls;
+
+/* Whether `op`, which is in `func`, is one of them or calls what the file does not define. */
+bool tp_has_no_model(const tp_func *func, const tp_operation *op);
+/* How many such ops `region` holds. */
+size_t tp_count_without_model(const tp_func *func, const tp_region *region);
 
 /* Lowers in the same way a call of what the file does not define. A pure one touches no global. */
 void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee, bool is_pure);

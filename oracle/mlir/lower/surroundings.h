@@ -10,6 +10,8 @@ typedef struct tp_surroundings {
   tp_table by_key, alignments, blobs;
   struct tp_dispatch_interface *dispatch; /* Of dialects/iree/interface.h. */
   tp_opaque_calls opaque_calls[2];        /* Of `before` and of `after`. */
+  /* The sides have different numbers of ops without a model, so one may have been unrolled. */
+  bool unrolls_opaque_calls;
 } tp_surroundings;
 
 /* An input that no argument declares, such as a named parameter or a mutable global. It is the same

@@ -183,9 +183,27 @@ const char *tp_canonical_span(tp_arena *arena, tp_loc text) {
   return tp_text_string(&s.text);
 }
 
+/* The type of a single result may be written with or without them. */
+static const char *without_last_parentheses(tp_arena *arena, const char *text) {
+  size_t at = strlen(text);
+  if (!at || text[at - 1] != ')') return text;
+  const size_t last = at - 1;
+  for (size_t depth = 0; at-- > 0;) {
+    depth += text[at] == ')';
+    if (text[at] == '(' && --depth == 0)
+      return tp_format(arena, "%.*s%.*s", (int)at, text, (int)(last - at - 1), text + at + 1);
+  }
+  return text;
+}
+
 const char *tp_canonical_op_text(tp_arena *arena, const tp_operation *op) {
-  const size_t end = op->text.offset + op->text.length;
-  return tp_canonical_span(arena, (tp_loc){op->text.source, op->loc.offset, end - op->loc.offset});
+  const tp_source *source = op->text.source;
+  const tp_token name = tp_token_at(source->text + op->loc.offset);
+  const size_t start = (size_t)(end_of_group(tp_token_at(name.end)) - source->text),
+               end = op->text.offset + op->text.length;
+  TP_ASSERT(*name.start == '"' && start <= end);
+  const char *rest = tp_canonical_span(arena, (tp_loc){source, start, end - start});
+  return tp_format(arena, "%s %s", op->name, without_last_parentheses(arena, rest));
 }
 
 const char *tp_canonical_text(tp_arena *arena, const tp_func *func) {

@@ -9,7 +9,7 @@
  * anything else, such as a global or a resource, that line holds the whole file. */
 const char *tp_canonical_text(tp_arena *arena, const tp_func *func);
 
-/* The same for one op, without the names of its results. */
+/* The same for one op in generic form, without the names of its results and operands. */
 const char *tp_canonical_op_text(tp_arena *arena, const tp_operation *op);
 /* The same for any part of a file, such as an attribute. */
 const char *tp_canonical_span(tp_arena *arena, tp_loc text);

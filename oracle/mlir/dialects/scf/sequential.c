@@ -4,6 +4,7 @@
 #include "base/stack.h"
 #include "core/loop.h"
 #include "core/sum.h"
+#include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
 
 /* Parsing */
@@ -171,10 +172,35 @@ static const tp_ssa *origin_of(tp_context *ctx, const tp_ssa *memref) {
   return memref;
 }
 
+/* Ops without a model are matched one by one, and the other side may have this loop unrolled. */
+static bool lower_unrolled(tp_lowering *l, const tp_operation *op, tp_range range, size_t first,
+                           const char *terminator) {
+  enum { MOST_TRIPS = 64, MOST_CALLS = 1024 };
+  const tp_region *body = op->regions.items[0];
+  const tp_surroundings *outside = l->surroundings;
+  if (!outside->unrolls_opaque_calls || !tp_count_without_model(l->func, body) ||
+      outside->opaque_calls[l->role != TP_ROLE_BEFORE].made.count > MOST_CALLS)
+    return false;
+  const tp_expr *trip_count = tp_trip_count(l, range);
+  if (!tp_is_constant(trip_count) || trip_count->number.integer > MOST_TRIPS) return false;
+  const tp_binding *values = tp_initial_values(l, op, first, body);
+  for (int64_t trip = 0; trip < trip_count->number.integer; trip++) {
+    const tp_expr *value = tp_add_scaled(l->core, range.lower, range.step, trip);
+    tp_spend(l->core, (int64_t)body->ops.count);
+    tp_bind_scalar(l, body->arguments.items[0],
+                   tp_convert(l->core, TP_OP_CAST, range.type ? range.type : TP_INDEX, value));
+    for (size_t i = 0; i < op->results.count; i++) tp_bind(l, body->arguments.items[1 + i], values[i]);
+    values = tp_lower_yielding(l, op, body, terminator);
+  }
+  tp_set_results(l, op, values);
+  return true;
+}
+
 void tp_lower_loop(tp_lowering *l, const tp_operation *op, tp_range range, size_t first,
                    const char *terminator) {
   const size_t count = op->results.count;
   const tp_region *body = tp_op_region(l, op, 0, 1 + count);
+  if (lower_unrolled(l, op, range, first, terminator)) return;
   bool *stays = TP_NEW_ARRAY(l->arena, bool, count);
   for (size_t i = 0; i < count; i++) stays[i] = is_invariant(l->ctx, op, i);
   tp_loop_nest nest = {op, 1, .count = count, .initial = tp_initial_values(l, op, first, body),

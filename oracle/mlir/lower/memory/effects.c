@@ -4,6 +4,7 @@
 
 #include "base/stack.h"
 #include "mlir/lower/memory/globals.h"
+#include "mlir/lower/opaque.h"
 
 enum { CONTENTS = 1, LIFE = 2 };
 
@@ -96,6 +97,9 @@ static void note_effects(const tp_operation *op, void *user) {
     if (!entry->value) TP_PUSH(a->l->arena, a->found.buffers, operand);
     entry->value = operand;
   }
+  if (tp_has_no_model(a->l->func, op))
+    for (size_t i = 0; i < a->l->memory->allocations.count; i++)
+      add_allocation(a, a->l->memory->allocations.items[i], CONTENTS);
   if (op->def->memory == TP_MAY_DO_ANYTHING) {
     add_globals(a);
     writes |= a->l->memory->global_cells.count > 0;

@@ -45,6 +45,7 @@ typedef struct tp_memory {
   const tp_overwrite *undone;            /* May be NULL. */
   bool writes_any, writes_outside;       /* The second: an argument or a global. */
   TP_LIST(tp_allocation *) allocations;
+  TP_LIST(const tp_allocation *) exposed; /* See exposure.h. */
   tp_table carried;        /* The pairs of a loop's counter and a cell that it carries. */
   TP_LIST(size_t) written; /* The cells that the current outermost op has set. */
   size_t parallel_depth;   /* Accesses are recorded within parallel loops only. */
