@@ -388,8 +388,9 @@ static void verify(void *argument) {
     /* Trials take what such an op gives for an input, so what they find or miss says nothing. */
     const tp_function *opaque = side_with_opaque_op(v);
     if (opaque && (obstacle || v->tester.finding.fault))
-      tp_raise(v->scratch.ctx, TP_UNSUPPORTED, opaque->opaque_loc, "%s is not supported, so only a proof counts, and %s",
-               opaque->opaque_op, obstacle ? obstacle : "a trial found that none can exist");
+      tp_raise(v->scratch.ctx, TP_UNSUPPORTED, opaque->opaque_loc,
+               "%s is not supported, so only a proof counts, and %s", opaque->opaque_op,
+               obstacle ? obstacle : "a trial found that none can exist");
     if (v->doubts.is_scalable)
       tp_note_assumption((tp_function *)v->prover.before, "vscale is 1, 2, 4, 8 or 16");
     conclude(v, obstacle);

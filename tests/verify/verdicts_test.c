@@ -60,7 +60,7 @@ static void gives_the_verdict_in_each_name(void **state) {
 
 int main(void) {
   static const topic topics[] = {
-      {"scalars"}, {"tensors"}, {"loops"}, {"softmax"},    {"promises"}, {"buffers"}, {"edges"},
-      {"doubts"},  {"rows"},    {"iree"},  {"dispatches"}, {"backends"}, {"launches"}};
+      {"scalars"}, {"tensors"}, {"loops"}, {"softmax"},    {"promises"}, {"buffers"},  {"edges"},
+      {"doubts"},  {"rows"},    {"iree"},  {"dispatches"}, {"backends"}, {"launches"}, {"unknown"}};
   return RUN_ROWS(topics, gives_the_verdict_in_each_name);
 }

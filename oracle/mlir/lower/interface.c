@@ -412,8 +412,10 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   const size_t count = before_func->body->arguments.count;
   tp_surroundings outside = {count, .dispatch = dispatch, .by_key = empty, .alignments = empty,
                              .blobs = empty};
-  outside.unrolls_opaque_calls = after_func && !before_func->unsupported && !after_func->unsupported &&
-      tp_count_without_model(before_func, before_func->body) != tp_count_without_model(after_func, after_func->body);
+  outside.unrolls_opaque_calls = after_func && !before_func->unsupported &&
+                                 !after_func->unsupported &&
+                                 tp_count_without_model(before_func, before_func->body) !=
+                                     tp_count_without_model(after_func, after_func->body);
   side before, after;
   begin_side(&before, core, before_func, after_func ? TP_ROLE_BEFORE : TP_ROLE_ALONE, &outside);
   bind_arguments(&before, count, NULL);

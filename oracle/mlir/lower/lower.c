@@ -104,9 +104,11 @@ const tp_operation *tp_lower_func_body(tp_lowering *l, const tp_func *func) {
   const tp_operation *last = tp_lower_region(l, func->body);
   tp_leave_frame(l, first_allocation);
   l->func = caller;
-  const tp_operation *final = func->body->ops.count ? func->body->ops.items[func->body->ops.count - 1] : NULL;
+  const tp_operation *final =
+      func->body->ops.count ? func->body->ops.items[func->body->ops.count - 1] : NULL;
   if (!last && final && final->def == &tp_opaque_op)
-    tp_raise(l->ctx, TP_UNSUPPORTED, final->loc, "%s is not supported at the end of a function", final->name);
+    tp_raise(l->ctx, TP_UNSUPPORTED, final->loc, "%s is not supported at the end of a function",
+             final->name);
   if (!last || !tp_lists_word("func.return util.return ", last->name))
     tp_raise(l->ctx, TP_INVALID_INPUT, func->loc, "@%s does not end in a return", func->name);
   tp_check_operand_count(l, last, func->result_types.count);

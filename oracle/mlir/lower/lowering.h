@@ -25,7 +25,7 @@ typedef struct tp_lowering {
   struct tp_memory *memory;
   struct tp_surroundings *surroundings;
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
-  const struct tp_loop_nest *nest; /* The innermost one around, or NULL. */
+  const struct tp_loop_nest *nest;         /* The innermost one around, or NULL. */
   const tp_expr *lane; /* The counter of the loop over a subgroup around, or NULL. */
   const tp_ssa *mask;  /* See tp_take_mask(). */
   unsigned

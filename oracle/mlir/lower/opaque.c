@@ -15,7 +15,8 @@ static _Noreturn void refuse(const tp_lowering *l, const tp_opaque_call *call) {
 
 static _Noreturn void refuse_unmatched(const tp_lowering *l, const tp_opaque_call *call) {
   tp_raise(l->ctx, TP_UNSUPPORTED, call->op->loc,
-           "%s is not supported, and the other side does not run it in the same way", call->subject);
+           "%s is not supported, and the other side does not run it in the same way",
+           call->subject);
 }
 
 static tp_opaque_calls *calls_of(const tp_lowering *l) {
@@ -256,7 +257,8 @@ void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
   if (matched < first->made.count) refuse_unmatched(before, &first->made.items[matched]);
   if (!before->memory->allocations.count && !after->memory->allocations.count) return;
   if (first->may_have_effects)
-    tp_note_assumption(before->function, "an op without a model touches only buffers that such an op has been given, frees none, and does not race");
+    tp_note_assumption(before->function, "an op without a model touches only buffers that such an "
+                                         "op has been given, frees none, and does not race");
   /* One thread is compared by itself, which would not show a race with the others. */
   if (first->thread_query && after->memory->writes_any)
     tp_op_unsupported(
@@ -264,5 +266,10 @@ void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
         "it is not supported in a function that writes memory, where threads may race");
 }
 
-const tp_op_def tp_opaque_op = {
-    "", NULL, lower_opaque, .regions = UINT16_MAX, .is_variadic = true, .takes_any_types = true, .memory = TP_WRITES_BUFFERS};
+const tp_op_def tp_opaque_op = {"",
+                                NULL,
+                                lower_opaque,
+                                .regions = UINT16_MAX,
+                                .is_variadic = true,
+                                .takes_any_types = true,
+                                .memory = TP_WRITES_BUFFERS};

@@ -113,7 +113,8 @@ static void lower_constant_load(tp_lowering *l, const tp_operation *op) {
   /* The runtime passes 32 bits, which every backend extends with zeros. */
   const tp_expr *known = tp_table_get(&shared->constants, &ordinal, sizeof ordinal);
   const bool is_extended = type == TP_INDEX && !(known && known->type == TP_INDEX);
-  const tp_expr *value = tp_convert(core, TP_OP_CASTU, type, tp_push_constant(l, op, ordinal, is_extended ? TP_I32 : type));
+  const tp_expr *value = tp_convert(core, TP_OP_CASTU, type,
+                                    tp_push_constant(l, op, ordinal, is_extended ? TP_I32 : type));
 
   const tp_expr *is_as_said = tp_bool(core, true);
   if (tp_has_attr(op, "alignment") && !tp_is_float(type))

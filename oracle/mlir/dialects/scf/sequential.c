@@ -189,7 +189,8 @@ static bool lower_unrolled(tp_lowering *l, const tp_operation *op, tp_range rang
     tp_spend(l->core, (int64_t)body->ops.count);
     tp_bind_scalar(l, body->arguments.items[0],
                    tp_convert(l->core, TP_OP_CAST, range.type ? range.type : TP_INDEX, value));
-    for (size_t i = 0; i < op->results.count; i++) tp_bind(l, body->arguments.items[1 + i], values[i]);
+    for (size_t i = 0; i < op->results.count; i++)
+      tp_bind(l, body->arguments.items[1 + i], values[i]);
     values = tp_lower_yielding(l, op, body, terminator);
   }
   tp_set_results(l, op, values);

@@ -14,7 +14,8 @@ static size_t expose(tp_lowering *l, const tp_sight *sight, const tp_allocation 
   tp_spend(l->core, (int64_t)memory->exposed.count);
   for (size_t i = 0; i < memory->exposed.count; i++)
     if (memory->exposed.items[i] == allocation) return i;
-  if (!is_in_reach(l, allocation) || tp_is_in_numbered_loop(l, sight->loops, home_of(l, allocation)))
+  if (!is_in_reach(l, allocation) ||
+      tp_is_in_numbered_loop(l, sight->loops, home_of(l, allocation)))
     return SIZE_MAX;
   TP_PUSH(l->arena, memory->exposed, allocation);
   return memory->exposed.count - 1;
@@ -51,8 +52,9 @@ static const tp_tensor *as_seen(tp_core *core, const tp_allocation *allocation,
                                 const tp_tensor *contents) {
   const tp_expr *count = tp_product(core, contents->rank, contents->shape);
   const bool is_row = tp_is_constant(count) && !allocation->declared && contents->rank > 1;
-  return is_row ? tp_reshape(core, contents, 1, TP_COPY_ARRAY(core->arena, const tp_expr *, &count, 1))
-                : contents;
+  return is_row
+             ? tp_reshape(core, contents, 1, TP_COPY_ARRAY(core->arena, const tp_expr *, &count, 1))
+             : contents;
 }
 
 void tp_show_exposed(tp_lowering *l, tp_sight *sight) {
@@ -76,8 +78,9 @@ void tp_overwrite_exposed(tp_lowering *l, const tp_occasion *occasion, const cha
     if (!is_in_reach(l, allocation) || allocation->is_read_only) continue;
     const tp_tensor *old = memory->cells.items[allocation->contents],
                     *seen = as_seen(l->core, allocation, old);
-    const tp_tensor *new = tp_input_on(l, occasion, tp_format(l->arena, "memory %zu after %s", i, key),
-                                       seen->type, seen->rank, seen->shape);
+    const tp_tensor *new =
+        tp_input_on(l, occasion, tp_format(l->arena, "memory %zu after %s", i, key), seen->type,
+                    seen->rank, seen->shape);
     tp_set_cell(l, allocation->contents,
                 seen == old ? new : tp_reshape(l->core, new, old->rank, old->shape));
     memory->writes_any = true;
