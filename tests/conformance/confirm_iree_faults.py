@@ -1,138 +1,130 @@
-"""Confirms pairs of corpus/pairs/iree-miscompiles by compiling and running them with IREE.
+"""Confirms each wrong pair of corpus/pairs/iree-miscompiles, or those named, by running it.
 
-The pair's command must still turn `before` into a function that tileproof refutes. IREE then runs
-that function on inputs at which NumPy says what `before` gives, and must give something else.
+The pair's command must still turn `before` into a function that tileproof refutes. If the pair has
+an inputs.json, both sides then run on MLIR's runner, and must differ. Otherwise IREE compiles and
+runs it, on inputs at which NumPy says what `before` gives, and must give something else.
 """
 
+import json
+import os
+import re
 import shlex
 import sys
-from collections.abc import Callable
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import run
 
+import execution
 import iree_runner
-import ml_dtypes
 import numpy as np
 from comparison import BUILD, TILEPROOF, output_of
-from function import Array
+from iree_fault_cases import CASES, Case
 
 PAIRS = Path(__file__).resolve().parents[2] / "corpus/pairs/iree-miscompiles"
-Case = tuple[list[Array], Array]
+Finding = tuple[bool, str]  # Whether the fault showed, and what was seen.
+
+DECOMPOSITIONS = """iree-linalg-ext-decompose-attention iree-linalg-ext-decompose-im2col{unroll=false}
+    iree-vector-ext-lower-transfer-gather-scatter-to-vector iree-codegen-strip-compilation-info"""
+FOR_A_TARGET = [
+    r", #gpu\.address_space<\w+>",
+    r"mapping = \[#.*?\], ",
+    r"hal\.executable\.target = #hal\.executable\.target<.*?}>",
+]
+# Only LLVM's optimizer makes use of a promise.
+RUNNER_OPTIONS = {"moved-offset-keeps-nsw": ["-O2"]}
 
 
-def floats(values: object) -> Array:
-    return np.asarray(values, np.float32)
+def contrast(runner: str, got: str, expected: str) -> str:
+    """A few words of each, from the first that differs."""
+    start = os.path.commonprefix([got, expected]).count(" ")
+    got, expected = (" ".join(text.split()[start:][:6]) for text in (got, expected))
+    return f"{runner} gives {got} for {expected or 'nothing'}"
 
 
-def integers(values: object) -> Array:
-    return np.asarray(values, np.int32)
+def in_upstream_ops(text: str) -> str:
+    """Poison may be any value, so an integer gets one that is no index of anything."""
+    passes = ",".join(DECOMPOSITIONS.split())
+    passes = f"iree-transform-dialect-drop-schedule,func.func({passes})"
+    if re.search(r"iree_linalg_ext\.(map_|scan)|iree_codegen\.\w+_buffer", text):
+        passes += ",one-shot-bufferize{bufferize-function-boundaries}"
+        passes += ",func.func(iree-linalg-ext-to-loops)"
+    if re.search(r"vector\.scan|transfer_gather", text):
+        passes += ",func.func(iree-llvmcpu-virtual-vector-lowering,iree-llvmgpu-vector-lowering)"
+    text = text.replace("ub.poison : i64", f"arith.constant {2**44} : i64")
+    options = ["--mlir-print-op-generic", "--mlir-print-local-scope"]
+    text = output_of(["iree-opt", f"--pass-pipeline=builtin.module({passes})", *options], text)
+    return re.sub("|".join(FOR_A_TARGET), "", text)
 
 
-def convolution_of_zeros() -> Case:
-    bias = floats(np.ones([1, 6, 6, 2]))
-    return [floats(np.zeros([1, 8, 8, 2])), floats(np.ones([3, 3, 2, 2])), bias], bias
-
-
-def first_maximum(values: list[int]) -> Callable[[], Case]:
-    return lambda: ([floats(values)], integers(np.argmax(values)))
-
-
-def nan_stays_first() -> Case:
-    """No value beats the NaN, so all tie with it, and the lowest index of them wins."""
-    return [floats([-1, 0, -1, 0]), floats([np.nan]), integers([1])], integers([0])
-
-
-def store_into_larger() -> Case:
-    part, whole = integers(np.arange(4).reshape(2, 2)), integers(np.full([3, 3], 9))
-    expected = whole.copy()
-    expected[:2, :2] = part
-    return [part, whole], expected
-
-
-def zero_times_nan() -> Case:
-    x, weights = floats(np.ones([2, 3])), floats([[np.nan, 1, 1], [1, 1, 1]])
-    spread = floats(np.zeros([4, 3]))
-    spread[::2] = x
-    return [x, weights], spread @ weights.T
-
-
-def first_row_rotated() -> Case:
-    x = floats(np.arange(8).reshape(2, 4))
-    return [x, np.asarray(1)], np.hstack([-x[:1, 2:], x[:1, :2]])
-
-
-def nearest_f4() -> Case:
-    x = floats([0.6, 0.8, 0.9, 1.1])
-    return [x], x.astype(ml_dtypes.float4_e2m1fn).astype(np.float32)
-
-
-def causal_sums() -> Case:
-    """All scores are 0, so each query adds up the values of the keys that it sees."""
-    zeros, values = floats(np.zeros([4, 2])), floats(np.arange(12).reshape(4, 3))
-    return [zeros, zeros, values], np.cumsum(values, axis=0)
-
-
-CASES: dict[str, Callable[[], Case]] = {
-    "arg-compare-last-tile-base": first_maximum([0, 0, 0, 0, 0, 1]),
-    "arg-compare-tie-goes-by-lane": first_maximum([0, 0, 0, 1, 1, 0, 0, 0]),
-    "attention-index-counts-score-dims": causal_sums,
-    "attention-tile-forgets-index-offset": causal_sums,
-    "f4-rounds-up-to-zero": nearest_f4,
-    "map-store-becomes-copy": store_into_larger,
-    "rotate-half-ignores-slice-size": first_row_rotated,
-    "strided-insert-swap-loses-nan": zero_times_nan,
-    "topk-split-nan-init": nan_stays_first,
-    "winograd-drops-init": convolution_of_zeros,
-}
-
-
-def compilable(before: str, after: str) -> str:
-    """IREE cannot compile a reduction that is already split, but splits one that asks for it.
-    Attention it tiles by itself."""
-    if "scf.forall" in after:
-        after = before.replace(
-            "arg_compare dim", "arg_compare {iree_linalg_ext.split_reduction = [4]} dim"
-        )
-    if "online_attention" in after:
-        after = before
-    return output_of(["iree-opt", "--iree-transform-dialect-drop-schedule"], after)
-
-
-def problem_with(name: str, inputs: list[Array], expected: Array) -> str:
-    folder, before = BUILD / "conformance/iree-miscompiles" / name, PAIRS / name / "before.mlir"
-    folder.mkdir(parents=True, exist_ok=True)
-    about = dict(
-        line.split(": ", 1) for line in (PAIRS / name / "about.txt").read_text().splitlines()
+def on_mlir(pair: Path, before: str, after: str) -> Finding:
+    inputs = json.loads((pair / "inputs.json").read_text())
+    shown, options = execution.buffer_arguments(before), RUNNER_OPTIONS.get(pair.name, [])
+    expected, got = (
+        execution.execute("iree-opt", in_upstream_ops(side), inputs, [], shown, options)
+        for side in (before, after)
     )
-    after, module, result = folder / "after.mlir", folder / "after.vmfb", folder / "result.npy"
-    options = [word for word in shlex.split(about["command"]) if word.startswith("-")]
-    after.write_text(output_of(["iree-opt", *options, before]))
-    if run([TILEPROOF, "verify", before, after], capture_output=True, check=False).returncode != 1:
-        return "is no longer refuted"
+    return got != expected and not expected.startswith("failure"), contrast("MLIR", got, expected)
+
+
+def on_iree(case: Case, before: Path, after: str, folder: Path) -> Finding:
+    inputs, expected = case.values()
+    module, result = folder / "after.vmfb", folder / "result.npy"
     paths = [folder / f"input{i}.npy" for i in range(len(inputs))]
     for path, data in zip(paths, inputs, strict=True):
         np.save(path, data)
-    given = [word for path in paths for word in ("--input", path)]
-    output_of([TILEPROOF, "run", before, *given, "--output", result])
-    if not np.array_equal(np.load(result), expected, equal_nan=True):
-        return "does not mean to tileproof what it does to NumPy"
-    iree_runner.compile_text(compilable(before.read_text(), after.read_text()), "-o", str(module))
+    if case.means_before:
+        given = [word for path in paths for word in ("--input", path)]
+        output_of([TILEPROOF, "run", before, *given, "--output", result])
+        if not np.allclose(np.load(result), expected, rtol=1e-6, atol=0, equal_nan=True):
+            return False, "it does not mean to tileproof what it does to NumPy"
+    program = case.program(before.read_text(), after)
+    if "transform.named_sequence" in program:
+        program = output_of(["iree-opt", "--iree-transform-dialect-drop-schedule"], program)
+    iree_runner.compile_text(program, *case.flags, "-o", str(module))
     values: list[Path | int] = [
         path if data.ndim else int(data) for path, data in zip(paths, inputs, strict=True)
     ]
     iree_runner.run(module, "f", values, [result])
     got = np.load(result)
     is_right = got.shape == expected.shape and np.allclose(got, expected, atol=1e-3, equal_nan=True)
-    print(f"{name}: IREE gives {got.ravel()[:9]} for {expected.ravel()[:9]}")
-    return "runs as it should" if is_right else ""
+    return not is_right, contrast("IREE", *(" ".join(map(str, a.ravel())) for a in (got, expected)))
+
+
+def confirm(name: str) -> Finding:
+    pair, folder = PAIRS / name, BUILD / "conformance/iree-miscompiles" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    about = dict(line.split(": ", 1) for line in (pair / "about.txt").read_text().splitlines())
+    before, after = pair / "before.mlir", pair / "after.mlir"
+    # What iree-compile gets wrong, it does again on the way to the runtime.
+    if about["compiler"].startswith("iree-opt"):
+        after = folder / "after.mlir"
+        options = [word for word in shlex.split(about["command"]) if word.startswith("-")]
+        after.write_text(output_of(["iree-opt", *options, before]))
+    if run([TILEPROOF, "verify", before, after], capture_output=True, check=False).returncode != 1:
+        return False, "it is no longer refuted"
+    if (pair / "inputs.json").exists():
+        return on_mlir(pair, before.read_text(), after.read_text())
+    if name not in CASES:
+        return False, "it has neither an inputs.json nor a case"
+    return on_iree(CASES[name], before, after.read_text(), folder)
+
+
+def skip_launchers() -> None:
+    """pip's commands are Python scripts, which cost more than the programs that they start."""
+    programs = Path(sysconfig.get_path("platlib"), "iree").glob("**/_*_libs")
+    os.environ["PATH"] = os.pathsep.join([*map(str, programs), os.environ["PATH"]])
 
 
 def main() -> None:
-    problems = {name: problem_with(name, *CASES[name]()) for name in sys.argv[1:] or CASES}
-    for name, problem in problems.items():
-        if problem:
-            print(f"{name} {problem}")
-    sys.exit(any(problems.values()))
+    skip_launchers()
+    wrong = (pair.name for pair in PAIRS.iterdir() if not pair.name.startswith("right-"))
+    names = sys.argv[1:] or sorted(wrong)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        findings = list(pool.map(confirm, names))
+    for name, (is_confirmed, seen) in zip(names, findings, strict=True):
+        print(f"{'confirmed' if is_confirmed else 'NOT CONFIRMED'} {name}: {seen}")
+    sys.exit(not all(is_confirmed for is_confirmed, _ in findings))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,5 @@
-func.func @f() {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
+func.func @f(%in: memref<6xf32>, %out: memref<2x2xf32>) {
   %zero = arith.constant 0.0 : f32
-  %in = hal.interface.binding.subspan layout(#hal.pipeline.layout<bindings = [#hal.pipeline.binding<storage_buffer>, #hal.pipeline.binding<storage_buffer>]>) binding(0) : memref<6xf32>
-  %out = hal.interface.binding.subspan layout(#hal.pipeline.layout<bindings = [#hal.pipeline.binding<storage_buffer>, #hal.pipeline.binding<storage_buffer>]>) binding(1) : memref<2x2xf32>
   %all = iree_codegen.load_from_buffer %in : memref<6xf32> -> tensor<6xf32>
   %part = tensor.extract_slice %all[1] [3] [1] : tensor<6xf32> to tensor<3xf32>
   %padded = tensor.pad %part low[0] high[1] {
