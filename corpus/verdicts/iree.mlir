@@ -287,3 +287,29 @@ func.func @lanes.refuted.towards_zero(%flat: vector<3xindex>) -> vector<3xindex>
   %row = arith.divsi %flat, %six : vector<3xindex>
   return %row : vector<3xindex>
 }
+
+// The form of IREE 3.11, against the present one. There are 3 by 4 windows.
+func.func @strided_im2col(%x: tensor<2x7x6x2xf32>) -> tensor<2x2x3x5xf32> {
+  %e = tensor.empty() : tensor<2x2x3x5xf32>
+  %r = iree_linalg_ext.im2col strides = [2, 1] dilations = [1, 2] kernel_size = [3, 2]
+      m_offset = [1, 1] * [4, 1] k_offset = [6] * [1]
+      batch_pos = [0] m_pos = [1, 2] k_pos = [3] input_k_perm = [2, 0, 1] output_perm = [0, 1, 2, 3]
+      ins(%x : tensor<2x7x6x2xf32>) outs(%e : tensor<2x2x3x5xf32>) -> tensor<2x2x3x5xf32>
+  return %r : tensor<2x2x3x5xf32>
+}
+func.func @strided_im2col.proved(%x: tensor<2x7x6x2xf32>) -> tensor<2x2x3x5xf32> {
+  %e = tensor.empty() : tensor<2x2x3x5xf32>
+  %r = iree_linalg_ext.im2col strides = [2, 1] dilations = [1, 2] kernel_size = [3, 2]
+      offsets = [0, 1, 1, 6] output_sizes = [[2], [3], [4], [2, 3, 2]]
+      batch_pos = [0] m_pos = [1, 2] k_pos = [3] input_k_perm = [2, 0, 1] output_perm = [0, 1, 2, 3]
+      ins(%x : tensor<2x7x6x2xf32>) outs(%e : tensor<2x2x3x5xf32>) -> tensor<2x2x3x5xf32>
+  return %r : tensor<2x2x3x5xf32>
+}
+func.func @strided_im2col.refuted(%x: tensor<2x7x6x2xf32>) -> tensor<2x2x3x5xf32> {
+  %e = tensor.empty() : tensor<2x2x3x5xf32>
+  %r = iree_linalg_ext.im2col strides = [2, 1] dilations = [1, 2] kernel_size = [3, 2]
+      m_offset = [1, 1] * [3, 1] k_offset = [6] * [1]
+      batch_pos = [0] m_pos = [1, 2] k_pos = [3] input_k_perm = [2, 0, 1] output_perm = [0, 1, 2, 3]
+      ins(%x : tensor<2x7x6x2xf32>) outs(%e : tensor<2x2x3x5xf32>) -> tensor<2x2x3x5xf32>
+  return %r : tensor<2x2x3x5xf32>
+}

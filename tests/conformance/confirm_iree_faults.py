@@ -24,8 +24,9 @@ from iree_fault_cases import CASES, Case
 PAIRS = Path(__file__).resolve().parents[2] / "corpus/pairs/iree-miscompiles"
 Finding = tuple[bool, str]  # Whether the fault showed, and what was seen.
 
-DECOMPOSITIONS = """iree-linalg-ext-decompose-attention iree-linalg-ext-decompose-im2col{unroll=false}
-    iree-vector-ext-lower-transfer-gather-scatter-to-vector iree-codegen-strip-compilation-info"""
+DECOMPOSITIONS = """iree-linalg-ext-decompose-attention iree-codegen-strip-compilation-info
+    iree-linalg-ext-decompose-im2col{unroll=false}
+    iree-vector-ext-lower-transfer-gather-scatter-to-vector"""
 FOR_A_TARGET = [
     r", #gpu\.address_space<\w+>",
     r"mapping = \[#.*?\], ",

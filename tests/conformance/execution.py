@@ -1,4 +1,4 @@
-"""Runs a stored function on MLIR's runner, with inputs as in inputs.json, and gives what it prints."""
+"""Runs a stored function on MLIR's runner, with inputs as in its inputs.json."""
 
 import re
 import subprocess
