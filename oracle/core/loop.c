@@ -35,10 +35,17 @@ static tp_tensor *carry(tp_core *core, const tp_loop *loop, const tp_tensor *ini
 tp_loop *tp_loop_begin(tp_function *function, const tp_expr *trip_count,
                        const tp_tensor *const *initial, size_t count) {
   tp_core *core = function->core;
-  tp_loop *loop = TP_NEW(core->arena, tp_loop);
   trip_count = tp_binary(core, TP_OP_MAX, trip_count, tp_index(core, 0));
+  return tp_loop_begin_with(function, tp_variable(core, trip_count), trip_count, initial, count);
+}
+
+tp_loop *tp_loop_begin_with(tp_function *function, const tp_expr *counter,
+                            const tp_expr *trip_count, const tp_tensor *const *initial,
+                            size_t count) {
+  tp_core *core = function->core;
+  tp_loop *loop = TP_NEW(core->arena, tp_loop);
   *loop = (tp_loop){.outer = function->scope,
-                    .counter = tp_variable(core, trip_count),
+                    .counter = counter,
                     .trip_count = trip_count,
                     .count = count,
                     .carried = TP_NEW_ARRAY(core->arena, tp_tensor *, count),

@@ -19,6 +19,12 @@ typedef struct tp_loop {
 tp_loop *tp_loop_begin(tp_function *function, const tp_expr *trip_count,
                        const tp_tensor *const *initial, size_t count);
 
+/* The same with a `counter` that was made for this `trip_count`. It must not be in scope, but what
+ * the body reads may depend on it. */
+tp_loop *tp_loop_begin_with(tp_function *function, const tp_expr *counter,
+                            const tp_expr *trip_count, const tp_tensor *const *initial,
+                            size_t count);
+
 /* Leaves the scope. Raises TP_UNSUPPORTED if a shape might change between iterations. */
 void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *yielded);
 

@@ -10,6 +10,11 @@ target_sources(tileproof_oracle PRIVATE
   dialects/bufferization.c
   dialects/cf.c
   dialects/func.c
+  dialects/gpu/barriers.c
+  dialects/gpu/distributed.c
+  dialects/gpu/lanes.c
+  dialects/gpu/lockstep.c
+  dialects/gpu/workgroup.c
   dialects/index.c
   dialects/iree/attention.c
   dialects/iree/bindings.c

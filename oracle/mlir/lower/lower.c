@@ -1,5 +1,6 @@
 /* Lowering functions, regions and single ops. */
 #include "base/stack.h"
+#include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/scf/loops.h"
 #include "mlir/lower/branches.h"
 #include "mlir/lower/speculation.h"
@@ -17,7 +18,8 @@ static void check_all_modelled(tp_context *ctx, const tp_operation *op, const tp
 static void record_definitions(tp_lowering *l, const tp_operation *op) {
   for (size_t i = 0; i < op->results.count; i++) {
     const tp_ssa *result = op->results.items[i];
-    if (result->type->is_modelled && result->type->kind == TP_TYPE_TENSOR)
+    if (result->type->is_modelled && result->type->kind == TP_TYPE_TENSOR &&
+        !tp_tensor_of(l, result)->capture_count)
       TP_PUSH(l->arena, l->function->definitions,
               (tp_definition){tp_tensor_of(l, result), op->loc, result});
   }
@@ -35,6 +37,10 @@ static void record_definitions(tp_lowering *l, const tp_operation *op) {
 }
 
 void tp_lower_operation(tp_lowering *l, const tp_operation *op) {
+  (l->threads ? tp_lower_for_threads : tp_lower_once)(l, op);
+}
+
+void tp_lower_once(tp_lowering *l, const tp_operation *op) {
   const tp_op_def *def = op->def;
   tp_check_stack(l->ctx);
   l->core->loc = op->loc;

@@ -24,6 +24,7 @@ typedef struct tp_lowering {
   tp_table bindings, uses;
   struct tp_memory *memory;
   struct tp_surroundings *surroundings;
+  struct tp_threads *threads; /* Of dialects/gpu/threads.h, or NULL. */
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
   const struct tp_loop_nest *nest;         /* The innermost one around, or NULL. */
   const tp_expr *lane; /* The counter of the loop over a subgroup around, or NULL. */
@@ -151,6 +152,8 @@ const tp_operation *tp_lower_func_body(tp_lowering *l, const tp_func *func);
 void tp_check_lowerable(tp_arena *arena, const tp_func *func);
 /* One op that is not a terminator. */
 void tp_lower_operation(tp_lowering *l, const tp_operation *op);
+/* The same, with no regard to the threads that run it. */
+void tp_lower_once(tp_lowering *l, const tp_operation *op);
 
 /* Affine maps (dialects/affine/maps.c) */
 

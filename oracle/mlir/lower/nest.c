@@ -5,6 +5,7 @@
  * of the first memref that points to it. */
 #include "mlir/lower/nest.h"
 
+#include "mlir/dialects/gpu/threads.h"
 #include "mlir/lower/memory/overwrites.h"
 #include "mlir/lower/memory/races.h"
 
@@ -135,7 +136,7 @@ static const tp_tensor *encode(tp_lowering *l, const tp_loop_nest *nest, const t
 static tp_binding decode(tp_lowering *l, const tp_loop_nest *nest, size_t position,
                          const tp_tensor *carried) {
   const tp_binding initial = nest->initial[position];
-  if (!initial.buffer) return (tp_binding){.tensor = carried};
+  if (!initial.buffer) return (tp_binding){.tensor = tp_of_own_thread(l, carried, SIZE_MAX)};
   if (!changes(nest, position)) return initial;
   const places *views = &nest->state->views[position];
   const tp_expr *number = tp_read(l->core, carried, NULL);
@@ -178,7 +179,7 @@ static const tp_tensor *const *pack(tp_lowering *l, const tp_loop_nest *nest,
     if (changes(nest, i))
       TP_PUSH(l->arena, carried, encode(l, nest, values, i));
     else if (!values[i].buffer)
-      TP_PUSH(l->arena, carried, tp_bound_tensor(l, values[i]));
+      TP_PUSH(l->arena, carried, tp_of_all_threads(l, tp_bound_tensor(l, values[i]), SIZE_MAX));
   }
   if (values != nest->initial && s->first_allocation > s->first_spare)
     move_to_spares(l, nest, values);
@@ -186,7 +187,7 @@ static const tp_tensor *const *pack(tp_lowering *l, const tp_loop_nest *nest,
     const tp_tensor *held = l->memory->cells.items[s->effects.cells.items[i]];
     if (!held)
       tp_op_unsupported(l->ctx, nest->op, "it may set a global whose size is not yet known");
-    TP_PUSH(l->arena, carried, held);
+    TP_PUSH(l->arena, carried, tp_of_all_threads(l, held, s->effects.cells.items[i]));
   }
   *out_count = carried.count;
   return carried.items;
@@ -204,7 +205,7 @@ static const tp_binding *unpack(tp_lowering *l, const tp_loop_nest *nest,
   for (size_t i = 0; i < s->effects.cells.count; i++) {
     const size_t cell = s->effects.cells.items[i];
     const tp_loc last_store = l->memory->cell_locs.items[cell];
-    tp_set_cell(l, cell, carried[next++]);
+    tp_set_cell(l, cell, tp_of_own_thread(l, carried[next++], cell));
     l->memory->cell_locs.items[cell] = last_store;
     if (l->function->scope == s->outer) tp_credit_store(l, cell, last_store);
   }
@@ -257,7 +258,7 @@ const tp_binding *tp_end_nest(tp_lowering *l, tp_loop_nest *nest, const tp_bindi
   if (nest->is_parallel && nest->rank > 0)
     tp_require_no_race(l, &(tp_parallel_loop){s->loops[0]->outer, nest->rank, nest->counters,
                                               nest->shown, s->first_access, s->first_allocation,
-                                              tp_runs_on_workgroups(nest->op)});
+                                              tp_runs_on_workgroups(nest->op), NULL});
   size_t count;
   const tp_tensor *const *carried = pack(l, nest, yielded, &count);
   for (size_t d = nest->rank; d-- > 0;) {

@@ -45,7 +45,14 @@ static bool is_identity(const tp_affine_map *map) {
   return map->result_count == map->dim_count;
 }
 
-/* No op that is modelled depends on where a buffer lies. */
+/* 3 is its number for AMD, NVIDIA and SPIR-V alike. */
+static bool is_workgroup_space(const tp_attr *attr) {
+  if (attr->kind == TP_ATTR_INTEGER) return attr->number.integer == 3;
+  return attr->kind == TP_ATTR_OTHER && attr->text &&
+         (strstr(attr->text, "workgroup") || strstr(attr->text, "Workgroup") == attr->text ||
+          tp_lists_word("shared", attr->text));
+}
+
 static bool is_memory_space(const tp_attr *attr) {
   if (attr->kind != TP_ATTR_OTHER) return true;
   return strstr(attr->name, "space") || strstr(attr->name, "storage") ||
@@ -55,7 +62,8 @@ static bool is_memory_space(const tp_attr *attr) {
 const tp_type *tp_with_layout(tp_arena *arena, const tp_type *memref, const tp_attr *attr) {
   tp_type *type = TP_COPY_ARRAY(arena, tp_type, memref, 1);
   if (attr->kind != TP_ATTR_STRIDES && attr->kind != TP_ATTR_MAP) {
-    if (is_memory_space(attr)) return memref;
+    type->is_in_workgroup = is_workgroup_space(attr);
+    if (is_memory_space(attr)) return type;
     type->is_buffer = false;
     type->spelling = tp_format(arena, "%s with this layout", memref->spelling);
     return type;

@@ -2,6 +2,7 @@
  * copies that the lanes of a subgroup make together. */
 #include "mlir/dialects/iree/gpu.h"
 
+#include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/dialects/memref/memrefs.h"
 #include "mlir/dialects/scf/loops.h"
@@ -70,7 +71,9 @@ static void parse_barrier_region(tp_parser *p, tp_operation *op) {
 
 /* Within a loop over threads, it would show each thread what the others wrote. */
 static void lower_barrier_region(tp_lowering *l, const tp_operation *op) {
-  if (l->memory->parallel_depth) tp_op_unsupported(l->ctx, op, "it is not supported among threads");
+  for (const tp_loop_nest *nest = l->nest; nest; nest = nest->outer)
+    if (nest->is_parallel && !tp_is_over_workgroups(nest->op))
+      tp_op_unsupported(l->ctx, op, "it is not supported among threads");
   const tp_region *region = tp_op_region(l, op, 0, op->operands.count);
   for (size_t i = 0; i < op->operands.count; i++) {
     tp_check_same_type(l, op, region->arguments.items[i]->type, tp_operand_type(l, op, i));

@@ -6,6 +6,7 @@
  * workgroup. That shows no race and no work that has moved to another workgroup, so there is a
  * variant in which both run on a whole grid of any size.
  */
+#include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/iree/counts.h"
 #include "mlir/dialects/iree/interface.h"
 #include "mlir/dialects/scf/loops.h"
@@ -328,7 +329,9 @@ static void lower_grid_op(tp_lowering *l, const tp_operation *op) {
   const int role = op->def->code;
   const size_t d = dimension_of(l->ctx, op);
   const tp_expr *value = side->grid[d];
-  if (role == SIZE || !tp_interface_of(l, op)->runs_whole_grid)
+  if (role == SIZE && tp_workgroup_size(l, op, d))
+    value = tp_workgroup_size(l, op, d);
+  else if (role == SIZE || !tp_interface_of(l, op)->runs_whole_grid)
     value = place_of_one_workgroup(l, op, d);
   else if (role == ID)
     value = tp_scalar_of(l, side->ids[d]);

@@ -3,6 +3,7 @@
  * A dispatch takes tensors, then bindings and scalars, and in the end nothing but push constants.
  * Between those, the passes of the stream dialect change its parameters together with every launch.
  * Where each launch passes constants, the two sides are compared at each. */
+#include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/iree/bindings.h"
 #include "mlir/dialects/iree/interface.h"
 #include "mlir/lower/surroundings.h"
@@ -249,11 +250,13 @@ const tp_operation *tp_lower_entry(tp_lowering *l) {
     tp_note_assumption(l->function, "the host gives each launch the same resources, of which it "
                                     "binds enough; only the launches in the file are compared");
   const tp_operation *last = NULL;
+  tp_begin_threads(l, shared->sides[0].func, shared->sides[1].func);
   for (shared->launch = 0; !last || shared->launch < side->launches.count; shared->launch++) {
     if (count_bindings(side->func) && !side->func->body->arguments.count)
       bind_scalars(l, side->func,
                    side->launches.count ? &side->launches.items[shared->launch] : NULL);
     last = tp_lower_on_grid(l, shared);
   }
+  tp_end_threads(l, last);
   return last;
 }

@@ -53,6 +53,7 @@ static void lower_alloc(tp_lowering *l, const tp_operation *op) {
         tp_floordiv(core, sizes[0], tp_index(core, (int64_t)tp_dtype_size(viewed)));
     allocation = tp_allocate(l, storage, result->name,
                              tp_splat(core, 1, &count, tp_undefined(core, viewed)));
+    allocation->is_in_workgroup = type->is_in_workgroup;
     tp_memref *bytes = tp_new_buffer(l, TP_I8, 1, sizes);
     tp_add_choice(l, bytes, tp_bool(core, true), allocation->whole);
     tp_set_buffer_result(l, op, 0, bytes);

@@ -54,8 +54,7 @@ static void parse_fma(tp_parser *p, tp_operation *op) {
 
 /* Lowering */
 
-/* The op's `kind`, which is `add` unless it says otherwise. */
-static tp_op combiner_of(tp_lowering *l, const tp_operation *op, tp_dtype type) {
+tp_op tp_reduction_named(tp_lowering *l, const tp_operation *op, const char *name, tp_dtype type) {
   static const struct {
     const char *name;
     tp_op op;
@@ -79,13 +78,17 @@ static tp_op combiner_of(tp_lowering *l, const tp_operation *op, tp_dtype type) 
       {"minf", TP_OP_MIN, false, true},
       {"maxf", TP_OP_MAX, false, true},
   };
-  const tp_attr *kind = tp_find_attr(&op->attrs, "kind");
-  const char *name = kind ? tp_attr_word(l->ctx, kind) : "add";
   for (size_t i = 0; i < TP_COUNT(kinds); i++)
     if (strcmp(kinds[i].name, name) == 0 &&
         (tp_is_float(type) ? kinds[i].takes_floats : kinds[i].takes_integers))
       return kinds[i].op;
   tp_op_invalid(l->ctx, op, "it cannot combine %s with `%s`", tp_dtype_name(type), name);
+}
+
+/* The op's `kind`, which is `add` unless it says otherwise. */
+static tp_op combiner_of(tp_lowering *l, const tp_operation *op, tp_dtype type) {
+  const tp_attr *kind = tp_find_attr(&op->attrs, "kind");
+  return tp_reduction_named(l, op, kind ? tp_attr_word(l->ctx, kind) : "add", type);
 }
 
 /* The iteration space of a reduction, which is also the shape of its mask. */

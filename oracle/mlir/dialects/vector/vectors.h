@@ -26,6 +26,9 @@ typedef struct tp_lanes {
 tp_lanes tp_begin_lanes(tp_lowering *l, const tp_operation *op, size_t position);
 void tp_finish_lanes(tp_lowering *l, const tp_lanes *lanes, const tp_expr *element);
 
+/* What a kind of reduction such as `maxsi` computes on `type`. */
+tp_op tp_reduction_named(tp_lowering *l, const tp_operation *op, const char *name, tp_dtype type);
+
 /* The vscale for a scalable dimension, and 1 for any other. */
 int64_t tp_scale_of(tp_lowering *l, const tp_type *type, size_t dim);
 /* The type of an operand that must be a vector. */

@@ -138,7 +138,7 @@ static void touch_choice(tp_lowering *l, const tp_choice *choice, const tp_expr 
                            kind == TP_READS ? "load" : "store", allocation->name));
     if (l->memory->parallel_depth > 0)
       TP_PUSH(l->arena, l->memory->accesses,
-              (tp_access){kind, TP_OP_COUNT, allocation, at, l->function->scope, l->core->loc});
+              (tp_access){kind, TP_OP_COUNT, allocation, at, l->function->scope, .loc = l->core->loc});
   }
   if (is_guarded) tp_leave(l->function);
 }

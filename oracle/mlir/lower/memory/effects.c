@@ -3,6 +3,7 @@
 #include "mlir/lower/memory/effects.h"
 
 #include "base/stack.h"
+#include "mlir/dialects/gpu/threads.h"
 #include "mlir/lower/memory/globals.h"
 #include "mlir/lower/opaque.h"
 
@@ -97,7 +98,8 @@ static void note_effects(const tp_operation *op, void *user) {
     if (!entry->value) TP_PUSH(a->l->arena, a->found.buffers, operand);
     entry->value = operand;
   }
-  if (tp_has_no_model(a->l->func, op))
+  const bool are_threads_unknown = a->l->threads && a->l->threads->mode == TP_UNMODELLED_THREADS;
+  if (tp_has_no_model(a->l->func, op) || (are_threads_unknown && tp_thread_role_of(op)))
     for (size_t i = 0; i < a->l->memory->allocations.count; i++)
       add_allocation(a, a->l->memory->allocations.items[i], CONTENTS);
   if (op->def->memory == TP_MAY_DO_ANYTHING) {

@@ -80,6 +80,7 @@ tp_allocation *tp_allocate_for(tp_lowering *l, tp_storage storage, const char *n
 }
 
 void tp_declare_layout(tp_lowering *l, tp_allocation *allocation, const tp_type *type) {
+  allocation->is_in_workgroup = type->is_in_workgroup;
   if (!type->strides && !type->has_opaque_layout) return;
   allocation->declared = type;
   /* Dynamic sizes are tried at 2: a layout that overlaps even then always does. */

@@ -35,6 +35,11 @@ typedef struct tp_access {
   const tp_expr *const *at;
   const tp_scope *scope;
   tp_loc loc;
+  /* Among GPU threads: the step that makes it, what it stores, and all that this depends on. Each
+   * may be NULL. */
+  const struct tp_thread_step *step;
+  const tp_expr *value;
+  const tp_exprs *causes;
 } tp_access;
 
 typedef struct tp_memory {

@@ -18,7 +18,7 @@ typedef struct tp_allocation {
   const tp_type *declared; /* For its layout. NULL for the identity. */
   size_t position;         /* Of an argument. */
   const char *name;
-  bool is_read_only;
+  bool is_read_only, is_in_workgroup;
   int64_t alignment;
   size_t contents, is_live; /* Cells of the memory. */
   tp_loc freed_at;          /* The latest op that may have freed it. */

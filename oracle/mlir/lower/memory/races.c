@@ -9,25 +9,20 @@
 
 #include <string.h>
 
-/* Another point of a scope. */
-typedef struct {
-  tp_exprs variables, values;
-} twin;
-
-static const tp_expr *at_twin(tp_core *core, const twin *other, const tp_expr *expr) {
+const tp_expr *tp_at_second(tp_core *core, const tp_meeting *other, const tp_expr *expr) {
   return tp_substitute(core, expr, other->variables.items, other->values.items,
                        other->variables.count);
 }
 
 /* Enters the part of `scope` that lies within the loop, but for the counters that are `shared`. */
 static void enter_twin(tp_lowering *l, const tp_parallel_loop *loop, const tp_scope *scope,
-                       const tp_exprs *shared, twin *other) {
+                       const tp_exprs *shared, tp_meeting *other) {
   if (scope == loop->outer) return;
   enter_twin(l, loop, scope->outer, shared, other);
   if (scope->guard) {
-    tp_enter_guard(l->function, at_twin(l->core, other, scope->guard));
+    tp_enter_guard(l->function, tp_at_second(l->core, other, scope->guard));
   } else if (!tp_exprs_contain(shared, scope->variable)) {
-    const tp_expr *extent = at_twin(l->core, other, scope->extent),
+    const tp_expr *extent = tp_at_second(l->core, other, scope->extent),
                   *variable = tp_variable(l->core, extent);
     tp_enter_range(l->function, variable, extent);
     TP_PUSH(l->arena, other->variables, scope->variable);
@@ -46,14 +41,14 @@ static bool separates(tp_core *core, const tp_expr *distance, const tp_expr *cou
 }
 
 static bool share_one_more(tp_lowering *l, const tp_parallel_loop *loop, const tp_access *a,
-                           const tp_access *b, const twin *other, tp_exprs *shared) {
+                           const tp_access *b, const tp_meeting *other, tp_exprs *shared) {
   tp_core *core = l->core;
   const size_t known = shared->count;
   for (size_t d = 0; d < a->allocation->whole->rank; d++) {
-    const tp_expr *distance = tp_sub(core, a->at[d], at_twin(core, other, b->at[d]));
+    const tp_expr *distance = tp_sub(core, a->at[d], tp_at_second(core, other, b->at[d]));
     for (size_t i = 0; i < loop->rank; i++) {
       const tp_expr *counter = loop->counters[i];
-      if (counter->high == 0 || separates(core, distance, counter, at_twin(core, other, counter)))
+      if (counter->high == 0 || separates(core, distance, counter, tp_at_second(core, other, counter)))
         tp_exprs_add(core, shared, counter);
     }
   }
@@ -72,47 +67,57 @@ static const char *describe(tp_lowering *l, const tp_parallel_loop *loop, const 
       [TP_READS] = "reads", [TP_WRITES] = "writes", [TP_UPDATES_ATOMICALLY] = "updates"};
   const char *brackets = loop->rank > 1 ? "()" : "\0";
   tp_text text = {.arena = l->arena};
-  tp_append(&text, "two iterations race: iteration ");
+  const char *noun = loop->noun ? loop->noun : "iteration";
+  tp_append(&text, "two %ss race: %s ", noun, noun);
   append_holes(&text, loop->rank, brackets);
   tp_append(&text, " %s %s", verbs[a->kind], a->allocation->name);
   append_holes(&text, a->allocation->whole->rank, "[]");
-  tp_append(&text, " here, and iteration ");
+  tp_append(&text, " here, and %s ", noun);
   append_holes(&text, loop->rank, brackets);
   tp_append(&text, " %s it on line %zu", verbs[b->kind], tp_loc_line(b->loc));
   return tp_text_string(&text);
 }
 
-static void require_apart(tp_lowering *l, const tp_parallel_loop *loop, const tp_access *a,
-                          const tp_access *b) {
+tp_meeting tp_enter_meeting(tp_lowering *l, const tp_parallel_loop *loop, const tp_access *first,
+                            const tp_access *second, tp_exprs shared) {
   tp_core *core = l->core;
-  tp_exprs shared = {0}, shown = {0};
-  twin other;
+  const size_t most_shared = shared.count + loop->rank;
+  tp_meeting meeting;
   do {
-    l->function->scope = a->scope;
-    other = (twin){0};
-    enter_twin(l, loop, b->scope, &shared, &other);
-  } while (shared.count < loop->rank && share_one_more(l, loop, a, b, &other, &shared));
+    l->function->scope = first->scope;
+    meeting = (tp_meeting){.first = first, .second = second};
+    enter_twin(l, loop, second->scope, &shared, &meeting);
+  } while (shared.count < most_shared && share_one_more(l, loop, first, second, &meeting, &shared));
 
-  const tp_expr *races = tp_bool(core, false);
+  const tp_expr *meet = tp_bool(core, !loop->rank);
   for (size_t i = 0; i < loop->rank; i++) {
-    races = tp_or(
-        core, races,
-        tp_not(core, tp_eq(core, loop->counters[i], at_twin(core, &other, loop->counters[i]))));
-    TP_PUSH(l->arena, shown, loop->values[i]);
+    const tp_expr *counter = loop->counters[i];
+    meet = tp_or(core, meet, tp_not(core, tp_eq(core, counter, tp_at_second(core, &meeting, counter))));
   }
-  for (size_t d = 0; !tp_is_false(races) && d < a->allocation->whole->rank; d++) {
-    races = tp_and(core, races, tp_eq(core, a->at[d], at_twin(core, &other, b->at[d])));
-    TP_PUSH(l->arena, shown, a->at[d]);
-  }
-  if (tp_is_false(races)) return;
-  for (size_t i = 0; i < loop->rank; i++)
-    TP_PUSH(l->arena, shown, at_twin(core, &other, loop->values[i]));
-  core->loc = a->loc;
-  tp_require_showing(l->function, tp_not(core, races), describe(l, loop, a, b), shown.items);
+  for (size_t d = 0; !tp_is_false(meet) && d < first->allocation->whole->rank; d++)
+    meet = tp_and(core, meet, tp_eq(core, first->at[d], tp_at_second(core, &meeting, second->at[d])));
+  meeting.happens = meet;
+  return meeting;
 }
 
-static bool commute(const tp_access *a, const tp_access *b) {
-  return a->kind == b->kind && a->kind != TP_WRITES && a->combiner == b->combiner;
+void tp_forbid_meeting(tp_lowering *l, const tp_parallel_loop *loop, const tp_meeting *meeting,
+                       const tp_expr *races) {
+  if (tp_is_false(races)) return;
+  const tp_access *a = meeting->first;
+  tp_exprs shown = {0};
+  for (size_t i = 0; i < loop->rank; i++) TP_PUSH(l->arena, shown, loop->values[i]);
+  for (size_t d = 0; d < a->allocation->whole->rank; d++) TP_PUSH(l->arena, shown, a->at[d]);
+  for (size_t i = 0; i < loop->rank; i++)
+    TP_PUSH(l->arena, shown, tp_at_second(l->core, meeting, loop->values[i]));
+  l->core->loc = a->loc;
+  tp_require_showing(l->function, tp_not(l->core, races), describe(l, loop, a, meeting->second),
+                     shown.items);
+}
+
+bool tp_may_conflict(const tp_access *a, const tp_access *b) {
+  const bool commute = a->kind == b->kind && a->kind != TP_WRITES && a->combiner == b->combiner,
+             is_done = b < a && b->kind != TP_READS;
+  return a->kind != TP_READS && a->allocation == b->allocation && !is_done && !commute;
 }
 
 void tp_require_no_race(tp_lowering *l, const tp_parallel_loop *loop) {
@@ -125,10 +130,10 @@ void tp_require_no_race(tp_lowering *l, const tp_parallel_loop *loop) {
     if (loop->has_own_stacks && a->allocation->storage == TP_ON_STACK) continue;
     for (size_t j = loop->first_access; j < l->memory->accesses.count; j++) {
       const tp_access *b = &accesses[j];
-      const bool is_done = j < i && b->kind != TP_READS;
       tp_spend(l->core, 1);
-      if (b->allocation == a->allocation && !is_done && !commute(a, b))
-        require_apart(l, loop, a, b);
+      if (!tp_may_conflict(a, b)) continue;
+      const tp_meeting meeting = tp_enter_meeting(l, loop, a, b, (tp_exprs){0});
+      tp_forbid_meeting(l, loop, &meeting, meeting.happens);
     }
   }
   l->function->scope = scope;
