@@ -199,9 +199,11 @@ static const char *without_last_parentheses(tp_arena *arena, const char *text) {
 const char *tp_canonical_op_text(tp_arena *arena, const tp_operation *op) {
   const tp_source *source = op->text.source;
   const tp_token name = tp_token_at(source->text + op->loc.offset);
-  const size_t start = (size_t)(end_of_group(tp_token_at(name.end)) - source->text),
-               end = op->text.offset + op->text.length;
-  TP_ASSERT(*name.start == '"' && start <= end);
+  const size_t end = op->text.offset + op->text.length;
+  if (*name.start != '"')
+    return tp_canonical_span(arena, (tp_loc){source, op->loc.offset, end - op->loc.offset});
+  const size_t start = (size_t)(end_of_group(tp_token_at(name.end)) - source->text);
+  TP_ASSERT(start <= end);
   const char *rest = tp_canonical_span(arena, (tp_loc){source, start, end - start});
   return tp_format(arena, "%s %s", op->name, without_last_parentheses(arena, rest));
 }

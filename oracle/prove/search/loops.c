@@ -1,4 +1,5 @@
 /* Proposing a closed form for what a loop carries. */
+#include "core/rewrite.h"
 #include "prove/search/tactics.h"
 #include "prove/search/witness.h"
 
@@ -17,6 +18,37 @@ static const tp_expr *first_that_hits(tp_core *core, const tp_expr *touches, con
   return owner;
 }
 
+typedef struct {
+  const tp_expr *counter;
+  int64_t reached; /* The largest number that the digits found can make. */
+} digit_search;
+
+static tp_walk_step add_digit(void *user, const tp_expr *expr) {
+  digit_search *search = user;
+  if (!tp_uses(expr, search->counter)) return TP_WALK_PAST;
+  const tp_expr *whole = tp_is_op(expr, TP_OP_FLOORMOD) ? expr->args[0] : expr;
+  const bool is_divided = tp_is_op(whole, TP_OP_FLOORDIV) && tp_is_constant(whole->args[1]);
+  if ((is_divided ? whole->args[0] : whole) != search->counter || !tp_is_small_bound(expr->high))
+    return TP_WALK_INTO;
+  search->reached += expr->high * (is_divided ? whole->args[1]->low : 1);
+  return TP_WALK_PAST;
+}
+
+/* Iterations that differ only in digits which `touches` ignores all write the element, as GPU
+ * threads may. `first` is the earliest of them. Either the low or the high digits are ignored. */
+static bool has_last_of_many(tp_core *core, tp_recurrence *recurrence, const tp_expr *first) {
+  digit_search search = {tp_recurrence_counter(recurrence), 0};
+  if (!tp_is_small_bound(search.counter->high)) return false;
+  tp_walk(core, tp_recurrence_touches(recurrence), add_digit, &search);
+  if (search.reached <= 0 || search.reached >= search.counter->high) return false;
+  const tp_expr *latest = tp_recurrence_latest(recurrence),
+                *period = tp_index(core, search.reached + 1),
+                *low_digits = tp_index(core, search.counter->high - search.reached);
+  return tp_rule_last_writer(recurrence, tp_add(core, first, low_digits)) ||
+         tp_rule_last_writer(recurrence,
+                             tp_sub(core, latest, tp_mod(core, tp_sub(core, latest, first), period)));
+}
+
 static bool summarize_plainly(tp_prover *prover, tp_recurrence *recurrence) {
   const tp_expr *touches = tp_recurrence_touches(recurrence);
   if (!touches) return false;
@@ -29,6 +61,8 @@ static bool summarize_plainly(tp_prover *prover, tp_recurrence *recurrence) {
     if (tp_rule_last_writer(recurrence, guesses.items[i])) return true;
   if (tp_rule_last_writer(recurrence, tp_recurrence_latest(recurrence))) return true;
   const tp_expr *counter = tp_recurrence_counter(recurrence);
+  for (size_t i = 0; i < guesses.count; i++)
+    if (has_last_of_many(prover->core, recurrence, guesses.items[i])) return true;
   return guesses.count > 1 && guesses.count <= MAX_RUNS && tp_is_small_bound(counter->high) &&
          tp_rule_owner(recurrence, first_that_hits(prover->core, touches, counter, &guesses));
 }

@@ -174,9 +174,10 @@ static const nested_layout *infer_layout(tp_lowering *l, const tp_operation *op,
   if (whole->type->kind != TP_TYPE_VECTOR || part->kind != TP_TYPE_VECTOR ||
       whole->type->dtype != part->dtype)
     tp_op_invalid(l->ctx, op, "it needs two vectors of one element type");
+  nested_layout *layout = TP_NEW(l->arena, nested_layout);
+  if (!whole->type->rank && !part->rank) return layout;
   tp_count_only_proof(l, op, "a distributed vector, whose layout is inferred,");
   const anchors candidates = anchors_for(l, whole);
-  nested_layout *layout = TP_NEW(l->arena, nested_layout);
   for (size_t i = 0; part->rank == 3 * whole->type->rank && i < candidates.all.count; i++) {
     const tp_operation *anchor = candidates.all.items[i];
     const nested_layout *stated = layout_of(l->arena, anchor);
@@ -207,8 +208,13 @@ static size_t place_in_part(size_t rank, size_t d, size_t level) {
   return d + rank * (level == ELEMENT ? 2 : level - BATCH);
 }
 
+static void lower_to_simt(tp_lowering *l, const tp_operation *op);
+
 static bool is_modelled(tp_lowering *l, const tp_operation *op) {
-  if (l->threads && l->threads->mode == TP_ALL_THREADS && l->threads->knows_lanes) return true;
+  const bool is_scalar = !tp_operand_type(l, op, 0)->rank;
+  if (l->threads && l->threads->mode == TP_ALL_THREADS &&
+      (l->threads->knows_lanes || (is_scalar && op->def->lower == lower_to_simt)))
+    return true;
   tp_lower_unmodelled(l, op);
   return false;
 }

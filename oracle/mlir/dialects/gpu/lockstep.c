@@ -8,6 +8,7 @@
 #include "core/loop.h"
 #include "core/rewrite.h"
 #include "mlir/dialects/gpu/threads.h"
+#include "mlir/lower/branches.h"
 #include "mlir/lower/nest.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
@@ -206,6 +207,15 @@ static const tp_tensor *const *held_by(tp_lowering *l, const size_t *cells, size
   return held;
 }
 
+static void lower_if_active(tp_lowering *l, const tp_operation *op) {
+  const tp_expr *active = l->threads->active;
+  const tp_path_end skipped = tp_path_end_of(l, NULL, 0);
+  tp_enter_guard(l->function, active);
+  lower_within_step(l, op);
+  tp_leave(l->function);
+  tp_restore_cells(l, tp_choose_path(l, active, tp_path_end_of(l, NULL, 0), skipped).cells);
+}
+
 /* The loop carries the shared cells. A private one just comes to depend on the thread. */
 static void lower_in_each_thread(tp_lowering *l, const tp_operation *op) {
   tp_threads *threads = l->threads;
@@ -231,7 +241,7 @@ static void lower_in_each_thread(tp_lowering *l, const tp_operation *op) {
   }
   if (!depth) enter_threads(l);
   set_cells(l, shared.items, carried, shared.count);
-  lower_within_step(l, op);
+  (threads->active ? lower_if_active : lower_within_step)(l, op);
   tp_recognize_butterfly(l, op);
   carried = held_by(l, shared.items, shared.count);
   for (size_t d = depth; d-- > 0;) {
@@ -271,6 +281,19 @@ static void lower_together(tp_lowering *l, const tp_operation *op) {
   let_vary(l, &op->results, 0);
 }
 
+/* Each op of the arms is a step, so that each store has a loop to itself, which is easier to sum up.
+ */
+static void lower_arms_in_steps(tp_lowering *l, const tp_operation *op) {
+  tp_core *core = l->core;
+  const tp_expr *outer = l->threads->active, *condition = tp_scalar_operand(l, op, 0, TP_I1);
+  for (size_t arm = 0; arm < 2; arm++) {
+    const tp_expr *own = arm ? tp_not(core, condition) : condition;
+    l->threads->active = outer ? tp_select(core, outer, own, tp_bool(core, false)) : own;
+    tp_lower_body(l, op, tp_op_region(l, op, arm, 0), "scf.yield", 0);
+  }
+  l->threads->active = outer;
+}
+
 static void lower_step(tp_lowering *l, const tp_operation *op, tp_thread_step *step) {
   tp_threads *threads = l->threads;
   needs inner = {.l = l};
@@ -281,6 +304,11 @@ static void lower_step(tp_lowering *l, const tp_operation *op, tp_thread_step *s
     return;
   }
   note_needs(op, &inner);
+  inner.varies |= threads->active != NULL;
+  if (inner.varies && strcmp(op->name, "scf.if") == 0 && !op->results.count) {
+    lower_arms_in_steps(l, op);
+    return;
+  }
   threads->step = op;
   step->is_replicated = !inner.varies;
   if (inner.varies)

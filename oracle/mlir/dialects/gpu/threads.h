@@ -68,6 +68,7 @@ typedef struct tp_threads {
   const tp_expr *variables[TP_WORKGROUP_RANK], *extents[TP_WORKGROUP_RANK];
   const tp_scope *scope, *outer; /* The latest range of the variables, and where it lies. */
   const tp_operation *step;      /* NULL between steps. */
+  const tp_expr *active;         /* Which threads take the next step. NULL for all. */
   tp_table varying;              /* The values that may differ between threads. */
   tp_exprs workgroup_counters;
   bool enters_workgroups;

@@ -137,6 +137,10 @@ static void lower_assume(tp_lowering *l, const tp_operation *op) {
 static void parse_hint(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
   const tp_ssa *operand = tp_parse_operand(p, op);
+  if (tp_accept(p, "to") && tp_accept(p, "layout") && tp_accept(p, "(")) {
+    tp_set_attr(p, op, "layout", tp_parse_attr(p));
+    tp_expect(p, ")");
+  }
   while (!tp_accept(p, ":")) {
     if (tp_peek(p, "<"))
       tp_skip_group(p);

@@ -32,6 +32,7 @@ static void parse_contract(tp_parser *p, tp_operation *op) {
     tp_set_attr(p, op, traits->entries.items[i].name, traits->entries.items[i].value);
   tp_parse_operands(p, op);
   tp_parse_operand_types(p, op, 2);
+  if (tp_accept(p, ",")) tp_parse_type(p);
   tp_expect(p, "into");
   tp_add_result(p, op, tp_parse_type(p));
 }

@@ -1,0 +1,491 @@
+// Code for single GPU threads: distribution, races, barriers, lanes and layouts.
+
+#eight = #iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline workgroup_size = [4, 2, 1] subgroup_size = 4>
+#row = #iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline workgroup_size = [8, 1, 1] subgroup_size = 4>
+#half = #iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline workgroup_size = [4, 1, 1] subgroup_size = 4>
+!shared = memref<8xi32, #gpu.address_space<workgroup>>
+
+func.func @spread(%a: memref<16xi32>, %b: memref<16xi32>) attributes {translation_info = #eight} {
+  scf.forall (%i) in (14) {
+    %v = memref.load %a[%i] : memref<16xi32>
+    memref.store %v, %b[%i] : memref<16xi32>
+  } {mapping = [#gpu.thread<linear_dim_0>]}
+  return
+}
+
+func.func @spread.proved(%a: memref<16xi32>, %b: memref<16xi32>) attributes {translation_info = #eight} {
+  %c8 = arith.constant 8 : index
+  %c14 = arith.constant 14 : index
+  %x = gpu.thread_id x upper_bound 4
+  %y = gpu.thread_id y
+  %t = affine.linearize_index disjoint [%y, %x] by (2, 4) : index
+  scf.for %i = %t to %c14 step %c8 {
+    %v = memref.load %a[%i] : memref<16xi32>
+    memref.store %v, %b[%i] : memref<16xi32>
+  }
+  return
+}
+
+func.func @spread.refuted_stride(%a: memref<16xi32>, %b: memref<16xi32>) attributes {translation_info = #eight} {
+  %c9 = arith.constant 9 : index
+  %c14 = arith.constant 14 : index
+  %x = gpu.thread_id x upper_bound 4
+  %y = gpu.thread_id y
+  %t = affine.linearize_index disjoint [%y, %x] by (2, 4) : index
+  scf.for %i = %t to %c14 step %c9 {
+    %v = memref.load %a[%i] : memref<16xi32>
+    memref.store %v, %b[%i] : memref<16xi32>
+  }
+  return
+}
+
+func.func @spread.refuted_too_few_threads(%a: memref<16xi32>, %b: memref<16xi32>) attributes {translation_info = #half} {
+  %c8 = arith.constant 8 : index
+  %c14 = arith.constant 14 : index
+  %x = gpu.thread_id x upper_bound 4
+  %y = gpu.thread_id y
+  %t = affine.linearize_index disjoint [%y, %x] by (2, 4) : index
+  scf.for %i = %t to %c14 step %c8 {
+    %v = memref.load %a[%i] : memref<16xi32>
+    memref.store %v, %b[%i] : memref<16xi32>
+  }
+  return
+}
+
+func.func @spread.refuted_bound(%a: memref<16xi32>, %b: memref<16xi32>) attributes {translation_info = #eight} {
+  %c8 = arith.constant 8 : index
+  %c14 = arith.constant 14 : index
+  %x = gpu.thread_id x upper_bound 3
+  %y = gpu.thread_id y
+  %t = affine.linearize_index disjoint [%y, %x] by (2, 4) : index
+  scf.for %i = %t to %c14 step %c8 {
+    %v = memref.load %a[%i] : memref<16xi32>
+    memref.store %v, %b[%i] : memref<16xi32>
+  }
+  return
+}
+
+func.func @spread.refuted_writes_back_a_neighbour(%a: memref<16xi32>, %b: memref<16xi32>) attributes {translation_info = #eight} {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %c14 = arith.constant 14 : index
+  %x = gpu.thread_id x upper_bound 4
+  %y = gpu.thread_id y
+  %t = affine.linearize_index disjoint [%y, %x] by (2, 4) : index
+  scf.for %i = %t to %c14 step %c8 {
+    %v = memref.load %a[%i] : memref<16xi32>
+    memref.store %v, %b[%i] : memref<16xi32>
+  }
+  %next = arith.addi %t, %c1 : index
+  %old = memref.load %b[%next] : memref<16xi32>
+  memref.store %old, %b[%next] : memref<16xi32>
+  return
+}
+
+func.func @spread.proved_alike_in_both_subgroups(%a: memref<16xi32>, %b: memref<16xi32>) attributes {translation_info = #eight} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c12 = arith.constant 12 : index
+  %lane = gpu.lane_id
+  scf.for %i = %c0 to %c3 step %c1 {
+    %at = affine.linearize_index [%i, %lane] by (3, 4) : index
+    %v = memref.load %a[%at] : memref<16xi32>
+    memref.store %v, %b[%at] : memref<16xi32>
+  }
+  %rest = vector.load %a[%c12] : memref<16xi32>, vector<2xi32>
+  vector.store %rest, %b[%c12] : memref<16xi32>, vector<2xi32>
+  return
+}
+
+func.func @last(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %k7 = arith.constant 7 : i32
+  memref.store %k7, %a[%c0] : memref<8xi32>
+  return
+}
+
+func.func @last.proved(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c7 = arith.constant 7 : index
+  %t = gpu.thread_id x
+  %v = arith.index_cast %t : index to i32
+  %is_last = arith.cmpi eq, %t, %c7 : index
+  scf.if %is_last {
+    memref.store %v, %a[%c0] : memref<8xi32>
+  }
+  return
+}
+
+func.func @last.refuted_without_its_guard(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %t = gpu.thread_id x
+  %v = arith.index_cast %t : index to i32
+  memref.store %v, %a[%c0] : memref<8xi32>
+  return
+}
+
+func.func @last.unsupported_barrier_for_one_thread(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c7 = arith.constant 7 : index
+  %t = gpu.thread_id x
+  %v = arith.index_cast %t : index to i32
+  %is_last = arith.cmpi eq, %t, %c7 : index
+  scf.if %is_last {
+    memref.store %v, %a[%c0] : memref<8xi32>
+    gpu.barrier
+  }
+  return
+}
+
+func.func @last.undecided_added_by_all(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %k1 = arith.constant 1 : i32
+  %k6 = arith.constant 6 : i32
+  %t = gpu.thread_id x
+  memref.store %k6, %a[%c0] : memref<8xi32>
+  %v = memref.load %a[%c0] : memref<8xi32>
+  %w = arith.addi %v, %k1 : i32
+  memref.store %w, %a[%c0] : memref<8xi32>
+  return
+}
+
+// Sums the mirrored rows of %a.
+func.func @mirror(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c7 = arith.constant 7 : index
+  %k0 = arith.constant 0 : i32
+  scf.forall (%t) in (8) {
+    %other = arith.subi %c7, %t : index
+    %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%acc = %k0) -> i32 {
+      %v = memref.load %a[%i, %other] : memref<3x8xi32>
+      %next = arith.addi %acc, %v : i32
+      scf.yield %next : i32
+    }
+    memref.store %sum, %b[%t] : memref<8xi32>
+  } {mapping = [#gpu.thread<x>]}
+  return
+}
+
+func.func @mirror.proved(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c7 = arith.constant 7 : index
+  %k0 = arith.constant 0 : i32
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%acc = %k0) -> i32 {
+    %v = memref.load %a[%i, %t] : memref<3x8xi32>
+    memref.store %v, %s[%t] : !shared
+    gpu.barrier
+    %w = memref.load %s[%other] : !shared
+    gpu.barrier memfence [#gpu.address_space<workgroup>]
+    %next = arith.addi %acc, %w : i32
+    scf.yield %next : i32
+  }
+  memref.store %sum, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @mirror.refuted_reads_early(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c7 = arith.constant 7 : index
+  %k0 = arith.constant 0 : i32
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%acc = %k0) -> i32 {
+    %v = memref.load %a[%i, %t] : memref<3x8xi32>
+    memref.store %v, %s[%t] : !shared
+    %w = memref.load %s[%other] : !shared
+    gpu.barrier memfence [#gpu.address_space<workgroup>]
+    %next = arith.addi %acc, %w : i32
+    scf.yield %next : i32
+  }
+  memref.store %sum, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @mirror.refuted_next_trip_overwrites(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c7 = arith.constant 7 : index
+  %k0 = arith.constant 0 : i32
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%acc = %k0) -> i32 {
+    %v = memref.load %a[%i, %t] : memref<3x8xi32>
+    memref.store %v, %s[%t] : !shared
+    gpu.barrier
+    %w = memref.load %s[%other] : !shared
+    %next = arith.addi %acc, %w : i32
+    scf.yield %next : i32
+  }
+  memref.store %sum, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @mirror.undecided_fences_other_memory(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c7 = arith.constant 7 : index
+  %k0 = arith.constant 0 : i32
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%acc = %k0) -> i32 {
+    %v = memref.load %a[%i, %t] : memref<3x8xi32>
+    memref.store %v, %s[%t] : !shared
+    gpu.barrier
+    %w = memref.load %s[%other] : !shared
+    gpu.barrier memfence [#gpu.address_space<global>]
+    %next = arith.addi %acc, %w : i32
+    scf.yield %next : i32
+  }
+  memref.store %sum, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @mirror.refuted_memory_of_its_own(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c7 = arith.constant 7 : index
+  %k0 = arith.constant 0 : i32
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : memref<8xi32>
+  %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%acc = %k0) -> i32 {
+    %v = memref.load %a[%i, %t] : memref<3x8xi32>
+    memref.store %v, %s[%t] : memref<8xi32>
+    gpu.barrier
+    %w = memref.load %s[%other] : memref<8xi32>
+    gpu.barrier memfence [#gpu.address_space<workgroup>]
+    %next = arith.addi %acc, %w : i32
+    scf.yield %next : i32
+  }
+  memref.store %sum, %b[%t] : memref<8xi32>
+  return
+}
+
+// Not yet distributed: the barrier changes no value, but will be needed.
+func.func @staged(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %s = memref.alloc() : !shared
+  memref.copy %a, %s : memref<8xi32> to !shared
+  gpu.barrier
+  memref.copy %s, %b : !shared to memref<8xi32>
+  return
+}
+
+func.func @staged.proved_with_one_more(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %s = memref.alloc() : !shared
+  memref.copy %a, %s : memref<8xi32> to !shared
+  gpu.barrier
+  gpu.barrier
+  memref.copy %s, %b : !shared to memref<8xi32>
+  return
+}
+
+func.func @staged.unsupported_moved(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %s = memref.alloc() : !shared
+  memref.copy %a, %s : memref<8xi32> to !shared
+  memref.copy %s, %b : !shared to memref<8xi32>
+  gpu.barrier
+  return
+}
+
+func.func @part(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %t = gpu.thread_id x
+  %v = memref.load %a[%t] : memref<8xi32>
+  memref.store %v, %b[%t] : memref<8xi32>
+  gpu.barrier
+  return
+}
+
+func.func @part.unsupported_open_to_its_caller(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %t = gpu.thread_id x
+  %v = memref.load %a[%t] : memref<8xi32>
+  memref.store %v, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @part.refuted_smaller_workgroup(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #half} {
+  %t = gpu.thread_id x
+  %v = memref.load %a[%t] : memref<8xi32>
+  memref.store %v, %b[%t] : memref<8xi32>
+  gpu.barrier
+  return
+}
+
+func.func @place() -> index {
+  %c64 = arith.constant 64 : index
+  %t = gpu.thread_id x upper_bound 64
+  %r = arith.remui %t, %c64 : index
+  return %r : index
+}
+
+func.func @place.proved() -> index {
+  %t = gpu.thread_id x
+  return %t : index
+}
+
+func.func @place.unsupported_tighter_bound() -> index {
+  %t = gpu.thread_id x upper_bound 32
+  return %t : index
+}
+
+func.func @place.unsupported_other_dimension() -> index {
+  %t = gpu.thread_id y
+  return %t : index
+}
+
+func.func @place.unsupported_size_from_nowhere() -> index attributes {translation_info = #row} {
+  %t = gpu.thread_id x
+  return %t : index
+}
+
+func.func @total(%x: i32) -> i32 attributes {translation_info = #row} {
+  %r = gpu.subgroup_reduce add %x : (i32) -> i32
+  return %r : i32
+}
+
+func.func @total.proved(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k1 = arith.constant 1 : i32
+  %k2 = arith.constant 2 : i32
+  %k4 = arith.constant 4 : i32
+  %p, %p_valid = gpu.shuffle xor %x, %k1, %k4 : i32
+  %pair = arith.addi %x, %p : i32
+  %q, %q_valid = gpu.shuffle xor %pair, %k2, %k4 : i32
+  %r = arith.addi %pair, %q : i32
+  return %r : i32
+}
+
+func.func @total.refuted_one_bit_twice(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k1 = arith.constant 1 : i32
+  %k4 = arith.constant 4 : i32
+  %p, %p_valid = gpu.shuffle xor %x, %k1, %k4 : i32
+  %pair = arith.addi %x, %p : i32
+  %q, %q_valid = gpu.shuffle xor %pair, %k1, %k4 : i32
+  %r = arith.addi %pair, %q : i32
+  return %r : i32
+}
+
+func.func @total.refuted_narrow(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k1 = arith.constant 1 : i32
+  %k2 = arith.constant 2 : i32
+  %k4 = arith.constant 4 : i32
+  %p, %p_valid = gpu.shuffle xor %x, %k1, %k4 : i32
+  %pair = arith.addi %x, %p : i32
+  %q, %q_valid = gpu.shuffle xor %pair, %k2, %k2 : i32
+  %r = arith.addi %pair, %q : i32
+  return %r : i32
+}
+
+func.func @total.refuted_as_if_uniform(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k4 = arith.constant 4 : i32
+  %r = arith.muli %x, %k4 : i32
+  return %r : i32
+}
+
+func.func @prefix(%x: i32) -> i32 attributes {translation_info = #row} {
+  %r, %all = iree_gpu.subgroup_scan inclusive (%x) cluster(size = 2, stride = 2) {
+  ^bb0(%l: i32, %m: i32):
+    %sum = arith.addi %l, %m : i32
+    iree_gpu.yield %sum : i32
+  } : i32
+  return %r : i32
+}
+
+func.func @prefix.proved(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k2 = arith.constant 2 : i32
+  %k4 = arith.constant 4 : i32
+  %below, %valid = gpu.shuffle up %x, %k2, %k4 : i32
+  %sum = arith.addi %below, %x : i32
+  %r = arith.select %valid, %sum, %x : i32
+  return %r : i32
+}
+
+func.func @prefix.refuted_down(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k2 = arith.constant 2 : i32
+  %k4 = arith.constant 4 : i32
+  %below, %valid = gpu.shuffle down %x, %k2, %k4 : i32
+  %sum = arith.addi %below, %x : i32
+  %r = arith.select %valid, %sum, %x : i32
+  return %r : i32
+}
+
+func.func @first(%x: i32) -> i32 attributes {translation_info = #row} {
+  %r = gpu.subgroup_broadcast %x, first_active_lane : i32
+  return %r : i32
+}
+
+func.func @first.proved(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k0 = arith.constant 0 : i32
+  %k4 = arith.constant 4 : i32
+  %r, %valid = gpu.shuffle idx %x, %k0, %k4 : i32
+  return %r : i32
+}
+
+func.func @first.refuted_lane(%x: i32) -> i32 attributes {translation_info = #row} {
+  %k1 = arith.constant 1 : i32
+  %k4 = arith.constant 4 : i32
+  %r, %valid = gpu.shuffle idx %x, %k1, %k4 : i32
+  return %r : i32
+}
+
+// Rows go to subgroups. Lanes 0 and 1 hold two columns each, and so do lanes 2 and 3.
+#nested = #iree_vector_ext.nested_layout<subgroup_tile = [2, 1], batch_tile = [1, 1], outer_tile = [1, 1], thread_tile = [1, 2], element_tile = [1, 2], subgroup_strides = [1, 0], thread_strides = [0, 1]>
+
+func.func @rows(%v: vector<2x4xi32>, %acc: vector<2xi32>) -> vector<2xi32> attributes {translation_info = #row} {
+  %laid = iree_vector_ext.to_layout %v to layout(#nested) : vector<2x4xi32>
+  %r = vector.multi_reduction <add>, %laid, %acc [1] : vector<2x4xi32> to vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @rows.proved(%v: vector<2x4xi32>, %acc: vector<2xi32>) -> vector<2xi32> attributes {translation_info = #row} {
+  %k0 = arith.constant 0 : i32
+  %own = iree_vector_ext.to_simt %v : vector<2x4xi32> -> vector<1x1x1x1x1x2xi32>
+  %part = vector.multi_reduction <add>, %own, %k0 [0, 1, 2, 3, 4, 5] : vector<1x1x1x1x1x2xi32> to i32
+  %row = gpu.subgroup_reduce add %part cluster(size = 2) : (i32) -> i32
+  %wide = vector.broadcast %row : i32 to vector<1x1x1xi32>
+  %start = iree_vector_ext.to_simt %acc : vector<2xi32> -> vector<1x1x1xi32>
+  %sum = arith.addi %wide, %start : vector<1x1x1xi32>
+  %r = iree_vector_ext.to_simd %sum : vector<1x1x1xi32> -> vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @rows.unsupported_sums_copies(%v: vector<2x4xi32>, %acc: vector<2xi32>) -> vector<2xi32> attributes {translation_info = #row} {
+  %k0 = arith.constant 0 : i32
+  %own = iree_vector_ext.to_simt %v : vector<2x4xi32> -> vector<1x1x1x1x1x2xi32>
+  %part = vector.multi_reduction <add>, %own, %k0 [0, 1, 2, 3, 4, 5] : vector<1x1x1x1x1x2xi32> to i32
+  %row = gpu.subgroup_reduce add %part cluster(size = 2, stride = 2) : (i32) -> i32
+  %wide = vector.broadcast %row : i32 to vector<1x1x1xi32>
+  %start = iree_vector_ext.to_simt %acc : vector<2xi32> -> vector<1x1x1xi32>
+  %sum = arith.addi %wide, %start : vector<1x1x1xi32>
+  %r = iree_vector_ext.to_simd %sum : vector<1x1x1xi32> -> vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @rows.unsupported_right_in_one_lane(%v: vector<2x4xi32>, %acc: vector<2xi32>) -> vector<2xi32> attributes {translation_info = #row} {
+  %k0 = arith.constant 0 : i32
+  %k1 = arith.constant 1 : i32
+  %k4 = arith.constant 4 : i32
+  %own = iree_vector_ext.to_simt %v : vector<2x4xi32> -> vector<1x1x1x1x1x2xi32>
+  %part = vector.multi_reduction <add>, %own, %k0 [0, 1, 2, 3, 4, 5] : vector<1x1x1x1x1x2xi32> to i32
+  %next, %valid = gpu.shuffle idx %part, %k1, %k4 : i32
+  %row = arith.addi %part, %next : i32
+  %wide = vector.broadcast %row : i32 to vector<1x1x1xi32>
+  %start = iree_vector_ext.to_simt %acc : vector<2xi32> -> vector<1x1x1xi32>
+  %sum = arith.addi %wide, %start : vector<1x1x1xi32>
+  %r = iree_vector_ext.to_simd %sum : vector<1x1x1xi32> -> vector<2xi32>
+  return %r : vector<2xi32>
+}
