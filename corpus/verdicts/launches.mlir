@@ -100,7 +100,7 @@ iree_codegen.dispatch_config @size workgroup_size = [1, 1, 1] {
   iree_codegen.yield %n, %c1, %c1 : index, index, index
 }
 
-func.func @size.unsupported_folded() {
+func.func @size.proved_folded() {
   %c0 = arith.constant 0 : index
   %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
   %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
@@ -108,7 +108,7 @@ func.func @size.unsupported_folded() {
   memref.store %v, %b[%c0] : memref<4xi32>
   return
 }
-iree_codegen.dispatch_config @size.unsupported_folded workgroup_size = [1, 1, 1] {
+iree_codegen.dispatch_config @size.proved_folded workgroup_size = [1, 1, 1] {
   %c1 = arith.constant 1 : index
   %n = arith.constant 1 : index
   iree_codegen.yield %n, %c1, %c1 : index, index, index

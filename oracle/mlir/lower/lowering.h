@@ -24,7 +24,7 @@ typedef struct tp_lowering {
   tp_table bindings, uses;
   struct tp_memory *memory;
   struct tp_surroundings *surroundings;
-  struct tp_threads *threads; /* Of dialects/gpu/threads.h, or NULL. */
+  struct tp_threads *threads;              /* Of dialects/gpu/threads.h, or NULL. */
   const struct tp_structured_point *point; /* What `linalg.index` reads, or NULL. */
   const struct tp_loop_nest *nest;         /* The innermost one around, or NULL. */
   const tp_expr *lane; /* The counter of the loop over a subgroup around, or NULL. */

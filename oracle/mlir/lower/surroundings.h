@@ -9,7 +9,7 @@ typedef struct tp_surroundings {
   TP_LIST(const tp_tensor *) inputs;
   tp_table by_key, alignments, blobs;
   struct tp_dispatch_interface *dispatch; /* Of dialects/iree/interface.h. */
-  const struct tp_threads *threads; /* Of `before`, or NULL. */
+  const struct tp_threads *threads;       /* Of `before`, or NULL. */
   tp_opaque_calls opaque_calls[2];        /* Of `before` and of `after`. */
   /* The sides have different numbers of ops without a model, so one may have been unrolled. */
   bool unrolls_opaque_calls;

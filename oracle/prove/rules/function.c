@@ -1,4 +1,5 @@
 /* The obligations of a whole function: defined behaviour, shapes, and elements. */
+#include "base/text.h"
 #include "prove/rules/expanding.h"
 
 static tp_piece expanded_piece(tp_step *step, tp_expansion *x, const tp_requirement *requirement) {
@@ -50,7 +51,9 @@ const tp_theorem *tp_rule_requirement(tp_expansion *x, size_t requirement,
       (is_on_constants && tp_demand(&step, wanted.guard, tp_bool(core, true), wanted.term)))
     return conclude_about(&step, x, subject, subject->loc);
   tp_obstacle(&step, tp_and(core, wanted.guard, tp_not(core, claim)), wanted.term,
-              "undefined behaviour could not be ruled out here");
+              subject->is_limit
+                  ? tp_format(core->arena, "it could not be ruled out that %s", subject->violation)
+                  : "undefined behaviour could not be ruled out here");
   return NULL;
 }
 

@@ -45,8 +45,8 @@ static bool has_last_of_many(tp_core *core, tp_recurrence *recurrence, const tp_
                 *period = tp_index(core, search.reached + 1),
                 *low_digits = tp_index(core, search.counter->high - search.reached);
   return tp_rule_last_writer(recurrence, tp_add(core, first, low_digits)) ||
-         tp_rule_last_writer(recurrence,
-                             tp_sub(core, latest, tp_mod(core, tp_sub(core, latest, first), period)));
+         tp_rule_last_writer(
+             recurrence, tp_sub(core, latest, tp_mod(core, tp_sub(core, latest, first), period)));
 }
 
 static bool summarize_plainly(tp_prover *prover, tp_recurrence *recurrence) {

@@ -94,9 +94,9 @@ static const tp_expr *are_at_one_time(tp_lowering *l, const tp_meeting *meeting,
 static const tp_expr *any_differs(tp_core *core, const tp_meeting *meeting, const tp_exprs *exprs) {
   const tp_expr *differs = tp_bool(core, false);
   for (size_t i = 0; i < exprs->count; i++)
-    differs = tp_or(core, differs,
-                    tp_not(core, tp_eq(core, exprs->items[i],
-                                       tp_at_second(core, meeting, exprs->items[i]))));
+    differs = tp_or(
+        core, differs,
+        tp_not(core, tp_eq(core, exprs->items[i], tp_at_second(core, meeting, exprs->items[i]))));
   return differs;
 }
 
@@ -126,9 +126,9 @@ static const tp_expr *stores_differ(tp_lowering *l, const tp_meeting *meeting) {
   if (!store->value) return tp_bool(core, true);
   note_same_stores(l);
   const tp_expr *bits = bits_of(core, store->value);
-  return tp_select(core, store->causes ? any_differs(core, meeting, store->causes) : tp_bool(core, true),
-                   tp_not(core, tp_eq(core, bits, tp_at_second(core, meeting, bits))),
-                   tp_bool(core, false));
+  return tp_select(
+      core, store->causes ? any_differs(core, meeting, store->causes) : tp_bool(core, true),
+      tp_not(core, tp_eq(core, bits, tp_at_second(core, meeting, bits))), tp_bool(core, false));
 }
 
 static void require_no_race(tp_lowering *l, const tp_access *a, const tp_access *b) {
@@ -157,8 +157,7 @@ static void require_no_race(tp_lowering *l, const tp_access *a, const tp_access 
   else
     tp_forbid_meeting(l, &loop, &meeting, races);
   if (!tp_is_first_side(l) && unfenced != unordered)
-    tp_limit(l->function,
-             tp_implies(core, tp_and(core, meeting.happens, unfenced), unordered),
+    tp_limit(l->function, tp_implies(core, tp_and(core, meeting.happens, unfenced), unordered),
              "the barriers between two accesses do not fence their memory");
 }
 
@@ -217,7 +216,8 @@ static tp_open_ends open_ends_of(tp_lowering *l) {
     const unsigned fence = fence_for(allocation);
     const uint64_t bit = (uint64_t)1 << allocation->position % 64;
     const tp_expr *passed = time_of(l, access, fence),
-                  *to_come = tp_sub(l->core, passed_at(l, l->threads, NULL, SIZE_MAX, fence), passed);
+                  *to_come =
+                      tp_sub(l->core, passed_at(l, l->threads, NULL, SIZE_MAX, fence), passed);
     ends.touched |= bit;
     if (passed->low < 1) ends.before_first_barrier |= bit;
     if (to_come->low < 1) ends.after_last_barrier |= bit;
@@ -231,7 +231,8 @@ static void keep_ends_closed(tp_lowering *l) {
   for (size_t i = 0; i < l->func->body->arguments.count; i++)
     takes_buffers |= l->func->body->arguments.items[i]->type->is_buffer;
   if (!takes_buffers) return;
-  const tp_open_ends new = l->threads->open_ends = open_ends_of(l), old = l->threads->first->open_ends;
+  const tp_open_ends new = l->threads->open_ends = open_ends_of(l),
+                     old = l->threads->first->open_ends;
   const uint64_t opened = (new.before_first_barrier & ~old.before_first_barrier) |
                           (new.after_last_barrier & ~old.after_last_barrier);
   if (opened & old.touched)

@@ -31,8 +31,9 @@ static bool is_anchor(const tp_operation *op) {
 
 /* NULL unless it is a nested layout of the anchor's shape. */
 static const nested_layout *layout_of(tp_arena *arena, const tp_operation *anchor) {
-  static const char *const keys[] = {"subgroup_tile", "batch_tile",       "outer_tile",    "thread_tile",
-                                     "element_tile",  "subgroup_strides", "thread_strides"};
+  static const char *const keys[] = {"subgroup_tile", "batch_tile",   "outer_tile",
+                                     "thread_tile",   "element_tile", "subgroup_strides",
+                                     "thread_strides"};
   const tp_attr *attr = tp_find_attr(&anchor->attrs, "layout");
   const tp_type *type = anchor->results.items[0]->type;
   if (!attr || !attr->name || strcmp(attr->name, "iree_vector_ext.nested_layout") != 0 ||
@@ -97,7 +98,8 @@ static bool fits(const nested_dim *dim, const tp_type *whole, const tp_type *par
   int64_t rest = whole->shape[d];
   for (size_t level = 0; level < LEVEL_COUNT; level++)
     rest = rest % tiles[level] ? 0 : rest / tiles[level];
-  return rest == 1 && tiles[BATCH] == part->shape[d] && tiles[OUTER] == part->shape[whole->rank + d] &&
+  return rest == 1 && tiles[BATCH] == part->shape[d] &&
+         tiles[OUTER] == part->shape[whole->rank + d] &&
          tiles[ELEMENT] == part->shape[2 * whole->rank + d];
 }
 
@@ -110,8 +112,8 @@ static bool derive(const nested_layout *anchor, const tp_type *whole, const tp_t
     size_t from = 0;
     while (from < anchor->rank && (is_taken[from] || !fits(&anchor->dims[from], whole, part, d)))
       from++;
-    const nested_dim undivided = {
-        .tiles = {1, part->shape[d], part->shape[whole->rank + d], 1, part->shape[2 * whole->rank + d]}};
+    const nested_dim undivided = {.tiles = {1, part->shape[d], part->shape[whole->rank + d], 1,
+                                            part->shape[2 * whole->rank + d]}};
     if (from < anchor->rank)
       is_taken[from] = true;
     else if (!fits(&undivided, whole, part, d))
@@ -169,8 +171,8 @@ static anchors anchors_for(tp_lowering *l, const tp_ssa *whole) {
   return f.found;
 }
 
-static const nested_layout *infer_layout(tp_lowering *l, const tp_operation *op, const tp_ssa *whole,
-                                         const tp_type *part) {
+static const nested_layout *infer_layout(tp_lowering *l, const tp_operation *op,
+                                         const tp_ssa *whole, const tp_type *part) {
   if (whole->type->kind != TP_TYPE_VECTOR || part->kind != TP_TYPE_VECTOR ||
       whole->type->dtype != part->dtype)
     tp_op_invalid(l->ctx, op, "it needs two vectors of one element type");
@@ -182,8 +184,9 @@ static const nested_layout *infer_layout(tp_lowering *l, const tp_operation *op,
     const tp_operation *anchor = candidates.all.items[i];
     const nested_layout *stated = layout_of(l->arena, anchor);
     if (!stated || !derive(stated, whole->type, part, layout)) continue;
-    tp_note_assumption(l->function, tp_format(l->arena, "%s is distributed as line %zu of `before` implies",
-                                              whole->name, tp_loc_line(anchor->loc)));
+    tp_note_assumption(l->function,
+                       tp_format(l->arena, "%s is distributed as line %zu of `before` implies",
+                                 whole->name, tp_loc_line(anchor->loc)));
     return layout;
   }
   tp_op_unsupported(l->ctx, op, "no layout in `before` fits it");
@@ -230,9 +233,8 @@ static void lower_to_simt(tp_lowering *l, const tp_operation *op) {
     at[d] = tp_index(core, 0);
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
       if (dim->tiles[level] == 1) continue;
-      const tp_expr *digit = is_distributed(level)
-                                 ? tp_own_digit(l, digit_at(l, op, dim, level))
-                                 : part.at[place_in_part(layout->rank, d, level)];
+      const tp_expr *digit = is_distributed(level) ? tp_own_digit(l, digit_at(l, op, dim, level))
+                                                   : part.at[place_in_part(layout->rank, d, level)];
       at[d] = tp_add_scaled(core, digit, at[d], dim->tiles[level]);
     }
   }
@@ -246,7 +248,8 @@ static void lower_to_simd(tp_lowering *l, const tp_operation *op) {
   if (l->threads->step != op) tp_op_unsupported(l->ctx, op, "not all threads may reach it");
   tp_core *core = l->core;
   const tp_lanes whole = tp_begin_lanes(l, op, 0);
-  const nested_layout *layout = infer_layout(l, op, op->results.items[0], tp_operand_type(l, op, 0));
+  const nested_layout *layout =
+      infer_layout(l, op, op->results.items[0], tp_operand_type(l, op, 0));
   const tp_expr **at = TP_NEW_ARRAY(l->arena, const tp_expr *, 3 * layout->rank);
   TP_LIST(tp_thread_digit) digits = {0};
   for (size_t d = 0; d < layout->rank; d++) {

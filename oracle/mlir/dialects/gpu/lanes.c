@@ -37,7 +37,8 @@ const tp_expr *tp_thread_with(tp_lowering *l, const tp_operation *op, tp_thread_
     if (digit->stride < covered || digit->stride % covered || digit->size > total / digit->stride)
       tp_op_unsupported(l->ctx, op, "the threads that it names overlap, or are more than %lld",
                         (long long)total);
-    thread = tp_add_scaled(core, thread, digit_of(core, own, covered, digit->stride / covered), covered);
+    thread =
+        tp_add_scaled(core, thread, digit_of(core, own, covered, digit->stride / covered), covered);
     thread = tp_add_scaled(core, thread, digit->value, digit->stride);
     covered = digit->stride * digit->size;
   }
@@ -57,7 +58,8 @@ static bool fits(tp_lowering *l, const tp_operation *op, cluster lanes) {
          l->threads->extents[0]->high % (lanes.size * lanes.stride) == 0;
 }
 
-static int64_t integer_or(tp_lowering *l, const tp_operation *op, const char *name, int64_t absent) {
+static int64_t integer_or(tp_lowering *l, const tp_operation *op, const char *name,
+                          int64_t absent) {
   return tp_has_attr(op, name) ? tp_get_attr(l->ctx, op, name, TP_ATTR_INTEGER)->number.integer
                                : absent;
 }
@@ -152,11 +154,13 @@ static const tp_expr *flipped(tp_core *core, const tp_expr *lane, const tp_expr 
   const tp_expr *other = lane;
   for (int64_t bit = 1; bit <= offset->low; bit *= 2)
     if (offset->low & bit)
-      other = tp_add_scaled(core, tp_offset(core, other, bit), digit_of(core, lane, bit, 2), -2 * bit);
+      other =
+          tp_add_scaled(core, tp_offset(core, other, bit), digit_of(core, lane, bit, 2), -2 * bit);
   return other;
 }
 
-static const tp_expr *source_of_shuffle(tp_lowering *l, const tp_operation *op, const tp_expr *lane) {
+static const tp_expr *source_of_shuffle(tp_lowering *l, const tp_operation *op,
+                                        const tp_expr *lane) {
   const char *mode = tp_keyword_of(l, op, "mode");
   const tp_expr *offset = lane_operand(l, op, 1);
   if (strcmp(mode, "xor") == 0) return flipped(l->core, lane, offset);

@@ -125,7 +125,8 @@ void tp_return_from_any_thread(tp_lowering *l, const tp_operation *last) {
 bool tp_runs_on_threads(const tp_operation *op) {
   const tp_attr *mapping = tp_find_attr(&op->attrs, "mapping");
   const char *first = mapping && mapping->items.count ? mapping->items.items[0]->name : NULL;
-  return first && tp_lists_word("gpu.thread gpu.warp gpu.warpgroup gpu.lane iree_gpu.lane_id", first);
+  return first &&
+         tp_lists_word("gpu.thread gpu.warp gpu.warpgroup gpu.lane iree_gpu.lane_id", first);
 }
 
 bool tp_is_over_workgroups(const tp_operation *op) {
@@ -160,9 +161,11 @@ static void note_needs(const tp_operation *op, void *user) {
 /* What a store's value depends on, so that two which agree in all of that store the same. */
 static void note_stored_value(tp_lowering *l, const tp_operation *op, tp_access *access) {
   if (access->kind != TP_WRITES || access->value || op->regions.count) return;
-  access->value = tp_read(l->core, l->memory->cells.items[access->allocation->contents], access->at);
+  access->value =
+      tp_read(l->core, l->memory->cells.items[access->allocation->contents], access->at);
   const tp_ssa *stored = op->operands.count ? op->operands.items[0] : NULL;
-  if (!stored || !tp_lists_word("memref.store vector.store vector.transfer_write", op->name)) return;
+  if (!stored || !tp_lists_word("memref.store vector.store vector.transfer_write", op->name))
+    return;
   const tp_tensor *value = tp_tensor_of(l, stored);
   tp_exprs *causes = TP_NEW(l->arena, tp_exprs);
   for (size_t i = 0; i < value->capture_count; i++) TP_PUSH(l->arena, *causes, value->params[i]);
@@ -259,7 +262,8 @@ static void lower_in_each_thread(tp_lowering *l, const tp_operation *op) {
 /* A loop or a branch that all threads go through together. */
 static void lower_together(tp_lowering *l, const tp_operation *op) {
   const bool is_loop = tp_lists_word("scf.for affine.for", op->name);
-  bool is_known = is_loop || tp_lists_word("scf.if scf.index_switch affine.if scf.execute_region", op->name) ||
+  bool is_known = is_loop ||
+                  tp_lists_word("scf.if scf.index_switch affine.if scf.execute_region", op->name) ||
                   (tp_is_over_workgroups(op) && !op->results.count);
   for (size_t i = 0; i < op->results.count; i++) is_known &= !op->results.items[i]->type->is_buffer;
   if (!is_known || op->operands.count < (is_loop ? op->results.count : 0))
@@ -281,7 +285,8 @@ static void lower_together(tp_lowering *l, const tp_operation *op) {
   let_vary(l, &op->results, 0);
 }
 
-/* Each op of the arms is a step, so that each store has a loop to itself, which is easier to sum up.
+/* Each op of the arms is a step, so that each store has a loop to itself, which is easier to sum
+ * up.
  */
 static void lower_arms_in_steps(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;

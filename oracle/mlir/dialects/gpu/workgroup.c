@@ -101,7 +101,8 @@ typedef struct {
   tp_lowering *l;
   unsigned roles, fences;
   bool asks_dimension[TP_WORKGROUP_RANK], asks_hal;
-  bool writes, has_buffers, has_unknown, has_shared_tensors, has_thread_loop, has_branches, computes;
+  bool writes, has_buffers, has_unknown, has_shared_tensors, has_thread_loop, has_branches,
+      computes;
 } census;
 
 unsigned tp_thread_role_of(const tp_operation *op) {
@@ -173,13 +174,14 @@ static const tp_expr *input_between(tp_lowering *l, const char *name, int64_t le
 
 const tp_expr *tp_any_thread(tp_lowering *l, size_t position) {
   const tp_threads *threads = l->threads;
-  return input_between(l, threads->rank == 1 ? "thread" : tp_format(l->arena, "thread[%zu]", position),
+  return input_between(l,
+                       threads->rank == 1 ? "thread" : tp_format(l->arena, "thread[%zu]", position),
                        0, tp_sub(l->core, threads->extents[position], tp_index(l->core, 1)));
 }
 
 static int64_t target_limit(tp_lowering *l, const char *key, size_t position) {
-  const tp_integers limits =
-      tp_numbers_named(l->arena, text_of(l->arena, l->threads->before, "hal.executable.target"), key);
+  const tp_integers limits = tp_numbers_named(
+      l->arena, text_of(l->arena, l->threads->before, "hal.executable.target"), key);
   const bool is_given = position < limits.count && limits.items[position] > 0;
   return is_given && limits.items[position] < MAX_THREADS ? limits.items[position] : MAX_THREADS;
 }
@@ -206,7 +208,8 @@ static void find_sizes(tp_lowering *l, const tp_func *after, const census sides[
   threads->is_subgroup_size_stated = lanes.count > 0;
   int64_t least_lanes, subgroups;
   if (!were_threads && tp_sizes_for_layouts(l->arena, threads->before, &least_lanes, &subgroups)) {
-    if (!lanes.count) TP_PUSH(l->arena, lanes, least_lanes > USUAL_LANES ? least_lanes : USUAL_LANES);
+    if (!lanes.count)
+      TP_PUSH(l->arena, lanes, least_lanes > USUAL_LANES ? least_lanes : USUAL_LANES);
     if (!sizes.count && subgroups <= MAX_THREADS / lanes.items[0])
       TP_PUSH(l->arena, sizes, lanes.items[0] * subgroups);
   }
@@ -238,9 +241,8 @@ static void number_threads(tp_lowering *l) {
   const tp_expr **ids = tp_delinearize(l->core, threads->linear_id, TP_WORKGROUP_RANK, shape);
   for (size_t d = 0; d < TP_WORKGROUP_RANK; d++) threads->ids[d] = ids[TP_WORKGROUP_RANK - 1 - d];
   if (!threads->is_size_stated)
-    tp_note_assumption(l->function,
-                       tp_format(l->arena, "the workgroup is a row of %lld threads",
-                                 (long long)threads->extents[0]->high));
+    tp_note_assumption(l->function, tp_format(l->arena, "the workgroup is a row of %lld threads",
+                                              (long long)threads->extents[0]->high));
 }
 
 /* One of any size has a variable for each dimension, which keeps its indices linear. */
@@ -263,7 +265,8 @@ static void place_threads(tp_lowering *l, const census sides[2]) {
   }
   threads->linear_id = tp_index(core, 0);
   for (size_t d = TP_WORKGROUP_RANK; d-- > 0;) {
-    threads->ids[d] = positions[d] == SIZE_MAX ? tp_index(core, 0) : thread_variable(l, positions[d]);
+    threads->ids[d] =
+        positions[d] == SIZE_MAX ? tp_index(core, 0) : thread_variable(l, positions[d]);
     threads->linear_id =
         tp_add(core, tp_mul(core, threads->linear_id, threads->sizes[d]), threads->ids[d]);
   }
@@ -361,8 +364,7 @@ static const tp_expr *for_subgroups_of(tp_lowering *l, int query, const tp_expr 
   case LANE_ID: return tp_mod(l->core, threads->linear_id, size);
   case SUBGROUP_ID: return tp_floordiv(l->core, threads->linear_id, size);
   case SUBGROUP_SIZE: return size;
-  default:
-    return tp_ceildiv(l->core, tp_product(l->core, TP_WORKGROUP_RANK, threads->sizes), size);
+  default: return tp_ceildiv(l->core, tp_product(l->core, TP_WORKGROUP_RANK, threads->sizes), size);
   }
 }
 
@@ -390,8 +392,9 @@ static void parse_query(tp_parser *p, tp_operation *op) {
 static void lower_query(tp_lowering *l, const tp_operation *op) {
   const tp_threads *threads = l->threads;
   const int query = op->def->code & TP_OWN_CODE;
-  const bool is_known = threads && (op->def->code & TP_ASKS_PLACE ? threads->linear_id != NULL
-                                                                  : tp_workgroup_size(l, op, 0) != NULL);
+  const bool is_known =
+      threads && (op->def->code & TP_ASKS_PLACE ? threads->linear_id != NULL
+                                                : tp_workgroup_size(l, op, 0) != NULL);
   if (!is_known) {
     tp_lower_unmodelled(l, op);
     return;
@@ -410,8 +413,8 @@ static void lower_query(tp_lowering *l, const tp_operation *op) {
   if (tp_has_attr(op, "upper_bound")) {
     const tp_expr *bound =
         tp_index(l->core, tp_get_attr(l->ctx, op, "upper_bound", TP_ATTR_INTEGER)->number.integer);
-    tp_require(l->function, tp_le(l->core, bounded, bound), "there are {}, but its upper bound is {}",
-               bounded, bound);
+    tp_require(l->function, tp_le(l->core, bounded, bound),
+               "there are {}, but its upper bound is {}", bounded, bound);
   }
   tp_set_scalar_result(l, op, 0, value);
 }

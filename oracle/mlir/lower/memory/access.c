@@ -137,8 +137,9 @@ static void touch_choice(tp_lowering *l, const tp_choice *choice, const tp_expr 
                  tp_format(l->arena, "a %s through a view falls outside %s",
                            kind == TP_READS ? "load" : "store", allocation->name));
     if (l->memory->parallel_depth > 0)
-      TP_PUSH(l->arena, l->memory->accesses,
-              (tp_access){kind, TP_OP_COUNT, allocation, at, l->function->scope, .loc = l->core->loc});
+      TP_PUSH(
+          l->arena, l->memory->accesses,
+          (tp_access){kind, TP_OP_COUNT, allocation, at, l->function->scope, .loc = l->core->loc});
   }
   if (is_guarded) tp_leave(l->function);
 }

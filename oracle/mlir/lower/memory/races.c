@@ -48,7 +48,8 @@ static bool share_one_more(tp_lowering *l, const tp_parallel_loop *loop, const t
     const tp_expr *distance = tp_sub(core, a->at[d], tp_at_second(core, other, b->at[d]));
     for (size_t i = 0; i < loop->rank; i++) {
       const tp_expr *counter = loop->counters[i];
-      if (counter->high == 0 || separates(core, distance, counter, tp_at_second(core, other, counter)))
+      if (counter->high == 0 ||
+          separates(core, distance, counter, tp_at_second(core, other, counter)))
         tp_exprs_add(core, shared, counter);
     }
   }
@@ -92,10 +93,12 @@ tp_meeting tp_enter_meeting(tp_lowering *l, const tp_parallel_loop *loop, const 
   const tp_expr *meet = tp_bool(core, !loop->rank);
   for (size_t i = 0; i < loop->rank; i++) {
     const tp_expr *counter = loop->counters[i];
-    meet = tp_or(core, meet, tp_not(core, tp_eq(core, counter, tp_at_second(core, &meeting, counter))));
+    meet = tp_or(core, meet,
+                 tp_not(core, tp_eq(core, counter, tp_at_second(core, &meeting, counter))));
   }
   for (size_t d = 0; !tp_is_false(meet) && d < first->allocation->whole->rank; d++)
-    meet = tp_and(core, meet, tp_eq(core, first->at[d], tp_at_second(core, &meeting, second->at[d])));
+    meet =
+        tp_and(core, meet, tp_eq(core, first->at[d], tp_at_second(core, &meeting, second->at[d])));
   meeting.happens = meet;
   return meeting;
 }

@@ -24,7 +24,7 @@ bool tp_may_conflict(const tp_access *a, const tp_access *b);
 /* Two accesses, each at a point of its own scope. */
 typedef struct tp_meeting {
   const tp_access *first, *second;
-  const tp_expr *happens; /* They touch one element, and the loop's counters, if any, differ. */
+  const tp_expr *happens;     /* They touch one element, and the loop's counters, if any, differ. */
   tp_exprs variables, values; /* The second has `values` for these of its variables. */
 } tp_meeting;
 
