@@ -20,6 +20,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/bindings.c
   dialects/iree/counts.c
   dialects/iree/dispatch.c
+  dialects/iree/encodings.c
   dialects/iree/exp_reduction.c
   dialects/iree/flow.c
   dialects/iree/globals.c
@@ -30,9 +31,12 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/identities.c
   dialects/iree/im2col.c
   dialects/iree/indexing.c
+  dialects/iree/inner_tiled.c
+  dialects/iree/intrinsics.c
   dialects/iree/narrowing.c
   dialects/iree/ordering.c
   dialects/iree/spectral.c
+  dialects/iree/swizzled_tiles.c
   dialects/iree/launch.c
   dialects/iree/push_constants.c
   dialects/iree/ukernels.c

@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "mlir/dialects/iree/encodings.h"
 #include "mlir/syntax/canonical.h"
-#include "mlir/syntax/tokens.h"
 
 #include <string.h>
 #include <tileproof/layout.h>
@@ -17,34 +17,16 @@ typedef struct {
   agreement worst;
 } comparison;
 
-/* The function's own target, or else the only one in its file; or "". */
-static const char *target_of(tp_arena *arena, const tp_func *func) {
-  static const char opening[] = "#hal.executable.target<";
-  const tp_attr *own = tp_find_attr(&func->attrs, "hal.executable.target");
-  if (own) return tp_canonical_span(arena, own->loc);
-  const char *first = strstr(func->text.source->text, opening);
-  return first && !strstr(first + 1, opening) ? tp_strndup(arena, first, strcspn(first, "}")) : "";
-}
-
-/* The value of `name = value`, without its quotes; or NULL. */
-static const char *setting(tp_arena *arena, const char *target, const char *name) {
-  for (tp_token token = tp_token_at(target); *token.start; token = tp_token_at(token.end)) {
-    if (!tp_token_is(token, name)) continue;
-    const tp_token value = tp_token_content(tp_token_at(tp_token_at(token.end).end));
-    return tp_strndup(arena, value.start, tp_token_length(value));
-  }
-  return NULL;
-}
-
 /* Without a `target` unless it is one whose tiles are for linalg.mmt4d. */
 static tp_layout_options options_for(tp_arena *arena, const char *target) {
   tp_layout_options options = TP_LAYOUT_OPTIONS_INIT;
-  const char *ukernels = setting(arena, target, "ukernels");
-  const char *inner_tiled = setting(arena, target, "enable_inner_tiled");
+  const char *ukernels = tp_target_setting(arena, target, "ukernels");
+  const char *inner_tiled = tp_target_setting(arena, target, "enable_inner_tiled");
   if (inner_tiled && strcmp(inner_tiled, "true") == 0) return options;
   if (strstr(target, "\"vmvx")) options.target = "vmvx";
-  if (strstr(target, "\"llvm-cpu\"")) options.target = setting(arena, target, "target_triple");
-  options.features = setting(arena, target, "cpu_features");
+  if (strstr(target, "\"llvm-cpu\""))
+    options.target = tp_target_setting(arena, target, "target_triple");
+  options.features = tp_target_setting(arena, target, "cpu_features");
   options.has_ukernels = ukernels && !tp_lists_word("none default", ukernels);
   return options;
 }
@@ -77,7 +59,7 @@ static bool choose_shape(tp_arena *arena, const tp_layout_options *options, cons
 }
 
 static agreement describe_choice(comparison *c, const tp_type *plain, const tp_type *packed) {
-  const tp_layout_options options = options_for(c->arena, target_of(c->arena, c->before));
+  const tp_layout_options options = options_for(c->arena, tp_target_of(c->arena, c->before));
   tp_integers chosen = {0};
   if (!options.target || !choose_shape(c->arena, &options, plain, &chosen)) {
     tp_append(&c->details, "; `tileproof layout` has no rule for its %s",

@@ -1,15 +1,10 @@
 #include "mlir/lower/storage.h"
 
 #include "base/text.h"
+#include "mlir/dialects/iree/encodings.h"
 #include "mlir/lower/opaque.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-/* As in a linalg.pack. The tile sizes are the last ones of the packed type. */
-typedef struct {
-  tp_integers inner, outer;
-} tiling;
 
 static _Noreturn void refuse(tp_lowering *l, const tp_type *from, const tp_type *to) {
   tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "%s%s has become %s, and it is not known how",
@@ -32,183 +27,6 @@ bool tp_is_stored_otherwise(const tp_type *from, const tp_type *to) {
   const bool keeps_shape = from->kind == to->kind && tp_same_shape(from, to);
   return loses_encoding(from, to) || (changes_class(from, to) && keeps_shape);
 }
-
-/* `name = [1, 0]` within a text. */
-static tp_integers list_named(tp_arena *arena, const char *text, const char *name) {
-  tp_integers list = {0};
-  const char *found = strstr(text, name);
-  char *at = found ? strchr(found, '[') : NULL;
-  while (at && (*at == '[' || *at == ',') && at[1] != ']')
-    TP_PUSH(arena, list, strtoll(at + 1, &at, 10));
-  return list;
-}
-
-/* A matmul's loops, by which of its three operands each indexes. */
-enum {
-  LHS = 1,
-  RHS = 2,
-  OUT = 4,
-  LOOP_M = LHS | OUT,
-  LOOP_N = RHS | OUT,
-  LOOP_K = LHS | RHS,
-  LOOP_BATCH = 7
-};
-
-/* The loop that each dimension of an operand follows. An entry may be a chain of maps, of which the
- * later ones broadcast. False unless all are plain projections. */
-static bool loops_of(tp_arena *arena, const tp_attr *entry, size_t chain_length,
-                     tp_integers *out_loops) {
-  for (size_t link = 0; link < chain_length; link++) {
-    const tp_affine_map *map =
-        entry->kind == TP_ATTR_ARRAY ? entry->items.items[link]->map : entry->map;
-    tp_integers loops = {0};
-    for (size_t d = 0; map && d < map->result_count; d++) {
-      const int64_t dim = map->results[d]->value;
-      if (map->results[d]->kind != TP_AFFINE_DIM || dim >= TP_MAX_RANK ||
-          (link && (size_t)dim >= out_loops->count))
-        return false;
-      TP_PUSH(arena, loops, link ? out_loops->items[dim] : dim);
-    }
-    if (!map) return false;
-    *out_loops = loops;
-  }
-  return chain_length > 0;
-}
-
-/* IREE's CPU backends transpose the result of a matmul whose N is the smaller size, unless its
- * tiles are scalable. */
-static bool has_narrow_n(tp_arena *arena, const tp_attr *encoding, const unsigned *kinds) {
-  const tp_attr *stated = tp_find_attr(&encoding->entries, "iteration_sizes");
-  if (!stated) return false;
-  const tp_integers sizes = tp_attr_integers(arena, stated);
-  int64_t m = 1, n = 1;
-  for (size_t loop = 0; loop < sizes.count && loop < TP_MAX_RANK; loop++) {
-    if (kinds[loop] == LOOP_M) m = sizes.items[loop];
-    if (kinds[loop] == LOOP_N) n = sizes.items[loop];
-  }
-  return n != TP_DYNAMIC && (m == TP_DYNAMIC || n < m);
-}
-
-/* The tiles of a matmul's operand are those of linalg.mmt4d. Empty for any other encoding. */
-static tiling matmul_tiling(tp_arena *arena, const tp_attr *encoding, bool is_scalable) {
-  const tp_attr *maps = tp_find_attr(&encoding->entries, "user_indexing_maps");
-  const tp_attr *operand = tp_find_attr(&encoding->entries, "operand_index");
-  if (!maps || maps->items.count != 3 || !operand || operand->kind != TP_ATTR_INTEGER ||
-      (uint64_t)operand->number.integer > 2 || tp_find_attr(&encoding->entries, "round_dims_to"))
-    return (tiling){0};
-  unsigned kinds[TP_MAX_RANK] = {0};
-  tp_integers loops = {0};
-  for (size_t i = 0; i < 3; i++) {
-    if (!loops_of(arena, maps->items.items[i], 1, &loops)) return (tiling){0};
-    for (size_t d = 0; d < loops.count; d++) kinds[loops.items[d]] |= 1U << i;
-  }
-  const tp_attr *own = maps->items.items[operand->number.integer];
-  if (!loops_of(arena, own, own->kind == TP_ATTR_ARRAY ? own->items.count : 1, &loops))
-    return (tiling){0};
-  const bool is_transposed =
-      operand->number.integer == 2 && !is_scalable && has_narrow_n(arena, encoding, kinds);
-  const unsigned order[] = {LOOP_BATCH, is_transposed ? LOOP_N : LOOP_M,
-                            is_transposed ? LOOP_M : LOOP_N, LOOP_K};
-  tiling found = {0};
-  for (size_t i = 0; i < TP_COUNT(order); i++) {
-    for (size_t d = 0, seen = 0; d < loops.count; d++) {
-      if (kinds[loops.items[d]] != order[i]) continue;
-      if (seen++) return (tiling){0};
-      TP_PUSH(arena, found.outer, (int64_t)d);
-      if (order[i] != LOOP_BATCH) TP_PUSH(arena, found.inner, (int64_t)d);
-    }
-  }
-  return found;
-}
-
-/* The loops that `map` has as results of their own, as bits. */
-static uint64_t plain_loops(const tp_affine_map *map) {
-  uint64_t loops = 0;
-  for (size_t d = 0; d < map->result_count; d++)
-    if (map->results[d]->kind == TP_AFFINE_DIM) loops |= (uint64_t)1 << map->results[d]->value;
-  return loops;
-}
-
-/* The first loop that an index uses. */
-static int64_t first_loop(const tp_affine_expr *index) {
-  while (index->kind != TP_AFFINE_DIM && index->left) index = index->left;
-  return index->value;
-}
-
-/* A convolution's operands become [n, ic, h, w, c0], [oc, ic, fh, fw, c0, k0] and [n, oc, oh, ow,
- * k0]. Empty for any other encoding. */
-static tiling convolution_tiling(tp_arena *arena, const tp_attr *encoding) {
-  const tp_attr *maps = tp_find_attr(&encoding->entries, "user_indexing_maps"),
-                *operand = tp_find_attr(&encoding->entries, "operand_index"),
-                *kind = tp_find_attr(&encoding->entries, "op_type");
-  if (!maps || maps->items.count != 3 || !operand || (uint64_t)operand->number.integer > 2 ||
-      !kind || !kind->text || strcmp(kind->text, "conv") != 0)
-    return (tiling){0};
-  uint64_t plain[3];
-  for (size_t i = 0; i < 3; i++) {
-    const tp_affine_map *map = maps->items.items[i]->map;
-    if (!map || map->dim_count > TP_MAX_RANK) return (tiling){0};
-    plain[i] = plain_loops(map);
-  }
-  enum { BATCH, OUTPUTS, INPUTS, SPACE, KIND_COUNT };
-  const uint64_t loops[] = {plain[0] & plain[2], plain[1] & plain[2], plain[0] & plain[1]};
-  const tp_affine_map *own = maps->items.items[operand->number.integer]->map;
-  tiling found = {0};
-  int64_t channels[KIND_COUNT] = {-1, -1, -1, -1}, latest = -1;
-  for (size_t wanted = 0; wanted < KIND_COUNT && !(loops[BATCH] & plain[1]); wanted++) {
-    for (size_t d = 0; d < own->result_count; d++) {
-      const tp_affine_expr *index = own->results[d];
-      size_t is = index->kind == TP_AFFINE_DIM ? BATCH : SPACE;
-      while (is < SPACE && !(loops[is] >> index->value & 1)) is++;
-      if (is != wanted) continue;
-      if (is == SPACE ? first_loop(index) < latest : channels[is] >= 0) return (tiling){0};
-      if (is == SPACE) latest = first_loop(index);
-      TP_PUSH(arena, found.outer, channels[is] = (int64_t)d);
-    }
-  }
-  for (size_t tiled = INPUTS; tiled >= OUTPUTS; tiled--)
-    if (channels[tiled] >= 0) TP_PUSH(arena, found.inner, channels[tiled]);
-  return found;
-}
-
-static bool has_distinct_dims(const tp_integers *dims, size_t rank) {
-  bool is_seen[TP_MAX_RANK] = {false};
-  for (size_t i = 0; i < dims->count; i++) {
-    if ((uint64_t)dims->items[i] >= rank || is_seen[dims->items[i]]) return false;
-    is_seen[dims->items[i]] = true;
-  }
-  return true;
-}
-
-/* An encoding that has been resolved states its layout. */
-static tiling tiling_of(tp_lowering *l, const tp_type *from, const tp_type *to) {
-  const char *text = from->encoding->text ? from->encoding->text : "";
-  size_t open_count = 0;
-  for (size_t d = from->rank; d < to->rank; d++) open_count += to->shape[d] == TP_DYNAMIC;
-  tiling found = matmul_tiling(l->arena, from->encoding, open_count > 0);
-  if (!found.outer.count) found = convolution_tiling(l->arena, from->encoding);
-  if (strstr(text, "innerDimsPos") && !strstr(text, "swizzle"))
-    found = (tiling){list_named(l->arena, text, "innerDimsPos"),
-                     list_named(l->arena, text, "outerDimsPerm")};
-  bool fits = found.outer.count == from->rank && from->rank + found.inner.count == to->rank &&
-              has_distinct_dims(&found.outer, from->rank) &&
-              has_distinct_dims(&found.inner, from->rank);
-  for (size_t d = from->rank; fits && d < to->rank; d++)
-    fits = to->shape[d] != 0 && open_count <= 1;
-  if (!fits) refuse(l, from, to);
-  tp_note_assumption(
-      l->function,
-      "an encoded tensor is stored as its tiles, and their padding is zero where it is read");
-  return found;
-}
-
-/* For each dimension of the plain tensor, its tile's size and that tile's position, or 1 and none.
- */
-typedef struct {
-  const tp_expr *sizes[TP_MAX_RANK];
-  size_t positions[TP_MAX_RANK];
-  const tp_expr *packed_shape[TP_MAX_RANK];
-} tiles;
 
 typedef struct {
   int64_t first;
@@ -248,18 +66,29 @@ static const tp_expr *tile_size(tp_lowering *l, int64_t stated) {
   return tp_index(l->core, factor * tp_vscale(l));
 }
 
-static tiles tiles_of(tp_lowering *l, const tiling *layout, const tp_type *from, const tp_type *to,
+/* A tiling with its sizes. */
+typedef struct {
+  tp_tiling layout;
+  const tp_expr *extents[TP_MAX_RANK]; /* Of a tile, along each dimension of the plain tensor. */
+  const tp_expr *packed_shape[TP_MAX_RANK];
+} tiles;
+
+static tiles tiles_of(tp_lowering *l, const tp_type *from, const tp_type *to,
                       const tp_expr *const *plain_shape) {
   tp_core *core = l->core;
   tiles found = {0};
-  for (size_t d = 0; d < from->rank; d++) found.sizes[d] = tp_index(core, 1);
-  for (size_t i = 0, at = from->rank; i < layout->inner.count; i++, at++) {
-    found.packed_shape[at] = found.sizes[layout->inner.items[i]] = tile_size(l, to->shape[at]);
-    found.positions[layout->inner.items[i]] = at;
+  if (!tp_find_tiling(l, from, to, &found.layout)) refuse(l, from, to);
+  const tp_tiling *layout = &found.layout;
+  for (size_t d = 0; d < from->rank; d++) found.extents[d] = tp_index(core, 1);
+  for (size_t i = 0, at = layout->outer.count; i < layout->inner.count; i++, at++) {
+    const int64_t d = layout->inner.items[i];
+    found.packed_shape[at] = tile_size(l, to->shape[at]);
+    if (d != TP_ABSENT) found.extents[d] = tp_mul(core, found.extents[d], found.packed_shape[at]);
   }
-  for (size_t i = 0; i < from->rank; i++) {
+  for (size_t i = 0; i < layout->outer.count; i++) {
     const int64_t d = layout->outer.items[i];
-    found.packed_shape[i] = tp_ceildiv(core, plain_shape[d], found.sizes[d]);
+    found.packed_shape[i] =
+        d == TP_ABSENT ? tp_index(core, 1) : tp_ceildiv(core, plain_shape[d], found.extents[d]);
     if (to->shape[i] != TP_DYNAMIC && found.packed_shape[i] != tp_index(core, to->shape[i]))
       refuse(l, from, to);
   }
@@ -288,21 +117,35 @@ static const tp_tensor *padded(tp_lowering *l, const tp_tensor *plain, const tp_
                                tp_read(core, plain, at), tp_undefined(core, plain->type)));
 }
 
+/* A type that has only an exponent has no zero. */
+static const tp_expr *zero_bits(tp_core *core, tp_dtype type) {
+  return type == TP_F8E8M0FNU ? tp_convert(core, TP_OP_BITCAST, type, tp_integer(core, TP_I8, 0))
+                              : tp_integer(core, type, 0);
+}
+
 static const tp_tensor *packed(tp_lowering *l, const tp_tensor *plain, const tp_type *from,
                                const tp_type *to) {
   tp_core *core = l->core;
   if (only_pads(from, to)) return padded(l, plain, to);
-  const tiling layout = tiling_of(l, from, to);
-  const tiles t = tiles_of(l, &layout, from, to, plain->shape);
+  const tiles t = tiles_of(l, from, to, plain->shape);
+  const size_t outer = t.layout.outer.count;
   const tp_expr **at = tp_indices(core, to->rank, t.packed_shape), *index[TP_MAX_RANK];
-  for (size_t i = 0; i < from->rank; i++) {
-    const int64_t d = layout.outer.items[i];
-    index[d] =
-        t.positions[d] ? tp_add(core, tp_mul(core, at[i], t.sizes[d]), at[t.positions[d]]) : at[i];
+  const tp_expr *is_element = tp_bool(core, true);
+  for (size_t i = 0; i < to->rank; i++) {
+    const int64_t d = i < outer ? t.layout.outer.items[i] : t.layout.inner.items[i - outer];
+    if (d == TP_ABSENT)
+      is_element = tp_and(core, is_element, tp_eq(core, at[i], tp_index(core, 0)));
+    else if (i < outer)
+      index[d] = tp_mul(core, at[i], t.extents[d]);
+    else
+      index[d] =
+          tp_add(core, index[d],
+                 tp_mul(core, at[i], tp_index(core, t.layout.tile.digits[i - outer].stride)));
   }
-  return tp_computed(core, to->rank, t.packed_shape, at,
-                     tp_select(core, tp_in_bounds(core, from->rank, index, plain->shape),
-                               tp_read(core, plain, index), tp_integer(core, plain->type, 0)));
+  is_element = tp_and(core, is_element, tp_in_bounds(core, from->rank, index, plain->shape));
+  return tp_computed(
+      core, to->rank, t.packed_shape, at,
+      tp_select(core, is_element, tp_read(core, plain, index), zero_bits(core, plain->type)));
 }
 
 static const tp_tensor *unpacked(tp_lowering *l, const tp_tensor *stored, const tp_type *to,
@@ -313,16 +156,20 @@ static const tp_tensor *unpacked(tp_lowering *l, const tp_tensor *stored, const 
       if (to->shape[d] == TP_DYNAMIC) tp_same_size(l, shape[d], stored->shape[d]);
     return tp_with_shape(core, stored, shape);
   }
-  const tiling layout = tiling_of(l, from, to);
-  const tiles t = tiles_of(l, &layout, from, to, shape);
-  for (size_t d = from->rank; d < to->rank; d++)
-    tp_same_size(l, t.packed_shape[d], stored->shape[d]);
+  const tiles t = tiles_of(l, from, to, shape);
+  const size_t outer = t.layout.outer.count;
   const tp_expr **at = tp_indices(core, from->rank, shape), *index[TP_MAX_RANK];
-  for (size_t i = 0; i < from->rank; i++) {
-    const int64_t d = layout.outer.items[i];
+  for (size_t i = 0; i < to->rank; i++) {
+    const int64_t d = i < outer ? t.layout.outer.items[i] : t.layout.inner.items[i - outer];
     tp_same_size(l, t.packed_shape[i], stored->shape[i]);
-    index[i] = tp_floordiv(core, at[d], t.sizes[d]);
-    if (t.positions[d]) index[t.positions[d]] = tp_mod(core, at[d], t.sizes[d]);
+    if (d == TP_ABSENT)
+      index[i] = tp_index(core, 0);
+    else if (i < outer)
+      index[i] = tp_floordiv(core, at[d], t.extents[d]);
+    else if (to->shape[i] == TP_DYNAMIC)
+      index[i] = tp_mod(core, at[d], t.extents[d]);
+    else
+      index[i] = tp_digit_of(core, &t.layout.tile.digits[i - outer], at[d]);
   }
   return tp_computed(core, from->rank, shape, at, tp_read(core, stored, index));
 }

@@ -75,8 +75,8 @@ typedef enum tp_attr_kind {
   TP_ATTR_SPARSE,     /* `type`; `items` are the positions and the values, as dense constants */
   TP_ATTR_DENSE,      /* `type`; `elements` as in a tp_array, just one if `is_splat` */
   TP_ATTR_RESOURCE,   /* `type`; `text` names the blob */
-  /* `#name<text>`, and builtin attributes that are not modelled. For IREE's encodings, whose text
-   * reads `key = value, ...`, also `entries`. */
+  /* `#name<text>`, and builtin attributes that are not modelled. For IREE's encodings and matrix
+   * instructions, whose text reads `key = value, ...`, also `entries`. */
   TP_ATTR_OTHER,
 } tp_attr_kind;
 

@@ -87,7 +87,8 @@ static void parse_other(tp_parser *p, tp_attr *attr) {
   if (tp_peek(p, "<") || !sigil) {
     const tp_loc text = tp_skip_group(p);
     attr->text = trimmed_text(p, text);
-    if (tp_is_iree_encoding(attr) && !p->in_encoding) try_encoding_entries(p, attr, text);
+    const bool has_entries = tp_is_iree_encoding(attr) || strstr(attr->name, "mma_");
+    if (has_entries && !p->in_encoding) try_encoding_entries(p, attr, text);
   }
   if (tp_accept(p, ":")) attr->type = tp_parse_type(p);
 }
