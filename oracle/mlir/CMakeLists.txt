@@ -36,6 +36,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/narrowing.c
   dialects/iree/ordering.c
   dialects/iree/spectral.c
+  dialects/iree/swizzle_hint.c
   dialects/iree/swizzled_tiles.c
   dialects/iree/launch.c
   dialects/iree/push_constants.c
@@ -51,6 +52,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/linalg/structured.c
   dialects/llvm.c
   dialects/math.c
+  dialects/neon.c
   dialects/memref/accesses.c
   dialects/memref/allocation.c
   dialects/memref/strides.c

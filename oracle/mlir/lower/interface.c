@@ -365,7 +365,10 @@ static void read_results_back(side *after, const side *before) {
     const result *old = &before->results.items[i];
     result *new = &after->results.items[i];
     after->l.core->loc = new->loc;
-    if (tp_is_stored_otherwise(old->type, new->type))
+    if (tp_compares_padding(&after->l, before->func, old->type, new->type))
+      before->l.function->results.items[i] =
+          tp_stored_as(&after->l, old->value, old->type, new->type, NULL);
+    else if (tp_is_stored_otherwise(old->type, new->type))
       new->value = tp_read_back(&after->l, new->value, new->type, old->type, old->value->shape);
   }
 }

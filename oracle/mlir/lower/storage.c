@@ -215,3 +215,9 @@ const tp_tensor *tp_read_back(tp_lowering *l, const tp_tensor *stored, const tp_
   return loses_encoding(from, to) ? unpacked(l, stored, to, from, shape)
                                   : with_sizes(l, stored, to, from, shape);
 }
+
+bool tp_compares_padding(tp_lowering *l, const tp_func *before, const tp_type *from,
+                         const tp_type *to) {
+  return loses_encoding(from, to) && !only_pads(from, to) &&
+         tp_sets_input_encoding(l->arena, before, from);
+}

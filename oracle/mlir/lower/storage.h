@@ -20,5 +20,10 @@ const tp_tensor *tp_stored_as(tp_lowering *l, const tp_tensor *value, const tp_t
 /* The inverse: `stored`, of type `to`, as a value of type `from` and of these sizes. */
 const tp_tensor *tp_read_back(tp_lowering *l, const tp_tensor *stored, const tp_type *to,
                               const tp_type *from, const tp_expr *const *shape);
+/* Whether what `before` gives as `from` is compared as `to` holds it, padding and all, rather than
+ * read back. That is so where it sets the encoding of an input, whose user sums over the padding.
+ */
+bool tp_compares_padding(tp_lowering *l, const tp_func *before, const tp_type *from,
+                         const tp_type *to);
 
 #endif

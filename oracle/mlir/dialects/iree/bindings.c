@@ -425,8 +425,12 @@ tp_binding_results tp_written_bindings(tp_lowering *before, tp_lowering *after) 
       const size_t cell = written->allocation->contents;
       if (l->memory->cell_locs.items[cell].source)
         result.locs[s] = l->memory->cell_locs.items[cell];
-      result.values[s] = tp_read_back(l, l->memory->cells.items[cell], written->type, memory->type,
-                                      memory->contents->shape);
+      result.values[s] = l->memory->cells.items[cell];
+      if (s && tp_compares_padding(l, before->func, memory->type, written->type))
+        result.values[0] = tp_stored_as(l, result.values[0], memory->type, written->type, NULL);
+      else
+        result.values[s] =
+            tp_read_back(l, result.values[s], written->type, memory->type, memory->contents->shape);
       l->function->assumes_distinct_buffers |= shared->slots.count > 1;
     }
     for (size_t k = 0; is_written && k < shared->slots.count; k++)

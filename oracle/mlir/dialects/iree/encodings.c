@@ -320,3 +320,34 @@ bool tp_find_tiling(tp_lowering *l, const tp_type *from, const tp_type *to, tp_t
   *out_tiling = convolution_tiling(l->arena, from->encoding);
   return take_tile_sizes(out_tiling, from, to);
 }
+
+/* Padding */
+
+typedef struct {
+  tp_arena *arena;
+  const char *encoding;
+  bool is_set, has_other_source;
+} sources;
+
+static void note_values(sources *found, const tp_ssa_list *values, bool are_set) {
+  for (size_t i = 0; i < values->count; i++) {
+    const tp_type *type = values->items[i]->type;
+    if (type->kind == TP_TYPE_TENSOR && type->encoding &&
+        strcmp(tp_canonical_span(found->arena, type->encoding->loc), found->encoding) == 0)
+      *(are_set ? &found->is_set : &found->has_other_source) = true;
+  }
+}
+
+static void note_results(const tp_operation *op, void *found) {
+  note_values(found, &op->results, strcmp(op->name, "iree_encoding.set_encoding") == 0);
+}
+
+bool tp_sets_input_encoding(tp_arena *arena, const tp_func *func, const tp_type *type) {
+  const tp_attr *maps = tp_find_attr(&type->encoding->entries, "user_indexing_maps"),
+                *position = tp_find_attr(&type->encoding->entries, "operand_index");
+  if (!maps || !position || (size_t)position->number.integer + 1 >= maps->items.count) return false;
+  sources found = {arena, tp_canonical_span(arena, type->encoding->loc), .is_set = false};
+  note_values(&found, &func->body->arguments, false);
+  tp_walk_ops(func->body, note_results, &found);
+  return found.is_set && !found.has_other_source;
+}

@@ -22,6 +22,10 @@ typedef struct tp_tiling {
 /* False if no known layout leads from one type to the other. Notes what a proof then assumes. */
 bool tp_find_tiling(tp_lowering *l, const tp_type *from, const tp_type *to, tp_tiling *out_tiling);
 
+/* Whether `type` is encoded as an input of its op, and `func` gets all its tensors with that
+ * encoding from set_encoding, which pads with zeros. Other ops may leave anything there. */
+bool tp_sets_input_encoding(tp_arena *arena, const tp_func *func, const tp_type *type);
+
 /* The function's own `#hal.executable.target`, or else the only one in its file; or "". */
 const char *tp_target_of(tp_arena *arena, const tp_func *func);
 /* The value of `name = value` in a target, without its quotes; or NULL. */

@@ -155,16 +155,6 @@ static void lower_hint(tp_lowering *l, const tp_operation *op) {
   tp_set_results(l, op, tp_operand_bindings(l, op, 0, 1));
 }
 
-/* The hint becomes a permutation of the addresses. That changes nothing in memory that only this
- * function sees, but the caller's memory is then said to be laid out otherwise. */
-static void lower_swizzle_hint(tp_lowering *l, const tp_operation *op) {
-  const tp_memref *buffer = tp_operand_bindings(l, op, 0, 1)->buffer;
-  for (size_t i = 0; buffer && i < buffer->choices.count; i++)
-    if (buffer->choices.items[i].place->allocation->storage >= TP_IN_ARGUMENT)
-      tp_op_unsupported(l->ctx, op, "it is not supported on memory that the caller sees");
-  lower_hint(l, op);
-}
-
 /* `%value, %alignment : type` rounds up to a multiple of a power of two. */
 static void lower_align(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
@@ -224,8 +214,6 @@ const tp_op_def tp_hint_ops[] = {
      .properties = "assumptions"},
     {"util.align", tp_parse_elementwise, lower_align, .operands = 2},
     HINT("iree_codegen.fusion_barrier", ""),
-    {"iree_codegen.swizzle_hint", parse_hint, lower_swizzle_hint, .operands = 1,
-     .memory = TP_READS_BUFFERS, .properties = "swizzle"},
     HINT("iree_codegen.index_hint", "hint"),
     HINT("iree_vector_ext.to_layout", "layout shared_memory_conversion mma_kind"),
     {"iree_codegen.load_from_buffer", parse_buffer_load, lower_buffer_load, .operands = 1,

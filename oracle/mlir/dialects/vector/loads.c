@@ -1,6 +1,7 @@
 /* Loads and stores of vectors: plain, masked, compressed, and at the positions that lanes give. */
 #include "base/text.h"
 #include "core/rewrite.h"
+#include "mlir/dialects/iree/swizzle_hint.h"
 #include "mlir/dialects/memref/memrefs.h"
 #include "mlir/dialects/vector/transfer.h"
 #include "mlir/lower/elementwise.h"
@@ -85,7 +86,7 @@ static void parse_load(tp_parser *p, tp_operation *op) {
 }
 
 static void lower_load(tp_lowering *l, const tp_operation *op) {
-  tp_lower_lanes_load(l, op, 0, offsets_of(l, op, 0, 0));
+  if (!tp_lower_swizzled_access(l, op, 0)) tp_lower_lanes_load(l, op, 0, offsets_of(l, op, 0, 0));
 }
 
 static void parse_store(tp_parser *p, tp_operation *op) {
@@ -97,7 +98,7 @@ static void parse_store(tp_parser *p, tp_operation *op) {
 }
 
 static void lower_store(tp_lowering *l, const tp_operation *op) {
-  tp_lower_lanes_store(l, op, 1, offsets_of(l, op, 1, 0));
+  if (!tp_lower_swizzled_access(l, op, 1)) tp_lower_lanes_store(l, op, 1, offsets_of(l, op, 1, 0));
 }
 
 /* base[offsets] ([indices])?, mask, lanes properties : types ((into | ->) type)? */
