@@ -17,6 +17,7 @@ import tensor_cases
 import vector_cases
 from comparison import (
     IREE_DIALECTS,
+    NEON_OPS,
     Comparison,
     ops_in,
     reprinted,
@@ -50,7 +51,7 @@ def main() -> None:
             comparison.check(functions[i], forms, expected)
     for gated in Path(__file__).parent.glob("tosa*.mlir"):  # By ci/conformance.d/tosa-ops.
         comparison.ops_met |= {op for op in ops_in(gated.read_text()) if op.startswith("tosa.")}
-    ops = {op for op in supported_ops() if not op.startswith(IREE_DIALECTS)}
+    ops = {op for op in supported_ops() if not op.startswith(IREE_DIALECTS + NEON_OPS)}
     comparison.finish(set() if only else ops)
 
 

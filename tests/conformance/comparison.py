@@ -24,6 +24,7 @@ IREE_DIALECTS = (
     "builtin.unrealized",
     "vector.vscale",
 )
+NEON_OPS = ("arm_neon.", "llvm.extractvalue")
 UNEXECUTED = Path(__file__).with_name("unexecuted.txt")
 SPLIT = "// -----\n"
 

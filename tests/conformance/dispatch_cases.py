@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from function import Function, Suite, Value, affine_map, join, tensor, typed
+from function import Function, Suite, Value, affine_map, is_float, join, tensor, typed
 
 # What IREE's CPU pipeline does not lower by itself.
 LOWERING = (
@@ -183,6 +183,20 @@ def add_hint(f: Dispatch, kind: str) -> None:
     f.lines.append(f"vector.store {x}, {target}[{f.constant(8)}] : {target.type}, {lanes}")
 
 
+def add_swizzled_bindings(f: Dispatch, swizzle: str) -> None:
+    """Two groups from a place that need not be a multiple of their width, to one that is."""
+    f.constant_count = 1
+    at, lanes = f.push_constant(f.size(8, 40)), "vector<4xi32>"
+    hinted = []
+    for _ in range(2):
+        buffer = f.subspan(f.tensor([64], "i32"), "memref<64xi32>")
+        hint = f"iree_codegen.swizzle_hint {buffer}[#iree_codegen.{swizzle}] : {buffer.type}"
+        hinted.append(f.op(hint, buffer.type))
+    source, target = hinted
+    x = f.op(f"vector.load {source}[{at}] : {source.type}, {lanes}", lanes)
+    f.lines.append(f"vector.store {x}, {target}[{f.constant(30)}] : {target.type}, {lanes}")
+
+
 def add_workgroups(f: Function, dialect: str) -> None:
     """A dispatch whose body is written in place, on a dynamic size."""
     x = f.tensor([f.size(2, 6)], dynamic=True)
@@ -229,6 +243,26 @@ def add_microkernel(f: Function, elements: str, flags: int) -> None:
       fn_def_attrs {{hal.import.bitcode = true, hal.import.fields = ["processor_data"]}}
       strided_dims([[0], [0], [0]]) -> {c.type}, i32"""
     in_region(f, text, c.type, "%r:2")
+
+
+def add_inner_tiled(f: Function, elements: str) -> None:
+    """The instruction that every CPU has, repeated 3, 2 and 2 times."""
+    m, n, k = f.sizes(3, 2, 3)
+    left, right, out = elements.split()
+    a = f.tensor([m, k, 3, 2, 1, 1], left.lstrip("u"))
+    b, c = f.tensor([n, k, 2, 2, 1, 1], right.lstrip("u")), tensor([m, n, 3, 2, 1, 1], out)
+    maps = join([affine_map("mnk", join(use)) for use in ("mk", "nk", "mn")])
+    iterators = join([f"#linalg.iterator_type<{k}>" for k in ("parallel", "parallel", "reduction")])
+    body = f"""%start = arith.constant {"3.0" if is_float(out) else 3} : {out}
+    %empty = tensor.empty() : {c}
+    %c = linalg.fill ins(%start : {out}) outs(%empty : {c}) -> {c}
+    %r = iree_codegen.inner_tiled ins({a}, {b}) outs(%c) <indexing_maps = [{maps}],
+      iterator_types = [{iterators}],
+      kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_GENERIC_SCALAR_1x1x1_REG16,
+        intrinsics_m = 3, intrinsics_n = 2, intrinsics_k = 2,
+        lhs_type = {left}, rhs_type = {right}, acc_type = {out}>,
+      semantics = #iree_cpu.mma_semantics<>> : {a.type}, {b.type} into {c}"""
+    f.give(f"flow.dispatch.region -> ({c}) {{\n    {body}\n    flow.return %r : {c}\n  }}", c)
 
 
 def add_convolution_microkernel(f: Function) -> None:
@@ -376,6 +410,10 @@ def add_all(suite: Suite) -> None:
     add_microkernel(suite.case("microkernel"), "f32 f32 f32", 0x301)
     add_microkernel(suite.case("microkernel"), "i8 i8 i32", 0x202)
     add_microkernel(suite.case("microkernel"), "i16 i8 i32", 0x309)
+    for elements in ("f16 f16 f32", "ui8 i8 i32", "i8 ui8 i32"):
+        add_inner_tiled(suite.case("inner_tiled"), elements)
+    for swizzle in ("rotate_rows<8, 2>", "xor_shuffle<8, 2>", "xor_shuffle<8, 2, 16, 2>"):
+        add_swizzled_bindings(suite.case_of(Dispatch, "swizzled_bindings"), swizzle)
     add_convolution_microkernel(suite.case("microkernel"))
     add_microkernel_call(suite.case_of(Dispatch, "microkernel_call"))
     add_vector_gather(suite.case_of(Dispatch, "vector_gather"))

@@ -62,6 +62,6 @@ int main(void) {
   static const topic topics[] = {{"scalars"},  {"tensors"}, {"loops"},      {"softmax"},
                                  {"promises"}, {"buffers"}, {"edges"},      {"doubts"},
                                  {"rows"},     {"iree"},    {"dispatches"}, {"backends"},
-                                 {"launches"}, {"unknown"}, {"threads"}};
+                                 {"launches"}, {"tiles"}, {"neon"}, {"unknown"}, {"threads"}};
   return RUN_ROWS(topics, gives_the_verdict_in_each_name);
 }
