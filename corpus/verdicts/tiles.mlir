@@ -187,3 +187,53 @@ func.func @hint.unsupported(%m: memref<64xi32>) -> vector<2xi32> {
   %r = vector.load %m[%at] : memref<64xi32>, vector<2xi32>
   return %r : vector<2xi32>
 }
+
+// A microkernel without a model is a call with the base, the offset and the strides that it names.
+!rows = memref<?x?xf32, strided<[?, ?], offset: ?>>
+func.func private @scale(memref<f32>, index, index, f32) attributes {llvm.bareptr = true}
+func.func @kernel(%m: !rows, %x: f32) {
+  iree_codegen.ukernel.generic "scale" outs(%m : !rows) (%x : f32) strided_dims([[0]])
+  return
+}
+func.func @kernel.proved(%m: !rows, %x: f32) {
+  %base, %offset, %sizes:2, %strides:2 = iree_codegen.extract_strided_metadata %m
+      : !rows -> memref<f32>, index, index, index, index, index
+  call @scale(%base, %offset, %strides#0, %x) : (memref<f32>, index, index, f32) -> ()
+  return
+}
+func.func @kernel.unsupported.stride(%m: !rows, %x: f32) {
+  %base, %offset, %sizes:2, %strides:2 = iree_codegen.extract_strided_metadata %m
+      : !rows -> memref<f32>, index, index, index, index, index
+  call @scale(%base, %offset, %strides#1, %x) : (memref<f32>, index, index, f32) -> ()
+  return
+}
+func.func @kernel.unsupported.offset(%m: !rows, %x: f32) {
+  %base, %offset, %sizes:2, %strides:2 = iree_codegen.extract_strided_metadata %m
+      : !rows -> memref<f32>, index, index, index, index, index
+  call @scale(%base, %sizes#0, %strides#0, %x) : (memref<f32>, index, index, f32) -> ()
+  return
+}
+
+// The flags 0x102 ask for the tile of an f32 matmul's RHS.
+func.func @query() -> (index, index) {
+  %r:2 = iree_codegen.query_tile_sizes tensor<?x?xf32, #rhs> -> index, index
+  return %r#0, %r#1 : index, index
+}
+func.func @query.proved() -> (index, index) {
+  %size = arith.constant 64 : index
+  %flags = arith.constant 0x102 : i32
+  %r:2 = iree_codegen.ukernel.generic "vmvx.query_tile_sizes.2d" ins(%size, %size, %flags : index, index, i32) -> index, index
+  return %r#0, %r#1 : index, index
+}
+func.func @query.refuted.role() -> (index, index) {
+  %size = arith.constant 64 : index
+  %flags = arith.constant 0x101 : i32
+  %r:2 = iree_codegen.ukernel.generic "vmvx.query_tile_sizes.2d" ins(%size, %size, %flags : index, index, i32) -> index, index
+  return %r#0, %r#1 : index, index
+}
+func.func @query.refuted.types() -> (index, index) {
+  %size = arith.constant 64 : index
+  %flags = arith.constant 0x202 : i32
+  %r:2 = iree_codegen.ukernel.generic "vmvx.query_tile_sizes.2d" ins(%size, %size, %flags : index, index, i32) -> index, index
+  return %r#0, %r#1 : index, index
+}

@@ -35,6 +35,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/iree/intrinsics.c
   dialects/iree/narrowing.c
   dialects/iree/ordering.c
+  dialects/iree/runtime_tiles.c
   dialects/iree/spectral.c
   dialects/iree/swizzle_hint.c
   dialects/iree/swizzled_tiles.c

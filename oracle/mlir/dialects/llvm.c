@@ -255,6 +255,11 @@ static void parse_extract(tp_parser *p, tp_operation *op) {
   p->types = members.types;
 }
 
+static bool takes_other_struct(const tp_operation *op) {
+  const tp_operation *producer = op->operands.count ? op->operands.items[0]->producer : NULL;
+  return !producer || strcmp(producer->name, "llvm.inline_asm") != 0;
+}
+
 static void lower_extract(tp_lowering *l, const tp_operation *op) {
   const tp_operation *producer = op->operands.items[0]->producer;
   const machine *m = producer ? tp_table_get_at(&l->bindings, producer) : NULL;
@@ -272,6 +277,6 @@ const tp_op_def tp_llvm_ops[] = {
     {"llvm.inline_asm", parse_asm, lower_asm, .is_variadic = true, .takes_any_types = true,
      .properties = "asm_string constraints asm_dialect tail_call_kind"},
     {"llvm.extractvalue", parse_extract, lower_extract, .operands = 1, .takes_any_types = true,
-     .properties = "position"},
+     .lacks_model = takes_other_struct, .properties = "position"},
     {0},
 };

@@ -26,7 +26,8 @@ static tp_opaque_calls *calls_of(const tp_lowering *l) {
 }
 
 bool tp_has_no_model(const tp_func *func, const tp_operation *op) {
-  if (op->def == &tp_opaque_op) return true;
+  if (op->def == &tp_opaque_op || (op->def && op->def->lacks_model && op->def->lacks_model(op)))
+    return true;
   const tp_attr *callee =
       op->def && op->def->memory == TP_MAY_DO_ANYTHING ? tp_find_attr(&op->attrs, "callee") : NULL;
   return callee && callee->kind == TP_ATTR_SYMBOL && !tp_find_callee(func, callee->text);
@@ -189,7 +190,8 @@ static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
 
 static void lower_opaque(tp_lowering *l, const tp_operation *op) {
   tp_opaque_call call = {op, .subject = op->name};
-  if (!op->text.source) refuse(l, &call);
+  const bool is_generic = op->text.source && op->loc.source->text[op->loc.offset] == '"';
+  if (!is_generic) refuse(l, &call);
   call.description = tp_canonical_op_text(l->arena, op);
   /* What it names may have changed. */
   if (strchr(call.description, '@') || strstr(call.description, "dense_resource")) refuse(l, &call);
@@ -205,17 +207,23 @@ static void append_types(tp_text *text, const tp_ssa_list *values) {
   }
 }
 
-/* A declaration may say that it stands for a function of another name. */
-static void append_linkage(tp_text *text, const tp_func *caller, const char *callee) {
-  const tp_func *declared = tp_table_get(&caller->symbols->funcs, callee, strlen(callee));
-  for (size_t i = 0; declared && i < declared->attrs.count; i++) {
-    const tp_named_attr *attr = &declared->attrs.items[i];
+/* A declaration may say that it stands for a function of another name, and how it takes memrefs. */
+static void append_linkage(tp_text *text, const tp_attrs *declared) {
+  if (tp_find_attr(declared, "llvm.bareptr")) tp_append(text, " bare pointers");
+  for (size_t i = 0; i < declared->count; i++) {
+    const tp_named_attr *attr = &declared->items[i];
     if (strstr(attr->name, "import") && attr->value->loc.source)
       tp_append(text, " %s %s", attr->name, tp_canonical_span(text->arena, attr->value->loc));
   }
 }
 
 void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee, bool is_pure) {
+  const tp_func *declared = tp_table_get(&l->func->symbols->funcs, callee, strlen(callee));
+  tp_call_declared(l, op, callee, declared ? &declared->attrs : &(tp_attrs){0}, is_pure);
+}
+
+void tp_call_declared(tp_lowering *l, const tp_operation *op, const char *callee,
+                      const tp_attrs *declared, bool is_pure) {
   const char *subject =
       tp_format(l->arena, "%s of @%s, which has no body in this file,", op->name, callee);
   tp_text text = {.arena = l->arena};
@@ -226,7 +234,7 @@ void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee
   const tp_integers tied = tp_get_integers(l->arena, op, "tied_operands");
   for (size_t i = 0; i < tied.count; i++)
     if (tied.items[i] >= 0) tp_append(&text, " %zu=%lld", i, (long long)tied.items[i]);
-  append_linkage(&text, l->func, callee);
+  append_linkage(&text, declared);
   run(l, (tp_opaque_call){op, subject, .description = text.chars}, is_pure);
 }
 

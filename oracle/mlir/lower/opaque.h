@@ -44,6 +44,9 @@ size_t tp_count_without_model(const tp_func *func, const tp_region *region);
 
 /* Lowers in the same way a call of what the file does not define. A pure one touches no global. */
 void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee, bool is_pure);
+/* The same, with the attributes that its declaration is to have. */
+void tp_call_declared(tp_lowering *l, const tp_operation *op, const char *callee,
+                      const tp_attrs *declared, bool is_pure);
 /* From here on, a pair that is not proved is unsupported: "`subject` is not supported". */
 void tp_count_only_proof(tp_lowering *l, const tp_operation *op, const char *subject);
 

@@ -79,10 +79,16 @@ static tiles tiles_of(tp_lowering *l, const tp_type *from, const tp_type *to,
   tiles found = {0};
   if (!tp_find_tiling(l, from, to, &found.layout)) refuse(l, from, to);
   const tp_tiling *layout = &found.layout;
+  const bool is_left_to_runtime = layout->inner.count == 2 &&
+                                  layout->tile.digits[0].size == TP_DYNAMIC &&
+                                  layout->tile.digits[1].size == TP_DYNAMIC;
+  if (is_left_to_runtime && !strstr(tp_target_of(l->arena, l->func), "vmvx")) refuse(l, from, to);
   for (size_t d = 0; d < from->rank; d++) found.extents[d] = tp_index(core, 1);
   for (size_t i = 0, at = layout->outer.count; i < layout->inner.count; i++, at++) {
     const int64_t d = layout->inner.items[i];
-    found.packed_shape[at] = tile_size(l, to->shape[at]);
+    found.packed_shape[at] = is_left_to_runtime ? tp_runtime_tile_size(l, from->encoding, i)
+                                                : tile_size(l, to->shape[at]);
+    if (!found.packed_shape[at]) refuse(l, from, to);
     if (d != TP_ABSENT) found.extents[d] = tp_mul(core, found.extents[d], found.packed_shape[at]);
   }
   for (size_t i = 0; i < layout->outer.count; i++) {

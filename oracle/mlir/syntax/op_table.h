@@ -35,6 +35,9 @@ typedef struct tp_op_def {
   bool takes_any_types; /* Skips the check that types are modelled. */
   tp_memory_use memory;
   bool names_global; /* In its attribute `global` or `name`, or by a pointer. */
+  /* Whether `lower` takes this op of the row for one without a model (lower/opaque.h). May be NULL.
+   */
+  bool (*lacks_model)(const tp_operation *op);
   /* For rows that share their functions. */
   int code;
   const void *data;

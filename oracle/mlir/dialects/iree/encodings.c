@@ -261,7 +261,7 @@ static bool take_tile_sizes(tp_tiling *tiling, const tp_type *from, const tp_typ
     open_count += size == TP_DYNAMIC;
     tiling->tile.digits[tiling->tile.rank++] = (tp_digit){.size = size, .stride = 1};
   }
-  return open_count <= 1;
+  return open_count <= 1 || tiling->inner.count == 2;
 }
 
 static bool find_stated(tp_arena *arena, const tp_type *from, const tp_type *to, tp_tiling *out) {

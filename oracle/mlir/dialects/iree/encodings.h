@@ -13,7 +13,7 @@ enum { TP_ABSENT = -1 };
 
 /* The stored tensor has the dimensions `outer` of the plain one, which count tiles, and then a
  * dimension for each digit. Digit i is of the plain dimension `inner[i]`. A size may be TP_DYNAMIC
- * if its digit is the only one of that dimension. */
+ * if its digit is the only one of that dimension: one is scalable, and two the runtime chooses. */
 typedef struct tp_tiling {
   tp_integers outer, inner;
   tp_tile tile;
@@ -30,6 +30,13 @@ bool tp_sets_input_encoding(tp_arena *arena, const tp_func *func, const tp_type 
 const char *tp_target_of(tp_arena *arena, const tp_func *func);
 /* The value of `name = value` in a target, without its quotes; or NULL. */
 const char *tp_target_setting(tp_arena *arena, const char *target, const char *name);
+
+/* runtime_tiles.c */
+
+/* Tile size 0 or 1 of an operand with this encoding, where the runtime chooses; or NULL. */
+const tp_expr *tp_runtime_tile_size(tp_lowering *l, const tp_attr *encoding, size_t position);
+/* Sets the two results of `op` to the sizes that the flags of VMVX's query ask for. */
+void tp_answer_tile_query(tp_lowering *l, const tp_operation *op, int64_t flags);
 
 /* For encodings.c, from swizzled_tiles.c */
 

@@ -165,12 +165,16 @@ static bool has_whole_tiles(const tp_operation *op) {
                         : strcmp(semantics->name, "iree_cpu.mma_semantics") == 0;
 }
 
+static bool lacks_model(const tp_operation *op) {
+  const tp_attr *kind = tp_find_attr(&op->attrs, "kind");
+  return !kind || !tp_read_mma(kind, &(tp_mma){0}) || !has_whole_tiles(op);
+}
+
 static void lower_inner_tiled(tp_lowering *l, const tp_operation *op) {
   enum { MOST_OPERANDS = 5 };
   tp_core *core = l->core;
-  const tp_attr *kind = tp_find_attr(&op->attrs, "kind");
   tp_mma mma;
-  if (!kind || !tp_read_mma(kind, &mma) || !has_whole_tiles(op)) {
+  if (lacks_model(op) || !tp_read_mma(tp_find_attr(&op->attrs, "kind"), &mma)) {
     tp_opaque_op.lower(l, op);
     return;
   }
@@ -220,6 +224,7 @@ static void lower_inner_tiled(tp_lowering *l, const tp_operation *op) {
 
 const tp_op_def tp_inner_tiled_ops[] = {
     {"iree_codegen.inner_tiled", parse_inner_tiled, lower_inner_tiled, .is_variadic = true,
+     .lacks_model = lacks_model,
      .properties = "indexing_maps iterator_types kind semantics permutations"},
     {0},
 };

@@ -1,7 +1,9 @@
 /* Calls of IREE's CPU microkernels. The name says which, and the last operand holds flags. The
  * other scalars must be the sizes of the operands. */
+#include "mlir/dialects/iree/encodings.h"
 #include "mlir/dialects/iree/linalg_ext.h"
-#include "mlir/lower/memory/memory.h"
+#include "mlir/dialects/memref/memrefs.h"
+#include "mlir/lower/opaque.h"
 #include "mlir/lower/wrapping.h"
 
 #include <string.h>
@@ -23,7 +25,7 @@ static void parse_ukernel(tp_parser *p, tp_operation *op) {
     tp_parse_typed_operands(p, op);
     tp_expect(p, ")");
   }
-  if (tp_accept(p, "fn_def_attrs")) tp_skip_group(p);
+  if (tp_accept(p, "fn_def_attrs")) tp_set_attr(p, op, "fn_def_attrs", tp_parse_attr(p));
   if (tp_accept(p, "strided_dims")) {
     tp_expect(p, "(");
     tp_set_attr(p, op, "strided_dims", tp_parse_attr(p));
@@ -247,28 +249,102 @@ static void require_dense_tiles(tp_lowering *l, const tp_operation *op, const ch
   }
 }
 
+typedef struct {
+  const char *names;
+  const tp_tensor *(*compute)(tp_lowering *l, const tp_operation *op);
+  size_t destination;
+  const char *stride_counts;
+} kernel;
+
+static const char tile_query[] = "vmvx.query_tile_sizes.2d";
+
+static const char *name_of(const tp_operation *op) {
+  const tp_attr *name = tp_find_attr(&op->attrs, "u_kernel_fn_name");
+  return name && name->text ? name->text : "";
+}
+
+static const kernel *kernel_of(const tp_operation *op) {
+  static const kernel kernels[] = {{"iree_uk_mmt4d vmvx.mmt4d", mmt4d, 2, "111"},
+                                   {"iree_uk_conv_nchwc", convolution, 2, "333 343"},
+                                   {"iree_uk_pack vmvx.pack", pack, 1, "22"},
+                                   {"iree_uk_unpack vmvx.unpack", unpack, 1, "22"}};
+  for (size_t i = 0; i < TP_COUNT(kernels); i++)
+    if (tp_lists_word(kernels[i].names, name_of(op))) return &kernels[i];
+  return NULL;
+}
+
+static bool is_unknown(const tp_operation *op) {
+  return !kernel_of(op) && strcmp(name_of(op), tile_query) != 0;
+}
+
+static void pass(tp_lowering *l, tp_operation *call, const tp_type *type, tp_binding value) {
+  tp_ssa *operand = TP_NEW(l->arena, tp_ssa);
+  *operand = (tp_ssa){"an operand", type, .loc = call->loc};
+  tp_bind(l, operand, value);
+  TP_PUSH(l->arena, call->operands, operand);
+}
+
+/* The memref that is operand `position`, and number `ordinal` among the memrefs. */
+static void pass_buffer(tp_lowering *l, const tp_operation *op, tp_operation *call, size_t position,
+                        size_t ordinal) {
+  const tp_type *type = tp_operand_type(l, op, position),
+                *index = tp_scalar_type(l->arena, TP_INDEX);
+  if (type->dtype == TP_DTYPE_NONE)
+    tp_op_unsupported(l->ctx, op, "it is not supported on a memref of vectors");
+  const tp_memref *buffer = tp_buffer_operand(l, op, position);
+  const tp_addressing layout = tp_metadata_of(l, buffer, type);
+  pass(l, call, tp_shaped_type(l->arena, TP_TYPE_MEMREF, type->element, 0, type->shape),
+       (tp_binding){.buffer = tp_base_of(l, buffer)});
+  pass(l, call, index, (tp_binding){.scalar = layout.offset});
+  const tp_attr *lists = tp_find_attr(&op->attrs, "strided_dims");
+  if (lists && ordinal >= lists->items.count)
+    tp_op_invalid(l->ctx, op, "it needs a list of strided dimensions for each memref");
+  const tp_integers dims =
+      lists ? tp_attr_integers(l->arena, lists->items.items[ordinal]) : (tp_integers){0};
+  for (size_t i = 0; i < (lists ? dims.count : type->rank); i++) {
+    const size_t d = lists ? (size_t)dims.items[i] : i;
+    if (d >= type->rank) tp_op_invalid(l->ctx, op, "it passes a stride that its memref lacks");
+    pass(l, call, index, (tp_binding){.scalar = layout.strides[d]});
+  }
+}
+
+/* A microkernel without a model is the call that it becomes. On tensors there is none yet. */
+static void call_unknown(tp_lowering *l, const tp_operation *op) {
+  tp_operation call = {"func.call", op->def, op->loc, .results = op->results, .text = op->text};
+  for (size_t i = 0, ordinal = 0; i < op->operands.count; i++) {
+    const tp_type *type = tp_operand_type(l, op, i);
+    if (type->kind == TP_TYPE_TENSOR) {
+      tp_opaque_op.lower(l, op);
+      return;
+    }
+    if (type->is_buffer)
+      pass_buffer(l, op, &call, i, ordinal++);
+    else
+      TP_PUSH(l->arena, call.operands, op->operands.items[i]);
+  }
+  const tp_attr *stated = tp_find_attr(&op->attrs, "fn_def_attrs");
+  tp_attrs declared = {0};
+  for (size_t i = 0; stated && i < stated->entries.count; i++)
+    TP_PUSH(l->arena, declared, stated->entries.items[i]);
+  TP_PUSH(l->arena, declared, (tp_named_attr){"llvm.bareptr", &(tp_attr){.kind = TP_ATTR_UNIT}});
+  tp_call_declared(l, &call, name_of(op), &declared, false);
+}
+
 static void lower_ukernel(tp_lowering *l, const tp_operation *op) {
-  static const struct {
-    const char *names;
-    const tp_tensor *(*compute)(tp_lowering *l, const tp_operation *op);
-    size_t destination;
-    const char *stride_counts;
-  } kernels[] = {{"iree_uk_mmt4d vmvx.mmt4d", mmt4d, 2, "111"},
-                 {"iree_uk_conv_nchwc", convolution, 2, "333 343"},
-                 {"iree_uk_pack vmvx.pack", pack, 1, "22"},
-                 {"iree_uk_unpack vmvx.unpack", unpack, 1, "22"}};
-  const char *name = tp_get_attr(l->ctx, op, "u_kernel_fn_name", TP_ATTR_STRING)->text;
-  for (size_t i = 0; i < TP_COUNT(kernels); i++) {
-    if (!tp_lists_word(kernels[i].names, name)) continue;
-    const tp_tensor *result = kernels[i].compute(l, op);
-    require_dense_tiles(l, op, stride_counts(l, op, kernels[i].stride_counts));
-    tp_set_destinations(l, op, kernels[i].destination, &result, 1);
+  tp_get_attr(l->ctx, op, "u_kernel_fn_name", TP_ATTR_STRING);
+  const kernel *known = kernel_of(op);
+  if (is_unknown(op)) {
+    call_unknown(l, op);
+  } else if (!known) {
+    tp_answer_tile_query(l, op, flags_of(l, op, 3));
+  } else {
+    const tp_tensor *result = known->compute(l, op);
+    require_dense_tiles(l, op, stride_counts(l, op, known->stride_counts));
+    tp_set_destinations(l, op, known->destination, &result, 1);
     const size_t last = op->results.count - 1; /* A status, on some targets. */
     if (op->results.count && tp_result_type(l, op, last)->kind == TP_TYPE_SCALAR)
       tp_set_scalar_result(l, op, last, tp_integer(l->core, TP_I32, 0));
-    return;
   }
-  tp_op_unsupported(l->ctx, op, "the microkernel `%s` is not supported", name);
 }
 
 /* Calls. Each buffer is passed as its base, an offset and its outer strides; the other dimensions
@@ -344,6 +420,7 @@ void tp_find_kernel_calls(const tp_func *func) {
 
 const tp_op_def tp_ukernel_ops[] = {
     {"iree_codegen.ukernel.generic", parse_ukernel, lower_ukernel, .is_variadic = true,
-     .memory = TP_WRITES_BUFFERS, .properties = "u_kernel_fn_name fn_def_attrs strided_dims"},
+     .memory = TP_WRITES_BUFFERS, .lacks_model = is_unknown,
+     .properties = "u_kernel_fn_name fn_def_attrs strided_dims"},
     {0},
 };

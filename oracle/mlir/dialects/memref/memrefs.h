@@ -24,6 +24,9 @@ void tp_copy_buffer(tp_lowering *l, const tp_memref *source, const tp_memref *ta
 /* Requires that `buffer` has the strides and the offset that `type` states. */
 void tp_require_layout(tp_lowering *l, const tp_memref *buffer, const tp_type *type);
 
+/* The offset and the strides that memref.extract_strided_metadata gives for a memref of `type`. */
+tp_addressing tp_metadata_of(tp_lowering *l, const tp_memref *buffer, const tp_type *type);
+
 /* The op that a kind of atomic update or of reduction names, as `addf` or by its number.
  * TP_OP_COUNT for `assign`. */
 tp_op tp_combiner_named(tp_lowering *l, const tp_operation *op, const tp_attr *kind, tp_dtype type);

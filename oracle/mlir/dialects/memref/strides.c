@@ -18,6 +18,14 @@ static void parse_inspection(tp_parser *p, tp_operation *op) {
   tp_parse_attr_dict(p, op);
 }
 
+tp_addressing tp_metadata_of(tp_lowering *l, const tp_memref *buffer, const tp_type *type) {
+  const tp_addressing layout = tp_layout_of(l, buffer);
+  const tp_expr **strides = TP_COPY_ARRAY(l->arena, const tp_expr *, layout.strides, buffer->rank);
+  for (size_t d = 0; type->strides && d < type->rank; d++)
+    if (type->strides[d] != TP_DYNAMIC) strides[d] = tp_index(l->core, type->strides[d]);
+  return (tp_addressing){layout.offset, strides};
+}
+
 static void lower_metadata(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_memref *source = scalar_buffer(l, op);
@@ -28,13 +36,11 @@ static void lower_metadata(tp_lowering *l, const tp_operation *op) {
   bool is_needed = false; /* Deallocation asks for the base alone, whatever the layout. */
   for (size_t i = 1; i < op->results.count; i++)
     is_needed |= tp_users_in_func(l, op->results.items[i]).count > 0;
-  const tp_addressing layout = is_needed ? tp_layout_of(l, source) : start;
+  const tp_addressing layout = is_needed ? tp_metadata_of(l, source, type) : start;
   tp_set_scalar_result(l, op, 1, layout.offset);
   for (size_t d = 0; d < rank; d++) {
-    const bool is_stated = type->strides && type->strides[d] != TP_DYNAMIC;
     tp_set_scalar_result(l, op, 2 + d, source->shape[d]);
-    tp_set_scalar_result(l, op, 2 + rank + d,
-                         is_stated ? tp_index(core, type->strides[d]) : layout.strides[d]);
+    tp_set_scalar_result(l, op, 2 + rank + d, layout.strides[d]);
   }
 }
 
@@ -141,6 +147,8 @@ static void lower_view(tp_lowering *l, const tp_operation *op) {
 }
 
 const tp_op_def tp_stride_ops[] = {
+    {"iree_codegen.extract_strided_metadata", parse_inspection, lower_metadata, .operands = 1,
+     .memory = TP_READS_BUFFERS},
     {"memref.extract_aligned_pointer_as_index", parse_inspection, lower_pointer, .operands = 1,
      .memory = TP_READS_BUFFERS},
     {"memref.extract_strided_metadata", parse_inspection, lower_metadata, .operands = 1,

@@ -28,6 +28,11 @@ bool tp_expose_buffer(tp_lowering *l, tp_sight *sight, const tp_memref *buffer) 
   const size_t number = expose(l, sight, place->allocation);
   if (number == SIZE_MAX) return false;
   tp_append(sight->description, " in memory %zu", number);
+  if (place->is_base) {
+    tp_append(sight->description, ", its base");
+    TP_PUSH(l->arena, sight->values, tp_scalar(core, place->origin));
+    return true;
+  }
   const tp_expr **at = tp_indices(core, buffer->rank, buffer->shape), *is_inside;
   const tp_expr *const *index = tp_place_index(core, place, at, &is_inside);
   const tp_expr *position = tp_linearize(core, whole->rank, index, whole->shape);

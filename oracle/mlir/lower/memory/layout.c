@@ -218,9 +218,12 @@ const tp_memref *tp_base_of(tp_lowering *l, const tp_memref *source) {
     /* Under a layout of its own, the start of the memory need not be an element. */
     const tp_expr *position = allocation->declared ? tp_index(core, -1) : origin;
     const tp_place first = {
-        TP_PLACE_STRIDED, .layout = {position, whole->shape},
+        TP_PLACE_STRIDED,
+        .layout = {position, whole->shape},
         .parent_layout = {tp_index(core, 0), tp_row_major_strides(core, whole->rank, whole->shape)},
-        .origin = origin, .may_overrun = true};
+        .origin = origin,
+        .is_base = true,
+        .may_overrun = true};
     tp_add_choice(l, base, choice->guard, attach(l, first, whole));
   }
   return base;

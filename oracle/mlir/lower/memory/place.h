@@ -53,6 +53,7 @@ struct tp_place {
   const size_t *starts, *parent_starts; /* Of each group, and then the end. */
   tp_addressing layout, parent_layout;  /* Strides are NULL where they follow from the parent's. */
   const tp_expr *origin; /* The position from which its offset counts, or NULL for 0. */
+  bool is_base;          /* It is the address `origin`, where no element need be. */
   bool may_overrun;      /* Nothing has required it to lie within its parent. */
 };
 
