@@ -89,28 +89,24 @@ func.func @swizzle.refuted.padding(%x: tensor<20x30xf32>) -> tensor<2x2x4x16x4xf
   return %r : tensor<2x2x4x16x4xf32>
 }
 
-// The leading 2 may repeat M or N. The first is taken, and a guess refutes nothing.
-func.func @guess(%x: tensor<16x16xf32>) -> tensor<16x16xf32, #sum> {
-  %r = iree_encoding.set_encoding %x : tensor<16x16xf32> -> tensor<16x16xf32, #sum>
-  return %r : tensor<16x16xf32, #sum>
+// The leading 2 may repeat M or N. N is taken, and a guess refutes nothing.
+func.func @guess(%x: tensor<?x?xf32, #sum>) -> f32 {
+  %0 = arith.constant 0 : index
+  %16 = arith.constant 16 : index
+  %r = tensor.extract %x[%16, %0] : tensor<?x?xf32, #sum>
+  return %r : f32
 }
-func.func @guess.unsupported(%x: tensor<16x16xf32>) -> tensor<1x1x2x4x16x4xf32> {
-  %pad = arith.constant 0.0 : f32
-  %e = tensor.empty() : tensor<1x1x32x16xf32>
-  %p = linalg.pack %x padding_value(%pad : f32) inner_dims_pos = [0, 1] inner_tiles = [32, 16] into %e : tensor<16x16xf32> -> tensor<1x1x32x16xf32>
-  %s = tensor.expand_shape %p [[0], [1], [2, 3, 4], [5]] output_shape [1, 1, 2, 4, 4, 16] : tensor<1x1x32x16xf32> into tensor<1x1x2x4x4x16xf32>
-  %o = tensor.empty() : tensor<1x1x2x4x16x4xf32>
-  %r = linalg.transpose ins(%s : tensor<1x1x2x4x4x16xf32>) outs(%o : tensor<1x1x2x4x16x4xf32>) permutation = [0, 1, 2, 3, 5, 4]
-  return %r : tensor<1x1x2x4x16x4xf32>
+func.func @guess.proved(%x: tensor<?x?x2x4x16x4xf32>) -> f32 {
+  %0 = arith.constant 0 : index
+  %1 = arith.constant 1 : index
+  %r = tensor.extract %x[%1, %0, %0, %0, %0, %0] : tensor<?x?x2x4x16x4xf32>
+  return %r : f32
 }
-func.func @guess.proved(%x: tensor<16x16xf32>) -> tensor<1x1x2x4x16x4xf32> {
-  %pad = arith.constant 0.0 : f32
-  %e = tensor.empty() : tensor<1x1x16x32xf32>
-  %p = linalg.pack %x padding_value(%pad : f32) inner_dims_pos = [0, 1] inner_tiles = [16, 32] into %e : tensor<16x16xf32> -> tensor<1x1x16x32xf32>
-  %s = tensor.expand_shape %p [[0], [1], [2, 3], [4, 5]] output_shape [1, 1, 4, 4, 2, 16] : tensor<1x1x16x32xf32> into tensor<1x1x4x4x2x16xf32>
-  %o = tensor.empty() : tensor<1x1x2x4x16x4xf32>
-  %r = linalg.transpose ins(%s : tensor<1x1x4x4x2x16xf32>) outs(%o : tensor<1x1x2x4x16x4xf32>) permutation = [0, 1, 4, 2, 5, 3]
-  return %r : tensor<1x1x2x4x16x4xf32>
+func.func @guess.unsupported(%x: tensor<?x?x2x4x16x4xf32>) -> f32 {
+  %0 = arith.constant 0 : index
+  %1 = arith.constant 1 : index
+  %r = tensor.extract %x[%0, %0, %1, %0, %0, %0] : tensor<?x?x2x4x16x4xf32>
+  return %r : f32
 }
 
 #stated = #iree_encoding.layout<[#iree_gpu.gpu_encoding_resolver<configuration = {encoding_info = {

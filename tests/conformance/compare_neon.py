@@ -75,9 +75,7 @@ def other_ops() -> Iterator[str]:
     words = "vector<4xi32>"
     sums = f"%sums = {recast('%x2', BYTES, words)}\n"
     back = f"\n%r = {recast('%wide', words, BYTES)}"
-    yield (
-        f"{sums}%wide = arm_neon.intr.sdot %sums, %x0, %x1 : {BYTES}, {BYTES} to {words}{back}"
-    )
+    yield f"{sums}%wide = arm_neon.intr.sdot %sums, %x0, %x1 : {BYTES}, {BYTES} to {words}{back}"
     for name in ("smmla", "ummla", "usmmla"):
         yield f"{sums}%wide = arm_neon.intr.{name} %sums, %x0, %x1 : {BYTES} to {words}{back}"
     square, half = "vector<4x4xi8>", "vector<4xi16>"
@@ -126,7 +124,7 @@ def main() -> None:
     target = ["-mtriple=aarch64-linux-gnu", "-mattr=+dotprod,+i8mm,+fullfp16", "-filetype=obj"]
     llvm = output_of(["mlir-translate-22", "--mlir-to-llvmir"], lowered)
     output_of(["llc-22", *target, "-o", folder / "run.o"], llvm)
-    link = ["aarch64-linux-gnu-gcc", "-static", folder / "run.o", "-xc", "-", "-o", folder / "run"]
+    link = ["aarch64-linux-gnu-gcc", "-static", f"{folder}/run.o", "-xc", "-", f"-o{folder}/run"]
     output_of(link, MAIN % (16 * REGISTERS, 16 * len(cases)))
 
     rng = np.random.default_rng(1)

@@ -112,14 +112,17 @@ def failures(title: str, all_types: list[str], target: str, flags: list[str]) ->
 
 
 def main() -> int:
-    pipeline = "--pass-pipeline=builtin.module(func.func(iree-codegen-materialize-device-encoding%s))"
+    pipeline = (
+        "--pass-pipeline=builtin.module(func.func(iree-codegen-materialize-device-encoding%s))"
+    )
     found = []
     for gpu, types in GPUS.items():
         resolver = "{test-gpu-encoding-resolver=gpu_data_tiling}"
         found += failures(gpu, types, "", [pipeline % resolver, f"--iree-gpu-test-target={gpu}"])
     for features, types in CPUS.items():
         target = f"""attributes {{hal.executable.target = #hal.executable.target<"llvm-cpu", "xyz",
-          {{target_triple = "x86_64-xyz-xyz", cpu_features = "{features}", enable_inner_tiled = true,
+          {{target_triple = "x86_64-xyz-xyz", cpu_features = "{features}",
+          enable_inner_tiled = true,
           iree.encoding.resolver = #iree_cpu.cpu_encoding_resolver<>}}>}}"""
         found += failures(features.split(",")[0][1:], types, target, [pipeline % ""])
     print(*found, f"swizzles: {len(found)} failures", sep="\n")

@@ -282,11 +282,14 @@ def add_microkernel_call(f: Dispatch) -> None:
     """Both factors lie in the first binding, with gaps between their rows."""
     given, out = (f.subspan(f.tensor([n]), f"memref<{n}xf32>") for n in (40, 20))
     view = "memref.reinterpret_cast {} to offset: [0], sizes: [], strides: [] : {} to memref<f32>"
-    a, c = (f.op(view.format(buffer, buffer.type), "memref<f32>") for buffer in (given, out))
+    a, parts = f.op(view.format(given, given.type), "memref<f32>"), ["memref<f32>", *["index"] * 3]
+    c, _, _, unit = f.ops(
+        f"iree_codegen.extract_strided_metadata {typed(out)} -> {join(parts)}", parts
+    )
     operands = []
     for base, offset, stride in ((a, 1, 7), (a, 20, 9), (c, 2, 9)):
         operands += [base, f.constant(offset), f.constant(stride)]
-    operands += [f.constant(size) for size in (2, 2, 3)]
+    operands += [f.op(f"arith.addi {unit}, {f.constant(n)} : index", "index") for n in (1, 1, 2)]
     operands += [f.constant(number, "i32") for number in (2, 2, 1, 0x301)]
     type_ = f"({join([value.type for value in operands])}) -> i32"
     f.op(f"func.call @iree_uk_mmt4d({join(operands)}) : {type_}", "i32")

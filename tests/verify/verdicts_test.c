@@ -59,9 +59,9 @@ static void gives_the_verdict_in_each_name(void **state) {
 }
 
 int main(void) {
-  static const topic topics[] = {{"scalars"},  {"tensors"}, {"loops"},      {"softmax"},
-                                 {"promises"}, {"buffers"}, {"edges"},      {"doubts"},
-                                 {"rows"},     {"iree"},    {"dispatches"}, {"backends"},
-                                 {"launches"}, {"tiles"}, {"neon"}, {"unknown"}, {"threads"}};
+  static const topic topics[] = {
+      {"scalars"},  {"tensors"}, {"loops"}, {"softmax"}, {"promises"},   {"buffers"},
+      {"edges"},    {"doubts"},  {"rows"},  {"iree"},    {"dispatches"}, {"backends"},
+      {"launches"}, {"tiles"},   {"neon"},  {"unknown"}, {"threads"}};
   return RUN_ROWS(topics, gives_the_verdict_in_each_name);
 }

@@ -345,7 +345,7 @@ static void note_results(const tp_operation *op, void *found) {
 bool tp_sets_input_encoding(tp_arena *arena, const tp_func *func, const tp_type *type) {
   const tp_attr *maps = tp_find_attr(&type->encoding->entries, "user_indexing_maps"),
                 *position = tp_find_attr(&type->encoding->entries, "operand_index");
-  if (!maps || !position || (size_t)position->number.integer + 1 >= maps->items.count) return false;
+  if (maps && position && (size_t)position->number.integer + 1 == maps->items.count) return false;
   sources found = {arena, tp_canonical_span(arena, type->encoding->loc), .is_set = false};
   note_values(&found, &func->body->arguments, false);
   tp_walk_ops(func->body, note_results, &found);

@@ -22,7 +22,7 @@ typedef struct tp_tiling {
 /* False if no known layout leads from one type to the other. Notes what a proof then assumes. */
 bool tp_find_tiling(tp_lowering *l, const tp_type *from, const tp_type *to, tp_tiling *out_tiling);
 
-/* Whether `type` is encoded as an input of its op, and `func` gets all its tensors with that
+/* Whether `type` may be encoded as an input of its op, and `func` gets all its tensors with that
  * encoding from set_encoding, which pads with zeros. Other ops may leave anything there. */
 bool tp_sets_input_encoding(tp_arena *arena, const tp_func *func, const tp_type *type);
 
