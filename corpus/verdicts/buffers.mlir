@@ -243,3 +243,27 @@ func.func @reshaped_in_a_loop.refuted(%m: memref<4x4xi32>, %x: i32) -> memref<4x
   }
   return %r : memref<4x4xi32>
 }
+
+// Bufferizing a tiled scatter leaves a copy of the whole buffer onto itself in each iteration.
+func.func @idle(%m: memref<4xi32>, %x: i32) {
+  linalg.fill ins(%x : i32) outs(%m : memref<4xi32>)
+  return
+}
+func.func @idle.proved(%m: memref<4xi32>, %x: i32) {
+  scf.forall (%i) in (4) {
+    memref.store %x, %m[%i] : memref<4xi32>
+    %all = memref.subview %m[0] [4] [1] : memref<4xi32> to memref<4xi32, strided<[1]>>
+    linalg.copy ins(%m : memref<4xi32>) outs(%all : memref<4xi32, strided<[1]>>)
+    memref.copy %all, %m : memref<4xi32, strided<[1]>> to memref<4xi32>
+  }
+  return
+}
+func.func @idle.refuted(%m: memref<4xi32>, %x: i32) {
+  scf.forall (%i) in (4) {
+    memref.store %x, %m[%i] : memref<4xi32>
+    %low = memref.subview %m[0] [2] [1] : memref<4xi32> to memref<2xi32, strided<[1]>>
+    %high = memref.subview %m[2] [2] [1] : memref<4xi32> to memref<2xi32, strided<[1], offset: 2>>
+    linalg.copy ins(%low : memref<2xi32, strided<[1]>>) outs(%high : memref<2xi32, strided<[1], offset: 2>>)
+  }
+  return
+}

@@ -264,16 +264,33 @@ static bool take_tile_sizes(tp_tiling *tiling, const tp_type *from, const tp_typ
   return open_count <= 1 || tiling->inner.count == 2;
 }
 
+/* Folding reshapes into a binding may add or drop dimensions of size 1. */
+static bool match_unit_digits(tp_arena *arena, tp_tiling *tiling, const tp_type *to) {
+  const tp_tiling stated = *tiling;
+  *tiling = (tp_tiling){.outer = stated.outer};
+  size_t next = 0;
+  for (size_t d = stated.outer.count; d <= to->rank; d++) {
+    while (next < stated.tile.rank && stated.tile.digits[next].size == 1) next++;
+    if (d == to->rank) return next == stated.tile.rank;
+    const bool is_unit = to->shape[d] == 1;
+    if (tiling->tile.rank == TP_MAX_DIGITS ||
+        !(is_unit || (next < stated.tile.rank && stated.tile.digits[next].size == to->shape[d])))
+      return false;
+    TP_PUSH(arena, tiling->inner, is_unit ? TP_ABSENT : stated.inner.items[next]);
+    tiling->tile.digits[tiling->tile.rank++] =
+        is_unit ? (tp_digit){.size = 1, .stride = 1} : stated.tile.digits[next++];
+  }
+  return false;
+}
+
 static bool find_stated(tp_arena *arena, const tp_type *from, const tp_type *to, tp_tiling *out) {
   const char *text = from->encoding->text;
   *out = (tp_tiling){list_named(arena, text, "outerDimsPerm"),
                      .inner = list_named(arena, text, "innerDimsPos")};
   if (!has_distinct_dims(&out->inner, from->rank, false)) return false;
   if (!strstr(text, "swizzle")) return take_tile_sizes(out, from, to);
-  bool fits = read_swizzle(arena, text, out) && has_all_dims(out, from, to);
-  for (size_t i = 0; fits && i < out->tile.rank; i++)
-    fits = to->shape[out->outer.count + i] == out->tile.digits[i].size;
-  return fits;
+  return read_swizzle(arena, text, out) && match_unit_digits(arena, out, to) &&
+         has_all_dims(out, from, to);
 }
 
 static void note_inner_tiled(const tp_operation *op, void *found) {

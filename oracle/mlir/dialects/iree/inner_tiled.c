@@ -4,7 +4,9 @@
 #include "mlir/lower/opaque.h"
 #include "mlir/syntax/parser.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 /* `ins(...) outs(...) <name = value, ...>? attr-dict : types into types` */
 static void parse_inner_tiled(tp_parser *p, tp_operation *op) {
@@ -79,6 +81,19 @@ static void undo_permutation(tp_lowering *l, const tp_operation *op, size_t posi
     tp_op_invalid(l->ctx, op, "the tile of operand %zu has no such permutation", position);
 }
 
+/* A kind names its element types, in an instruction's name or as parameters. */
+static bool names_type(const char *kind, tp_dtype type) {
+  const char *name = tp_dtype_name(type);
+  const size_t length = strlen(name);
+  for (const char *at = kind; *at; at++) {
+    const char *word = at + 1 + (tolower((unsigned char)at[1]) == 'u');
+    if (!isalnum((unsigned char)*at) && strncasecmp(word, name, length) == 0 &&
+        !isalnum((unsigned char)word[length]))
+      return true;
+  }
+  return false;
+}
+
 /* Gives each loop that the operand follows its size. */
 static operand operand_of(tp_lowering *l, const tp_operation *op, const tp_mma *mma,
                           size_t position, size_t loop_count, const tp_expr **extents) {
@@ -89,6 +104,11 @@ static operand operand_of(tp_lowering *l, const tp_operation *op, const tp_mma *
                .tile = tp_mma_tile(mma, tp_mma_role_of(position, op->operands.count))};
   if (o.map->dim_count != loop_count || o.map->symbol_count || o.map->result_count > o.value->rank)
     tp_op_invalid(l->ctx, op, "it has a map that does not fit operand %zu", position);
+  const tp_mma_role role = tp_mma_role_of(position, op->operands.count);
+  if (role == TP_MMA_LHS_SCALES || role == TP_MMA_RHS_SCALES
+          ? o.value->type != TP_F8E8M0FNU
+          : !names_type(tp_find_attr(&op->attrs, "kind")->text, o.value->type))
+    tp_op_unsupported(l->ctx, op, "operand %zu does not have a type that its kind names", position);
   bool *is_used = TP_NEW_ARRAY(l->arena, bool, loop_count);
   for (size_t d = 0; d < o.map->result_count; d++) {
     const int64_t loop = o.map->results[d]->value;

@@ -241,6 +241,22 @@ static void lower_to_loops(tp_lowering *l, const tp_iteration *space, const tp_t
   for (size_t r = 0; r < s->init_count; r++) results[r] = join_slices(&nest, r, slices[r]);
 }
 
+/* Whether it only yields its one input, element for element, into a memref. */
+static bool copies_buffer(const tp_operation *op, const tp_structured *s) {
+  if (s->input_count != 1 || s->init_count != 1 || s->body->ops.count != 1 ||
+      !op->operands.items[0]->type->is_buffer || !op->operands.items[1]->type->is_buffer)
+    return false;
+  const tp_ssa_list *given = &s->body->ops.items[0]->operands;
+  bool holds = given->count == 1 && given->items[0] == s->body->arguments.items[0];
+  for (size_t i = 0; i < 2; i++) {
+    holds &= s->maps[i]->result_count == s->loop_count;
+    for (size_t d = 0; holds && d < s->loop_count; d++)
+      holds = s->maps[i]->results[d]->kind == TP_AFFINE_DIM &&
+              s->maps[i]->results[d]->value == (int64_t)d;
+  }
+  return holds;
+}
+
 void tp_lower_structured(tp_lowering *l, const tp_operation *op) {
   const tp_structured *s = tp_structured_of(l->arena, op);
   size_t buffer_count = 0;
@@ -252,6 +268,9 @@ void tp_lower_structured(tp_lowering *l, const tp_operation *op) {
     tp_check_same_type(l, op, tp_operand_type(l, op, s->input_count + r), tp_result_type(l, op, r));
   for (size_t i = 0; i < op->operands.count; i++)
     tp_operand(l, op, i); /* Refuses memrefs of vectors. */
+  if (copies_buffer(op, s) &&
+      tp_is_idle_copy(l, tp_buffer_operand(l, op, 0), tp_buffer_operand(l, op, 1)))
+    return;
   const tp_iteration space = tp_iteration_of(l, s);
   if (tp_depends_on_order(l, &space)) {
     tp_lower_in_order(l, &space);

@@ -104,6 +104,7 @@ static void require_no_partial_overlap(tp_lowering *l, const tp_choice *from, co
 }
 
 void tp_copy_buffer(tp_lowering *l, const tp_memref *source, const tp_memref *target) {
+  if (tp_is_idle_copy(l, source, target)) return;
   for (size_t d = 0; d < source->rank; d++) tp_same_size(l, target->shape[d], source->shape[d]);
   tp_touch_all(l, source, NULL, 0, TP_READS);
   tp_touch_all(l, target, NULL, 0, TP_WRITES);

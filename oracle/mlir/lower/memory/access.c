@@ -200,3 +200,19 @@ void tp_set_destination(tp_lowering *l, const tp_operation *op, size_t result, s
   tp_check_same_type(l, op, tp_operand_type(l, op, destination), tp_result_type(l, op, result));
   tp_set_result(l, op, result, value);
 }
+
+bool tp_is_idle_copy(tp_lowering *l, const tp_memref *source, const tp_memref *target) {
+  if (!l->memory->parallel_depth || source->choices.count != 1 || target->choices.count != 1 ||
+      source->rank != target->rank)
+    return false;
+  const tp_place *from = source->choices.items[0].place, *to = target->choices.items[0].place;
+  bool holds = from->allocation == to->allocation;
+  for (size_t d = 0; d < source->rank; d++) holds &= source->shape[d] == target->shape[d];
+  if (!holds) return false;
+  const tp_expr **at = tp_indices(l->core, source->rank, source->shape);
+  const tp_expr *const *read = tp_place_index(l->core, from, at, NULL),
+                *const *written = tp_place_index(l->core, to, at, NULL);
+  for (size_t d = 0; d < from->allocation->whole->rank; d++) holds &= read[d] == written[d];
+  if (holds) tp_note_assumption(l->function, "a copy of a view onto itself is folded away");
+  return holds;
+}

@@ -113,6 +113,9 @@ void tp_touch_all(tp_lowering *l, const tp_memref *buffer, const tp_expr *const 
 /* Requires the first `count` entries of `index` to be within the shape of the memref `value`. */
 void tp_require_element(tp_lowering *l, const tp_ssa *value, const tp_expr *const *index,
                         size_t count, tp_access_kind kind);
+/* Whether a copy, within a parallel loop, is of a view onto itself. Bufferization leaves those for
+ * folding to erase, so one does nothing, and races with nothing. */
+bool tp_is_idle_copy(tp_lowering *l, const tp_memref *source, const tp_memref *target);
 /* For an op that reads all of operand 0 and writes all of operand 1, where those are memrefs. */
 void tp_touch_source_and_destination(tp_lowering *l, const tp_operation *op);
 /* For an op on tensors or on memrefs: `value` is its result number `result`, or else goes into the
