@@ -233,3 +233,51 @@ func.func @query.refuted.types() -> (index, index) {
   %r:2 = iree_codegen.ukernel.generic "vmvx.query_tile_sizes.2d" ins(%size, %size, %flags : index, index, i32) -> index, index
   return %r#0, %r#1 : index, index
 }
+
+// vpdpbusd takes its first factor as unsigned. The four bytes are broadcast as one lane.
+func.func @bytes(%a: vector<1x4xi8>, %b: vector<16x4xi8>, %c: vector<1x16xi32>) -> vector<1x16xi32> {
+  %r = iree_codegen.inner_tiled ins(%a, %b) outs(%c) <indexing_maps = [affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>], iterator_types = [],
+      kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX512VNNI_1x16x4_I32_UI8_I8>,
+      semantics = #iree_cpu.mma_semantics<>> : vector<1x4xi8>, vector<16x4xi8> into vector<1x16xi32>
+  return %r : vector<1x16xi32>
+}
+func.func @bytes.proved(%a: vector<1x4xi8>, %b: vector<16x4xi8>, %c: vector<1x16xi32>) -> vector<1x16xi32> {
+  %word = vector.bitcast %a : vector<1x4xi8> to vector<1x1xi32>
+  %words = vector.broadcast %word : vector<1x1xi32> to vector<16x1xi32>
+  %rows = vector.bitcast %words : vector<16x1xi32> to vector<16x4xi8>
+  %x = vector.shape_cast %rows : vector<16x4xi8> to vector<64xi8>
+  %y = vector.shape_cast %b : vector<16x4xi8> to vector<64xi8>
+  %z = vector.shape_cast %c : vector<1x16xi32> to vector<16xi32>
+  %s = llvm.call_intrinsic "llvm.x86.avx512.vpdpbusd.512"(%z, %x, %y) : (vector<16xi32>, vector<64xi8>, vector<64xi8>) -> vector<16xi32>
+  %r = vector.shape_cast %s : vector<16xi32> to vector<1x16xi32>
+  return %r : vector<1x16xi32>
+}
+func.func @bytes.refuted(%a: vector<1x4xi8>, %b: vector<16x4xi8>, %c: vector<1x16xi32>) -> vector<1x16xi32> {
+  %word = vector.bitcast %a : vector<1x4xi8> to vector<1x1xi32>
+  %words = vector.broadcast %word : vector<1x1xi32> to vector<16x1xi32>
+  %rows = vector.bitcast %words : vector<16x1xi32> to vector<16x4xi8>
+  %x = vector.shape_cast %rows : vector<16x4xi8> to vector<64xi8>
+  %y = vector.shape_cast %b : vector<16x4xi8> to vector<64xi8>
+  %z = vector.shape_cast %c : vector<1x16xi32> to vector<16xi32>
+  %s = llvm.call_intrinsic "llvm.x86.avx512.vpdpbusd.512"(%z, %y, %x) : (vector<16xi32>, vector<64xi8>, vector<64xi8>) -> vector<16xi32>
+  %r = vector.shape_cast %s : vector<16xi32> to vector<1x16xi32>
+  return %r : vector<1x16xi32>
+}
+
+// The low bits of a wide lane are the first narrow one.
+func.func @halves(%a: vector<4xi8>) -> vector<2xi8> {
+  %r = vector.shuffle %a, %a [2, 3] : vector<4xi8>, vector<4xi8>
+  return %r : vector<2xi8>
+}
+func.func @halves.proved(%a: vector<4xi8>) -> vector<2xi8> {
+  %wide = vector.bitcast %a : vector<4xi8> to vector<2xi16>
+  %one = vector.shuffle %wide, %wide [1] : vector<2xi16>, vector<2xi16>
+  %r = vector.bitcast %one : vector<1xi16> to vector<2xi8>
+  return %r : vector<2xi8>
+}
+func.func @halves.refuted(%a: vector<4xi8>) -> vector<2xi8> {
+  %wide = vector.bitcast %a : vector<4xi8> to vector<2xi16>
+  %one = vector.shuffle %wide, %wide [0] : vector<2xi16>, vector<2xi16>
+  %r = vector.bitcast %one : vector<1xi16> to vector<2xi8>
+  return %r : vector<2xi8>
+}

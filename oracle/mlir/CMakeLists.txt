@@ -52,6 +52,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/linalg/pack.c
   dialects/linalg/structured.c
   dialects/llvm.c
+  dialects/llvm_intrinsics.c
   dialects/math.c
   dialects/neon.c
   dialects/memref/accesses.c
@@ -72,6 +73,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/tosa/layout.c
   dialects/tosa/operands.c
   dialects/tosa/windows.c
+  dialects/vector/bitcast.c
   dialects/vector/loads.c
   dialects/vector/mask.c
   dialects/vector/reduce.c

@@ -216,7 +216,36 @@ def add_blend(f: Function) -> None:
     f.give(blend, a.type)
 
 
+def add_bitcasts(f: Function) -> None:
+    """Split, joined, and joined only to be moved and split again."""
+
+    def recast(value: Value, shape: list[int], element: str) -> Value:
+        type_ = vector(shape, element)
+        return f.op(f"vector.bitcast {typed(value)} to {type_}", type_)
+
+    f.returns(recast(f.vector([2, 3], "i32"), [2, 12], "i8"))
+    f.returns(recast(f.vector([2, 8], "i8"), [2, 1], "i64"), recast(f.vector([3]), [3], "i32"))
+    f.returns(f.convert("extsi", recast(f.vector([2], "i16"), [8], "i4"), "i8"))
+    pairs = recast(f.vector([6], "f16"), [3], "i32")
+    moved = f"vector.shuffle {pairs}, {pairs} [2, 0, 4] : {pairs.type}, {pairs.type}"
+    f.returns(recast(f.op(moved, pairs.type), [6], "f16"))
+
+
+def add_intrinsics(f: Function) -> None:
+    """Those that this CPU runs. compare_swizzles.py holds the others to IREE's use of them."""
+
+    def call(name: str, result: str, *operands: Value) -> None:
+        types = join([operand.type for operand in operands])
+        f.give(f'llvm.call_intrinsic "{name}"({join(operands)}) : ({types}) -> {result}', result)
+
+    call("llvm.fma.v4f32", vector([4]), *(f.vector([4]) for _ in range(3)))
+    if "sse2" in Path("/proc/cpuinfo").read_text().split():
+        call("llvm.x86.sse2.pmadd.wd", vector([4], "i32"), *(f.vector([8], "i16") for _ in "ab"))
+
+
 def add_all(suite: Suite) -> None:
+    add_bitcasts(suite.case("bitcasts"))
+    add_intrinsics(suite.case("intrinsics"))
     add_scans(suite.case("scans"))
     add_blend(suite.case("blend"))
     for add in (add_transfers, add_reductions, add_contractions, add_rearrangements, add_parts):
