@@ -139,6 +139,27 @@ class Gate(CommandTest):
             self.write("a.mlir", f"// tileproof: assume {condition}\n" + widening())
             self.tileproof(status, "gate", "a.mlir", "--accept", "tested", "--", *MOCK, "--unsign")
 
+    def test_a_precondition_may_name_the_inputs_of_a_dispatch(self) -> None:
+        text = """#layout = #hal.pipeline.layout<constants = 1, bindings = [
+  #hal.pipeline.binding<storage_buffer>]>
+func.func @f() -> i32 {
+  %n = hal.interface.constant.load layout(#layout) ordinal(0) : i32
+  %in = hal.interface.binding.subspan layout(#layout) binding(0) : memref<i8>
+  %x = memref.load %in[] : memref<i8>
+  %wide = arith.extsi %x : i8 to i32
+  %r = arith.muli %wide, %n : i32
+  return %r : i32
+}
+"""
+        for condition, status in [
+            ("%binding(0) >= 0", 0),
+            ("%constant(0) == 0", 0),
+            ("%constant(0) == 1", 1),
+            ("%binding(1) >= 0", 2),
+        ]:
+            self.write("a.mlir", f"// tileproof: assume {condition}\n{text}")
+            self.tileproof(status, "gate", "a.mlir", "--accept", "tested", "--", *MOCK, "--unsign")
+
     def test_a_comment_lowers_the_precision(self) -> None:
         self.write("a.mlir", "// tileproof-file: precision i8\n" + widening() + adding())
         report = self.json(1, "gate", "a.mlir", "--", *MOCK, "--unsign", "--subtract")

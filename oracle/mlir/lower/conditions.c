@@ -1,6 +1,7 @@
 #include "mlir/lower/conditions.h"
 
 #include "base/text.h"
+#include "mlir/lower/surroundings.h"
 #include "mlir/syntax/parser.h"
 
 #include <stdlib.h>
@@ -13,8 +14,21 @@ typedef struct {
   const tp_expr **at;
 } reader;
 
+/* Such as `%binding(0)`, of which `kind` has been read. */
+static const tp_tensor *read_outside_input(reader *r, tp_loc kind) {
+  const long long number = tp_parse_integer(&r->p);
+  tp_expect(&r->p, ")");
+  const char *name = tp_format(r->l->arena, "%.*s(%lld)", (int)kind.length - 1,
+                               kind.source->text + kind.offset + 1, number);
+  const tp_surroundings *outside = r->l->surroundings;
+  for (size_t i = 0; i < outside->inputs.count; i++)
+    if (strcmp(outside->inputs.items[i]->name, name) == 0) return outside->inputs.items[i];
+  tp_raise(r->p.ctx, TP_INVALID_INPUT, kind, "%%%s is not an input", name);
+}
+
 static const tp_tensor *read_argument(reader *r) {
   const tp_loc name = tp_parse_value_name(&r->p);
+  if (tp_accept(&r->p, "(")) return read_outside_input(r, name);
   const char *text = name.source->text + name.offset;
   char *end = NULL;
   const size_t position = strncmp(text, "%arg", 4) == 0 ? strtoul(text + 4, &end, 10) : SIZE_MAX;

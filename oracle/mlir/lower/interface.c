@@ -113,8 +113,6 @@ static void bind_arguments(side *s, size_t count, const side *before) {
     bind_argument(s, i,
                   is_converted ? tp_stored_as(&s->l, argument, old, value->type, NULL) : argument);
   }
-  for (size_t i = 0; !before && i < s->func->condition_count; i++)
-    tp_require_condition(&s->l, s->func->conditions[i]);
 }
 
 static bool can_hold(const tp_type *type, const tp_tensor *value) {
@@ -423,6 +421,8 @@ tp_lowered_pair tp_lower_funcs(tp_core *core, const tp_func *before_func, const 
   begin_side(&before, core, before_func, after_func ? TP_ROLE_BEFORE : TP_ROLE_ALONE, &outside);
   bind_arguments(&before, count, NULL);
   lower_body(&before, &before);
+  for (size_t i = 0; i < before_func->condition_count; i++)
+    tp_require_condition(&before.l, before_func->conditions[i]);
   const bool gains_sizes =
       after_func && tp_gains_stated_sizes(core->arena, before_func, after_func);
   if (gains_sizes) state_result_sizes(&before);
