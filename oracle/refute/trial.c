@@ -99,17 +99,34 @@ void tp_bind_point(tp_evaluator *evaluator, const tp_site *site) {
     if (scope->variable) tp_bind_variable(evaluator, scope->variable, *value++);
 }
 
+/* Beyond a limit, what is computed is not what `after` gives. */
+static tp_outcome check_limit(trial *t, const tp_requirement *limit) {
+  refill(t, t->effort.usual);
+  if (tp_check_requirement(t->after, limit) == TP_DEFINED) return TP_AGREED;
+  return t->after->steps_left < 0 ? TP_UNFINISHED : TP_UNDECIDABLE;
+}
+
+/* Those on which `site` depends, which is all unless it is a requirement. */
+static tp_outcome check_limits(trial *t, const tp_site *site) {
+  const tp_function *after = t->tester->sides[TP_AFTER];
+  tp_outcome outcome = TP_AGREED;
+  for (size_t i = 0; i < after->requirements.count && outcome == TP_AGREED; i++) {
+    const tp_requirement *requirement = &after->requirements.items[i];
+    if (site && requirement == site->requirement) break;
+    if (requirement->is_limit) outcome = check_limit(t, requirement);
+  }
+  return outcome;
+}
+
 static tp_outcome check_after(trial *t) {
   const tp_function *after = t->tester->sides[TP_AFTER];
   for (size_t i = 0; i < after->requirements.count; i++) {
     const tp_requirement *requirement = &after->requirements.items[i];
-    if (t->effort.repeats_sizes && is_about_sizes(requirement) && !requirement->is_limit) continue;
+    const tp_outcome within = requirement->is_limit ? check_limit(t, requirement) : TP_AGREED;
+    if (within != TP_AGREED) return within;
+    if (requirement->is_limit || (t->effort.repeats_sizes && is_about_sizes(requirement))) continue;
     refill(t, t->effort.usual);
-    const tp_definedness found = tp_check_requirement(t->after, requirement);
-    /* Beyond a limit, what is computed is not what `after` gives. */
-    if (requirement->is_limit && found != TP_DEFINED)
-      return t->after->steps_left < 0 ? TP_UNFINISHED : TP_UNDECIDABLE;
-    if (found != TP_VIOLATED) continue;
+    if (tp_check_requirement(t->after, requirement) != TP_VIOLATED) continue;
     const tp_site site = tp_site_of_violation(t->after, requirement);
     return differ(t, TP_FAULT_UNDEFINED_BEHAVIOUR, &site);
   }
@@ -265,6 +282,8 @@ void tp_keep_best_reach(tp_tester *tester, tp_reach reach) {
 
 static tp_outcome compare(trial *t, const tp_site *first, bool is_first_only) {
   tp_outcome outcome = check_before(t);
+  const bool skips_ahead = is_first_only || (first && first->requirement);
+  if (outcome == TP_AGREED && skips_ahead) outcome = check_limits(t, first);
   if (outcome != TP_AGREED) return outcome;
   if (first && first->requirement) {
     refill(t, t->effort.most);
