@@ -11,14 +11,16 @@
 
 enum { MAX_INPUTS = 16, MAX_REPLAYED_ELEMENTS = 1 << 16 };
 
-static bool expects_equal(const char *folder) {
+static bool has_line(const char *folder, const char *start) {
   char path[4096], line[256];
   (void)snprintf(path, sizeof path, "%sabout.txt", folder);
   FILE *file = fopen(path, "r");
   assert_non_null(file);
-  while (fgets(line, sizeof line, file) && strncmp(line, "expect: ", 8) != 0) continue;
+  bool is_found = false;
+  while (!is_found && fgets(line, sizeof line, file))
+    is_found = strncmp(line, start, strlen(start)) == 0;
   (void)fclose(file);
-  return strncmp(line, "expect: equal", 13) == 0;
+  return is_found;
 }
 
 static tp_module *read_side(tp_context *ctx, const char *folder, const char *side) {
@@ -90,9 +92,13 @@ static void gets_its_verdict(void **state) {
   options.timeout_seconds = 200;
   tp_report *report;
   assert_int_equal(tp_verify(ctx, old, new, &options, &report), TP_OK);
-  assert_int_equal(tp_report_verdict(report), expects_equal(folder) ? TP_PROVED : TP_REFUTED);
+  assert_int_equal(tp_report_verdict(report),
+                   has_line(folder, "expect: equal") ? TP_PROVED : TP_REFUTED);
   assert_true(tp_report_verdict(report) == TP_PROVED || tp_report_trial_count(report) > 0);
-  if (tp_report_verdict(report) == TP_REFUTED && is_small(report)) replay(ctx, report, old, new);
+  /* The inputs have the types of `before`. */
+  const bool can_run = !has_line(folder, "signature: ");
+  if (tp_report_verdict(report) == TP_REFUTED && can_run && is_small(report))
+    replay(ctx, report, old, new);
   tp_report_destroy(report);
   tp_module_destroy(before);
   tp_module_destroy(after);
