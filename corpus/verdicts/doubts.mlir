@@ -195,3 +195,30 @@ func.func @moved_to_stack.refuted(%n: index) -> (memref<4xf32>, index) {
   %m = memref.alloca() : memref<4xf32>
   return %m, %n : memref<4xf32>, index
 }
+
+// A flat view runs on from one row into the next, whatever the strides are.
+!rows = memref<?x?xf32, strided<[?, ?], offset: ?>>
+!row = memref<?xf32, strided<[?], offset: ?>>
+func.func @flattened(%m: !rows, %i: index, %j: index) -> f32 {
+  %r = memref.load %m[%i, %j] : !rows
+  return %r : f32
+}
+func.func @flattened.tested(%m: !rows, %i: index, %j: index) -> f32 {
+  %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %m
+      : !rows -> memref<f32>, index, index, index, index, index
+  %at = affine.apply affine_map<()[i, j, s, t] -> (i * s + j * t)>()[%i, %j, %strides#0, %strides#1]
+  %count = affine.max affine_map<()[m, n, s, t] -> (m * s, n * t)>()[%sizes#0, %sizes#1, %strides#0, %strides#1]
+  %c1 = arith.constant 1 : index
+  %flat = memref.reinterpret_cast %m to offset: [%offset], sizes: [%count], strides: [%c1] : !rows to !row
+  %r = memref.load %flat[%at] : !row
+  return %r : f32
+}
+func.func @flattened.refuted(%m: !rows, %i: index, %j: index) -> f32 {
+  %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %m
+      : !rows -> memref<f32>, index, index, index, index, index
+  %at = affine.apply affine_map<()[i, j, s, t] -> (i * s + j * t)>()[%i, %j, %strides#0, %strides#1]
+  %count = affine.max affine_map<()[m, n, s, t] -> (m * s, n * t)>()[%sizes#0, %sizes#1, %strides#0, %strides#1]
+  %flat = memref.reinterpret_cast %m to offset: [%offset], sizes: [%count], strides: [%strides#1] : !rows to !row
+  %r = memref.load %flat[%at] : !row
+  return %r : f32
+}

@@ -101,13 +101,13 @@ static void lower_reinterpret(tp_lowering *l, const tp_operation *op) {
   if (offset.count != 1 || sizes.count != type->rank || strides.count != type->rank)
     tp_op_invalid(l->ctx, op, "it needs one offset, and %zu sizes and strides", type->rank);
   /* Addresses wrap as indices do, so one that is in bounds without wrapping is the right one. */
-  for (size_t d = 0; d < type->rank; d++) {
-    tp_require_size(l, sizes.items[d]);
+  for (size_t d = 0; d < type->rank; d++)
     strides.items[d] = tp_unwrapped(l->core, strides.items[d]);
-  }
   const tp_addressing layout = {tp_unwrapped(l->core, offset.items[0]), strides.items};
   const tp_memref *view =
       tp_reinterpret(l, source, source->type, type->rank, sizes.items, layout, false);
+  /* Only now, since the view may have set a limit on the layouts that sizes are worked out from. */
+  for (size_t d = 0; d < type->rank; d++) tp_require_size(l, sizes.items[d]);
   tp_set_buffer_result(l, op, 0, view);
   tp_require_layout(l, view, type);
 }

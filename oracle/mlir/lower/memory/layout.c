@@ -2,6 +2,7 @@
  * ops that look at them. */
 #include "base/stack.h"
 #include "base/text.h"
+#include "core/rewrite.h"
 #include "core/sum.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/surroundings.h"
@@ -165,6 +166,35 @@ static const tp_pick *find_picks(tp_lowering *l, const tp_place *view, const tp_
   return picks;
 }
 
+/* Whether a view that is picked along one dimension is evidently meant to run on through another:
+ * its size is worked out from that one's, or passes its stride. */
+static bool is_flattening(tp_core *core, const tp_place *slice, const tp_place *whole) {
+  const tp_expr *const *strides = slice->parent_layout.strides;
+  for (size_t d = 0; d < whole->rank; d++) {
+    if (slice->picks[d].dim == TP_NO_DIM) continue;
+    const tp_expr *size = slice->shape[slice->picks[d].dim];
+    for (size_t other = 0; other < whole->rank; other++) {
+      if (slice->picks[other].dim != TP_NO_DIM || whole->shape[other]->high <= 1) continue;
+      const tp_expr *stride = strides[other], *count = whole->shape[other];
+      const bool is_derived = (!tp_is_constant(stride) && tp_contains(core, size, stride)) ||
+                              (!tp_is_constant(count) && tp_contains(core, size, count));
+      if (is_derived || (tp_is_true(tp_lt(core, strides[d], stride)) && size->low > stride->high))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* No buffer holds more than TP_MAX_ELEMENTS, and the same goes for the gaps in it. */
+static const tp_expr *is_within_reach(tp_core *core, const tp_place *whole, tp_addressing layout) {
+  const tp_expr *most = tp_index(core, TP_MAX_ELEMENTS);
+  const tp_expr *holds = tp_in_range(core, layout.offset, most);
+  for (size_t d = 0; d < whole->rank; d++)
+    holds = tp_and(core, tp_and(core, holds, tp_in_range(core, layout.strides[d], most)),
+                   tp_le(core, tp_mul(core, whole->shape[d], layout.strides[d]), most));
+  return holds;
+}
+
 static void add_reinterpretations(tp_lowering *l, tp_memref *result, const tp_expr *guard,
                                   tp_place view, const tp_place *whole) {
   tp_core *core = l->core;
@@ -172,12 +202,15 @@ static void add_reinterpretations(tp_lowering *l, tp_memref *result, const tp_ex
   tp_place slice = view;
   slice.kind = TP_PLACE_PICKED;
   slice.picks = find_picks(l, &view, whole, &is_slice);
-  if (!tp_strides_nest(core, whole->rank, whole->shape, view.parent_layout.strides) &&
-      whole->allocation->declared) {
+  const tp_expr *nests = tp_nesting_of(core, whole->rank, whole->shape, view.parent_layout.strides);
+  const bool may_not_nest = !tp_is_true(nests) && whole->allocation->declared;
+  if (may_not_nest && (!slice.picks || is_flattening(core, &slice, whole))) {
+    tp_limit(l->function,
+             tp_implies(core, guard,
+                        tp_and(core, nests, is_within_reach(core, whole, view.parent_layout))),
+             "a buffer is flattened whose rows may overlap or be in another order");
+  } else if (may_not_nest) {
     /* What lies between its rows is unknown, so only a slice can be within it. */
-    if (!slice.picks)
-      tp_raise(l->ctx, TP_UNSUPPORTED, core->loc,
-               "%s has dynamic strides, and this view is no slice of it", whole->allocation->name);
     slice.may_overrun = true;
     tp_add_choice(l, result, guard, attach(l, slice, whole));
     return;

@@ -47,17 +47,22 @@ const tp_expr **tp_split_by_strides(tp_core *core, const tp_expr *position, size
   return position == tp_index(core, 0) ? multiples : NULL;
 }
 
-bool tp_strides_nest(tp_core *core, size_t rank, const tp_expr *const *shape,
-                     const tp_expr *const *strides) {
+const tp_expr *tp_nesting_of(tp_core *core, size_t rank, const tp_expr *const *shape,
+                             const tp_expr *const *strides) {
   const size_t *order = order_by_stride(core, rank, strides);
-  const tp_expr *span = tp_index(core, 1);
+  const tp_expr *span = tp_index(core, 1), *nests = tp_bool(core, true);
   for (size_t i = rank; i-- > 0;) {
     const size_t d = order[i];
     if (shape[d]->high <= 1) continue;
-    if (!tp_is_true(tp_le(core, span, strides[d]))) return false;
+    nests = tp_and(core, nests, tp_le(core, span, strides[d]));
     span = tp_add(core, span, tp_mul(core, tp_offset(core, shape[d], -1), strides[d]));
   }
-  return true;
+  return nests;
+}
+
+bool tp_strides_nest(tp_core *core, size_t rank, const tp_expr *const *shape,
+                     const tp_expr *const *strides) {
+  return tp_is_true(tp_nesting_of(core, rank, shape, strides));
 }
 
 /* The index at `position`, by division, for strides that nest. */

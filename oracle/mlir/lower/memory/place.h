@@ -71,7 +71,11 @@ bool tp_place_may_overrun(const tp_place *place);
 /* False only if no two of its elements can lie at one address. */
 bool tp_place_may_overlap_itself(tp_core *core, const tp_place *place);
 
-/* Whether each stride plainly exceeds all that the smaller ones reach. */
+/* The condition that each stride exceeds all that the smaller ones reach. Dynamic strides are taken
+ * to fall from the first to the last. */
+const tp_expr *tp_nesting_of(tp_core *core, size_t rank, const tp_expr *const *shape,
+                             const tp_expr *const *strides);
+/* Whether that plainly holds. */
 bool tp_strides_nest(tp_core *core, size_t rank, const tp_expr *const *shape,
                      const tp_expr *const *strides);
 /* Writes `position` as a sum of multiples of `strides`, by the form of its terms. NULL if it
