@@ -11,6 +11,7 @@ target_sources(tileproof_prove PRIVATE
   rules/normal_form.c
   rules/pieces.c
   rules/preconditions.c
+  rules/products.c
   rules/recurrence.c
   rules/rescaling.c
   rules/scalar.c

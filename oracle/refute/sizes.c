@@ -1,14 +1,37 @@
 #include "refute/sizes.h"
 
+#include "core/rewrite.h"
 #include "core/sum.h"
 #include "eval/requirements.h"
 #include "refute/vacuity.h"
 
+static tp_walk_step note_scalar(void *found, const tp_expr *expr) {
+  if (expr->kind == TP_EXPR_READ && !expr->arg_count && tp_dtype_bits(expr->type) >= 32)
+    tp_table_entry_at(found, expr->tensor)->value = expr;
+  return expr->flags & TP_HAS_ARGUMENT_READ && !tp_is_float(expr->type) ? TP_WALK_INTO
+                                                                        : TP_WALK_PAST;
+}
+
+/* A dispatch gets its sizes as plain integers. */
+static tp_table scalars_in_sizes(tp_core *core, const tp_function *function) {
+  tp_table found = {.arena = core->arena};
+  for (size_t i = 0; i < function->results.count; i++)
+    for (size_t d = 0; d < function->results.items[i]->rank; d++)
+      tp_walk(core, function->results.items[i]->shape[d], note_scalar, &found);
+  for (size_t i = 0; i < function->requirements.count; i++)
+    for (const tp_scope *scope = function->requirements.items[i].scope; scope; scope = scope->outer)
+      if (scope->variable) tp_walk(core, scope->extent, note_scalar, &found);
+  return found;
+}
+
 static tp_exprs find_members(tp_core *core, const tp_function *function) {
+  const tp_table gives_size = scalars_in_sizes(core, function);
   tp_exprs members = {0};
   for (size_t i = 0; i < function->arguments.count; i++) {
     const tp_tensor *argument = function->arguments.items[i];
-    if (argument->rank == 0 && argument->type == TP_INDEX)
+    if (argument->rank == 0 &&
+        (argument->type == TP_INDEX ||
+         (tp_is_integer(argument->type) && tp_table_get_at(&gives_size, argument))))
       TP_PUSH(core->arena, members, tp_read(core, argument, NULL));
     for (size_t dim = 0; dim < argument->rank; dim++)
       if (!tp_is_constant(argument->shape[dim]))
@@ -107,7 +130,9 @@ tp_input *tp_inputs_of_sizes(const tp_sizes *sizes, const int64_t *values) {
     if (member->kind == TP_EXPR_SIZE)
       input->shape[member->number.integer] = value;
     else
-      tp_input_choose(arena, input, 0, (tp_number){.integer = value});
+      tp_input_choose(
+          arena, input, 0,
+          tp_op_compute(TP_OP_CAST, member->type, TP_I64, &(tp_number){.integer = value}));
   }
   int64_t count;
   for (size_t i = 0; i < before->arguments.count; i++)
@@ -137,6 +162,7 @@ static bool read_model(const tp_sizes *sizes, int64_t *out_values) {
 }
 
 static const tp_expr *between(tp_core *core, const tp_expr *expr, int64_t low, int64_t high) {
+  expr = tp_convert(core, TP_OP_CAST, TP_INDEX, expr);
   return tp_and(core, tp_le(core, tp_index(core, low), expr),
                 tp_le(core, expr, tp_index(core, high)));
 }
@@ -256,14 +282,15 @@ tp_input *tp_adjusted_inputs(const tp_sizes *sizes, int64_t *values) {
   const tp_expr *scope = tp_scope_condition(tester->core, violated->scope);
   /* Expansion puts a constant for a size that the requirements fix. */
   const unsigned flags = tp_expand(prover, violated->condition)->flags |
-                         tp_expand(prover, scope)->flags | (prover->assumed->flags & TP_HAS_SIZE);
+                         tp_expand(prover, scope)->flags |
+                         (prover->assumed.whole->flags & TP_HAS_SIZE);
   if (!(flags & (TP_HAS_SIZE | TP_HAS_ARGUMENT_READ | TP_HAS_CARRIED_READ)))
     tp_refuse_never_defined(sizes);
   if (!tp_is_on_indices(prover->core, violated->condition))
     return flags & TP_HAS_SIZE && sizes->group_count > 1 ? aligned_inputs(sizes, values) : NULL;
   const tp_answer answer = adjust_sizes(sizes, values);
   if (answer == TP_UNSAT) tp_refuse_never_defined(sizes);
-  return answer == TP_SAT ? inputs_of_model(sizes, values, prover->assumed) : NULL;
+  return answer == TP_SAT ? inputs_of_model(sizes, values, prover->assumed.whole) : NULL;
 }
 
 tp_input *tp_inputs_where(const tp_sizes *sizes, const tp_expr *formula) {
@@ -294,7 +321,8 @@ bool tp_holds_at_sizes(tp_tester *tester, const tp_input *inputs,
   for (size_t i = 0; i < members.count; i++)
     facts =
         tp_and(core, facts,
-               tp_eq(core, members.items[i], tp_index(core, value_in(inputs, members.items[i]))));
+               tp_eq(core, members.items[i],
+                     tp_integer(core, members.items[i]->type, value_in(inputs, members.items[i]))));
   /* The assumptions come from these same requirements, so they are left out. */
   const tp_expr *failure = tp_and(core, facts, tp_not(core, requirement->condition));
   return tp_solver_search(prover->solver, failure, TP_FLOATS_OPAQUE) == TP_UNSAT;

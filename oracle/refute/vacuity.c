@@ -30,7 +30,7 @@ static cause find_cause(const tp_sizes *sizes, const tp_expr *wish) {
   tp_core *core = tester.core;
   tp_function start = *tester.sides[TP_BEFORE];
   tp_prover unassuming = *tester.prover;
-  unassuming.assumed = wish;
+  unassuming.assumed = tp_background_of(unassuming.core, wish);
   size_t met = 0, broken = start.requirements.count;
   if (tp_find_model(&unassuming, required_by_first(&start, broken)) != TP_UNSAT) return (cause){0};
   while (broken - met > 1) {

@@ -27,6 +27,10 @@ Z3_ast tp_z3_power_of_two(tp_session *s, unsigned bits) {
   return TP_Z3(s, mk_numeral, digits, tp_sort_of(s, TP_INDEX));
 }
 
+static bool is_bit_vector(tp_dtype type) {
+  return type != TP_INDEX && type != TP_I1 && !tp_is_float(type);
+}
+
 static bool tracks_nan(const tp_session *s, tp_dtype type) {
   return s->floats == TP_FLOATS_REAL_OR_NAN && tp_is_float(type);
 }
@@ -151,6 +155,7 @@ static size_t degree_of(tp_session *s, const tp_expr *expr) {
 
 static tp_z3_term encode_operation(tp_session *s, const tp_expr *expr, const tp_z3_term *args) {
   const bool is_hidden =
+      (s->is_linear && tp_is_nonlinear_op(expr) && expr->type == TP_INDEX) ||
       (s->hides_products && tp_is_nonlinear_op(expr) && tp_is_integer(expr->type)) ||
       (expr->op == TP_OP_MUL && degree_of(s, expr) > MAX_DEGREE);
   const tp_z3_term exact = is_hidden ? (tp_z3_term){0} : tp_encode_op(s, expr, args);
@@ -185,6 +190,20 @@ static tp_z3_term encode_operand(tp_session *s, const tp_expr *user, size_t posi
   return term;
 }
 
+static bool is_number(const tp_session *s, const tp_expr *read) {
+  return is_bit_vector(read->type) &&
+         s->numbers >= (read->arg_count ? TP_ALL_NUMBERS : TP_SCALAR_NUMBERS);
+}
+
+static tp_z3_term encode_read(tp_session *s, const tp_expr *read, const tp_z3_term *args) {
+  const char *name = name_of(s->core->arena, read->tensor);
+  if (!is_number(s, read)) return uninterpreted(s, name, read->type, args, read->arg_count);
+  Z3_ast number = uninterpreted(s, tp_format(s->core->arena, "%s_number", name), TP_INDEX, args,
+                                read->arg_count)
+                      .value;
+  return (tp_z3_term){TP_Z3(s, mk_int2bv, tp_dtype_bits(read->type), number), .as_integer = number};
+}
+
 static tp_z3_term encode_node(tp_session *s, const tp_expr *expr) {
   tp_arena *arena = s->core->arena;
   tp_z3_term *args = TP_NEW_ARRAY(arena, tp_z3_term, expr->arg_count);
@@ -195,8 +214,7 @@ static tp_z3_term encode_node(tp_session *s, const tp_expr *expr) {
   case TP_EXPR_SUM: return (tp_z3_term){.value = encode_sum(s, expr, args)};
   case TP_EXPR_SELECT: return choose(s, args[0].value, args[1], args[2]);
   case TP_EXPR_OP: return encode_operation(s, expr, args);
-  case TP_EXPR_READ:
-    return uninterpreted(s, name_of(arena, expr->tensor), expr->type, args, expr->arg_count);
+  case TP_EXPR_READ: return encode_read(s, expr, args);
   case TP_EXPR_SIZE:
     return uninterpreted(
         s, tp_format(arena, "%s_dim%" PRId64, name_of(arena, expr->tensor), expr->number.integer),
@@ -209,8 +227,9 @@ static tp_z3_term encode_node(tp_session *s, const tp_expr *expr) {
 }
 
 tp_z3_term tp_encode(tp_session *s, const tp_expr *expr) {
-  const size_t key[] = {expr->id,
-                        (expr->flags & TP_HAS_FLOAT ? s->floats : 0) * 2U + s->hides_products};
+  const size_t key[] = {expr->id, (expr->flags & TP_HAS_FLOAT ? s->floats : 0) << 4 |
+                                      s->numbers << 2 | (unsigned)s->is_linear << 1 |
+                                      s->hides_products};
   tp_table_entry *entry = tp_table_entry_for(&s->terms, key, sizeof key);
   if (!entry->value) {
     tp_check_stack(s->core->ctx);
@@ -224,15 +243,42 @@ typedef struct {
   tp_core *core;
   tp_exprs bounded;
   int64_t gates;
-  bool is_plain, sees_limits;
+  bool has_floats, has_integers, has_products, sees_limits;
+  tp_exprs integer_reads;
+  bool makes_index, needs_bits, computes_with_scalar; /* Of integers. */
 } survey;
 
 static bool is_huge(int64_t value) {
   return value >= TP_MAX_ELEMENTS >> 16 || value <= -(TP_MAX_ELEMENTS >> 16);
 }
 
+/* Whether tp_encode_op() can do without the bits of its integers, given them as Ints. */
+static bool takes_numbers(const tp_expr *expr) {
+  if (expr->kind == TP_EXPR_SELECT || expr->kind == TP_EXPR_READ || tp_is_constant(expr))
+    return true;
+  if (expr->kind != TP_EXPR_OP) return false;
+  const tp_dtype from = expr->args[0]->type;
+  if (expr->op == TP_OP_CAST || expr->op == TP_OP_CASTU)
+    return from != TP_I1 && expr->type != TP_I1 && !tp_is_float(from);
+  return expr->op == TP_OP_ADD || expr->op == TP_OP_SUB || tp_op_info_of(expr->op)->is_predicate ||
+         (expr->op == TP_OP_MUL && !tp_is_nonlinear_op(expr));
+}
+
+static void survey_integers(survey *found, const tp_expr *expr) {
+  const bool takes_integer = expr->kind == TP_EXPR_OP && is_bit_vector(expr->args[0]->type);
+  if (!takes_integer && !is_bit_vector(expr->type)) return;
+  found->has_integers = true;
+  found->makes_index |= expr->type == TP_INDEX;
+  for (size_t i = 0; expr->type != TP_INDEX && i < expr->arg_count; i++)
+    found->computes_with_scalar |= expr->args[i]->kind == TP_EXPR_READ &&
+                                   !expr->args[i]->arg_count && is_bit_vector(expr->args[i]->type);
+  found->needs_bits |= !takes_numbers(expr);
+  if (expr->kind == TP_EXPR_READ) TP_PUSH(found->core->arena, found->integer_reads, expr);
+}
+
 static tp_walk_step survey_part(void *user, const tp_expr *expr) {
   survey *found = user;
+  survey_integers(found, expr);
   if (expr->kind == TP_EXPR_REDUCE) return TP_WALK_PAST;
   const bool is_index_input =
       expr->kind == TP_EXPR_READ && expr->type == TP_INDEX && !expr->tensor->body;
@@ -242,18 +288,24 @@ static tp_walk_step survey_part(void *user, const tp_expr *expr) {
   found->sees_limits |= expr->type == TP_INDEX
                             ? holds_number && is_huge(expr->number.integer)
                             : tp_dtype_bits(expr->type) > 1 && !tp_is_float(expr->type);
-  found->is_plain &= (expr->type == TP_INDEX || expr->type == TP_I1) && !tp_is_nonlinear_op(expr);
+  found->has_floats |= tp_is_float(expr->type);
+  found->has_products |= tp_is_nonlinear_op(expr);
   if (tp_is_nonlinear_op(expr) && tp_is_integer(expr->type))
     found->gates += (int64_t)tp_dtype_bits(expr->type) * tp_dtype_bits(expr->type);
   return TP_WALK_INTO;
 }
 
-tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory floats) {
+tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory floats,
+                         bool is_linear) {
   tp_core *core = s->core;
-  survey found = {.core = core, .is_plain = true};
+  survey found = {.core = core};
   tp_walk(core, formula, survey_part, &found);
   s->floats = floats;
+  s->is_linear = is_linear;
   s->hides_products = found.gates > MAX_GATES;
+  s->numbers = TP_NO_NUMBERS;
+  if (found.makes_index && !found.computes_with_scalar) s->numbers = TP_SCALAR_NUMBERS;
+  if (found.makes_index && !found.needs_bits) s->numbers = TP_ALL_NUMBERS;
   TP_LIST(Z3_ast) conjuncts = {0};
   TP_PUSH(core->arena, conjuncts, tp_encode(s, formula).value);
   Z3_sort sort = tp_sort_of(s, TP_INDEX);
@@ -268,8 +320,20 @@ tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory 
     if (is_limited || !is_huge(expr->high))
       TP_PUSH(core->arena, conjuncts, TP_Z3(s, mk_le, term, TP_Z3(s, mk_int64, expr->high, sort)));
   }
+  /* Each pattern of bits has one such number, and sizes are mostly unsigned. */
+  for (size_t i = 0; i < found.integer_reads.count; i++) {
+    const tp_expr *read = found.integer_reads.items[i];
+    if (!is_number(s, read)) continue;
+    Z3_ast number = tp_encode(s, read).as_integer;
+    TP_PUSH(core->arena, conjuncts, TP_Z3(s, mk_ge, number, TP_Z3(s, mk_int, 0, sort)));
+    TP_PUSH(core->arena, conjuncts,
+            TP_Z3(s, mk_lt, number, tp_z3_power_of_two(s, tp_dtype_bits(read->type))));
+  }
+  const bool is_plain = !found.has_floats &&
+                        (!found.has_integers || s->numbers == TP_ALL_NUMBERS) &&
+                        (is_linear || !found.has_products);
   return (tp_query){conjuncts.count == 1
                         ? conjuncts.items[0]
                         : TP_Z3(s, mk_and, (unsigned)conjuncts.count, conjuncts.items),
-                    found.is_plain, s->hides_products ? 0 : found.gates * STEPS_PER_GATE};
+                    is_plain, s->hides_products ? 0 : found.gates * STEPS_PER_GATE};
 }

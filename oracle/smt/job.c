@@ -20,7 +20,7 @@ static void run_solver(tp_smt_job *job) {
   if (has_failed(job)) return;
   const Z3_lbool answer = Z3_solver_check(job->z3, job->solver);
   if (has_failed(job)) return;
-  if (answer == Z3_L_TRUE && job->wants_model) {
+  if (answer == Z3_L_TRUE) {
     Z3_model model = Z3_solver_get_model(job->z3, job->solver);
     if (has_failed(job)) return;
     Z3_model_inc_ref(job->z3, job->model = model);

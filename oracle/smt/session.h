@@ -21,6 +21,9 @@ typedef struct tp_session {
   /* Of the latest query. */
   tp_float_theory floats;
   bool hides_products; /* Products and quotients of bit vectors are uninterpreted. */
+  bool is_linear;      /* So are those of indices. */
+  /* Which integers that are read are Ints, since the query only counts with them. */
+  enum { TP_NO_NUMBERS, TP_SCALAR_NUMBERS, TP_ALL_NUMBERS } numbers;
 } tp_session;
 
 /* Z3 forgets an error at its next call, so every call is checked at once. */
@@ -60,14 +63,14 @@ typedef struct tp_query {
   int64_t setup_cost; /* In steps, of turning products into gates, which Z3 does not count. */
 } tp_query;
 
-tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory floats);
+tp_query tp_encode_query(tp_session *s, const tp_expr *formula, tp_float_theory floats,
+                         bool is_linear);
 
 /* One call of Z3 that may take long: `solver` on `formula`, or else `tactic` on `goal`. */
 typedef struct tp_smt_job {
   Z3_context z3;
   Z3_solver solver;
   Z3_ast formula;
-  bool wants_model;
   Z3_tactic tactic;
   Z3_goal goal;
 

@@ -1,7 +1,6 @@
 #include "smt/solver.h"
 
 #include "base/text.h"
-#include "smt/sample.h"
 #include "smt/session.h"
 
 #include <math.h>
@@ -120,11 +119,11 @@ static Z3_lbool attempt(tp_session *s, tp_smt_job job, bool has_reals, uint32_t 
   return job.answer;
 }
 
-static tp_answer decide(tp_solver *solver, tp_query query, bool has_reals, bool wants_model) {
+static tp_answer decide(tp_solver *solver, tp_query query, bool has_reals) {
   tp_session *s = solver->session;
   forget_model(s);
   tp_spend(s->core, query.setup_cost);
-  const tp_smt_job job = {.z3 = s->z3, .formula = query.formula, .wants_model = wants_model};
+  const tp_smt_job job = {.z3 = s->z3, .formula = query.formula};
   const uint32_t units = solver->query_units > QUICK_UNITS ? solver->query_units : DEFAULT_UNITS;
   Z3_lbool answer = query.is_plain ? attempt(s, job, has_reals, QUICK_UNITS) : Z3_L_UNDEF;
   if (answer == Z3_L_UNDEF) answer = attempt(s, job, has_reals, units);
@@ -133,16 +132,15 @@ static tp_answer decide(tp_solver *solver, tp_query query, bool has_reals, bool 
 }
 
 tp_answer tp_solver_search(tp_solver *solver, const tp_expr *formula, tp_float_theory floats) {
-  const tp_query query = tp_encode_query(session_of(solver), formula, floats);
-  return decide(solver, query, formula->flags & TP_HAS_FLOAT, true);
+  const tp_query query = tp_encode_query(session_of(solver), formula, floats, false);
+  return decide(solver, query, formula->flags & TP_HAS_FLOAT);
 }
 
-tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
-                          const char *purpose) {
-  if (tp_holds_at_a_sample(solver, formula)) return TP_SAT;
+static tp_answer check(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
+                       bool is_linear, const char *purpose) {
   tp_session *s = session_of(solver);
-  const tp_query query = tp_encode_query(s, formula, floats);
-  const tp_answer answer = decide(solver, query, formula->flags & TP_HAS_FLOAT, false);
+  const tp_query query = tp_encode_query(s, formula, floats, is_linear);
+  const tp_answer answer = decide(solver, query, formula->flags & TP_HAS_FLOAT);
   if (answer != TP_UNSAT) return answer;
   solver->unsat_count++;
   if (solver->on_unsat) {
@@ -155,6 +153,16 @@ tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_th
     solver->on_unsat(solver->user, purpose, standard);
   }
   return TP_UNSAT;
+}
+
+tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
+                          const char *purpose) {
+  return check(solver, formula, floats, false, purpose);
+}
+
+tp_answer tp_solver_check_linear(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
+                                 const char *purpose) {
+  return check(solver, formula, floats, true, purpose);
 }
 
 /* `formula` without its quantifier, or NULL if Z3 cannot do that. */
@@ -187,7 +195,7 @@ static Z3_ast eliminate(tp_session *s, Z3_ast formula) {
 tp_answer tp_solver_search_unless(tp_solver *solver, const tp_expr *formula, const tp_exprs *bound,
                                   const tp_expr *body) {
   tp_session *s = session_of(solver);
-  tp_query query = tp_encode_query(s, formula, TP_FLOATS_OPAQUE);
+  tp_query query = tp_encode_query(s, formula, TP_FLOATS_OPAQUE, false);
   Z3_ast exists = tp_encode(s, body).value;
   if (bound->count) {
     Z3_app *variables = TP_NEW_ARRAY(s->core->arena, Z3_app, bound->count);
@@ -201,7 +209,7 @@ tp_answer tp_solver_search_unless(tp_solver *solver, const tp_expr *formula, con
   }
   query.formula = tp_z3_and(s, query.formula, TP_Z3(s, mk_not, exists));
   query.is_plain = false;
-  return decide(solver, query, false, true);
+  return decide(solver, query, false);
 }
 
 /* NULL if the model gives `term` no value. */

@@ -38,6 +38,10 @@ void tp_solver_close(tp_solver *solver);
 tp_answer tp_solver_check(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
                           const char *purpose);
 
+/* The same, with products and quotients of indices as unknown functions. So only `unsat` tells. */
+tp_answer tp_solver_check_linear(tp_solver *solver, const tp_expr *formula, tp_float_theory floats,
+                                 const char *purpose);
+
 /* Looks for a model of `formula`. No proof rests on the answer. */
 tp_answer tp_solver_search(tp_solver *solver, const tp_expr *formula, tp_float_theory floats);
 

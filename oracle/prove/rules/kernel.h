@@ -4,6 +4,7 @@
 
 #include "core/rewrite.h"
 #include "prove/rules/theorem.h"
+#include "smt/background.h"
 
 struct tp_rules {
   tp_core *core;
@@ -12,7 +13,8 @@ struct tp_rules {
   tp_float_inputs inputs;
   tp_tactics tactics;
   /* Sizes that `before` requires to be equal have one alias, which stands for all of them. */
-  const tp_expr *assumed, *aliased_assumed, *linear_assumed;
+  const tp_expr *assumed;
+  tp_background aliased_assumed, linear_assumed;
   tp_rewriter aliasing;
   tp_table aliases, stated, nonlinear, simplified;
   struct tp_evaluator *evaluator; /* For expressions without arguments. */

@@ -4,6 +4,8 @@
 #include "core/sum.h"
 #include "prove/rules/conditions.h"
 #include "prove/rules/kernel.h"
+#include "prove/rules/products.h"
+#include "smt/sample.h"
 
 static const tp_expr *visit_aliasing(tp_rewriter *rewriter, const tp_expr *expr) {
   const tp_rules *rules = rewriter->user;
@@ -80,9 +82,37 @@ static const tp_expr *unstated(tp_rules *rules, const tp_expr *facts, const tp_e
 typedef struct {
   tp_step *step;
   tp_float_theory floats;
-  const tp_expr *facts, *assumed;
+  const tp_expr *facts;
+  const tp_background *assumed;
   const char *purpose;
 } inquiry;
+
+static tp_answer check(void *user, const tp_expr *formula) {
+  const inquiry *q = user;
+  return tp_solver_check(q->step->rules->solver, formula, q->floats, q->purpose);
+}
+
+static tp_answer check_by_laws(void *user, const tp_expr *formula) {
+  const inquiry *q = user;
+  return tp_solver_check_linear(q->step->rules->solver,
+                                tp_with_laws_of_products(q->step->core, formula), q->floats,
+                                q->purpose);
+}
+
+static bool is_impossible(inquiry q, const tp_expr *formula) {
+  tp_rules *rules = q.step->rules;
+  tp_core *core = rules->core;
+  /* What is assumed is about inputs, and does not bear on variables alone. */
+  const tp_background nothing = {tp_bool(core, true), .plain = tp_bool(core, true)},
+                      *assumed =
+                          formula->flags & (TP_HAS_SIZE | TP_HAS_INPUT_READ) ? q.assumed : &nothing;
+  if (tp_holds_at_a_sample(rules->solver, tp_and(core, assumed->whole, formula))) return false;
+  formula = tp_and(core, assumed->plain, formula);
+  if (is_nonlinear(rules, formula) &&
+      tp_ask_against(rules->solver, assumed, &formula, check_by_laws, &q) == TP_UNSAT)
+    return true;
+  return tp_ask_against(rules->solver, assumed, &formula, check, &q) == TP_UNSAT;
+}
 
 static bool ask(const inquiry *q, const tp_expr *claim) {
   tp_rules *rules = q->step->rules;
@@ -90,15 +120,10 @@ static bool ask(const inquiry *q, const tp_expr *claim) {
   size_t budget = 1024;
   const tp_expr *failure =
       tp_and(core, q->facts, tp_not(core, unstated(rules, q->facts, claim, &budget)));
-  /* What is assumed is about inputs, and does not bear on variables alone. */
-  if (failure->flags & (TP_HAS_SIZE | TP_HAS_INPUT_READ))
-    failure = tp_and(core, q->assumed, failure);
   if (tp_is_constant(failure)) return tp_is_false(failure);
-  const size_t key[] = {failure->id, q->floats};
+  const size_t key[] = {failure->id, q->assumed->whole->id, q->floats};
   tp_table_entry *entry = tp_table_entry_for(&rules->answers, key, sizeof key);
-  if (!entry->value)
-    entry->value =
-        tp_bool(core, tp_solver_check(rules->solver, failure, q->floats, q->purpose) == TP_UNSAT);
+  if (!entry->value) entry->value = tp_bool(core, is_impossible(*q, failure));
   q->step->draft.derivation.query_count += tp_is_true(entry->value);
   return tp_is_true(entry->value);
 }
@@ -170,7 +195,7 @@ static const tp_expr *visit_simplifying(tp_rewriter *rewriter, const tp_expr *ex
 
 static inquiry linear_inquiry(tp_step *step, const tp_expr *facts, const char *purpose) {
   tp_rules *rules = step->rules;
-  return (inquiry){step, TP_FLOATS_OPAQUE, linear_part(rules, facts), rules->linear_assumed,
+  return (inquiry){step, TP_FLOATS_OPAQUE, linear_part(rules, facts), &rules->linear_assumed,
                    purpose};
 }
 
@@ -195,12 +220,12 @@ bool tp_shows_in(tp_step *step, tp_float_theory floats, const tp_expr *facts, co
   if (tp_is_true(claim)) return true;
   inquiry q = linear_inquiry(step, facts, purpose);
   q.floats = floats;
-  const bool has_more = q.facts != facts || q.assumed != rules->aliased_assumed;
+  const bool has_more = q.facts != facts || q.assumed->whole != rules->aliased_assumed.whole;
   if (has_more && !is_nonlinear(rules, claim) && ask(&q, claim)) return true;
   /* The facts imply their simplified form, and their linear part. */
   if (q.facts != facts)
     q.facts = tp_and(step->core, q.facts, tp_simplify_given(step, facts, facts));
-  q.assumed = rules->aliased_assumed;
+  q.assumed = &rules->aliased_assumed;
   return ask(&q, claim);
 }
 
@@ -222,7 +247,7 @@ void tp_assume_sizes(tp_rules *rules) {
   tp_core *core = rules->core;
   const tp_exprs facts = tp_required_of_sizes(rules->before);
   rules->aliasing = (tp_rewriter){.core = core, .visit = visit_aliasing, .user = rules};
-  rules->assumed = rules->aliased_assumed = tp_bool(core, true);
+  const tp_expr *aliased = rules->assumed = tp_bool(core, true);
   for (size_t i = 0; i < facts.count; i++) {
     rules->assumed = tp_and(core, rules->assumed, facts.items[i]);
     learn_alias(rules, tp_with_aliases(rules, facts.items[i]));
@@ -230,8 +255,8 @@ void tp_assume_sizes(tp_rules *rules) {
   for (size_t i = 0; i < facts.count; i++) {
     const tp_expr *fact = tp_with_aliases(rules, facts.items[i]);
     tp_table_entry *entry = tp_table_entry_at(&rules->stated, fact);
-    if (!entry->value)
-      rules->aliased_assumed = tp_and(core, rules->aliased_assumed, entry->value = fact);
+    if (!entry->value) aliased = tp_and(core, aliased, entry->value = fact);
   }
-  rules->linear_assumed = linear_part(rules, rules->aliased_assumed);
+  rules->aliased_assumed = tp_background_of(core, aliased);
+  rules->linear_assumed = tp_background_of(core, linear_part(rules, aliased));
 }

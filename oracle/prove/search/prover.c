@@ -27,7 +27,7 @@ void tp_prover_init(tp_prover *prover, const tp_function *before, const tp_funct
                         .before = before,
                         .after = after,
                         .is_finite = inputs != TP_INPUTS_ANY,
-                        .assumed = tp_rules_assumed(rules),
+                        .assumed = tp_background_of(core, tp_rules_assumed(rules)),
                         .stuck_at = after->loc,
                         .proofs = {.arena = core->arena},
                         .inputs_read = {.arena = core->arena}};
@@ -50,11 +50,16 @@ const tp_expr *tp_expand(tp_prover *prover, const tp_expr *expr) {
   return tp_expanded(prover->expansion, expr);
 }
 
-tp_answer tp_find_model(tp_prover *prover, const tp_expr *formula) {
-  formula = tp_and(prover->core, prover->assumed, formula);
+static tp_answer search(void *user, const tp_expr *formula) {
+  const tp_prover *prover = user;
   if (tp_is_false(formula)) return TP_UNSAT;
   return tp_solver_search(prover->solver, formula,
                           prover->is_finite ? TP_FLOATS_REAL : TP_FLOATS_OPAQUE);
+}
+
+tp_answer tp_find_model(tp_prover *prover, const tp_expr *formula) {
+  formula = tp_and(prover->core, prover->assumed.plain, formula);
+  return tp_ask_against(prover->solver, &prover->assumed, &formula, search, prover);
 }
 
 bool tp_model_value(tp_prover *prover, const tp_expr *expr, int64_t *out_value) {

@@ -4,6 +4,7 @@
 
 #include "core/rewrite.h"
 #include "prove/rules/expansion.h"
+#include "smt/background.h"
 
 /* Where a proof got stuck. Its models are worth a trial. */
 typedef struct tp_lead {
@@ -32,8 +33,8 @@ typedef struct tp_prover {
   tp_solver *solver;
   tp_rules *rules;
   const tp_function *before, *after;
-  bool is_finite;         /* The laws of finite floats may be used. */
-  const tp_expr *assumed; /* What the requirements of `before` say about sizes. */
+  bool is_finite;        /* The laws of finite floats may be used. */
+  tp_background assumed; /* What the requirements of `before` say about sizes. */
 
   /* What tp_prove_replacement() found. All but the theorem stay valid if it raises. */
   const tp_theorem *theorem;
@@ -53,6 +54,7 @@ typedef struct tp_prover {
   bool has_rescaled; /* A loop was an online softmax. */
   unsigned depth;    /* Of goals within goals. */
   tp_lead goal;      /* What is being proved, for new leads. */
+  size_t next_twin; /* The requirement of `before` after the latest that one of `after` repeated. */
   tp_table proofs, inputs_read;
 } tp_prover;
 

@@ -24,30 +24,24 @@ static const tp_expr *const *with_unused_at_zero(tp_core *core, const tp_piece *
   return fewer;
 }
 
-static tp_walk_step stop_at_product(void *user, const tp_expr *expr) {
-  (void)user;
-  return tp_is_nonlinear_op(expr) ? TP_WALK_STOP : TP_WALK_INTO;
-}
-
-/* A condition on data or on products is dear for Z3, and as a rule `before` has the very same, in
- * the same loops. */
+/* As a rule `before` has the very same, in the same loops, and in the same order. */
 static const tp_theorem *from_its_twin(tp_prover *prover, size_t position) {
   const tp_requirement *requirement = &prover->after->requirements.items[position];
-  if (tp_is_on_indices(prover->core, requirement->condition) &&
-      !tp_walk(prover->core, requirement->condition, stop_at_product, NULL))
-    return NULL;
   const tp_piece wanted = expanded_piece(prover, requirement);
-  for (size_t i = 0, tried = 0; i < prover->before->requirements.count && tried < MAX_INSTANCES;
-       i++) {
+  const size_t count = prover->before->requirements.count;
+  for (size_t step = 0, tried = 0; step < count && tried < MAX_INSTANCES; step++) {
+    const size_t i = (prover->next_twin + step) % count;
     const tp_requirement *known = &prover->before->requirements.items[i];
     if (tp_is_pure(known->condition) != tp_is_pure(requirement->condition) ||
         tp_piece_of_requirement(prover->core, known).variables.count != wanted.variables.count)
       continue;
     tried++;
     const tp_piece given = expanded_piece(prover, known);
-    if (tp_at_values(prover->core, given.term, &given, wanted.variables.items) == wanted.term)
-      return tp_rule_requirement(prover->expansion, position,
-                                 &(tp_instance){i, wanted.variables.items}, 1);
+    if (tp_at_values(prover->core, given.term, &given, wanted.variables.items) != wanted.term)
+      continue;
+    prover->next_twin = i + 1;
+    return tp_rule_requirement(prover->expansion, position,
+                               &(tp_instance){i, wanted.variables.items}, 1);
   }
   return NULL;
 }

@@ -142,8 +142,8 @@ void tp_plan_grid(tp_arena *arena, tp_dispatch_interface *shared) {
 
 static const tp_expr *grid_input(tp_lowering *l, int role, int64_t dimension) {
   static const char *const names[] = {"id", "count", "size"};
-  return tp_scalar_input(
-      l, tp_format(l->arena, "workgroup.%s[%lld]", names[role], (long long)dimension), TP_INDEX);
+  const char *name = tp_format(l->arena, "workgroup.%s[%lld]", names[role], (long long)dimension);
+  return tp_convert(l->core, TP_OP_CASTU, TP_INDEX, tp_scalar_input(l, name, TP_I32));
 }
 
 /* What the host passes to the count region is what `before` marks with that ordinal. */
