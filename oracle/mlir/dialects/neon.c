@@ -325,11 +325,13 @@ static tp_neon_operand whole_operand(tp_lowering *l, const tp_operation *op, con
 
 static void lower_intrinsic(tp_lowering *l, const tp_operation *op) {
   const tp_type *type = tp_result_type(l, op, 0);
-  tp_neon_operand operands[TP_MAX_NEON_OPERANDS] = {whole_operand(l, op, type, NULL)};
-  const size_t first = TP_MAX_NEON_OPERANDS - op->operands.count;
+  tp_neon_operand operands[TP_MAX_NEON_OPERANDS];
+  operands[0] = whole_operand(l, op, type, NULL);
+  const size_t first = op->operands.count < TP_COUNT(operands); /* Without an accumulator. */
   if (!first) tp_check_same_type(l, op, tp_operand_type(l, op, 0), type);
-  for (size_t i = 0; i < op->operands.count; i++)
-    operands[first + i] = whole_operand(l, op, tp_operand_type(l, op, i), tp_operand(l, op, i));
+  for (size_t i = first; i < TP_COUNT(operands); i++)
+    operands[i] =
+        whole_operand(l, op, tp_operand_type(l, op, i - first), tp_operand(l, op, i - first));
   if (type->rank != 1 ||
       !tp_execute_neon(l->core, strrchr(op->name, '.') + 1, operands, TP_COUNT(operands)))
     tp_op_invalid(l->ctx, op, "it cannot take these types");

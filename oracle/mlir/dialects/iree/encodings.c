@@ -270,11 +270,11 @@ static bool match_unit_digits(tp_arena *arena, tp_tiling *tiling, const tp_type 
   *tiling = (tp_tiling){.outer = stated.outer};
   size_t next = 0;
   for (size_t d = stated.outer.count; d <= to->rank; d++) {
-    while (next < stated.tile.rank && stated.tile.digits[next].size == 1) next++;
-    if (d == to->rank) return next == stated.tile.rank;
+    while (next < stated.inner.count && stated.tile.digits[next].size == 1) next++;
+    if (d == to->rank) return next == stated.inner.count;
     const bool is_unit = to->shape[d] == 1;
     if (tiling->tile.rank == TP_MAX_DIGITS ||
-        !(is_unit || (next < stated.tile.rank && stated.tile.digits[next].size == to->shape[d])))
+        !(is_unit || (next < stated.inner.count && stated.tile.digits[next].size == to->shape[d])))
       return false;
     TP_PUSH(arena, tiling->inner, is_unit ? TP_ABSENT : stated.inner.items[next]);
     tiling->tile.digits[tiling->tile.rank++] =

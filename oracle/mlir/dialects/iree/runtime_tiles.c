@@ -41,7 +41,7 @@ static int64_t flags_for(tp_arena *arena, const tp_attr *encoding) {
     if (tp_token_is(token, "]")) break;
   }
   for (size_t i = 0; i < TP_COUNT(operations); i++)
-    if (strcmp(operations[i], list.chars) == 0)
+    if (strcmp(operations[i], tp_text_string(&list)) == 0)
       return (int64_t)(i + 1) * OPERATION_STEP + (*role - '0' + 1);
   return 0;
 }

@@ -7,6 +7,7 @@
 #include "mlir/lower/accumulation.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/opaque.h"
+#include "mlir/lower/wrapping.h"
 #include "mlir/syntax/parser.h"
 #include "mlir/syntax/tokens.h"
 
@@ -48,18 +49,24 @@ static swizzle swizzle_of(tp_lowering *l, const tp_operation *hint) {
                    values[2] ? values[2] : values[0], values[3] ? values[3] : 1};
 }
 
-static const tp_expr *quotient(tp_core *core, const tp_expr *value, int64_t divisor) {
-  return tp_floordiv(core, value, tp_index(core, divisor));
+static const tp_expr *divided(tp_lowering *l, tp_op op, const tp_expr *value, int64_t divisor) {
+  return tp_binary(l->core, op, tp_wrapped(l, value), tp_index(l->core, divisor));
 }
 
-static const tp_expr *moved(tp_core *core, const swizzle *s, const tp_expr *address) {
-  const tp_expr *groups = tp_index(core, s->row / s->width),
-                *group = quotient(core, tp_mod(core, address, tp_index(core, s->row)), s->width),
-                *phase = quotient(core, quotient(core, address, s->stride), s->rows_per_phase);
-  const tp_expr *target = s->rotates
-                              ? tp_mod(core, tp_add(core, phase, group), groups)
-                              : tp_binary(core, TP_OP_XOR, tp_mod(core, phase, groups), group);
-  return tp_add(core, address, tp_mul(core, tp_sub(core, target, group), tp_index(core, s->width)));
+/* In unsigned arithmetic, as IREE computes it. */
+static const tp_expr *moved(tp_lowering *l, const swizzle *s, const tp_expr *address) {
+  tp_core *core = l->core;
+  const int64_t groups = s->row / s->width;
+  const tp_expr *start = tp_sub(core, address, divided(l, TP_OP_REMU, address, s->width)),
+                *row = divided(l, TP_OP_DIVU, start, s->row),
+                *group = divided(l, TP_OP_DIVU, divided(l, TP_OP_REMU, start, s->row), s->width),
+                *phase = divided(l, TP_OP_DIVU, start, s->stride * s->rows_per_phase);
+  const tp_expr *target =
+      s->rotates ? divided(l, TP_OP_REMU, tp_add(core, row, group), groups)
+                 : tp_binary(core, TP_OP_XOR, divided(l, TP_OP_REMU, phase, groups), group);
+  const tp_expr *new_start = tp_add(core, tp_mul(core, row, tp_index(core, s->row)),
+                                    tp_mul(core, target, tp_index(core, s->width)));
+  return tp_wrapped(l, tp_add(core, address, tp_sub(core, new_start, start)));
 }
 
 static bool is_seen_by_caller(tp_lowering *l, const tp_operation *hint) {
@@ -120,7 +127,7 @@ bool tp_lower_swizzled_access(tp_lowering *l, const tp_operation *op, size_t bas
                 *count = tp_index(core, accessed_type(op)->shape[0]);
   const tp_expr *lane = tp_variable(core, count), *within = tp_mod(core, lane, width);
   const tp_expr *at =
-      tp_add(core, moved(core, &s, tp_add(core, first, tp_sub(core, lane, within))), within);
+      tp_add(core, moved(l, &s, tp_add(core, first, tp_sub(core, lane, within))), within);
   tp_enter_range(l->function, lane, count);
   tp_require_element(l, op->operands.items[base], &at, 1, kind);
   tp_touch(l, buffer, &at, kind);
@@ -130,7 +137,7 @@ bool tp_lower_swizzled_access(tp_lowering *l, const tp_operation *op, size_t bas
     return true;
   }
   for (int64_t start = 0; start < count->number.integer; start += s.width) {
-    const tp_expr *target = moved(core, &s, tp_add(core, first, tp_index(core, start)));
+    const tp_expr *target = moved(l, &s, tp_add(core, first, tp_index(core, start)));
     const tp_tensor *old = tp_load_all(l, buffer);
     const tp_expr **element = tp_indices(core, 1, old->shape);
     const tp_expr *offset = tp_sub(core, element[0], target),
