@@ -66,9 +66,13 @@ static agreement describe_choice(comparison *c, const tp_type *plain, const tp_t
               options.target ? "encoding" : "target");
     return UNKNOWN;
   }
-  bool is_same = chosen.count == packed->rank;
+  /* Folding a reshape into a binding leaves a vector's tiles as those of a matrix of one row. */
+  const bool is_one_row = chosen.count == plain->rank + 1 && packed->rank == plain->rank + 3 &&
+                          packed->shape[plain->rank + 1] == 1;
+  const size_t extra = is_one_row ? 2 : 0;
+  bool is_same = chosen.count + extra == packed->rank;
   for (size_t d = plain->rank; is_same && d < chosen.count; d++)
-    is_same = chosen.items[d] == packed->shape[d];
+    is_same = chosen.items[d] == packed->shape[d + extra];
   tp_append(&c->details,
             is_same ? ", as `tileproof layout` chooses" : "; `tileproof layout` chooses ");
   if (!is_same && chosen.count == plain->rank) tp_append(&c->details, "none");
