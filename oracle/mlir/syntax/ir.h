@@ -42,6 +42,7 @@ struct tp_type {
   bool is_unsigned;        /* Of a scalar such as `ui8`, whose `dtype` is signless all the same. */
   bool is_buffer;          /* A memref of such scalars or vectors. */
   bool is_in_workgroup;    /* A memref in the memory that the threads of a GPU workgroup share. */
+  bool is_raw_buffer;      /* A memref behind one of AMD's buffer descriptors. */
   bool is_dispatch_tensor; /* Of IREE, which is otherwise taken for a memref. */
   /* The layout of a memref, unless it is the identity. Both may hold TP_DYNAMIC. */
   const int64_t *strides;

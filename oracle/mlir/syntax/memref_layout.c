@@ -63,6 +63,7 @@ const tp_type *tp_with_layout(tp_arena *arena, const tp_type *memref, const tp_a
   tp_type *type = TP_COPY_ARRAY(arena, tp_type, memref, 1);
   if (attr->kind != TP_ATTR_STRIDES && attr->kind != TP_ATTR_MAP) {
     type->is_in_workgroup = is_workgroup_space(attr);
+    type->is_raw_buffer = attr->text && strcmp(attr->text, "fat_raw_buffer") == 0;
     if (is_memory_space(attr)) return type;
     type->is_buffer = false;
     type->spelling = tp_format(arena, "%s with this layout", memref->spelling);

@@ -52,6 +52,8 @@ static int64_t parse_scalable_size(tp_parser *p) {
 /* IREE's encodings choose a layout and leave the values alone. Others, such as sparsity, may not.
  */
 static const tp_type *with_encoding(tp_parser *p, const tp_type *plain, const tp_attr *encoding) {
+  const bool is_memory_space = encoding->name && strcmp(encoding->name, "gpu.address_space") == 0;
+  if (is_memory_space) return plain;
   tp_type *type = TP_COPY_ARRAY(p->arena, tp_type, plain, 1);
   type->encoding = encoding;
   if (!tp_is_iree_encoding(encoding)) {

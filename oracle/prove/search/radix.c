@@ -98,7 +98,8 @@ static void assign(tp_radix_system *system, const tp_expr *digit, const tp_expr 
     if (system->unknowns.items[i] == digit) system->values[i] = value;
   if (tp_is_op(digit, TP_OP_FLOORDIV) || tp_is_op(digit, TP_OP_FLOORMOD))
     TP_PUSH(system->core->arena, system->digits, (tp_equation){digit, value});
-  /* A clamp or a guard is taken not to bind. */
+  /* A wrap, a clamp or a guard is taken not to bind. */
+  if (tp_wrapped_operand(digit)) tp_radix_equate(system, tp_wrapped_operand(digit), value);
   if (tp_is_op(digit, TP_OP_MIN) || tp_is_op(digit, TP_OP_MAX) || digit->kind == TP_EXPR_SELECT) {
     const size_t first = digit->arg_count - 2;
     tp_radix_equate(system, digit->args[first + !is_unknown(system, digit->args[first])], value);

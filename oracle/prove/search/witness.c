@@ -107,6 +107,17 @@ static void count_alike(tp_radix_system *system, tp_exprs *spare) {
   spare->count = 0;
 }
 
+/* A loop that is outermost on both sides, and that no read depends on. */
+static void keep_outermost(tp_radix_system *system, const tp_piece *from, tp_exprs *spare) {
+  if (!system->unknowns.count || system->values[0] || spare->count == 0) return;
+  const tp_expr *known = spare->items[0];
+  if (known != from->variables.items[0] || known->high != system->unknowns.items[0]->high ||
+      !tp_is_small_bound(known->high) || tp_uses(from->term, known))
+    return;
+  system->values[0] = known;
+  *spare = (tp_exprs){spare->items + 1, spare->count - 1, spare->count - 1};
+}
+
 /* Variables that no read determines: by position, or else by the guard. */
 static void guess_the_rest(tp_prover *prover, tp_radix_system *system, const tp_piece *from,
                            const tp_piece *to) {
@@ -118,6 +129,7 @@ static void guess_the_rest(tp_prover *prover, tp_radix_system *system, const tp_
       is_used |= system->values[j] && tp_uses(system->values[j], from->variables.items[i]);
     if (!is_used) TP_PUSH(core->arena, spare, from->variables.items[i]);
   }
+  keep_outermost(system, from, &spare);
   count_alike(system, &spare);
   for (size_t j = 0, next = 0; j < to->variables.count; j++) {
     if (system->values[j]) continue;

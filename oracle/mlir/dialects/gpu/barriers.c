@@ -147,10 +147,10 @@ static void require_no_race(tp_lowering *l, const tp_access *a, const tp_access 
   const tp_expr *unordered = are_at_one_time(l, &meeting, 0),
                 *unfenced = are_at_one_time(l, &meeting, fence_for(a->allocation)),
                 *races = tp_and(core, meeting.happens, unordered);
-  /* What all threads do alike is often harmless, as when each fills a buffer and then reads it. */
-  if (a->step->is_replicated)
+  /* What all threads write alike is often harmless, or is left for a later pass to distribute. */
+  if (a->step->is_replicated || (b->step->is_replicated && !b->step->op->results.count))
     tp_limit(l->function, tp_not(core, races),
-             "what every thread writes, another uses with no barrier in between");
+             "no barrier parts an op that all threads run alike from another access");
   else if (is_one_store && !tp_is_false(races))
     tp_forbid_meeting(l, &loop, &meeting,
                       tp_select(core, races, stores_differ(l, &meeting), tp_bool(core, false)));

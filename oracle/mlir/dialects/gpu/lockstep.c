@@ -151,7 +151,7 @@ static void note_needs(const tp_operation *op, void *user) {
   const bool crosses = role & TP_CROSSES_LANES || strcmp(op->name, "iree_vector_ext.to_simd") == 0;
   found->needs_all |= crosses || role & TP_IS_BARRIER || tp_is_over_workgroups(op);
   found->varies |= role & (TP_ASKS_PLACE | TP_CROSSES_LANES | TP_CONVERTS_LAYOUT) ||
-                   makes_private_memory(op) || strstr(op->name, "atomic");
+                   makes_private_memory(op) || strstr(op->name, "atomic") || strcmp(op->name, "amdgpu.gather_to_lds") == 0;
   for (size_t i = 0; i < op->operands.count; i++)
     found->varies |= tp_table_get_at(&found->l->threads->varying, op->operands.items[i]) != NULL;
 }

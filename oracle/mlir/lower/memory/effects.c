@@ -7,6 +7,8 @@
 #include "mlir/lower/memory/globals.h"
 #include "mlir/lower/opaque.h"
 
+#include <string.h>
+
 enum { CONTENTS = 1, LIFE = 2 };
 
 typedef struct {
@@ -72,6 +74,7 @@ static void note_definitions(const tp_operation *op, void *user) {
 static size_t first_written_operand(tp_arena *arena, const tp_operation *op) {
   const size_t count = op->operands.count;
   if (op->def->memory != TP_WRITES_INITS || count == 0) return 0;
+  if (strcmp(op->name, "iree_gpu.coalesced_gather_dma") == 0 && count >= 2) return count - 2;
   const tp_integers segments = tp_get_integers(arena, op, "operandSegmentSizes");
   if (segments.count == 2 && (uint64_t)segments.items[0] <= count) return (size_t)segments.items[0];
   return op->def->operands == 2 ? 1 : 0;
