@@ -81,11 +81,13 @@ static void let_vary(tp_lowering *l, const tp_ssa_list *values, size_t first) {
 }
 
 void tp_vary_arguments(tp_lowering *l) {
-  const tp_ssa_list *arguments = &l->func->body->arguments;
+  const tp_ssa_list *arguments = &l->func->body->arguments, *declared = &l->threads->before->body->arguments;
   for (size_t i = 0; i < arguments->count; i++) {
     const tp_ssa *argument = arguments->items[i];
     const tp_type *type = argument->type;
     if (type->is_buffer || type->kind == TP_TYPE_TENSOR) continue;
+    if (i >= declared->count || !tp_same_type(type, declared->items[i]->type))
+      tp_raise(l->ctx, TP_UNSUPPORTED, argument->loc, "%s differs between threads, and has a new type", argument->name);
     if (!tp_is_constant(l->threads->extents[0]) || !type->is_modelled)
       tp_raise(l->ctx, TP_UNSUPPORTED, argument->loc,
                "%s may differ between threads, whose number is not stated", argument->name);
@@ -145,6 +147,13 @@ static bool makes_private_memory(const tp_operation *op) {
          !op->results.items[0]->type->is_in_workgroup;
 }
 
+static bool may_vary(tp_lowering *l, const tp_ssa *value) {
+  const tp_memref *buffer = tp_is_bound(l, value) ? tp_binding_of(l, value).buffer : NULL;
+  for (size_t i = 0; buffer && i < buffer->choices.count; i++)
+    if (tp_is_private(buffer->choices.items[i].place->allocation)) return true;
+  return tp_table_get_at(&l->threads->varying, value);
+}
+
 static void note_needs(const tp_operation *op, void *user) {
   needs *found = user;
   const unsigned role = tp_thread_role_of(op);
@@ -153,7 +162,7 @@ static void note_needs(const tp_operation *op, void *user) {
   found->varies |= role & (TP_ASKS_PLACE | TP_CROSSES_LANES | TP_CONVERTS_LAYOUT) ||
                    makes_private_memory(op) || strstr(op->name, "atomic") || strcmp(op->name, "amdgpu.gather_to_lds") == 0;
   for (size_t i = 0; i < op->operands.count; i++)
-    found->varies |= tp_table_get_at(&found->l->threads->varying, op->operands.items[i]) != NULL;
+    found->varies |= may_vary(found->l, op->operands.items[i]);
 }
 
 /* Steps */
@@ -325,10 +334,6 @@ static void lower_step(tp_lowering *l, const tp_operation *op, tp_thread_step *s
 
 void tp_lower_for_threads(tp_lowering *l, const tp_operation *op) {
   tp_threads *threads = l->threads;
-  for (const tp_scope *scope = l->function->scope; threads->enters_workgroups && scope;
-       scope = scope->outer)
-    if (scope->variable) tp_exprs_add(l->core, &threads->workgroup_counters, scope->variable);
-  threads->enters_workgroups = tp_is_over_workgroups(op);
   if (threads->step) {
     lower_within_step(l, op);
     return;
@@ -342,7 +347,9 @@ void tp_lower_for_threads(tp_lowering *l, const tp_operation *op) {
     tp_lower_once(l, op);
     threads->step = NULL;
   }
-  threads->enters_workgroups = false;
+  for (const tp_loop_nest *nest = l->nest; nest; nest = nest->outer)
+    for (size_t d = 0; tp_is_over_workgroups(nest->op) && d < nest->rank; d++)
+      tp_exprs_add(l->core, &threads->workgroup_counters, nest->counters[d]);
   const tp_thread_step *kept = NULL;
   for (size_t i = first; i < l->memory->accesses.count; i++) {
     if (l->memory->accesses.items[i].step) continue;

@@ -71,7 +71,6 @@ typedef struct tp_threads {
   const tp_expr *active;         /* Which threads take the next step. NULL for all. */
   tp_table varying;              /* The values that may differ between threads. */
   tp_exprs workgroup_counters;
-  bool enters_workgroups;
 
   /* barriers.c */
   TP_LIST(tp_barrier) barriers;

@@ -128,9 +128,8 @@ static void count_op(const tp_operation *op, void *user) {
     found->has_buffers |= is_buffer;
     found->writes |= is_buffer && op->def && op->def->memory >= TP_WRITES_BUFFERS;
   }
-  found->writes |= op->def && op->def->names_global && op->def->memory >= TP_WRITES_BUFFERS;
-  const bool is_call = tp_lists_word("func.call util.call", op->name);
-  found->has_unknown |= op->def == &tp_opaque_op || is_call;
+  const bool may_set_globals = op->def && op->def->memory == TP_MAY_DO_ANYTHING;
+  found->has_unknown |= op->def == &tp_opaque_op || may_set_globals;
   found->asks_hal |= strcmp(op->name, "hal.interface.workgroup.size") == 0;
   found->has_shared_tensors |=
       tp_lists_word("iree_gpu.value_barrier iree_gpu.barrier_region", op->name);
@@ -319,6 +318,8 @@ void tp_end_threads(tp_lowering *l, const tp_operation *last) {
   tp_threads *threads = l->threads;
   if (!threads || threads->mode == TP_UNMODELLED_THREADS) return;
   l->memory->parallel_depth -= threads->checked_fences != 0;
+  if (threads->mode == TP_ONE_THREAD && l->memory->writes_any)
+    tp_op_unsupported(l->ctx, last, "threads have written memory, and may have raced");
   tp_require_barriers(l);
   if (threads->mode == TP_ALL_THREADS) tp_return_from_any_thread(l, last);
   if (threads->counts_barriers)

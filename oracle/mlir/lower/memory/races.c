@@ -130,7 +130,9 @@ void tp_require_no_race(tp_lowering *l, const tp_parallel_loop *loop) {
   for (size_t i = loop->first_access; i < l->memory->accesses.count; i++) {
     const tp_access *a = &accesses[i];
     if (a->kind == TP_READS || a->allocation->id >= loop->first_allocation) continue;
-    if (loop->has_own_stacks && a->allocation->storage == TP_ON_STACK) continue;
+    const bool is_local = a->allocation->storage == TP_ON_STACK ||
+                          (a->allocation->is_in_workgroup && a->allocation->storage == TP_ON_HEAP);
+    if (loop->has_own_stacks && is_local) continue;
     for (size_t j = loop->first_access; j < l->memory->accesses.count; j++) {
       const tp_access *b = &accesses[j];
       tp_spend(l->core, 1);

@@ -10,7 +10,7 @@ typedef struct tp_parallel_loop {
   const tp_expr *const *counters;
   const tp_expr *const *values;          /* The induction variables, for messages. */
   size_t first_access, first_allocation; /* Those that the loop itself makes. */
-  bool has_own_stacks; /* Each iteration has its own copy of what is on the stack. */
+  bool has_own_stacks; /* Each has its own copy of the stack and of workgroup memory. */
   const char *noun;    /* For an iteration, in messages. NULL for that word. */
 } tp_parallel_loop;
 
