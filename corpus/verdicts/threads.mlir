@@ -489,3 +489,190 @@ func.func @rows.unsupported_right_in_one_lane(%v: vector<2x4xi32>, %acc: vector<
   %r = iree_vector_ext.to_simd %sum : vector<1x1x1xi32> -> vector<2xi32>
   return %r : vector<2xi32>
 }
+
+func.func @reverse(%a: tensor<4xi32>) -> tensor<4xi32> attributes {translation_info = #half} {
+  %c3 = arith.constant 3 : index
+  %r = scf.forall (%t) in (4) shared_outs(%out = %a) -> tensor<4xi32> {
+    %other = arith.subi %c3, %t : index
+    %v = tensor.extract_slice %a[%other] [1] [1] : tensor<4xi32> to tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %v into %out[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+    }
+  } {mapping = [#gpu.thread<x>]}
+  return %r : tensor<4xi32>
+}
+
+func.func @reverse.proved(%a: tensor<4xi32>) -> tensor<4xi32> attributes {translation_info = #half} {
+  %c3 = arith.constant 3 : index
+  %s = bufferization.alloc_tensor() {memory_space = #gpu.address_space<workgroup>} : tensor<4xi32>
+  %r = scf.forall (%t) in (4) shared_outs(%out = %a) -> tensor<4xi32> {
+    %all = iree_gpu.barrier_region ins(%s : tensor<4xi32>) {
+    ^bb0(%new: tensor<4xi32>):
+      %own = tensor.extract_slice %a[%t] [1] [1] : tensor<4xi32> to tensor<1xi32>
+      %filled = tensor.insert_slice %own into %new[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+      iree_gpu.yield %filled : tensor<4xi32>
+    } : tensor<4xi32>
+    %other = arith.subi %c3, %t : index
+    %v = tensor.extract_slice %all[%other] [1] [1] : tensor<4xi32> to tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %v into %out[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+    }
+  } {mapping = [#gpu.thread<x>]}
+  return %r : tensor<4xi32>
+}
+
+func.func @reverse.refuted_other_element(%a: tensor<4xi32>) -> tensor<4xi32> attributes {translation_info = #half} {
+  %c3 = arith.constant 3 : index
+  %s = bufferization.alloc_tensor() {memory_space = #gpu.address_space<workgroup>} : tensor<4xi32>
+  %r = scf.forall (%t) in (4) shared_outs(%out = %a) -> tensor<4xi32> {
+    %all = iree_gpu.barrier_region ins(%s : tensor<4xi32>) {
+    ^bb0(%new: tensor<4xi32>):
+      %own = tensor.extract_slice %a[0] [1] [1] : tensor<4xi32> to tensor<1xi32>
+      %filled = tensor.insert_slice %own into %new[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+      iree_gpu.yield %filled : tensor<4xi32>
+    } : tensor<4xi32>
+    %other = arith.subi %c3, %t : index
+    %v = tensor.extract_slice %all[%other] [1] [1] : tensor<4xi32> to tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %v into %out[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+    }
+  } {mapping = [#gpu.thread<x>]}
+  return %r : tensor<4xi32>
+}
+
+func.func @reverse.unsupported_private_memory(%a: tensor<4xi32>) -> tensor<4xi32> attributes {translation_info = #half} {
+  %c3 = arith.constant 3 : index
+  %s = bufferization.alloc_tensor() {memory_space = #gpu.address_space<private>} : tensor<4xi32>
+  %r = scf.forall (%t) in (4) shared_outs(%out = %a) -> tensor<4xi32> {
+    %all = iree_gpu.barrier_region ins(%s : tensor<4xi32>) {
+    ^bb0(%new: tensor<4xi32>):
+      %own = tensor.extract_slice %a[%t] [1] [1] : tensor<4xi32> to tensor<1xi32>
+      %filled = tensor.insert_slice %own into %new[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+      iree_gpu.yield %filled : tensor<4xi32>
+    } : tensor<4xi32>
+    %other = arith.subi %c3, %t : index
+    %v = tensor.extract_slice %all[%other] [1] [1] : tensor<4xi32> to tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %v into %out[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+    }
+  } {mapping = [#gpu.thread<x>]}
+  return %r : tensor<4xi32>
+}
+
+func.func @reverse.undecided_all_fill_one_element(%a: tensor<4xi32>) -> tensor<4xi32> attributes {translation_info = #half} {
+  %c3 = arith.constant 3 : index
+  %s = bufferization.alloc_tensor() {memory_space = #gpu.address_space<workgroup>} : tensor<4xi32>
+  %r = scf.forall (%t) in (4) shared_outs(%out = %a) -> tensor<4xi32> {
+    %all = iree_gpu.barrier_region ins(%s : tensor<4xi32>) {
+    ^bb0(%new: tensor<4xi32>):
+      %own = tensor.extract_slice %a[%t] [1] [1] : tensor<4xi32> to tensor<1xi32>
+      %filled = tensor.insert_slice %own into %new[0] [1] [1] : tensor<1xi32> into tensor<4xi32>
+      iree_gpu.yield %filled : tensor<4xi32>
+    } : tensor<4xi32>
+    %other = arith.subi %c3, %t : index
+    %v = tensor.extract_slice %all[%other] [1] [1] : tensor<4xi32> to tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %v into %out[%t] [1] [1] : tensor<1xi32> into tensor<4xi32>
+    }
+  } {mapping = [#gpu.thread<x>]}
+  return %r : tensor<4xi32>
+}
+
+!raw = memref<2x4xf32, #amdgpu.address_space<fat_raw_buffer>>
+!lds = memref<4x4xf32, #gpu.address_space<workgroup>>
+
+func.func @padded(%from: !raw, %to: !lds) attributes {translation_info = #half} {
+  scf.forall (%lane) in (4) {
+    iree_gpu.coalesced_gather_dma %from into %to lane(%lane) in_bounds [false, true] : !raw, !lds, index
+  } {mapping = [#iree_gpu.lane_id<0>]}
+  return
+}
+
+func.func @padded.proved(%from: !raw, %to: !lds) attributes {translation_info = #half} {
+  %c0 = arith.constant 0 : index
+  scf.forall (%lane) in (4) {
+    amdgpu.gather_to_lds %from[%lane, %c0], %to[%c0, %c0] : vector<4xf32>, !raw, !lds
+  } {mapping = [#iree_gpu.lane_id<0>]}
+  return
+}
+
+func.func @padded.unsupported_across_the_end(%from: !raw, %to: !lds) attributes {translation_info = #half} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.forall (%lane) in (4) {
+    amdgpu.gather_to_lds %from[%lane, %c1], %to[%c0, %c0] : vector<4xf32>, !raw, !lds
+  } {mapping = [#iree_gpu.lane_id<0>]}
+  return
+}
+
+func.func @padded.unsupported_no_descriptor(%from: memref<2x4xf32>, %to: !lds) attributes {translation_info = #half} {
+  %c0 = arith.constant 0 : index
+  scf.forall (%lane) in (4) {
+    amdgpu.gather_to_lds %from[%lane, %c0], %to[%c0, %c0] : vector<4xf32>, memref<2x4xf32>, !lds
+  } {mapping = [#iree_gpu.lane_id<0>]}
+  return
+}
+
+func.func @boxed(%from: !raw, %to: !lds) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  iree_gpu.async_dma %from[%c0, %c0] to %to[%c1, %c0], vector<2x4xf32> : !raw, !lds
+  gpu.barrier
+  return
+}
+
+func.func @boxed.proved(%from: !raw, %to: !lds) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %lane = gpu.lane_id
+  %subgroup = gpu.subgroup_id : index
+  %row = arith.addi %subgroup, %c1 : index
+  amdgpu.gather_to_lds %from[%subgroup, %lane], %to[%row, %c0] : f32, !raw, !lds
+  gpu.barrier
+  return
+}
+
+func.func @boxed.unsupported_lane_added_twice(%from: !raw, %to: !lds) attributes {translation_info = #row} {
+  %c1 = arith.constant 1 : index
+  %lane = gpu.lane_id
+  %subgroup = gpu.subgroup_id : index
+  %row = arith.addi %subgroup, %c1 : index
+  amdgpu.gather_to_lds %from[%subgroup, %lane], %to[%row, %lane] : f32, !raw, !lds
+  gpu.barrier
+  return
+}
+
+func.func @boxed.unsupported_not_awaited(%from: !raw, %to: !lds) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %lane = gpu.lane_id
+  %subgroup = gpu.subgroup_id : index
+  %row = arith.addi %subgroup, %c1 : index
+  amdgpu.gather_to_lds %from[%subgroup, %lane], %to[%row, %c0] : f32, !raw, !lds
+  return
+}
+
+func.func @narrow(%x: i16) -> i16 attributes {translation_info = #row} {
+  %r = gpu.subgroup_reduce add %x cluster(size = 2) : (i16) -> i16
+  return %r : i16
+}
+
+func.func @narrow.proved(%x: i16) -> i16 attributes {translation_info = #row} {
+  %k1 = arith.constant 1 : i32
+  %k4 = arith.constant 4 : i32
+  %word = arith.extui %x : i16 to i32
+  %p, %valid = gpu.shuffle xor %word, %k1, %k4 : i32
+  %back = arith.trunci %p : i32 to i16
+  %r = arith.addi %x, %back : i16
+  return %r : i16
+}
+
+func.func @narrow.refuted_promise(%x: i16) -> i16 attributes {translation_info = #row} {
+  %k1 = arith.constant 1 : i32
+  %k4 = arith.constant 4 : i32
+  %word = arith.extui %x : i16 to i32
+  %p, %valid = gpu.shuffle xor %word, %k1, %k4 : i32
+  %back = arith.trunci %p overflow<nsw> : i32 to i16
+  %r = arith.addi %x, %back : i16
+  return %r : i16
+}

@@ -14,6 +14,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/gpu/distributed.c
   dialects/gpu/lanes.c
   dialects/gpu/lockstep.c
+  dialects/gpu/regions.c
   dialects/gpu/workgroup.c
   dialects/index.c
   dialects/iree/attention.c

@@ -21,6 +21,7 @@ static const tp_expr *first_that_hits(tp_core *core, const tp_expr *touches, con
 typedef struct {
   const tp_expr *counter;
   int64_t reached; /* The largest number that the digits found can make. */
+  int64_t period;  /* The weight of the lowest digit that has not been found. */
 } digit_search;
 
 static tp_walk_step add_digit(void *user, const tp_expr *expr) {
@@ -30,23 +31,29 @@ static tp_walk_step add_digit(void *user, const tp_expr *expr) {
   const bool is_divided = tp_is_op(whole, TP_OP_FLOORDIV) && tp_is_constant(whole->args[1]);
   if ((is_divided ? whole->args[0] : whole) != search->counter || !tp_is_small_bound(expr->high))
     return TP_WALK_INTO;
-  search->reached += expr->high * (is_divided ? whole->args[1]->low : 1);
+  const int64_t weight = is_divided ? whole->args[1]->low : 1;
+  if (weight < 1 || weight > search->counter->high || expr->high < 1) return TP_WALK_PAST;
+  if (search->reached < search->counter->high) search->reached += expr->high * weight;
+  if (weight == search->period) search->period *= expr->high + 1;
   return TP_WALK_PAST;
 }
 
-/* Iterations that differ only in digits which `touches` ignores all write the element, as GPU
- * threads may. `first` is the earliest of them. Either the low or the high digits are ignored. */
+/* Iterations that differ only in a run of digits which `touches` ignores all write the element, as
+ * GPU threads may. `first` is the earliest of them. */
 static bool has_last_of_many(tp_core *core, tp_recurrence *recurrence, const tp_expr *first) {
-  digit_search search = {tp_recurrence_counter(recurrence), 0};
+  digit_search search = {tp_recurrence_counter(recurrence), 0, 1};
   if (!tp_is_small_bound(search.counter->high)) return false;
-  tp_walk(core, tp_recurrence_touches(recurrence), add_digit, &search);
-  if (search.reached <= 0 || search.reached >= search.counter->high) return false;
+  for (int64_t period = 0; period != search.period;) {
+    period = search.period;
+    search.reached = 0;
+    tp_walk(core, tp_recurrence_touches(recurrence), add_digit, &search);
+  }
+  if (search.reached == 0 || search.reached >= search.counter->high) return false;
   const tp_expr *latest = tp_recurrence_latest(recurrence),
-                *period = tp_index(core, search.reached + 1),
-                *low_digits = tp_index(core, search.counter->high - search.reached);
-  return tp_rule_last_writer(recurrence, tp_add(core, first, low_digits)) ||
-         tp_rule_last_writer(
-             recurrence, tp_sub(core, latest, tp_mod(core, tp_sub(core, latest, first), period)));
+                *since = tp_mod(core, tp_sub(core, latest, first), tp_index(core, search.period)),
+                *last = tp_add(core, first, tp_index(core, search.counter->high - search.reached));
+  return tp_rule_last_writer(recurrence,
+                             tp_binary(core, TP_OP_MIN, last, tp_sub(core, latest, since)));
 }
 
 static bool summarize_plainly(tp_prover *prover, tp_recurrence *recurrence) {

@@ -232,12 +232,27 @@ typedef struct {
   const tp_expr *term;
 } butterfly;
 
-/* The bit, if `shuffled` is `value` so exchanged among all lanes; else 0. */
+/* The operand of the op that makes `value`, if that has this name and promises nothing; or NULL. */
+static const tp_ssa *converted_by(tp_lowering *l, const tp_ssa *value, const char *name) {
+  const tp_operation *op = value ? value->producer : NULL;
+  if (!op || strcmp(op->name, name) != 0 || tp_has_attr(op, "nonNeg") ||
+      tp_has_overflow_flag(l->ctx, op, "nsw") || tp_has_overflow_flag(l->ctx, op, "nuw"))
+    return NULL;
+  return op->operands.items[0];
+}
+
+/* The bit, if `shuffled` is `value` so exchanged among all lanes; else 0. A narrow value travels in
+ * the low bits of a word. */
 static int64_t exchanged_bit(tp_lowering *l, const tp_ssa *value, const tp_ssa *shuffled) {
+  const tp_ssa *bits = converted_by(l, shuffled, "arith.bitcast");
+  const tp_ssa *word = converted_by(l, bits ? bits : shuffled, "arith.trunci");
+  if (word || bits) shuffled = word ? word : bits;
   const tp_operation *op = shuffled->producer;
-  if (!op || op->def->lower != lower_shuffle || op->results.items[0] != shuffled ||
-      op->operands.items[0] != value || strcmp(tp_keyword_of(l, op, "mode"), "xor") != 0)
-    return 0;
+  if (!op || op->def->lower != lower_shuffle || op->results.items[0] != shuffled) return 0;
+  const tp_ssa *sent = op->operands.items[0];
+  if (word) sent = converted_by(l, sent, "arith.extui");
+  if (bits) sent = converted_by(l, sent, "arith.bitcast");
+  if (sent != value || strcmp(tp_keyword_of(l, op, "mode"), "xor") != 0) return 0;
   const tp_expr *offset = lane_operand(l, op, 1);
   const int64_t bit = tp_is_constant(offset) ? offset->low : 0;
   const bool is_whole = lane_operand(l, op, 2)->low >= tp_subgroup_size(l, op);

@@ -81,13 +81,15 @@ static void let_vary(tp_lowering *l, const tp_ssa_list *values, size_t first) {
 }
 
 void tp_vary_arguments(tp_lowering *l) {
-  const tp_ssa_list *arguments = &l->func->body->arguments, *declared = &l->threads->before->body->arguments;
+  const tp_ssa_list *arguments = &l->func->body->arguments,
+                    *declared = &l->threads->before->body->arguments;
   for (size_t i = 0; i < arguments->count; i++) {
     const tp_ssa *argument = arguments->items[i];
     const tp_type *type = argument->type;
     if (type->is_buffer || type->kind == TP_TYPE_TENSOR) continue;
     if (i >= declared->count || !tp_same_type(type, declared->items[i]->type))
-      tp_raise(l->ctx, TP_UNSUPPORTED, argument->loc, "%s differs between threads, and has a new type", argument->name);
+      tp_raise(l->ctx, TP_UNSUPPORTED, argument->loc,
+               "%s differs between threads, and has a new type", argument->name);
     if (!tp_is_constant(l->threads->extents[0]) || !type->is_modelled)
       tp_raise(l->ctx, TP_UNSUPPORTED, argument->loc,
                "%s may differ between threads, whose number is not stated", argument->name);
@@ -160,7 +162,8 @@ static void note_needs(const tp_operation *op, void *user) {
   const bool crosses = role & TP_CROSSES_LANES || strcmp(op->name, "iree_vector_ext.to_simd") == 0;
   found->needs_all |= crosses || role & TP_IS_BARRIER || tp_is_over_workgroups(op);
   found->varies |= role & (TP_ASKS_PLACE | TP_CROSSES_LANES | TP_CONVERTS_LAYOUT) ||
-                   makes_private_memory(op) || strstr(op->name, "atomic") || strcmp(op->name, "amdgpu.gather_to_lds") == 0;
+                   makes_private_memory(op) || strstr(op->name, "atomic") ||
+                   strcmp(op->name, "amdgpu.gather_to_lds") == 0;
   for (size_t i = 0; i < op->operands.count; i++)
     found->varies |= may_vary(found->l, op->operands.items[i]);
 }

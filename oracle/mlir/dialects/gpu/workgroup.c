@@ -100,6 +100,7 @@ static tp_integers stated(tp_arena *arena, const tp_func *func, const char *key)
 typedef struct {
   tp_lowering *l;
   unsigned roles, fences;
+  tp_integers lane_loop; /* The bound of one, which is the size of a subgroup. */
   bool asks_dimension[TP_WORKGROUP_RANK], asks_hal;
   bool writes, has_buffers, has_unknown, has_shared_tensors, has_thread_loop, has_branches,
       computes;
@@ -134,6 +135,9 @@ static void count_op(const tp_operation *op, void *user) {
   found->has_shared_tensors |=
       tp_lists_word("iree_gpu.value_barrier iree_gpu.barrier_region", op->name);
   found->has_thread_loop |= tp_runs_on_threads(op);
+  const tp_attr *mapping = tp_runs_on_threads(op) ? tp_find_attr(&op->attrs, "mapping") : NULL;
+  if (mapping && mapping->items.count == 1 && strstr(mapping->items.items[0]->name, "lane"))
+    found->lane_loop = tp_get_integers(found->l->arena, op, "staticUpperBound");
   found->has_branches |= op->successors.count > 0;
   found->computes |= op->operands.count > 0;
 }
@@ -205,6 +209,7 @@ static void find_sizes(tp_lowering *l, const tp_func *after, const census sides[
               lanes = stated_for_side(l, after, "subgroup_size", true, may_change);
   threads->is_size_stated = sizes.count > 0;
   threads->is_subgroup_size_stated = lanes.count > 0;
+  if (!lanes.count && is_plausible(sides[0].lane_loop)) lanes = sides[0].lane_loop;
   int64_t least_lanes, subgroups;
   if (!were_threads && tp_sizes_for_layouts(l->arena, threads->before, &least_lanes, &subgroups)) {
     if (!lanes.count)

@@ -1,5 +1,4 @@
-/* GPU ops that can be understood without running threads: casts, regions between barriers, and the
- * copies that the lanes of a subgroup make together. */
+/* Casts to AMD's raw buffers, and the copies that the lanes of a subgroup make together. */
 #include "mlir/dialects/iree/gpu.h"
 
 #include "mlir/dialects/gpu/threads.h"
@@ -59,27 +58,6 @@ static void lower_raw_cast(tp_lowering *l, const tp_operation *op) {
                                    .origin = origin ? tp_add(core, origin, offset) : offset});
   }
   tp_set_buffer_result(l, op, 0, buffer);
-}
-
-/* `ins(operands)? region attr-dict : types` */
-static void parse_barrier_region(tp_parser *p, tp_operation *op) {
-  tp_parse_operand_group(p, op, "ins");
-  tp_parse_region(p, op, NULL);
-  tp_parse_attr_dict(p, op);
-  if (tp_accept(p, ":")) tp_add_results(p, op, tp_parse_types(p));
-}
-
-/* Within a loop over threads, it would show each thread what the others wrote. */
-static void lower_barrier_region(tp_lowering *l, const tp_operation *op) {
-  for (const tp_loop_nest *nest = l->nest; nest; nest = nest->outer)
-    if (nest->is_parallel && !tp_is_over_workgroups(nest->op))
-      tp_op_unsupported(l->ctx, op, "it is not supported among threads");
-  const tp_region *region = tp_op_region(l, op, 0, op->operands.count);
-  for (size_t i = 0; i < op->operands.count; i++) {
-    tp_check_same_type(l, op, region->arguments.items[i]->type, tp_operand_type(l, op, i));
-    tp_bind_same(l, region->arguments.items[i], op->operands.items[i]);
-  }
-  tp_set_results(l, op, tp_lower_yielding(l, op, region, "iree_gpu.yield"));
 }
 
 /* Subgroups */
@@ -213,8 +191,9 @@ static const tp_expr *lane_writing_to(tp_lowering *l, const tp_operation *op,
   tp_core *core = l->core;
   const tp_threads *threads = l->threads;
   const bool is_thread = threads && threads->mode == TP_ALL_THREADS && threads->knows_lanes;
-  const tp_expr *lane = is_thread ? tp_own_digit(l, (tp_thread_digit){tp_subgroup_size(l, op), 1, NULL})
-                                  : lane_at(l, op);
+  const tp_expr *lane = is_thread
+                            ? tp_own_digit(l, (tp_thread_digit){tp_subgroup_size(l, op), 1, NULL})
+                            : lane_at(l, op);
   if (is_thread ? destination->flags & TP_MAY_BE_UNDEFINED : tp_uses(destination, lane))
     tp_op_unsupported(l->ctx, op, "it is supported only for one destination for all lanes");
   if (!is_thread) return lane;
@@ -232,15 +211,18 @@ static const tp_expr *is_past_raw_buffer(tp_lowering *l, const tp_operation *op,
   const tp_memref *buffer = tp_buffer_operand(l, op, 0);
   const tp_place *place = buffer->choices.count == 1 ? buffer->choices.items[0].place : NULL;
   const tp_expr *const *strides = tp_layout_of(l, buffer).strides;
-  const bool is_dense = buffer->rank && memcmp(strides, tp_row_major_strides(core, buffer->rank, buffer->shape),
-                                               buffer->rank * sizeof *strides) == 0;
+  const bool is_dense =
+      buffer->rank && memcmp(strides, tp_row_major_strides(core, buffer->rank, buffer->shape),
+                             buffer->rank * sizeof *strides) == 0;
   if (!tp_operand_type(l, op, 0)->is_raw_buffer || op->operands.items[0]->producer || !place ||
       place->parent || !is_dense || !tp_is_pure(position))
     return tp_bool(core, false);
   const tp_expr *is_past = tp_le(core, tp_product(core, buffer->rank, buffer->shape), position);
   if (!tp_is_false(is_past))
     tp_note_assumption(l->function, "a raw buffer that is an argument gives zeros past its end");
-  return tp_and(core, is_past, tp_lt(core, position, tp_index(core, INT32_MAX / (int64_t)tp_dtype_size(buffer->type))));
+  return tp_and(
+      core, is_past,
+      tp_lt(core, position, tp_index(core, INT32_MAX / (int64_t)tp_dtype_size(buffer->type))));
 }
 
 /* Each lane reads where it likes, and the lanes write one after the other. */
@@ -302,8 +284,9 @@ static bool copies_a_box(tp_lowering *l, const tp_operation *op, const tp_type *
   for (size_t i = 0; i < in_bounds.count; i++) holds &= in_bounds.items[i] != 0;
   for (size_t i = 0; holds && i < op->operands.count; i++) {
     const tp_type *type = op->operands.items[i]->type;
-    holds = i % (1 + box->rank) ? type->kind == TP_TYPE_SCALAR
-                                : type->is_buffer && type->rank == box->rank && type->dtype == box->dtype;
+    holds = i % (1 + box->rank)
+                ? type->kind == TP_TYPE_SCALAR
+                : type->is_buffer && type->rank == box->rank && type->dtype == box->dtype;
   }
   return holds;
 }
@@ -344,9 +327,6 @@ const tp_op_def tp_gpu_ops[] = {
      .is_variadic = true},
     {"amdgpu.fat_raw_buffer_cast", parse_cast, lower_raw_cast, .operands = 1, .is_variadic = true,
      .memory = TP_READS_BUFFERS, .properties = "boundsCheck resetOffset"},
-    {"iree_gpu.barrier_region", parse_barrier_region, lower_barrier_region, .regions = 1,
-     .is_variadic = true},
-    {"iree_gpu.yield", tp_parse_yield, .is_variadic = true},
     {"iree_gpu.coalesced_gather_dma", parse_dma, lower_dma, .operands = 2, .is_variadic = true,
      .memory = TP_WRITES_INITS, .properties = "in_bounds"},
     {"iree_gpu.async_dma", parse_async_dma, lower_async_dma, .operands = 2, .is_variadic = true,

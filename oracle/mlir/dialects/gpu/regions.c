@@ -1,0 +1,166 @@
+/* iree_gpu.barrier_region. Outside a loop over threads it only runs its region. Within one, each
+ * thread fills a part of a new tensor, and all get the whole. */
+#include "core/rewrite.h"
+#include "mlir/dialects/gpu/threads.h"
+#include "mlir/dialects/scf/loops.h"
+#include "mlir/lower/opaque.h"
+
+#include <string.h>
+
+/* `ins(operands)? region attr-dict : types` */
+static void parse_barrier_region(tp_parser *p, tp_operation *op) {
+  tp_parse_operand_group(p, op, "ins");
+  tp_parse_region(p, op, NULL);
+  tp_parse_attr_dict(p, op);
+  if (tp_accept(p, ":")) tp_add_results(p, op, tp_parse_types(p));
+}
+
+static _Noreturn void refuse(tp_lowering *l, const tp_operation *op) {
+  tp_op_unsupported(l->ctx, op,
+                    "among threads it is supported only where all of them fill one new tensor");
+}
+
+/* The counters of the loops over threads around the op, the innermost first. */
+typedef struct {
+  tp_exprs counters, extents;
+} thread_loops;
+
+static thread_loops thread_loops_around(tp_lowering *l, const tp_operation *op) {
+  thread_loops found = {0};
+  for (const tp_loop_nest *nest = l->nest; nest; nest = nest->outer) {
+    if (!nest->is_parallel || tp_is_over_workgroups(nest->op)) continue;
+    for (size_t d = nest->rank; d-- > 0;) {
+      if (!tp_runs_on_threads(nest->op) || !tp_is_constant(nest->trip_counts[d]) ||
+          nest->trip_counts[d]->low < 1)
+        refuse(l, op);
+      TP_PUSH(l->arena, found.counters, nest->counters[d]);
+      TP_PUSH(l->arena, found.extents, nest->trip_counts[d]);
+    }
+  }
+  for (const tp_scope *scope = l->function->scope; scope; scope = scope->outer)
+    if (tp_uses_any(scope->guard ? scope->guard : scope->extent, found.counters.items,
+                    found.counters.count))
+      refuse(l, op);
+  return found;
+}
+
+typedef struct {
+  tp_lowering *l;
+  tp_table seen;
+  TP_LIST(const tp_tensor *) pending;
+} state_search;
+
+static tp_walk_step stop_at_running_loop(void *user, const tp_expr *expr) {
+  state_search *search = user;
+  const tp_tensor *read = expr->kind == TP_EXPR_READ ? expr->tensor : NULL;
+  if (!read || tp_table_get_at(&search->seen, read)) return TP_WALK_INTO;
+  tp_table_entry_at(&search->seen, read)->value = read;
+  if (read->loop && !read->body) return TP_WALK_STOP;
+  if (read->body && read->capture_count) TP_PUSH(search->l->arena, search->pending, read);
+  return TP_WALK_INTO;
+}
+
+/* Whether it depends on what a loop around it carries, which is known for the own thread only. */
+static bool reads_running_loop(tp_lowering *l, const tp_expr *element) {
+  state_search search = {l, .seen.arena = l->arena};
+  bool found = tp_walk(l->core, element, stop_at_running_loop, &search);
+  for (size_t i = 0; !found && i < search.pending.count; i++) {
+    const tp_tensor *next = search.pending.items[i];
+    found = tp_walk(l->core, next->body, stop_at_running_loop, &search) ||
+            (next->initial && tp_walk(l->core, next->initial, stop_at_running_loop, &search));
+  }
+  return found;
+}
+
+static const tp_tensor *filled_from(tp_lowering *l, const tp_operation *op,
+                                    const tp_tensor *given) {
+  const tp_region *region = op->regions.items[0];
+  tp_bind_tensor(l, region->arguments.items[0], given);
+  return tp_bound_tensor(l, *tp_lower_yielding(l, op, region, "iree_gpu.yield"));
+}
+
+/* False only where this thread leaves element `at` alone. The core finds that for a loop's body. */
+static const tp_expr *may_fill(tp_lowering *l, const tp_operation *op, const tp_tensor *empty,
+                               const tp_expr *const *at) {
+  tp_core *core = l->core;
+  const size_t first = l->function->requirements.count;
+  tp_loop *loop = tp_loop_begin(l->function, tp_index(core, 2), &empty, 1);
+  const tp_tensor *filled = filled_from(l, op, loop->current[0]), *carried = loop->carried[0];
+  tp_withdraw_requirements(l->function, first);
+  tp_loop_end(l->function, loop, &filled);
+  return tp_substitute(core, tp_weaken(core, tp_loop_may_change(core, carried), loop->counter),
+                       carried->params + carried->capture_count, at, carried->rank);
+}
+
+/* `expr` for the thread of that number. */
+static const tp_expr *for_thread(tp_core *core, const thread_loops *loops, const tp_expr *expr,
+                                 const tp_expr *number) {
+  const tp_expr **digits = TP_NEW_ARRAY(core->arena, const tp_expr *, loops->counters.count);
+  for (size_t d = 0; d < loops->counters.count; d++) {
+    digits[d] = tp_mod(core, number, loops->extents.items[d]);
+    number = tp_floordiv(core, number, loops->extents.items[d]);
+  }
+  return tp_substitute(core, expr, loops->counters.items, digits, loops->counters.count);
+}
+
+static bool is_new_shared_tensor(const tp_operation *op) {
+  const tp_attr *space = tp_find_attr(&op->attrs, "memory_space");
+  return strcmp(op->name, "bufferization.alloc_tensor") == 0 && !op->operands.count && space &&
+         space->text && strcmp(space->text, "workgroup") == 0;
+}
+
+/* Each thread sees the tensor as still undefined, so one that reads another's part gains nothing.
+ * No two may fill one element. */
+static void lower_among_threads(tp_lowering *l, const tp_operation *op, const thread_loops *loops) {
+  tp_core *core = l->core;
+  const tp_operation *source = op->operands.count == 1 ? op->operands.items[0]->producer : NULL;
+  if (!source || !is_new_shared_tensor(source) || op->results.count != 1 ||
+      !tp_same_type(tp_result_type(l, op, 0), tp_operand_type(l, op, 0)) ||
+      tp_effects_of(l, op).buffers.count || tp_count_without_model(l->func, op->regions.items[0]))
+    refuse(l, op);
+  const tp_tensor *empty = tp_operand(l, op, 0);
+  const tp_expr **at = tp_indices(core, empty->rank, empty->shape),
+                *count = tp_product(core, loops->extents.count, loops->extents.items);
+  const tp_expr *fills = may_fill(l, op, empty, at),
+                *element = tp_read(core, filled_from(l, op, empty), at);
+  if (reads_running_loop(l, element)) refuse(l, op);
+
+  const tp_expr *const both[] = {count, count}, **pair = tp_indices(core, 2, both);
+  tp_enter_ranges(l, 2, pair, both);
+  tp_enter_ranges(l, empty->rank, at, empty->shape);
+  tp_limit(l->function,
+           tp_implies(core,
+                      tp_and(core, for_thread(core, loops, fills, pair[0]),
+                             for_thread(core, loops, fills, pair[1])),
+                      tp_eq(core, pair[0], pair[1])),
+           "two threads fill one element");
+  tp_leave_ranges(l, 2 + empty->rank);
+
+  tp_loop *all = tp_loop_begin(l->function, count, &empty, 1);
+  const tp_tensor *next = tp_computed(core, empty->rank, empty->shape, at,
+                                      tp_select(core, for_thread(core, loops, fills, all->counter),
+                                                for_thread(core, loops, element, all->counter),
+                                                tp_read(core, all->current[0], at)));
+  tp_loop_end(l->function, all, &next);
+  tp_set_result(l, op, 0, all->results[0]);
+}
+
+static void lower_barrier_region(tp_lowering *l, const tp_operation *op) {
+  const tp_region *region = tp_op_region(l, op, 0, op->operands.count);
+  for (size_t i = 0; i < op->operands.count; i++) {
+    tp_check_same_type(l, op, region->arguments.items[i]->type, tp_operand_type(l, op, i));
+    tp_bind_same(l, region->arguments.items[i], op->operands.items[i]);
+  }
+  const thread_loops loops = thread_loops_around(l, op);
+  if (loops.counters.count)
+    lower_among_threads(l, op, &loops);
+  else
+    tp_set_results(l, op, tp_lower_yielding(l, op, region, "iree_gpu.yield"));
+}
+
+const tp_op_def tp_barrier_region_ops[] = {
+    {"iree_gpu.barrier_region", parse_barrier_region, lower_barrier_region, .regions = 1,
+     .is_variadic = true},
+    {"iree_gpu.yield", tp_parse_yield, .is_variadic = true},
+    {0},
+};
