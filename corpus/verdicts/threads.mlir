@@ -295,7 +295,7 @@ func.func @staged.proved_with_one_more(%a: memref<8xi32>, %b: memref<8xi32>) att
   return
 }
 
-func.func @staged.unsupported_moved(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+func.func @staged.undecided_moved(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
   %s = memref.alloc() : !shared
   memref.copy %a, %s : memref<8xi32> to !shared
   memref.copy %s, %b : !shared to memref<8xi32>
@@ -311,7 +311,7 @@ func.func @part(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_in
   return
 }
 
-func.func @part.unsupported_open_to_its_caller(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+func.func @part.undecided_open_to_its_caller(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
   %t = gpu.thread_id x
   %v = memref.load %a[%t] : memref<8xi32>
   memref.store %v, %b[%t] : memref<8xi32>
@@ -675,4 +675,73 @@ func.func @narrow.refuted_promise(%x: i16) -> i16 attributes {translation_info =
   %back = arith.trunci %p overflow<nsw> : i32 to i16
   %r = arith.addi %x, %back : i16
   return %r : i16
+}
+
+func.func @intrinsic(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c7 = arith.constant 7 : index
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %v = memref.load %a[%t] : memref<8xi32>
+  %w = "vendor.intrinsic"(%v) : (i32) -> i32
+  memref.store %w, %s[%t] : !shared
+  gpu.barrier
+  %r = memref.load %s[%other] : !shared
+  memref.store %r, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @intrinsic.proved(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c7 = arith.constant 7 : index
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %v = memref.load %a[%t] : memref<8xi32>
+  %w = "vendor.intrinsic"(%v) : (i32) -> i32
+  memref.store %w, %s[%other] : !shared
+  gpu.barrier
+  %r = memref.load %s[%t] : !shared
+  memref.store %r, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @intrinsic.unsupported_as_if_uniform(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c7 = arith.constant 7 : index
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %v = memref.load %a[%t] : memref<8xi32>
+  %w = "vendor.intrinsic"(%v) : (i32) -> i32
+  memref.store %w, %s[%t] : !shared
+  gpu.barrier
+  %r = memref.load %s[%other] : !shared
+  memref.store %w, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @intrinsic.unsupported_other_operand(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c7 = arith.constant 7 : index
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %v = memref.load %a[%other] : memref<8xi32>
+  %w = "vendor.intrinsic"(%v) : (i32) -> i32
+  memref.store %w, %s[%t] : !shared
+  gpu.barrier
+  %r = memref.load %s[%other] : !shared
+  memref.store %r, %b[%t] : memref<8xi32>
+  return
+}
+
+func.func @intrinsic.unsupported_without_barrier(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+  %c7 = arith.constant 7 : index
+  %t = gpu.thread_id x
+  %other = arith.subi %c7, %t : index
+  %s = memref.alloc() : !shared
+  %v = memref.load %a[%t] : memref<8xi32>
+  %w = "vendor.intrinsic"(%v) : (i32) -> i32
+  memref.store %w, %s[%t] : !shared
+  %r = memref.load %s[%other] : !shared
+  memref.store %r, %b[%t] : memref<8xi32>
+  return
 }

@@ -151,6 +151,8 @@ static void require_no_race(tp_lowering *l, const tp_access *a, const tp_access 
   if (a->step->is_replicated || (b->step->is_replicated && !b->step->op->results.count))
     tp_limit(l->function, tp_not(core, races),
              "no barrier parts an op that all threads run alike from another access");
+  else if (threads->may_hide_barriers && !is_one_store)
+    tp_limit(l->function, tp_not(core, races), "two threads race");
   else if (is_one_store && !tp_is_false(races))
     tp_forbid_meeting(l, &loop, &meeting,
                       tp_select(core, races, stores_differ(l, &meeting), tp_bool(core, false)));
@@ -235,9 +237,9 @@ static void keep_ends_closed(tp_lowering *l) {
                      old = l->threads->first->open_ends;
   const uint64_t opened = (new.before_first_barrier & ~old.before_first_barrier) |
                           (new.after_last_barrier & ~old.after_last_barrier);
-  if (opened & old.touched)
-    tp_raise(l->ctx, TP_UNSUPPORTED, l->func->loc,
-             "no barrier parts @%s from its caller's accesses any more", l->func->name);
+  l->core->loc = l->func->loc;
+  tp_limit(l->function, tp_bool(l->core, !(opened & old.touched)),
+           "a barrier is gone that parted the function from its caller's accesses");
 }
 
 static void note_tensors(const tp_operation *op, void *has_tensors) {

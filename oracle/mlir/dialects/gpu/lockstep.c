@@ -162,8 +162,8 @@ static void note_needs(const tp_operation *op, void *user) {
   const bool crosses = role & TP_CROSSES_LANES || strcmp(op->name, "iree_vector_ext.to_simd") == 0;
   found->needs_all |= crosses || role & TP_IS_BARRIER || tp_is_over_workgroups(op);
   found->varies |= role & (TP_ASKS_PLACE | TP_CROSSES_LANES | TP_CONVERTS_LAYOUT) ||
-                   makes_private_memory(op) || strstr(op->name, "atomic") ||
-                   strcmp(op->name, "amdgpu.gather_to_lds") == 0;
+                   op->def == &tp_opaque_op || makes_private_memory(op) ||
+                   strstr(op->name, "atomic") || strcmp(op->name, "amdgpu.gather_to_lds") == 0;
   for (size_t i = 0; i < op->operands.count; i++)
     found->varies |= may_vary(found->l, op->operands.items[i]);
 }
@@ -256,7 +256,16 @@ static void lower_in_each_thread(tp_lowering *l, const tp_operation *op) {
   }
   if (!depth) enter_threads(l);
   set_cells(l, shared.items, carried, shared.count);
+  /* An op without a model tells its occasions apart by the nests around it. */
+  const tp_loop_nest *around = l->nest;
+  l->nest = &(tp_loop_nest){op,
+                            threads->rank,
+                            threads->extents,
+                            .is_parallel = true,
+                            .counters = threads->variables,
+                            .outer = around};
   (threads->active ? lower_if_active : lower_within_step)(l, op);
+  l->nest = around;
   tp_recognize_butterfly(l, op);
   carried = held_by(l, shared.items, shared.count);
   for (size_t d = depth; d-- > 0;) {

@@ -1,5 +1,5 @@
 /* iree_gpu.barrier_region. Outside a loop over threads it only runs its region. Within one, each
- * thread fills a part of a new tensor, and all get the whole. */
+ * thread fills a part of new tensors, and all get the whole. */
 #include "core/rewrite.h"
 #include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/scf/loops.h"
@@ -17,7 +17,7 @@ static void parse_barrier_region(tp_parser *p, tp_operation *op) {
 
 static _Noreturn void refuse(tp_lowering *l, const tp_operation *op) {
   tp_op_unsupported(l->ctx, op,
-                    "among threads it is supported only where all of them fill one new tensor");
+                    "among threads it is supported only where all of them fill new shared tensors");
 }
 
 /* The counters of the loops over threads around the op, the innermost first. */
@@ -72,24 +72,33 @@ static bool reads_running_loop(tp_lowering *l, const tp_expr *element) {
   return found;
 }
 
-static const tp_tensor *filled_from(tp_lowering *l, const tp_operation *op,
-                                    const tp_tensor *given) {
+static const tp_tensor *const *filled_from(tp_lowering *l, const tp_operation *op,
+                                           const tp_tensor *const *given) {
   const tp_region *region = op->regions.items[0];
-  tp_bind_tensor(l, region->arguments.items[0], given);
-  return tp_bound_tensor(l, *tp_lower_yielding(l, op, region, "iree_gpu.yield"));
+  const size_t count = op->results.count;
+  for (size_t i = 0; i < count; i++) tp_bind_tensor(l, region->arguments.items[i], given[i]);
+  const tp_binding *yielded = tp_lower_yielding(l, op, region, "iree_gpu.yield");
+  const tp_tensor **filled = TP_NEW_ARRAY(l->arena, const tp_tensor *, count);
+  for (size_t i = 0; i < count; i++) filled[i] = tp_bound_tensor(l, yielded[i]);
+  return filled;
 }
 
-/* False only where this thread leaves element `at` alone. The core finds that for a loop's body. */
-static const tp_expr *may_fill(tp_lowering *l, const tp_operation *op, const tp_tensor *empty,
-                               const tp_expr *const *at) {
-  tp_core *core = l->core;
+/* The region as the body of a loop that never runs, of which the core can tell what it changes. */
+static const tp_loop *as_loop(tp_lowering *l, const tp_operation *op,
+                              const tp_tensor *const *empty) {
   const size_t first = l->function->requirements.count;
-  tp_loop *loop = tp_loop_begin(l->function, tp_index(core, 2), &empty, 1);
-  const tp_tensor *filled = filled_from(l, op, loop->current[0]), *carried = loop->carried[0];
+  tp_loop *loop = tp_loop_begin(l->function, tp_index(l->core, 2), empty, op->results.count);
+  const tp_tensor *const *filled = filled_from(l, op, loop->current);
   tp_withdraw_requirements(l->function, first);
-  tp_loop_end(l->function, loop, &filled);
-  return tp_substitute(core, tp_weaken(core, tp_loop_may_change(core, carried), loop->counter),
-                       carried->params + carried->capture_count, at, carried->rank);
+  tp_loop_end(l->function, loop, filled);
+  return loop;
+}
+
+/* False only where this thread leaves element `at` alone. */
+static const tp_expr *may_fill(tp_core *core, const tp_tensor *carried, const tp_expr *const *at) {
+  const tp_expr *changes =
+      tp_weaken(core, tp_loop_may_change(core, carried), carried->loop->counter);
+  return tp_substitute(core, changes, carried->params + carried->capture_count, at, carried->rank);
 }
 
 /* `expr` for the thread of that number. */
@@ -104,25 +113,20 @@ static const tp_expr *for_thread(tp_core *core, const thread_loops *loops, const
 }
 
 static bool is_new_shared_tensor(const tp_operation *op) {
+  if (!op || strcmp(op->name, "bufferization.alloc_tensor") != 0 || op->operands.count)
+    return false;
   const tp_attr *space = tp_find_attr(&op->attrs, "memory_space");
-  return strcmp(op->name, "bufferization.alloc_tensor") == 0 && !op->operands.count && space &&
-         space->text && strcmp(space->text, "workgroup") == 0;
+  return space && space->text && strcmp(space->text, "workgroup") == 0;
 }
 
-/* Each thread sees the tensor as still undefined, so one that reads another's part gains nothing.
- * No two may fill one element. */
-static void lower_among_threads(tp_lowering *l, const tp_operation *op, const thread_loops *loops) {
+/* What all threads make of `empty`, given what one does. No two may fill one element. */
+static const tp_tensor *merged(tp_lowering *l, const tp_operation *op, const thread_loops *loops,
+                               const tp_tensor *empty, const tp_tensor *own,
+                               const tp_tensor *carried) {
   tp_core *core = l->core;
-  const tp_operation *source = op->operands.count == 1 ? op->operands.items[0]->producer : NULL;
-  if (!source || !is_new_shared_tensor(source) || op->results.count != 1 ||
-      !tp_same_type(tp_result_type(l, op, 0), tp_operand_type(l, op, 0)) ||
-      tp_effects_of(l, op).buffers.count || tp_count_without_model(l->func, op->regions.items[0]))
-    refuse(l, op);
-  const tp_tensor *empty = tp_operand(l, op, 0);
   const tp_expr **at = tp_indices(core, empty->rank, empty->shape),
                 *count = tp_product(core, loops->extents.count, loops->extents.items);
-  const tp_expr *fills = may_fill(l, op, empty, at),
-                *element = tp_read(core, filled_from(l, op, empty), at);
+  const tp_expr *fills = may_fill(core, carried, at), *element = tp_read(core, own, at);
   if (reads_running_loop(l, element)) refuse(l, op);
 
   const tp_expr *const both[] = {count, count}, **pair = tp_indices(core, 2, both);
@@ -142,7 +146,27 @@ static void lower_among_threads(tp_lowering *l, const tp_operation *op, const th
                                                 for_thread(core, loops, element, all->counter),
                                                 tp_read(core, all->current[0], at)));
   tp_loop_end(l->function, all, &next);
-  tp_set_result(l, op, 0, all->results[0]);
+  return all->results[0];
+}
+
+/* Each thread sees the tensors as still undefined, so one that reads another's part gains nothing.
+ */
+static void lower_among_threads(tp_lowering *l, const tp_operation *op, const thread_loops *loops) {
+  const size_t count = op->results.count;
+  if (op->operands.count != count || tp_effects_of(l, op).buffers.count ||
+      tp_count_without_model(l->func, op->regions.items[0]))
+    refuse(l, op);
+  const tp_tensor **empty = TP_NEW_ARRAY(l->arena, const tp_tensor *, count);
+  for (size_t i = 0; i < count; i++) {
+    if (!is_new_shared_tensor(op->operands.items[i]->producer) ||
+        !tp_same_type(tp_result_type(l, op, i), tp_operand_type(l, op, i)))
+      refuse(l, op);
+    empty[i] = tp_operand(l, op, i);
+  }
+  const tp_loop *trial = as_loop(l, op, empty);
+  const tp_tensor *const *own = filled_from(l, op, empty);
+  for (size_t i = 0; i < count; i++)
+    tp_set_result(l, op, i, merged(l, op, loops, empty[i], own[i], trial->carried[i]));
 }
 
 static void lower_barrier_region(tp_lowering *l, const tp_operation *op) {

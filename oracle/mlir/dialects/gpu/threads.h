@@ -75,6 +75,7 @@ typedef struct tp_threads {
   /* barriers.c */
   TP_LIST(tp_barrier) barriers;
   unsigned checked_fences; /* The memory whose accesses are recorded and compared. */
+  bool may_hide_barriers;  /* In ops without a model. */
   tp_open_ends open_ends;
 
   tp_table butterflies; /* Of lanes.c. */

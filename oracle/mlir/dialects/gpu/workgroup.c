@@ -101,7 +101,7 @@ typedef struct {
   tp_lowering *l;
   unsigned roles, fences;
   tp_integers lane_loop; /* The bound of one, which is the size of a subgroup. */
-  bool asks_dimension[TP_WORKGROUP_RANK], asks_hal;
+  bool asks_dimension[TP_WORKGROUP_RANK], asks_hal, has_intrinsics;
   bool writes, has_buffers, has_unknown, has_shared_tensors, has_thread_loop, has_branches,
       computes;
 } census;
@@ -114,6 +114,19 @@ unsigned tp_thread_role_of(const tp_operation *op) {
     for (const tp_op_def *row = tables[i]; row->name; row++)
       if (row == op->def) return role;
   return 0;
+}
+
+static bool are_registers(const tp_ssa_list *values) {
+  for (size_t i = 0; i < values->count; i++)
+    if (!values->items[i]->type->is_modelled || values->items[i]->type->kind == TP_TYPE_TENSOR)
+      return false;
+  return true;
+}
+
+/* Such as a matrix instruction: whatever it does, it has no way to reach memory. */
+static bool is_intrinsic(const tp_operation *op) {
+  return op->def == &tp_opaque_op && op->results.count && !op->regions.count &&
+         are_registers(&op->operands) && are_registers(&op->results);
 }
 
 static void count_op(const tp_operation *op, void *user) {
@@ -130,7 +143,8 @@ static void count_op(const tp_operation *op, void *user) {
     found->writes |= is_buffer && op->def && op->def->memory >= TP_WRITES_BUFFERS;
   }
   const bool may_set_globals = op->def && op->def->memory == TP_MAY_DO_ANYTHING;
-  found->has_unknown |= op->def == &tp_opaque_op || may_set_globals;
+  found->has_intrinsics |= is_intrinsic(op);
+  found->has_unknown |= (op->def == &tp_opaque_op && !is_intrinsic(op)) || may_set_globals;
   found->asks_hal |= strcmp(op->name, "hal.interface.workgroup.size") == 0;
   found->has_shared_tensors |=
       tp_lists_word("iree_gpu.value_barrier iree_gpu.barrier_region", op->name);
@@ -204,7 +218,7 @@ static void find_sizes(tp_lowering *l, const tp_func *after, const census sides[
   tp_threads *threads = l->threads;
   const bool were_threads = is_for_one_thread(&sides[0]),
              only_writes = sides[0].writes && !after->result_types.count;
-  const bool may_change = !were_threads || only_writes;
+  const bool may_change = !were_threads || (only_writes && !sides[0].has_intrinsics);
   tp_integers sizes = stated_for_side(l, after, "workgroup_size", !were_threads, may_change),
               lanes = stated_for_side(l, after, "subgroup_size", true, may_change);
   threads->is_size_stated = sizes.count > 0;
@@ -289,6 +303,7 @@ static void plan_barriers(tp_lowering *l, const census sides[2]) {
   if (threads->mode == TP_UNMODELLED_THREADS || !(sides[0].has_buffers || sides[1].has_buffers))
     threads->checked_fences = 0;
   l->memory->parallel_depth += threads->checked_fences != 0;
+  threads->may_hide_barriers = sides[0].has_intrinsics || sides[1].has_intrinsics;
   const bool only_asks = sides[0].roles && !sides[0].computes;
   threads->counts_barriers = !sides[0].has_buffers && (sides[0].roles & TP_IS_BARRIER || only_asks);
 }
