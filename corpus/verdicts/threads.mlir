@@ -138,7 +138,7 @@ func.func @last.unsupported_barrier_for_one_thread(%a: memref<8xi32>) attributes
   return
 }
 
-func.func @last.undecided_added_by_all(%a: memref<8xi32>) attributes {translation_info = #row} {
+func.func @last.unsupported_added_by_all(%a: memref<8xi32>) attributes {translation_info = #row} {
   %c0 = arith.constant 0 : index
   %k1 = arith.constant 1 : i32
   %k6 = arith.constant 6 : i32
@@ -233,7 +233,7 @@ func.func @mirror.refuted_next_trip_overwrites(%a: memref<3x8xi32>, %b: memref<8
   return
 }
 
-func.func @mirror.undecided_fences_other_memory(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+func.func @mirror.unsupported_fences_other_memory(%a: memref<3x8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : index
@@ -295,7 +295,7 @@ func.func @staged.proved_with_one_more(%a: memref<8xi32>, %b: memref<8xi32>) att
   return
 }
 
-func.func @staged.undecided_moved(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+func.func @staged.unsupported_moved(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
   %s = memref.alloc() : !shared
   memref.copy %a, %s : memref<8xi32> to !shared
   memref.copy %s, %b : !shared to memref<8xi32>
@@ -311,7 +311,7 @@ func.func @part(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_in
   return
 }
 
-func.func @part.undecided_open_to_its_caller(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
+func.func @part.unsupported_open_to_its_caller(%a: memref<8xi32>, %b: memref<8xi32>) attributes {translation_info = #row} {
   %t = gpu.thread_id x
   %v = memref.load %a[%t] : memref<8xi32>
   memref.store %v, %b[%t] : memref<8xi32>
@@ -559,7 +559,7 @@ func.func @reverse.unsupported_private_memory(%a: tensor<4xi32>) -> tensor<4xi32
   return %r : tensor<4xi32>
 }
 
-func.func @reverse.undecided_all_fill_one_element(%a: tensor<4xi32>) -> tensor<4xi32> attributes {translation_info = #half} {
+func.func @reverse.unsupported_all_fill_one_element(%a: tensor<4xi32>) -> tensor<4xi32> attributes {translation_info = #half} {
   %c3 = arith.constant 3 : index
   %s = bufferization.alloc_tensor() {memory_space = #gpu.address_space<workgroup>} : tensor<4xi32>
   %r = scf.forall (%t) in (4) shared_outs(%out = %a) -> tensor<4xi32> {

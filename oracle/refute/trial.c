@@ -123,6 +123,7 @@ static tp_outcome check_after(trial *t) {
   for (size_t i = 0; i < after->requirements.count; i++) {
     const tp_requirement *requirement = &after->requirements.items[i];
     const tp_outcome within = requirement->is_limit ? check_limit(t, requirement) : TP_AGREED;
+    if (within == TP_UNDECIDABLE && !requirement->shown) t->tester->passed_limit = requirement;
     if (within != TP_AGREED) return within;
     if (requirement->is_limit || (t->effort.repeats_sizes && is_about_sizes(requirement))) continue;
     refill(t, t->effort.usual);

@@ -391,6 +391,10 @@ static void verify(void *argument) {
       tp_raise(v->scratch.ctx, TP_UNSUPPORTED, opaque->opaque_loc,
                "%s is not supported, so only a proof counts, and %s", opaque->opaque_op,
                obstacle ? obstacle : "a trial found that none can exist");
+    const tp_requirement *limit = v->tester.passed_limit;
+    if (limit && obstacle && !v->tester.finding.fault && !v->tester.trial_count)
+      tp_raise(v->scratch.ctx, TP_UNSUPPORTED, limit->loc, "%s, which is not supported",
+               limit->violation);
     if (v->doubts.is_scalable)
       tp_note_assumption((tp_function *)v->prover.before, "vscale is 1, 2, 4, 8 or 16");
     conclude(v, obstacle);
