@@ -61,7 +61,7 @@ typedef struct tp_tester {
   bool has_met_defined, has_met_undefined; /* Elements of `before`. */
   bool has_run_out;                        /* The latest trial had too few steps for one element. */
   const tp_requirement *violated_before;   /* The latest reason why inputs did not count. */
-  const tp_requirement *passed_limit; /* One of `after` that has made a trial say nothing. */
+  const tp_requirement *passed_limit;      /* One of `after` that has made a trial say nothing. */
   tp_counterexample finding;
 } tp_tester;
 

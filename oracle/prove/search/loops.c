@@ -56,9 +56,38 @@ static bool has_last_of_many(tp_core *core, tp_recurrence *recurrence, const tp_
                              tp_binary(core, TP_OP_MIN, last, tp_sub(core, latest, since)));
 }
 
+typedef struct {
+  tp_core *core;
+  const tp_expr *counter, *owner;
+} cycle_search;
+
+static tp_walk_step stop_at_cycle(void *user, const tp_expr *expr) {
+  cycle_search *search = user;
+  if (!tp_uses(expr, search->counter)) return TP_WALK_PAST;
+  const bool divides = tp_is_op(expr, TP_OP_FLOORDIV) || tp_is_op(expr, TP_OP_FLOORMOD);
+  if (!divides || !tp_is_constant(expr->args[1]) || expr->args[1]->low <= search->counter->high)
+    return TP_WALK_INTO;
+  const tp_expr *position = tp_add(search->core, expr->args[0], search->counter);
+  if (tp_uses(position, search->counter) || !position->free_count) return TP_WALK_INTO;
+  /* Not as a remainder, so that the quotient cancels once this stands for the counter. */
+  const tp_expr *round = tp_floordiv(search->core, position, expr->args[1]);
+  search->owner = tp_sub(search->core, position, tp_mul(search->core, round, expr->args[1]));
+  return TP_WALK_STOP;
+}
+
+/* Where an inner loop runs from the counter in steps of n, it reaches position p in iteration
+ * (p - counter) / n. The counter is then p % n. NULL if there is no such loop. */
+static const tp_expr *owner_in_cycle(tp_core *core, const tp_recurrence *recurrence) {
+  cycle_search search = {core, tp_recurrence_counter(recurrence), NULL};
+  tp_walk(core, tp_recurrence_touches(recurrence), stop_at_cycle, &search);
+  return search.owner;
+}
+
 static bool summarize_plainly(tp_prover *prover, tp_recurrence *recurrence) {
   const tp_expr *touches = tp_recurrence_touches(recurrence);
   if (!touches) return false;
+  const tp_expr *cyclic = owner_in_cycle(prover->core, recurrence);
+  if (cyclic && tp_rule_owner(recurrence, cyclic)) return true;
   tp_exprs guesses = tp_guess_last(prover, touches, tp_recurrence_counter(recurrence));
   if (tp_is_false(touches)) TP_PUSH(prover->core->arena, guesses, tp_index(prover->core, 0));
   for (size_t i = 0; i < guesses.count; i++)
