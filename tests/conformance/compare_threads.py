@@ -128,7 +128,8 @@ def text_of(name: str, steps: tuple[Step, ...]) -> str:
     sizes = f"workgroup_size = [{WIDTH}, {HEIGHT}, 1] subgroup_size = {LANES}"
     info = f"#iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline {sizes}>"
     lines = [
-        f"func.func @{name}(%in: {PLAIN}, %out: {PLAIN}) attributes {{translation_info = {info}}} {{",
+        f"func.func @{name}(%in: {PLAIN}, %out: {PLAIN})",
+        f"attributes {{translation_info = {info}}} {{",
         *(f"%c{number} = arith.constant {number} : index" for number in (0, 1, 3, 5)),
         f"%zero = arith.constant 0 : i32\n%width = arith.constant {LANES} : i32",
         "%x = gpu.thread_id x\n%y = gpu.thread_id y\n%columns = gpu.block_dim x",
