@@ -3,6 +3,8 @@
 #include "eval/requirements.h"
 #include "prove/rules/conditions.h"
 
+enum { STEPS = 1 << 20 };
+
 /* Why inputs do not count. */
 typedef struct {
   tp_loc loc;
@@ -25,14 +27,14 @@ static cause describe(tp_evaluator *evaluator, const tp_requirement *violated) {
 /* A trial may have broken a requirement that other sizes meet. The one to blame is the first that
  * cannot hold together with `wish` and those before it. It is shown at sizes that meet those. */
 static cause find_cause(const tp_sizes *sizes, const tp_expr *wish) {
-  enum { STEPS = 1 << 20 };
   tp_tester tester = *sizes->tester;
   tp_core *core = tester.core;
   tp_function start = *tester.sides[TP_BEFORE];
   tp_prover unassuming = *tester.prover;
   unassuming.assumed = tp_background_of(unassuming.core, wish);
   size_t met = 0, broken = start.requirements.count;
-  if (tp_find_model(&unassuming, required_by_first(&start, broken)) != TP_UNSAT) return (cause){0};
+  if (!broken || tp_find_model(&unassuming, required_by_first(&start, broken)) != TP_UNSAT)
+    return (cause){0};
   while (broken - met > 1) {
     const size_t middle = met + (broken - met) / 2;
     const bool is_broken =
@@ -46,8 +48,9 @@ static cause find_cause(const tp_sizes *sizes, const tp_expr *wish) {
   const tp_sizes free_sizes = tp_find_sizes(&tester);
   tp_evaluator *evaluator = &sizes->tester->second_opinion;
   evaluator->inputs =
-      broken ? tp_inputs_where(&free_sizes, tp_and(core, wish, required_by_first(&start, met)))
-             : NULL;
+      tp_inputs_where(&free_sizes, tp_and(core, wish, required_by_first(&start, met)));
+  evaluator->latitude = NULL;
+  evaluator->arithmetic.executes = true;
   if (!evaluator->inputs) return (cause){0};
   tp_evaluator_restart(evaluator, STEPS);
   return tp_check_requirement(evaluator, blamed) == TP_VIOLATED ? describe(evaluator, blamed)
@@ -55,7 +58,6 @@ static cause find_cause(const tp_sizes *sizes, const tp_expr *wish) {
 }
 
 void tp_refuse_never_defined(const tp_sizes *sizes) {
-  enum { STEPS = 1 << 20 };
   tp_tester *tester = sizes->tester;
   const tp_function *before = tester->sides[TP_BEFORE];
   tp_context *ctx = tester->core->ctx;
