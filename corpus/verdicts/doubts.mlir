@@ -222,3 +222,29 @@ func.func @flattened.refuted(%m: !rows, %i: index, %j: index) -> f32 {
   %r = memref.load %flat[%at] : !row
   return %r : f32
 }
+
+// After a cast to the identity layout, a load still takes a dynamic stride from the descriptor. A
+// reshape relies on the type.
+func.func @corner(%m: memref<4x4xf32>, %n: index) -> f32 {
+  %c1 = arith.constant 1 : index
+  %part = memref.subview %m[0, 0] [2, %n] [1, 1] : memref<4x4xf32> to memref<2x?xf32, strided<[4, 1]>>
+  %r = memref.load %part[%c1, %c1] : memref<2x?xf32, strided<[4, 1]>>
+  return %r : f32
+}
+func.func @corner.proved(%m: memref<4x4xf32>, %n: index) -> f32 {
+  %c1 = arith.constant 1 : index
+  %part = memref.subview %m[0, 0] [2, %n] [1, 1] : memref<4x4xf32> to memref<2x?xf32, strided<[4, 1]>>
+  %dense = memref.cast %part : memref<2x?xf32, strided<[4, 1]>> to memref<2x?xf32>
+  %row = memref.subview %dense[1, 0] [1, 2] [1, 1] : memref<2x?xf32> to memref<2xf32, strided<[1], offset: ?>>
+  %r = memref.load %row[%c1] : memref<2xf32, strided<[1], offset: ?>>
+  return %r : f32
+}
+func.func @corner.refuted(%m: memref<4x4xf32>, %n: index) -> f32 {
+  %c1 = arith.constant 1 : index
+  %part = memref.subview %m[0, 0] [2, %n] [1, 1] : memref<4x4xf32> to memref<2x?xf32, strided<[4, 1]>>
+  %dense = memref.cast %part : memref<2x?xf32, strided<[4, 1]>> to memref<2x?xf32>
+  %flat = memref.collapse_shape %dense [[0, 1]] : memref<2x?xf32> into memref<?xf32>
+  %at = arith.addi %n, %c1 : index
+  %r = memref.load %flat[%at] : memref<?xf32>
+  return %r : f32
+}

@@ -51,8 +51,12 @@ void tp_require_layout(tp_lowering *l, const tp_memref *buffer, const tp_type *t
 }
 
 static bool reads_descriptor(const tp_operation *op) {
+  if (strcmp(op->name, "memref.subview") == 0)
+    return op->results.count && op->results.items[0]->type->strides;
   return strncmp(op->name, "linalg.", strlen("linalg.")) == 0 ||
-         tp_lists_word("iree_codegen.ukernel.generic memref.extract_strided_metadata", op->name);
+         tp_lists_word("iree_codegen.ukernel.generic memref.extract_strided_metadata memref.dim "
+                       "memref.load memref.store vector.transfer_read vector.transfer_write",
+                       op->name);
 }
 
 /* Some ops take a stride that is not static from the descriptor, even where the type has the
