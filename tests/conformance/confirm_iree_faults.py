@@ -29,9 +29,16 @@ DECOMPOSITIONS = """iree-linalg-ext-decompose-attention iree-codegen-strip-compi
     iree-vector-ext-lower-transfer-gather-scatter-to-vector"""
 FOR_A_TARGET = [
     r", #gpu\.address_space<\w+>",
+    r"translation_info = #.*?\]>",
     r"mapping = \[#.*?\], ",
     r"hal\.executable\.target = #hal\.executable\.target<.*?}>",
 ]
+# Poison may be any value, such as one that is no index of anything. The first of 4 threads runs.
+STAND_INS = {
+    "ub.poison : i64": f"{2**44} : i64",
+    "gpu.thread_id x": "0 : index",
+    "gpu.block_dim x": "4 : index",
+}
 # Only LLVM's optimizer makes use of a promise.
 RUNNER_OPTIONS = {"moved-offset-keeps-nsw": ["-O2"]}
 
@@ -44,7 +51,6 @@ def contrast(runner: str, got: str, expected: str) -> str:
 
 
 def in_upstream_ops(text: str) -> str:
-    """Poison may be any value, so an integer gets one that is no index of anything."""
     passes = ",".join(DECOMPOSITIONS.split())
     passes = f"iree-transform-dialect-drop-schedule,func.func({passes})"
     if re.search(r"iree_linalg_ext\.(map_|scan)|iree_codegen\.\w+_buffer", text):
@@ -52,7 +58,8 @@ def in_upstream_ops(text: str) -> str:
         passes += ",func.func(iree-linalg-ext-to-loops)"
     if re.search(r"vector\.scan|transfer_gather", text):
         passes += ",func.func(iree-llvmcpu-virtual-vector-lowering,iree-llvmgpu-vector-lowering)"
-    text = text.replace("ub.poison : i64", f"arith.constant {2**44} : i64")
+    for op, value in STAND_INS.items():
+        text = text.replace(op, f"arith.constant {value}")
     options = ["--mlir-print-op-generic", "--mlir-print-local-scope"]
     text = output_of(["iree-opt", f"--pass-pipeline=builtin.module({passes})", *options], text)
     return re.sub("|".join(FOR_A_TARGET), "", text)
