@@ -232,3 +232,62 @@ func.func @count_up.tested(%n: i32, %x: f32) -> f32 {
   }
   return %r : f32
 }
+
+func.func @strided(%a: memref<?xi32>, %first: i32, %stride: i32) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %a, %c0 : memref<?xi32>
+  %lo = arith.index_castui %first : i32 to index
+  %step = arith.index_castui %stride : i32 to index
+  scf.for %i = %lo to %n step %step {
+    %v = memref.load %a[%i] : memref<?xi32>
+    %w = arith.addi %v, %v : i32
+    memref.store %w, %a[%i] : memref<?xi32>
+  }
+  return
+}
+
+func.func @strided.proved(%a: memref<?xi32>, %first: i32, %stride: i32) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %a, %c0 : memref<?xi32>
+  %lo = arith.index_castui %first : i32 to index
+  %step = arith.index_castui %stride : i32 to index
+  scf.for %i = %lo to %n step %step {
+    %v = memref.load %a[%i] : memref<?xi32>
+    %one = arith.constant 1 : i32
+    %w = arith.shli %v, %one : i32
+    memref.store %w, %a[%i] : memref<?xi32>
+  }
+  return
+}
+
+func.func @strided.proved_normalized(%a: memref<?xi32>, %first: i32, %stride: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : memref<?xi32>
+  %lo = arith.index_castui %first : i32 to index
+  %step = arith.index_castui %stride : i32 to index
+  %trips = affine.apply affine_map<()[n, lo, step] -> ((n - lo) ceildiv step)>()[%n, %lo, %step]
+  scf.for %k = %c0 to %trips step %c1 {
+    %i = affine.apply affine_map<(k)[lo, step] -> (lo + k * step)>(%k)[%lo, %step]
+    %v = memref.load %a[%i] : memref<?xi32>
+    %w = arith.addi %v, %v : i32
+    memref.store %w, %a[%i] : memref<?xi32>
+  }
+  return
+}
+
+func.func @strided.refuted_last_trip(%a: memref<?xi32>, %first: i32, %stride: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : memref<?xi32>
+  %lo = arith.index_castui %first : i32 to index
+  %step = arith.index_castui %stride : i32 to index
+  %trips = affine.apply affine_map<()[n, lo, step] -> ((n - lo) floordiv step)>()[%n, %lo, %step]
+  scf.for %k = %c0 to %trips step %c1 {
+    %i = affine.apply affine_map<(k)[lo, step] -> (lo + k * step)>(%k)[%lo, %step]
+    %v = memref.load %a[%i] : memref<?xi32>
+    %w = arith.addi %v, %v : i32
+    memref.store %w, %a[%i] : memref<?xi32>
+  }
+  return
+}

@@ -268,3 +268,48 @@ func.func @narrow_step.tested.widened(%a: bf16, %b: bf16, %c: bf16) -> bf16 {
   %r = arith.truncf %s : f32 to bf16
   return %r : bf16
 }
+
+func.func @narrow_ops(%a: bf16, %b: bf16, %c: bf16) -> bf16 {
+  %d = arith.subf %a, %b : bf16
+  %r = arith.divf %d, %c : bf16
+  return %r : bf16
+}
+
+func.func @narrow_ops.proved(%a: bf16, %b: bf16, %c: bf16) -> bf16 {
+  %wa = arith.extf %a : bf16 to f32
+  %wb = arith.extf %b : bf16 to f32
+  %wc = arith.extf %c : bf16 to f32
+  %x = arith.subf %wa, %wb : f32
+  %d = arith.truncf %x : f32 to bf16
+  %wd = arith.extf %d : bf16 to f32
+  %y = arith.divf %wd, %wc : f32
+  %r = arith.truncf %y : f32 to bf16
+  return %r : bf16
+}
+
+func.func @narrow_ops.refuted_swapped(%a: bf16, %b: bf16, %c: bf16) -> bf16 {
+  %wa = arith.extf %a : bf16 to f32
+  %wb = arith.extf %b : bf16 to f32
+  %wc = arith.extf %c : bf16 to f32
+  %x = arith.subf %wb, %wa : f32
+  %d = arith.truncf %x : f32 to bf16
+  %wd = arith.extf %d : bf16 to f32
+  %y = arith.divf %wd, %wc : f32
+  %r = arith.truncf %y : f32 to bf16
+  return %r : bf16
+}
+
+func.func @absorbed(%a: f16, %b: f16) -> f16 {
+  %s = arith.addf %a, %b : f16
+  %r = arith.subf %s, %b : f16
+  return %r : f16
+}
+
+func.func @absorbed.refuted_rounded_once(%a: f16, %b: f16) -> f16 {
+  %wa = arith.extf %a : f16 to f32
+  %wb = arith.extf %b : f16 to f32
+  %s = arith.addf %wa, %wb : f32
+  %d = arith.subf %s, %wb : f32
+  %r = arith.truncf %d : f32 to f16
+  return %r : f16
+}

@@ -313,3 +313,22 @@ func.func @scaled_nibbles.refuted.divided(%x: tensor<4xf4E2M1FN>, %s: tensor<4xf
   %r = arith.divf %a, %b : tensor<4xf32>
   return %r : tensor<4xf32>
 }
+
+func.func @narrow_sum(%a: tensor<4x40xf16>, %x: tensor<40xf16>, %y: tensor<4xf16>) -> tensor<4xf16> {
+  %r = linalg.matvec ins(%a, %x : tensor<4x40xf16>, tensor<40xf16>) outs(%y : tensor<4xf16>) -> tensor<4xf16>
+  return %r : tensor<4xf16>
+}
+
+func.func @narrow_sum.proved(%a: tensor<4x40xf16>, %x: tensor<40xf16>, %y: tensor<4xf16>) -> tensor<4xf16> {
+  %wy = arith.extf %y : tensor<4xf16> to tensor<4xf32>
+  %s = linalg.matvec ins(%a, %x : tensor<4x40xf16>, tensor<40xf16>) outs(%wy : tensor<4xf32>) -> tensor<4xf32>
+  %r = arith.truncf %s : tensor<4xf32> to tensor<4xf16>
+  return %r : tensor<4xf16>
+}
+
+func.func @narrow_sum.refuted_drops_init(%a: tensor<4x40xf16>, %x: tensor<40xf16>, %y: tensor<4xf16>) -> tensor<4xf16> {
+  %z = arith.constant dense<0.0> : tensor<4xf32>
+  %s = linalg.matvec ins(%a, %x : tensor<4x40xf16>, tensor<40xf16>) outs(%z : tensor<4xf32>) -> tensor<4xf32>
+  %r = arith.truncf %s : tensor<4xf32> to tensor<4xf16>
+  return %r : tensor<4xf16>
+}

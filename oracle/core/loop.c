@@ -67,6 +67,15 @@ static void expect_closed(tp_core *core, const tp_tensor *carried, const tp_expr
       tp_raise(core->ctx, TP_INTERNAL_ERROR, core->loc, "a loop uses a variable outside its scope");
 }
 
+static tp_walk_step stop_at_quotient(void *user, const tp_expr *expr) {
+  (void)user;
+  return tp_is_op(expr, TP_OP_FLOORDIV) && tp_is_nonlinear_op(expr) ? TP_WALK_STOP : TP_WALK_INTO;
+}
+
+bool tp_is_strided(tp_core *core, const tp_loop *loop) {
+  return tp_walk(core, loop->trip_count, stop_at_quotient, NULL);
+}
+
 bool tp_is_loop_invariant(tp_core *core, const tp_tensor *carried) {
   return carried->body == tp_read_params(core, carried, carried->params);
 }

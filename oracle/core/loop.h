@@ -28,6 +28,9 @@ tp_loop *tp_loop_begin_with(tp_function *function, const tp_expr *counter,
 /* Leaves the scope. Raises TP_UNSUPPORTED if a shape might change between iterations. */
 void tp_loop_end(tp_function *function, tp_loop *loop, const tp_tensor *const *yielded);
 
+/* Whether its trip count is a quotient by what is no constant, as with such a step. */
+bool tp_is_strided(tp_core *core, const tp_loop *loop);
+
 /* Whether every iteration plainly leaves it as it was. */
 bool tp_is_loop_invariant(tp_core *core, const tp_tensor *carried);
 

@@ -19,6 +19,7 @@ target_sources(tileproof_prove PRIVATE
   rules/side_conditions.c
   rules/summary.c
   rules/theorem.c
+  rules/widening.c
   search/candidates.c
   search/cone.c
   search/derivations.c

@@ -10,6 +10,8 @@ enum {
   WIDE_TOTAL = 20000000,
   THOROUGH_STEPS = 40000000,
 };
+/* In the core's steps: what a brief search may spend on finding sizes, once it has some. */
+enum { BRIEF_SIZING = 100000 };
 enum { BRIEF_TRIALS = 6, WIDE_TRIALS = 96, MAX_VALID_SIZES = 4, MANY_REDUCTIONS = 32 };
 
 static const tp_input_style styles[] = {
@@ -146,9 +148,10 @@ void tp_search_briefly(tp_sizes *sizes) {
   if (has_samples &&
       run_round(sizes, 0, (tp_input_style){.natural_gain = 1}, effort) == TP_UNFINISHED)
     return;
+  const int64_t sizing_limit = tester->core->steps + BRIEF_SIZING;
   for (uint64_t round = 0; round < TP_COUNT(styles) && !tester->finding.fault; round++) {
-    if (tester->steps_spent > BRIEF_TOTAL || (round >= BRIEF_TRIALS && tester->has_met_defined))
-      return;
+    const bool is_enough = round >= BRIEF_TRIALS || tester->core->steps > sizing_limit;
+    if (tester->steps_spent > BRIEF_TOTAL || (is_enough && tester->has_met_defined)) return;
     if (run_round(sizes, round, styles[round], effort) == TP_UNFINISHED) return;
   }
 }

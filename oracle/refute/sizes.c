@@ -5,6 +5,8 @@
 #include "eval/requirements.h"
 #include "refute/vacuity.h"
 
+enum { FEW_GROUPS = 6 };
+
 static tp_walk_step note_scalar(void *found, const tp_expr *expr) {
   if (expr->kind == TP_EXPR_READ && !expr->arg_count && tp_dtype_bits(expr->type) >= 32)
     tp_table_entry_at(found, expr->tensor)->value = expr;
@@ -188,7 +190,13 @@ static tp_answer adjust_sizes(const tp_sizes *sizes, int64_t *values) {
       tp_raise(core->ctx, TP_INVALID_INPUT, sizes->tester->violated_before->loc,
                "@%s is undefined at the sizes given", sizes->tester->sides[TP_BEFORE]->name);
   }
-  for (size_t group = 0; group < sizes->group_count; group++) {
+  /* A dispatch has many, and a query for each is dear. */
+  const tp_expr *all_near = tp_bool(core, true);
+  for (size_t group = 0; group < sizes->group_count; group++)
+    all_near = tp_and(core, all_near,
+                      between(core, leader(sizes, group), values[group], 2 * values[group] + 16));
+  const bool is_settled = sizes->group_count > FEW_GROUPS && grant(prover, &formula, all_near);
+  for (size_t group = 0; !is_settled && group < sizes->group_count; group++) {
     const int64_t wanted = values[group];
     const int64_t ranges[][2] = {
         {wanted, wanted}, {wanted, 2 * wanted + 16}, {1, 256}, {0, 1 << 16}};

@@ -14,7 +14,8 @@ typedef struct tp_session {
   tp_core *core;
   Z3_context z3;        /* NULL once a job that would not stop has taken it along. */
   Z3_solver solvers[2]; /* Without and with reals. Each is made by its first query. */
-  Z3_model model;
+  Z3_model model;       /* Of the latest query: one of the next, or NULL. */
+  Z3_model recent[8];   /* The one that served last comes first. */
   uint64_t units_charged;
   tp_table terms, degrees;
 

@@ -9,7 +9,7 @@
 /* In Z3's resource units. Most queries end within QUICK_UNITS, and need no thread. */
 enum { QUICK_UNITS = 20000, DEFAULT_UNITS = 2000000 };
 /* What a query costs beside those units, in the core's steps. */
-enum { QUERY_STEPS = 500 };
+enum { QUERY_STEPS = 500, MODEL_STEPS = 50 };
 
 static _Noreturn void raise_error(const tp_session *s, Z3_error_code code) {
   tp_raise(s->core->ctx, code == Z3_MEMOUT_FAIL ? TP_NO_MEMORY : TP_INTERNAL_ERROR, TP_NOWHERE,
@@ -21,9 +21,29 @@ void tp_z3_check(const tp_session *s) {
   if (code != Z3_OK) raise_error(s, code);
 }
 
-static void forget_model(tp_session *s) {
-  if (s->model) Z3_model_dec_ref(s->z3, s->model);
-  s->model = NULL;
+static void put_first(tp_session *s, size_t place, Z3_model model) {
+  memmove(s->recent + 1, s->recent, place * sizeof(Z3_model));
+  s->model = s->recent[0] = model;
+}
+
+static void keep_model(tp_session *s, Z3_model model) {
+  const size_t last = TP_COUNT(s->recent) - 1;
+  if (s->recent[last]) Z3_model_dec_ref(s->z3, s->recent[last]);
+  put_first(s, last, model);
+}
+
+/* Queries come in runs that differ little, so the model of one often answers the next. */
+static bool fits_recent_model(tp_session *s, Z3_ast formula) {
+  for (size_t i = 0; i < TP_COUNT(s->recent) && s->recent[i]; i++) {
+    Z3_ast value = NULL;
+    tp_spend(s->core, MODEL_STEPS);
+    if (!Z3_model_eval(s->z3, s->recent[i], formula, true, &value) ||
+        Z3_get_bool_value(s->z3, value) != Z3_L_TRUE)
+      continue;
+    put_first(s, i, s->recent[i]);
+    return true;
+  }
+  return false;
 }
 
 static void forget_solvers(tp_session *s) {
@@ -37,7 +57,8 @@ void tp_solver_close(tp_solver *solver) {
   tp_session *s = solver->session;
   solver->session = NULL;
   if (!s || !s->z3) return;
-  forget_model(s);
+  for (size_t i = 0; i < TP_COUNT(s->recent) && s->recent[i]; i++)
+    Z3_model_dec_ref(s->z3, s->recent[i]);
   forget_solvers(s);
   Z3_del_context(s->z3);
 }
@@ -109,7 +130,7 @@ static Z3_lbool attempt(tp_session *s, tp_smt_job job, bool has_reals, uint32_t 
     tp_smt_job_run(&job);
   else
     tp_smt_job_run_watched(s, &job);
-  s->model = job.model;
+  if (job.model) keep_model(s, job.model);
   const int64_t spent = job.error == Z3_OK ? new_units(s, job.solver) : units;
   /* A solver that was stopped halfway may hold anything, and is not asked again. */
   if (job.answer == Z3_L_UNDEF) forget_solvers(s);
@@ -121,7 +142,8 @@ static Z3_lbool attempt(tp_session *s, tp_smt_job job, bool has_reals, uint32_t 
 
 static tp_answer decide(tp_solver *solver, tp_query query, bool has_reals) {
   tp_session *s = solver->session;
-  forget_model(s);
+  s->model = NULL;
+  if (!has_reals && fits_recent_model(s, query.formula)) return TP_SAT;
   tp_spend(s->core, query.setup_cost);
   const tp_smt_job job = {.z3 = s->z3, .formula = query.formula};
   const uint32_t units = solver->query_units > QUICK_UNITS ? solver->query_units : DEFAULT_UNITS;
@@ -167,7 +189,7 @@ tp_answer tp_solver_check_linear(tp_solver *solver, const tp_expr *formula, tp_f
 
 /* `formula` without its quantifier, or NULL if Z3 cannot do that. */
 static Z3_ast eliminate(tp_session *s, Z3_ast formula) {
-  forget_model(s);
+  s->model = NULL;
   tp_smt_job job = {.z3 = s->z3, .goal = TP_Z3(s, mk_goal, false, false, false)};
   Z3_goal_inc_ref(s->z3, job.goal);
   Z3_goal_assert(s->z3, job.goal, formula);

@@ -25,6 +25,8 @@ static const tp_law_words laws[] = {
     {TP_LAW_MASK, "mask", "no row of a softmax is masked whole"},
     {TP_LAW_NARROWING, "narrowing",
      "a rounding to a narrower format may be moved past a rescaling"},
+    {TP_LAW_WIDER_SUM, "wider sum",
+     "a reduction may be summed in a wider format, and rounded once"},
 };
 
 const tp_law_words *tp_law_words_at(size_t position) {
@@ -69,6 +71,7 @@ static const char *const rules[TP_RULE_COUNT] = {
     [TP_RULE_ENUMERATION] = "enumeration: constants agree element by element",
     [TP_RULE_MATCHING] = "matching: the terms correspond one to one",
     [TP_RULE_NORMAL_FORM] = "normal form: quotients and maxima in one spelling",
+    [TP_RULE_WIDENING] = "widening: the same arithmetic in a wider format, then rounded",
     [TP_RULE_BASE] = "base: exp2(x) is exp(x * log(2))",
     [TP_RULE_SHIFT] = "shift: the subtracted maximum cancels",
     [TP_RULE_OWNER] = "owner: one iteration writes each element",

@@ -14,6 +14,7 @@ const tp_theorem *tp_rule_solver(tp_rules *rules, tp_goal goal, const tp_expr *c
 
 /* enumerate.c */
 const tp_theorem *tp_rule_enumeration(tp_rules *rules, tp_goal goal);
+const tp_theorem *tp_rule_exhaustion(tp_rules *rules, tp_goal goal);
 
 /* normal_form.c */
 const tp_theorem *tp_rule_normal_form(tp_rules *rules, tp_goal goal);
@@ -22,6 +23,8 @@ const tp_theorem *tp_rule_base_e(tp_rules *rules, tp_goal goal);
 /* shift.c */
 const tp_theorem *tp_rule_shift(tp_rules *rules, tp_goal goal);
 
-const tp_theorem *tp_rule_exhaustion(tp_rules *rules, tp_goal goal);
+/* widening.c */
+const tp_theorem *tp_rule_double_rounding(tp_rules *rules, tp_goal goal);
+const tp_theorem *tp_rule_wider_sum(tp_rules *rules, tp_goal goal, bool fuses);
 
 #endif

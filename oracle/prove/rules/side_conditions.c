@@ -7,6 +7,8 @@
 #include "prove/rules/products.h"
 #include "smt/sample.h"
 
+#include <string.h>
+
 static const tp_expr *visit_aliasing(tp_rewriter *rewriter, const tp_expr *expr) {
   const tp_rules *rules = rewriter->user;
   if (!(expr->flags & TP_HAS_SIZE) || !rules->aliases.count) return expr;
@@ -85,6 +87,7 @@ typedef struct {
   const tp_expr *facts;
   const tp_background *assumed;
   const char *purpose;
+  bool is_optional; /* Not worth Z3's own search on products. */
 } inquiry;
 
 static tp_answer check(void *user, const tp_expr *formula) {
@@ -108,9 +111,11 @@ static bool is_impossible(inquiry q, const tp_expr *formula) {
                           formula->flags & (TP_HAS_SIZE | TP_HAS_INPUT_READ) ? q.assumed : &nothing;
   if (tp_holds_at_a_sample(rules->solver, tp_and(core, assumed->whole, formula))) return false;
   formula = tp_and(core, assumed->plain, formula);
-  if (is_nonlinear(rules, formula) &&
-      tp_ask_against(rules->solver, assumed, &formula, check_by_laws, &q) == TP_UNSAT)
-    return true;
+  if (is_nonlinear(rules, formula)) {
+    const bool is_shown =
+        tp_ask_against(rules->solver, assumed, &formula, check_by_laws, &q) == TP_UNSAT;
+    if (is_shown || q.is_optional) return is_shown;
+  }
   return tp_ask_against(rules->solver, assumed, &formula, check, &q) == TP_UNSAT;
 }
 
@@ -121,7 +126,7 @@ static bool ask(const inquiry *q, const tp_expr *claim) {
   const tp_expr *failure =
       tp_and(core, q->facts, tp_not(core, unstated(rules, q->facts, claim, &budget)));
   if (tp_is_constant(failure)) return tp_is_false(failure);
-  const size_t key[] = {failure->id, q->assumed->whole->id, q->floats};
+  const size_t key[] = {failure->id, q->assumed->whole->id, q->floats, q->is_optional};
   tp_table_entry *entry = tp_table_entry_for(&rules->answers, key, sizeof key);
   if (!entry->value) entry->value = tp_bool(core, is_impossible(*q, failure));
   q->step->draft.derivation.query_count += tp_is_true(entry->value);
@@ -196,12 +201,13 @@ static const tp_expr *visit_simplifying(tp_rewriter *rewriter, const tp_expr *ex
 static inquiry linear_inquiry(tp_step *step, const tp_expr *facts, const char *purpose) {
   tp_rules *rules = step->rules;
   return (inquiry){step, TP_FLOATS_OPAQUE, linear_part(rules, facts), &rules->linear_assumed,
-                   purpose};
+                   .purpose = purpose};
 }
 
 const tp_expr *tp_simplify_given(tp_step *step, const tp_expr *facts, const tp_expr *expr) {
   if (!may_simplify(step->rules, expr)) return expr;
   inquiry q = linear_inquiry(step, facts, "index-range");
+  q.is_optional = true;
   const size_t key[] = {q.facts->id, expr->id};
   tp_table_entry *entry = tp_table_entry_for(&step->rules->simplified, key, sizeof key);
   if (!entry->value)
@@ -220,6 +226,7 @@ bool tp_shows_in(tp_step *step, tp_float_theory floats, const tp_expr *facts, co
   if (tp_is_true(claim)) return true;
   inquiry q = linear_inquiry(step, facts, purpose);
   q.floats = floats;
+  q.is_optional = strcmp(purpose, "branch") == 0; /* Both arms are then looked at. */
   const bool has_more = q.facts != facts || q.assumed->whole != rules->aliased_assumed.whole;
   if (has_more && !is_nonlinear(rules, claim) && ask(&q, claim)) return true;
   /* The facts imply their simplified form, and their linear part. */

@@ -26,12 +26,13 @@ typedef enum tp_law {
   TP_LAW_LOG2E = 1 << 8,      /* A rounded log2(e) is log2(e). */
   TP_LAW_MASK = 1 << 9,       /* No row of a softmax is masked whole. */
   TP_LAW_NARROWING = 1 << 10, /* A rounding may be moved past a rescaling. */
+  TP_LAW_WIDER_SUM = 1 << 11, /* A reduction may be summed in a wider type. */
 
   /* Those that hold for NaNs and infinities too. */
   TP_LAWS_OF_ALL_FLOATS = TP_LAW_REORDER | TP_LAW_FOLDED | TP_LAW_REGROUP,
   /* Those that cost a rounding that the order of a reduction does not explain. */
   TP_LAWS_THAT_ROUND = TP_LAW_REGROUP | TP_LAW_FUSE | TP_LAW_ALGEBRA | TP_LAW_SHIFT | TP_LAW_LOG2E |
-                       TP_LAW_NARROWING,
+                       TP_LAW_NARROWING | TP_LAW_WIDER_SUM,
 } tp_law;
 
 /* Which floats the inputs are. */
@@ -52,6 +53,7 @@ typedef enum tp_rule {
   TP_RULE_NORMAL_FORM,
   TP_RULE_BASE,
   TP_RULE_SHIFT,
+  TP_RULE_WIDENING,
   TP_RULE_OWNER,
   TP_RULE_LAST_WRITER,
   TP_RULE_ACCUMULATION,

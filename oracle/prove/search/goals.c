@@ -164,6 +164,14 @@ static const tp_expr *inner_case(tp_prover *prover, tp_goal goal) {
   return condition;
 }
 
+static const tp_theorem *by_widening(tp_prover *prover, tp_goal goal) {
+  if (tp_is_op(goal.before, TP_OP_CAST) == tp_is_op(goal.after, TP_OP_CAST)) return NULL;
+  const tp_theorem *proof = NULL;
+  for (int fuses = 1; !proof && prover->is_finite && fuses >= 0; fuses--)
+    proof = tp_rule_wider_sum(prover->rules, goal, fuses);
+  return proof ? proof : tp_rule_double_rounding(prover->rules, goal);
+}
+
 static const tp_theorem *by_form(tp_prover *prover, tp_goal goal) {
   tp_core *core = prover->core;
   tp_rules *rules = prover->rules;
@@ -181,6 +189,7 @@ static const tp_theorem *by_form(tp_prover *prover, tp_goal goal) {
     return proof ? proof : tp_rule_induction(prover->expansion, goal);
   }
   if (prover->uses_algebra && changes_base(goal)) return tp_rule_base_e(rules, goal);
+  if ((proof = by_widening(prover, goal))) return proof;
 
   const bool is_sum = reduces_at_top(before) || reduces_at_top(after);
   if (!is_sum && (proof = by_congruence(prover, goal))) return proof;

@@ -1,5 +1,6 @@
 /* The order of work for a whole function. A shallow one is expanded down to its arguments, where
  * every failure is a lead for a counterexample. A deep one is cut into lemmas. */
+#include "core/loop.h"
 #include "prove/search/sweep.h"
 #include "prove/search/tactics.h"
 
@@ -26,6 +27,14 @@ static const tp_theorem *prove_result(tp_prover *prover, size_t result) {
 static bool has_loop(const tp_graph *graph) {
   for (size_t i = 0; i < graph->vertices.count; i++)
     if (graph->vertices.items[i]->tensor->loop) return true;
+  return false;
+}
+
+static bool has_strided_loop(tp_core *core, const tp_graph *graph) {
+  for (size_t i = 0; i < graph->vertices.count; i++) {
+    const tp_loop *loop = graph->vertices.items[i]->tensor->loop;
+    if (loop && tp_is_strided(core, loop)) return true;
+  }
   return false;
 }
 
@@ -67,6 +76,13 @@ static void prove_what_is_left(void *argument) {
 
 static void prove_directly(obligations *o) {
   tp_prover *prover = o->prover;
+  /* Its closed form is full of products, and most passes leave such a loop as it is. */
+  if (has_strided_loop(prover->core, &o->pairing.before) &&
+      has_strided_loop(prover->core, &o->pairing.after)) {
+    tp_use_expansion(prover, (tp_expansion_plan){.keeps_strided_loops = true});
+    tp_within_steps(prover, ROW_STEPS, prove_what_is_left, o);
+    if (prover->theorem) return;
+  }
   tp_forget_expansions(prover);
   if (!tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o) || prover->theorem) return;
   if (!has_loop(&o->pairing.before) && !has_loop(&o->pairing.after)) return;

@@ -143,7 +143,8 @@ void tp_plan_grid(tp_arena *arena, tp_dispatch_interface *shared) {
 static const tp_expr *grid_input(tp_lowering *l, int role, int64_t dimension) {
   static const char *const names[] = {"id", "count", "size"};
   const char *name = tp_format(l->arena, "workgroup.%s[%lld]", names[role], (long long)dimension);
-  return tp_convert(l->core, TP_OP_CASTU, TP_INDEX, tp_scalar_input(l, name, TP_I32));
+  const tp_expr *any = tp_convert(l->core, TP_OP_CASTU, TP_INDEX, tp_scalar_input(l, name, TP_I32));
+  return tp_binary(l->core, TP_OP_MIN, any, tp_index(l->core, INT32_MAX));
 }
 
 /* What the host passes to the count region is what `before` marks with that ordinal. */
@@ -186,8 +187,7 @@ static void settle_grid(tp_lowering *l, const tp_operation *op) {
     tp_count_only_proof(l, op, "a workgroup count that is not stated");
   tp_note_assumption(l->function, "the grid has one workgroup in each dimension that is not used");
   for (size_t d = 0; d < TP_GRID_RANK; d++) {
-    const tp_expr *any =
-        tp_binary(core, TP_OP_MIN, grid_input(l, COUNT, (int64_t)d), tp_index(core, INT32_MAX));
+    const tp_expr *any = grid_input(l, COUNT, (int64_t)d);
     tp_dispatch_side_of(l, op)->grid[d] = user->uses_dimension[d]
                                               ? tp_binary(core, TP_OP_MAX, any, tp_index(core, 1))
                                               : tp_index(core, 1);
@@ -315,10 +315,7 @@ static const tp_expr *place_of_one_workgroup(tp_lowering *l, const tp_operation 
   const tp_expr *value = grid_input(l, role, (int64_t)d), *one = tp_index(core, 1);
   const tp_expr *bound = role == ID ? grid_input(l, COUNT, (int64_t)d) : value;
   const tp_expr *least = role == ID ? tp_add(core, value, one) : value;
-  tp_require_of_callers(l,
-                        tp_and(core,
-                               tp_and(core, tp_le(core, one, least), tp_le(core, least, bound)),
-                               tp_le(core, bound, tp_index(core, INT32_MAX))),
+  tp_require_of_callers(l, tp_and(core, tp_le(core, one, least), tp_le(core, least, bound)),
                         "a workgroup is outside the grid");
   return value;
 }
