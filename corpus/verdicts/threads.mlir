@@ -745,3 +745,26 @@ func.func @intrinsic.unsupported_without_barrier(%a: memref<8xi32>, %b: memref<8
   memref.store %r, %b[%t] : memref<8xi32>
   return
 }
+
+// Thread 7 of `before` needs the last element, so any thread may load it.
+func.func @reach(%a: memref<?xi32>) -> i32 attributes {translation_info = #row} {
+  %t = gpu.thread_id x
+  %v = memref.load %a[%t] : memref<?xi32>
+  return %v : i32
+}
+
+func.func @reach.proved(%a: memref<?xi32>) -> i32 attributes {translation_info = #row} {
+  %c7 = arith.constant 7 : index
+  %last = memref.load %a[%c7] : memref<?xi32>
+  %t = gpu.thread_id x
+  %v = memref.load %a[%t] : memref<?xi32>
+  return %v : i32
+}
+
+func.func @reach.refuted_past_all_threads(%a: memref<?xi32>) -> i32 attributes {translation_info = #row} {
+  %c8 = arith.constant 8 : index
+  %last = memref.load %a[%c8] : memref<?xi32>
+  %t = gpu.thread_id x
+  %v = memref.load %a[%t] : memref<?xi32>
+  return %v : i32
+}

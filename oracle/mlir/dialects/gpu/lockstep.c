@@ -163,7 +163,8 @@ static void note_needs(const tp_operation *op, void *user) {
   found->needs_all |= crosses || role & TP_IS_BARRIER || tp_is_over_workgroups(op);
   found->varies |= role & (TP_ASKS_PLACE | TP_CROSSES_LANES | TP_CONVERTS_LAYOUT) ||
                    op->def == &tp_opaque_op || makes_private_memory(op) ||
-                   strstr(op->name, "atomic") || strcmp(op->name, "amdgpu.gather_to_lds") == 0;
+                   strstr(op->name, "atomic") ||
+                   tp_lists_word("amdgpu.gather_to_lds iree_codegen.inner_tiled", op->name);
   for (size_t i = 0; i < op->operands.count; i++)
     found->varies |= may_vary(found->l, op->operands.items[i]);
 }

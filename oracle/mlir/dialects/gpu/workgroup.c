@@ -166,19 +166,20 @@ static bool is_for_one_thread(const census *side) {
   return side->roles & (TP_ASKS_PLACE | TP_CROSSES_LANES | TP_CONVERTS_LAYOUT);
 }
 
-/* The mode of a side that single threads run. */
-static tp_thread_mode mode_for(const census sides[2], bool knows_lanes) {
-  const bool were_threads = is_for_one_thread(&sides[0]);
-  bool needs_all = !were_threads, has_unknown = false;
+/* The mode of a side that single threads run. One thread cannot refute, since `before` may be
+ * undefined in another, so it serves only where the size is not stated. */
+static tp_thread_mode mode_for(const tp_threads *threads, const census sides[2]) {
+  const bool were_threads = is_for_one_thread(&sides[0]), knows_lanes = threads->knows_lanes;
+  bool needs_all = !were_threads || threads->is_size_stated, has_unknown = false;
   for (size_t i = !were_threads; i < 2; i++) {
     if (sides[i].has_shared_tensors || sides[i].has_thread_loop) return TP_UNMODELLED_THREADS;
-    needs_all |= sides[i].writes || (sides[i].roles & TP_CROSSES_LANES && knows_lanes);
+    needs_all |= sides[i].writes;
     has_unknown |= sides[i].has_unknown || sides[i].has_branches ||
                    (sides[i].roles & TP_CROSSES_LANES && !knows_lanes) ||
                    (sides[i].roles & TP_CONVERTS_LAYOUT && were_threads);
   }
-  if (!needs_all) return has_unknown ? TP_UNMODELLED_THREADS : TP_ONE_THREAD;
-  return has_unknown ? TP_UNMODELLED_THREADS : TP_ALL_THREADS;
+  if (has_unknown) return TP_UNMODELLED_THREADS;
+  return needs_all ? TP_ALL_THREADS : TP_ONE_THREAD;
 }
 
 /* An input, brought within the bounds. */
@@ -319,7 +320,7 @@ void tp_begin_threads(tp_lowering *l, const tp_func *before, const tp_func *afte
                           .varying.arena = l->arena, .butterflies.arena = l->arena};
   find_sizes(l, after, sides);
   if (is_for_one_thread(&sides[0]) || (!is_first && is_for_one_thread(&sides[1])))
-    threads->mode = mode_for(sides, threads->knows_lanes);
+    threads->mode = mode_for(threads, sides);
   plan_barriers(l, sides);
   if (threads->mode != TP_ONE_THREAD && threads->mode != TP_ALL_THREADS) return;
   if (threads->sizes[0])
