@@ -364,3 +364,34 @@ func.func @threads.unsupported_with_a_race(%m: memref<64xf32>, %x: f32) {
   memref.store %z, %m[%t] : memref<64xf32>
   return
 }
+
+// The lanes of a vector element lie one after the other.
+func.func @quads() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<2xvector<4xi32>>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = memref.load %a[%c1] : memref<2xvector<4xi32>>
+  vector.store %v, %b[%c0] : memref<4xi32>, vector<4xi32>
+  return
+}
+
+func.func @quads.proved() {
+  %c0 = arith.constant 0 : index
+  %start = arith.constant 4 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<8xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = vector.load %a[%start] : memref<8xi32>, vector<4xi32>
+  vector.store %v, %b[%c0] : memref<4xi32>, vector<4xi32>
+  return
+}
+
+func.func @quads.refuted_start() {
+  %c0 = arith.constant 0 : index
+  %start = arith.constant 1 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<8xi32>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi32>
+  %v = vector.load %a[%start] : memref<8xi32>, vector<4xi32>
+  vector.store %v, %b[%c0] : memref<4xi32>, vector<4xi32>
+  return
+}

@@ -36,8 +36,8 @@ static const nested_layout *layout_of(tp_arena *arena, const tp_operation *ancho
                                      "thread_strides"};
   const tp_attr *attr = tp_find_attr(&anchor->attrs, "layout");
   const tp_type *type = anchor->results.items[0]->type;
-  if (!attr || !attr->name || strcmp(attr->name, "iree_vector_ext.nested_layout") != 0 ||
-      type->rank > TP_MAX_RANK)
+  if (!attr || !attr->name || !attr->text ||
+      strcmp(attr->name, "iree_vector_ext.nested_layout") != 0 || type->rank > TP_MAX_RANK)
     return NULL;
   nested_layout *layout = TP_NEW(arena, nested_layout);
   layout->rank = type->rank;

@@ -288,7 +288,7 @@ static void lower_together(tp_lowering *l, const tp_operation *op) {
                   tp_lists_word("scf.if scf.index_switch affine.if scf.execute_region", op->name) ||
                   (tp_is_over_workgroups(op) && !op->results.count);
   for (size_t i = 0; i < op->results.count; i++) is_known &= !op->results.items[i]->type->is_buffer;
-  if (!is_known || op->operands.count < (is_loop ? op->results.count : 0))
+  if (!is_known || !op->regions.count || op->operands.count < (is_loop ? op->results.count : 0))
     tp_op_unsupported(l->ctx, op, "it is not supported around a barrier or an op across lanes");
   for (size_t i = 0; i < op->operands.count - (is_loop ? op->results.count : 0); i++) {
     const tp_tensor *control = tp_operand(l, op, i);

@@ -43,7 +43,7 @@ void tp_parse_keyword(tp_parser *p, tp_operation *op, const char *name) {
 
 const char *tp_keyword_of(tp_lowering *l, const tp_operation *op, const char *name) {
   const tp_attr *attr = tp_find_attr(&op->attrs, name);
-  if (!attr) tp_op_invalid(l->ctx, op, "it needs `%s`", name);
+  if (!attr || !attr->text) tp_op_invalid(l->ctx, op, "it needs a word as `%s`", name);
   const char *text = tp_attr_word(l->ctx, attr), *last = strrchr(text, ' ');
   return last ? last + 1 : text;
 }

@@ -78,12 +78,27 @@ static int64_t constant_in(const tp_ssa *value) {
   return attr && attr->kind == TP_ATTR_INTEGER ? attr->number.integer : TP_DYNAMIC;
 }
 
+/* The type of a subspan, with the lanes of a vector element as one more dimension. Other vectors
+ * than those of 2^n whole bytes may be padded, and stay as they are. */
+static const tp_type *type_of_subspan(tp_arena *arena, const tp_type *type) {
+  const tp_type *vector = type->element;
+  if (!type->is_buffer || vector->rank != 1 || vector->scalable_dims || type->strides ||
+      type->has_opaque_layout || type->rank == TP_MAX_RANK || tp_dtype_bits(vector->dtype) % 8 ||
+      vector->shape[0] & (vector->shape[0] - 1))
+    return type;
+  int64_t shape[TP_MAX_RANK];
+  for (size_t d = 0; d <= type->rank; d++)
+    shape[d] = d < type->rank ? type->shape[d] : *vector->shape;
+  return tp_shaped_type(arena, TP_TYPE_MEMREF, vector->element, type->rank + 1, shape);
+}
+
 static void note_declaration(const tp_operation *op, void *user) {
   declarations *all = user;
   const tp_attr *binding = tp_find_attr(&op->attrs, "binding");
   if (strcmp(op->name, "hal.interface.binding.subspan") != 0 || !binding || op->results.count != 1)
     return;
-  declaration made = {binding->number.integer, op->results.items[0]->type,
+  declaration made = {binding->number.integer,
+                      type_of_subspan(all->arena, op->results.items[0]->type),
                       .operands = &op->operands};
   if (op->operands.count > count_dynamic(made.type))
     made.offset = constant_in(op->operands.items[0]);
@@ -297,7 +312,7 @@ static const tp_memref *flat_view(tp_lowering *l, const tp_operation *op, addres
 
 /* The operands from `next` are the offset, if there is one, and the sizes. */
 static void bind_subspan(tp_lowering *l, const tp_operation *op, address at, size_t next) {
-  const tp_type *type = tp_result_type(l, op, 0);
+  const tp_type *type = type_of_subspan(l->arena, tp_result_type(l, op, 0));
   if (!type->is_buffer || type->element->rank || !is_row_major(type))
     tp_op_unsupported(l->ctx, op, "it is not supported for %s", type->spelling);
   if (op->operands.count > next + count_dynamic(type))
@@ -325,7 +340,7 @@ static void lower_subspan(tp_lowering *l, const tp_operation *op) {
 /* The binding is a tensor that `before` takes as an argument. */
 static void bind_stand_in(tp_lowering *l, const tp_operation *op, const tp_ssa *stand_in) {
   tp_core *core = l->core;
-  const tp_type *type = tp_result_type(l, op, 0);
+  const tp_type *type = type_of_subspan(l->arena, tp_result_type(l, op, 0));
   const tp_memref *buffer = tp_binding_of(l, stand_in).buffer;
   if (!tp_same_type(type, stand_in->type) ||
       tp_scalar_operand(l, op, 1, TP_INDEX) != tp_index(core, 0))
