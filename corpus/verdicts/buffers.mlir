@@ -267,3 +267,41 @@ func.func @idle.refuted(%m: memref<4xi32>, %x: i32) {
   }
   return
 }
+
+func.func @scratch_nibble(%x: i4) -> i4 {
+  %c1 = arith.constant 1 : index
+  %a = memref.alloca() : memref<2xi4>
+  memref.store %x, %a[%c1] : memref<2xi4>
+  %r = memref.load %a[%c1] : memref<2xi4>
+  return %r : i4
+}
+
+func.func @scratch_nibble.undecided(%x: i4) -> i4 {
+  %c0 = arith.constant 0 : index
+  %a = memref.alloca() : memref<1xi8>
+  %four = arith.constant 4 : i8
+  %keep = arith.constant 15 : i8
+  %wide = arith.extui %x : i4 to i8
+  %high = arith.shli %wide, %four : i8
+  %old = memref.atomic_rmw andi %keep, %a[%c0] : (i8, memref<1xi8>) -> i8
+  %cleared = memref.atomic_rmw ori %high, %a[%c0] : (i8, memref<1xi8>) -> i8
+  %byte = memref.load %a[%c0] : memref<1xi8>
+  %moved = arith.shrui %byte, %four : i8
+  %r = arith.trunci %moved : i8 to i4
+  return %r : i4
+}
+
+func.func @scratch_nibble.refuted_never_cleared(%x: i4) -> i4 {
+  %c0 = arith.constant 0 : index
+  %a = memref.alloca() : memref<1xi8>
+  %four = arith.constant 4 : i8
+  %keep = arith.constant -1 : i8
+  %wide = arith.extui %x : i4 to i8
+  %high = arith.shli %wide, %four : i8
+  %old = memref.atomic_rmw andi %keep, %a[%c0] : (i8, memref<1xi8>) -> i8
+  %cleared = memref.atomic_rmw ori %high, %a[%c0] : (i8, memref<1xi8>) -> i8
+  %byte = memref.load %a[%c0] : memref<1xi8>
+  %moved = arith.shrui %byte, %four : i8
+  %r = arith.trunci %moved : i8 to i4
+  return %r : i4
+}

@@ -403,3 +403,76 @@ module {
     util.return
   }
 }
+
+func.func @nibbles() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<2x3xi4>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<6xf32>
+  %row = memref.collapse_shape %a [[0, 1]] : memref<2x3xi4> into memref<6xi4>
+  %v = vector.load %row[%c0] : memref<6xi4>, vector<6xi4>
+  %f = arith.uitofp %v : vector<6xi4> to vector<6xf32>
+  vector.store %f, %b[%c0] : memref<6xf32>, vector<6xf32>
+  return
+}
+
+func.func @nibbles.proved() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<3xi8>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<6xf32>
+  %mask = arith.constant dense<15> : vector<3xi8>
+  %four = arith.constant dense<4> : vector<3xi8>
+  %v = vector.load %a[%c0] : memref<3xi8>, vector<3xi8>
+  %low = arith.andi %v, %mask : vector<3xi8>
+  %high = arith.shrui %v, %four : vector<3xi8>
+  %both = vector.interleave %low, %high : vector<3xi8> -> vector<6xi8>
+  %f = arith.uitofp %both : vector<6xi8> to vector<6xf32>
+  vector.store %f, %b[%c0] : memref<6xf32>, vector<6xf32>
+  return
+}
+
+func.func @nibbles.refuted_high_first() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<3xi8>
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<6xf32>
+  %mask = arith.constant dense<15> : vector<3xi8>
+  %four = arith.constant dense<4> : vector<3xi8>
+  %v = vector.load %a[%c0] : memref<3xi8>, vector<3xi8>
+  %low = arith.andi %v, %mask : vector<3xi8>
+  %high = arith.shrui %v, %four : vector<3xi8>
+  %both = vector.interleave %high, %low : vector<3xi8> -> vector<6xi8>
+  %f = arith.uitofp %both : vector<6xi8> to vector<6xf32>
+  vector.store %f, %b[%c0] : memref<6xf32>, vector<6xf32>
+  return
+}
+
+func.func @one_nibble(%x: i4) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<3xi4>
+  memref.store %x, %a[%c1] : memref<3xi4>
+  return
+}
+
+func.func @one_nibble.proved(%x: i4) {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<2xi8>
+  %four = arith.constant 4 : i8
+  %keep = arith.constant 15 : i8
+  %wide = arith.extui %x : i4 to i8
+  %high = arith.shli %wide, %four : i8
+  %old = memref.atomic_rmw andi %keep, %a[%c0] : (i8, memref<2xi8>) -> i8
+  %cleared = memref.atomic_rmw ori %high, %a[%c0] : (i8, memref<2xi8>) -> i8
+  return
+}
+
+func.func @one_nibble.refuted_clears_both(%x: i4) {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<2xi8>
+  %four = arith.constant 4 : i8
+  %keep = arith.constant 0 : i8
+  %wide = arith.extui %x : i4 to i8
+  %high = arith.shli %wide, %four : i8
+  %old = memref.atomic_rmw andi %keep, %a[%c0] : (i8, memref<2xi8>) -> i8
+  %cleared = memref.atomic_rmw ori %high, %a[%c0] : (i8, memref<2xi8>) -> i8
+  return
+}

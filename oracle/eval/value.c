@@ -254,6 +254,16 @@ static tp_value bound_float(const tp_arithmetic *arithmetic, tp_op op, tp_dtype 
   return bound_inexact(op, type, operands, is_point);
 }
 
+/* An element narrower than a byte is stored by clearing its bits and then setting some. It is
+ * defined from then on, though its neighbours are not, which a value cannot say. */
+static bool clears_one_element(tp_op op, tp_dtype type, const tp_value *mask) {
+  if (op != TP_OP_AND || mask->state || tp_dtype_bits(type) < 8 || type == TP_INDEX) return false;
+  const uint64_t cleared =
+      ~(uint64_t)mask->number.integer & (UINT64_MAX >> (64 - tp_dtype_bits(type)));
+  const uint64_t run = cleared ? cleared >> __builtin_ctzll(cleared) : 0;
+  return run == 0x1 || run == 0x3 || run == 0xf;
+}
+
 static tp_value without_operand(tp_op op, tp_dtype from, const tp_value *operands, unsigned arity) {
   bool is_undefined = false, is_unknown = false;
   for (unsigned i = 0; i < arity; i++)
@@ -261,7 +271,8 @@ static tp_value without_operand(tp_op op, tp_dtype from, const tp_value *operand
   for (unsigned i = 0; i < arity; i++) {
     if (!operands[i].state && tp_op_absorbs(op, from, operands[i].number)) return operands[i];
     is_undefined |= operands[i].state == TP_VALUE_UNDEFINED;
-    is_unknown |= operands[i].state == TP_VALUE_UNKNOWN;
+    is_unknown |=
+        operands[i].state == TP_VALUE_UNKNOWN || clears_one_element(op, from, &operands[i]);
   }
   const bool may_absorb = is_unknown && tp_op_can_absorb(op) && !tp_is_float(from);
   return is_undefined && !may_absorb ? tp_no_value(TP_VALUE_UNDEFINED) : UNKNOWN;

@@ -83,6 +83,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/vector/slice.c
   dialects/vector/transfer.c
   lower/accumulation.c
+  lower/bits.c
   lower/branches.c
   lower/conditions.c
   lower/elementwise.c

@@ -150,11 +150,16 @@ static tp_whole_evidence *report_element(replay *r, size_t result, size_t positi
   return evidence;
 }
 
-/* 0 where `before` is undefined, and infinite where `after` alone is. */
+static bool is_unjudged(const replay *r, size_t result, size_t position) {
+  return tp_stored_value(result_of(r, TP_AFTER, result), position).state == TP_VALUE_UNKNOWN;
+}
+
+/* 0 where `before` is undefined or a value is unknown, and infinite where `after` alone is
+ * undefined. */
 static double gap_at(const replay *r, tp_pass pass, size_t result, size_t position) {
   const tp_value old = tp_pass_value(&r->sides[TP_BEFORE], pass, result, position);
   const tp_value new = tp_pass_value(&r->sides[TP_AFTER], pass, result, position);
-  if (old.state || new.state) return old.state ? 0 : INFINITY;
+  if (old.state || new.state) return old.state || new.state == TP_VALUE_UNKNOWN ? 0 : INFINITY;
   /* A NaN may stand for an infinity that a mask caused. */
   const bool are_floats = r->is_hostile && tp_is_float(type_of(r, result));
   if (are_floats && !isfinite(old.number.real) && !isfinite(new.number.real)) return 0;
@@ -192,6 +197,7 @@ static void compare_result(replay *r, size_t result, tp_reach *reach) {
     const double noise = noise_at(r, result, at), gap = gap_at(r, TP_PASS_OWN, result, at);
     const tp_value value = tp_stored_value(old, at);
     const bool is_nan = is_float && isnan(value.number.real);
+    if (is_unjudged(r, result, at)) continue;
     reached += value.state || (!is_nan && TP_NOISE_MARGIN * noise <= largest / 4);
     if (gap == 0 || !is_wrong(r, result, at, noise)) continue;
     wrong++;
@@ -213,6 +219,7 @@ static bool are_identical(const replay *r, tp_reach *reach) {
       if (gap_at(r, TP_PASS_OWN, result, at) > 0) return false;
       const tp_value value = tp_stored_value(old, at);
       r->tester->has_met_defined |= !value.state;
+      if (is_unjudged(r, result, at)) continue;
       reached += value.state || !tp_is_float(type_of(r, result)) || !isnan(value.number.real);
     }
     tp_extend_reach(reach, reached, old->count);

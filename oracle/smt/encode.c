@@ -123,6 +123,13 @@ static tp_z3_term encode_uninterpreted_op(tp_session *s, const tp_expr *expr,
   if (number)
     return uninterpreted(s, tp_format(s->core->arena, "to_%s", tp_dtype_name(expr->type)),
                          expr->type, &(tp_z3_term){.value = number}, 1);
+  if (rounds_integer && is_bit_vector(operand->type)) {
+    const unsigned added = 65 - tp_dtype_bits(operand->type);
+    Z3_ast bits = expr->op == TP_OP_CAST ? TP_Z3(s, mk_sign_ext, added, args[0].value)
+                                         : TP_Z3(s, mk_zero_ext, added, args[0].value);
+    return uninterpreted(s, tp_format(s->core->arena, "bits_to_%s", tp_dtype_name(expr->type)),
+                         expr->type, &(tp_z3_term){.value = bits}, 1);
+  }
   const char *name = tp_format(s->core->arena, "op%d_%s_%s", (int)expr->op,
                                tp_dtype_name(operand->type), tp_dtype_name(expr->type));
   if (!tp_op_info_of(expr->op)->is_commutative || !tp_is_float(operand->type))

@@ -65,6 +65,7 @@ static tp_number of_op(sample *s, const tp_expr *expr) {
   for (size_t i = 1; i < expr->arg_count; i++) args[i] = evaluate(s, expr->args[i]);
   if (tp_is_float(from)) return of_floats(s, expr, args);
   if (tp_is_float(expr->type)) {
+    if (expr->op == TP_OP_CASTU) args[0] = tp_op_compute(TP_OP_CASTU, TP_I64, from, args);
     const tp_op op = expr->op == TP_OP_CASTU && args[0].integer >= 0 ? TP_OP_CAST : expr->op;
     return arbitrary(s, expr->type, tp_mix(op, (uint64_t)args[0].integer));
   }

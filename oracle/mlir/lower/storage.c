@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "mlir/dialects/iree/encodings.h"
-#include "mlir/lower/opaque.h"
+#include "mlir/lower/bits.h"
+#include "mlir/lower/surroundings.h"
 
 #include <string.h>
 
@@ -209,14 +210,58 @@ static const tp_tensor *with_sizes(tp_lowering *l, const tp_tensor *value, const
   return is_regrouped ? tp_reshape(core, value, rank, shape) : tp_with_shape(core, value, shape);
 }
 
+/* Whether one has bytes, and the other several elements in each. */
+static bool is_repacked(const tp_type *a, const tp_type *b) {
+  const unsigned narrow = tp_dtype_bits(a->dtype == TP_I8 ? b->dtype : a->dtype);
+  return (a->dtype == TP_I8 || b->dtype == TP_I8) && !a->encoding && !b->encoding && narrow &&
+         narrow < 8 && 8 % narrow == 0;
+}
+
+static const tp_expr *bytes_in(tp_core *core, tp_dtype type, size_t rank,
+                               const tp_expr *const *shape) {
+  return tp_ceildiv(core, tp_product(core, rank, shape), tp_index(core, 8 / tp_dtype_bits(type)));
+}
+
+/* What is left of the last byte may be anything. */
+static const tp_tensor *in_whole_bytes(tp_lowering *l, const tp_tensor *value, const tp_type *own) {
+  tp_core *core = l->core;
+  const tp_expr *count = tp_product(core, value->rank, value->shape),
+                *room = tp_mul(core, bytes_in(core, value->type, value->rank, value->shape),
+                               tp_index(core, 8 / tp_dtype_bits(value->type)));
+  if (room == count) return value;
+  const tp_expr **at = tp_indices(core, 1, &room);
+  const tp_tensor *rest =
+      tp_outside_input(l, "spare bits", "spare.bits",
+                       tp_shaped_type(l->arena, TP_TYPE_TENSOR, own->element, 1, (int64_t[]){8}));
+  const tp_expr *spare = tp_mod(core, at[0], tp_index(core, 8));
+  return tp_computed(
+      core, 1, &room, at,
+      tp_select(core, tp_lt(core, at[0], count),
+                tp_read(core, value, tp_delinearize(core, at[0], value->rank, value->shape)),
+                tp_read(core, rest, &spare)));
+}
+
+static const tp_tensor *repacked(tp_lowering *l, const tp_tensor *value, const tp_type *own,
+                                 const tp_type *wanted, const tp_expr *const *shape) {
+  tp_core *core = l->core;
+  const tp_expr *fits = tp_eq(core, bytes_in(core, own->dtype, value->rank, value->shape),
+                              bytes_in(core, wanted->dtype, wanted->rank, shape));
+  if (tp_is_false(fits)) refuse(l, own, wanted);
+  tp_limit(l->function, fits, "a binding has other sizes than before");
+  tp_note_assumption(l->function, "elements that share a byte fill it from its low bits");
+  return tp_reinterpreted(core, in_whole_bytes(l, value, own), wanted->dtype, wanted->rank, shape);
+}
+
 const tp_tensor *tp_stored_as(tp_lowering *l, const tp_tensor *value, const tp_type *from,
                               const tp_type *to, const tp_expr *const *shape) {
+  if (shape && is_repacked(from, to)) return repacked(l, value, from, to, shape);
   if (loses_encoding(from, to)) value = packed(l, value, from, to);
   return with_sizes(l, with_elements(l, value, from, to), from, to, shape);
 }
 
 const tp_tensor *tp_read_back(tp_lowering *l, const tp_tensor *stored, const tp_type *to,
                               const tp_type *from, const tp_expr *const *shape) {
+  if (is_repacked(from, to)) return repacked(l, stored, to, from, shape);
   stored = with_elements(l, stored, to, from);
   return loses_encoding(from, to) ? unpacked(l, stored, to, from, shape)
                                   : with_sizes(l, stored, to, from, shape);

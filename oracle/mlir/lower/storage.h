@@ -3,7 +3,7 @@
  *
  *   - a tensor with one of IREE's encodings becomes its tiles, padded with zeros;
  *   - a float becomes an integer of its width, or the reverse;
- *   - a binding gets another shape with as many elements.
+ *   - a binding gets another shape with as many elements, or has narrow ones packed into bytes.
  *
  * Any other change raises TP_UNSUPPORTED. */
 #ifndef TP_MLIR_LOWER_STORAGE_H

@@ -1,6 +1,7 @@
 /* IREE's flow.tensor ops, which state the dynamic sizes of what they take and make. */
 #include "mlir/dialects/iree/iree.h"
 #include "mlir/dialects/tensor/tensors.h"
+#include "mlir/lower/bits.h"
 #include "mlir/lower/surroundings.h"
 
 #include <string.h>
@@ -274,49 +275,6 @@ static void lower_store(tp_lowering *l, const tp_operation *op) {
   tp_set_result(l, op, 0, tp_computed(core, target->rank, target->shape, at, element));
 }
 
-static const tp_expr *with_bits(tp_core *core, tp_dtype type, const tp_expr *value) {
-  return value->type == type ? value : tp_convert(core, TP_OP_BITCAST, type, value);
-}
-
-static const tp_expr *bits_at(tp_core *core, const tp_tensor *source, const tp_expr *position) {
-  const tp_expr **index = tp_delinearize(core, position, source->rank, source->shape);
-  return with_bits(core, TP_INT(tp_dtype_bits(source->type)), tp_read(core, source, index));
-}
-
-/* The `count` bits of the source from bit `first` on, which lie within one element. */
-static const tp_expr *bits_from(tp_core *core, const tp_tensor *source, const tp_expr *first,
-                                unsigned count) {
-  const tp_expr *width = tp_index(core, tp_dtype_bits(source->type));
-  const tp_expr *bits = bits_at(core, source, tp_floordiv(core, first, width));
-  if (count == tp_dtype_bits(source->type)) return bits;
-  const tp_expr *skipped = tp_convert(core, TP_OP_CAST, bits->type, tp_mod(core, first, width));
-  return tp_convert(core, TP_OP_CASTU, TP_INT(count), tp_binary(core, TP_OP_SHRU, bits, skipped));
-}
-
-/* The element at `position` of the source's bits, taken as `type`. The low bits come first. It is
- * put together from pieces whose width divides that of both types. */
-static const tp_expr *regrouped_bits(tp_core *core, const tp_tensor *source, tp_dtype type,
-                                     const tp_expr *position) {
-  const unsigned from = tp_dtype_bits(source->type), to = tp_dtype_bits(type);
-  if (from == to)
-    return with_bits(
-        core, type,
-        tp_read(core, source, tp_delinearize(core, position, source->rank, source->shape)));
-  unsigned width = from;
-  while (from % width || to % width) width--;
-  const tp_expr *start = tp_mul(core, position, tp_index(core, to));
-  const tp_expr *bits = tp_integer(core, TP_INT(to), 0);
-  for (unsigned done = 0; done < to; done += width) {
-    const tp_expr *piece =
-        bits_from(core, source, tp_add(core, start, tp_index(core, done)), width);
-    piece = tp_binary(core, TP_OP_SHL, tp_convert(core, TP_OP_CASTU, TP_INT(to), piece),
-                      tp_integer(core, TP_INT(to), done));
-    bits = done ? tp_or(core, bits, piece) : piece;
-  }
-  return with_bits(core, type, bits);
-}
-
-/* Without an encoding that says so, a boolean or an integer of an odd width takes more room. */
 static bool is_packed_densely(const tp_type *type) {
   const unsigned bits = tp_dtype_bits(type->dtype);
   const bool is_even = tp_is_float(type->dtype) || (bits & (bits - 1)) == 0;
@@ -373,10 +331,7 @@ static void lower_bitcast(tp_lowering *l, const tp_operation *op) {
     tp_set_result(l, op, 0, tp_reshape(core, source, type->rank, shape));
     return;
   }
-  const tp_expr **at = tp_indices(core, type->rank, shape);
-  const tp_expr *element =
-      regrouped_bits(core, source, type->dtype, tp_linearize(core, type->rank, at, shape));
-  const tp_tensor *result = tp_computed(core, type->rank, shape, at, element);
+  const tp_tensor *result = tp_reinterpreted(core, source, type->dtype, type->rank, shape);
   tp_set_result(l, op, 0, result);
   const bitcast made = {source, l->function->scope};
   l->bitcasts.arena = l->arena;
