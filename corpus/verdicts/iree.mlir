@@ -313,3 +313,152 @@ func.func @strided_im2col.refuted(%x: tensor<2x7x6x2xf32>) -> tensor<2x2x3x5xf32
       ins(%x : tensor<2x7x6x2xf32>) outs(%e : tensor<2x2x3x5xf32>) -> tensor<2x2x3x5xf32>
   return %r : tensor<2x2x3x5xf32>
 }
+
+func.func @spread(%x: tensor<8xi32>, %y: tensor<16xi32>) -> tensor<16xi32> {
+  %c0 = arith.constant 0 : index
+  %r = iree_linalg_ext.map_store %x into %y {
+    ^bb0(%k: index):
+    %true = arith.constant true
+    %to = affine.apply affine_map<(k, i) -> (2 * k)>(%k, %c0)
+    iree_linalg_ext.yield %to, %true : index, i1
+  } : tensor<8xi32> into tensor<16xi32> -> tensor<16xi32>
+  return %r : tensor<16xi32>
+}
+
+func.func @spread.proved(%x: tensor<8xi32>, %y: tensor<16xi32>) -> tensor<16xi32> {
+  %r = scf.forall (%i) = (0) to (8) step (4) shared_outs(%out = %y) -> tensor<16xi32> {
+    %part = tensor.extract_slice %x[%i] [4] [1] : tensor<8xi32> to tensor<4xi32>
+    %s = iree_linalg_ext.map_store %part into %out {
+      ^bb0(%k: index):
+      %true = arith.constant true
+      %to = affine.apply affine_map<(k, i) -> (2 * (k + i))>(%k, %i)
+      iree_linalg_ext.yield %to, %true : index, i1
+    } : tensor<4xi32> into tensor<16xi32> -> tensor<16xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %s into %out[0] [16] [1] : tensor<16xi32> into tensor<16xi32>
+    }
+  }
+  return %r : tensor<16xi32>
+}
+
+func.func @spread.unsupported_misplaced(%x: tensor<8xi32>, %y: tensor<16xi32>) -> tensor<16xi32> {
+  %r = scf.forall (%i) = (0) to (8) step (4) shared_outs(%out = %y) -> tensor<16xi32> {
+    %part = tensor.extract_slice %x[%i] [4] [1] : tensor<8xi32> to tensor<4xi32>
+    %s = iree_linalg_ext.map_store %part into %out {
+      ^bb0(%k: index):
+      %true = arith.constant true
+      %to = affine.apply affine_map<(k, i) -> (2 * k + i)>(%k, %i)
+      iree_linalg_ext.yield %to, %true : index, i1
+    } : tensor<4xi32> into tensor<16xi32> -> tensor<16xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %s into %out[0] [16] [1] : tensor<16xi32> into tensor<16xi32>
+    }
+  }
+  return %r : tensor<16xi32>
+}
+
+func.func @folded(%x: tensor<8xi32>, %y: tensor<16xi32>) -> tensor<16xi32> {
+  %c0 = arith.constant 0 : index
+  %r = iree_linalg_ext.map_store %x into %y {
+    ^bb0(%k: index):
+    %true = arith.constant true
+    %to = affine.apply affine_map<(k, i) -> (k mod 4)>(%k, %c0)
+    iree_linalg_ext.yield %to, %true : index, i1
+  } : tensor<8xi32> into tensor<16xi32> -> tensor<16xi32>
+  return %r : tensor<16xi32>
+}
+
+func.func @folded.unsupported_racing(%x: tensor<8xi32>, %y: tensor<16xi32>) -> tensor<16xi32> {
+  %r = scf.forall (%i) = (0) to (8) step (4) shared_outs(%out = %y) -> tensor<16xi32> {
+    %part = tensor.extract_slice %x[%i] [4] [1] : tensor<8xi32> to tensor<4xi32>
+    %s = iree_linalg_ext.map_store %part into %out {
+      ^bb0(%k: index):
+      %true = arith.constant true
+      %to = affine.apply affine_map<(k, i) -> ((k + i) mod 4)>(%k, %i)
+      iree_linalg_ext.yield %to, %true : index, i1
+    } : tensor<4xi32> into tensor<16xi32> -> tensor<16xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %s into %out[0] [16] [1] : tensor<16xi32> into tensor<16xi32>
+    }
+  }
+  return %r : tensor<16xi32>
+}
+
+func.func @stored_twice(%x: memref<8xi32>, %y: memref<16xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.for %i = %c0 to %c2 step %c1 {
+    iree_linalg_ext.map_store %x into %y {
+      ^bb0(%k: index):
+      %true = arith.constant true
+      %to = affine.apply affine_map<(k, i) -> (k + i)>(%k, %i)
+      iree_linalg_ext.yield %to, %true : index, i1
+    } : memref<8xi32> into memref<16xi32>
+  }
+  return
+}
+
+func.func @stored_twice.refuted_in_parallel(%x: memref<8xi32>, %y: memref<16xi32>) {
+  scf.forall (%i) in (2) {
+    iree_linalg_ext.map_store %x into %y {
+      ^bb0(%k: index):
+      %true = arith.constant true
+      %to = affine.apply affine_map<(k, i) -> (k + i)>(%k, %i)
+      iree_linalg_ext.yield %to, %true : index, i1
+    } : memref<8xi32> into memref<16xi32>
+  }
+  return
+}
+
+func.func @interleaved(%x: memref<8xi32>, %y: memref<16xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.for %i = %c0 to %c2 step %c1 {
+    iree_linalg_ext.map_store %x into %y {
+      ^bb0(%k: index):
+      %true = arith.constant true
+      %to = affine.apply affine_map<(k, i) -> (2 * k + i)>(%k, %i)
+      iree_linalg_ext.yield %to, %true : index, i1
+    } : memref<8xi32> into memref<16xi32>
+  }
+  return
+}
+
+func.func @interleaved.proved(%x: memref<8xi32>, %y: memref<16xi32>) {
+  scf.forall (%i) in (2) {
+    iree_linalg_ext.map_store %x into %y {
+      ^bb0(%k: index):
+      %true = arith.constant true
+      %to = affine.apply affine_map<(k, i) -> (2 * k + i)>(%k, %i)
+      iree_linalg_ext.yield %to, %true : index, i1
+    } : memref<8xi32> into memref<16xi32>
+  }
+  return
+}
+
+func.func @scanned_twice(%x: memref<8xi32>, %y: memref<8xi32>, %last: memref<i32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.for %i = %c0 to %c2 step %c1 {
+    iree_linalg_ext.scan dimension(0) inclusive(true) ins(%x : memref<8xi32>) outs(%y, %last : memref<8xi32>, memref<i32>) {
+      ^bb0(%a: i32, %b: i32):
+      %sum = arith.addi %a, %b : i32
+      iree_linalg_ext.yield %sum : i32
+    }
+  }
+  return
+}
+
+func.func @scanned_twice.refuted_in_parallel(%x: memref<8xi32>, %y: memref<8xi32>, %last: memref<i32>) {
+  scf.forall (%i) in (2) {
+    iree_linalg_ext.scan dimension(0) inclusive(true) ins(%x : memref<8xi32>) outs(%y, %last : memref<8xi32>, memref<i32>) {
+      ^bb0(%a: i32, %b: i32):
+      %sum = arith.addi %a, %b : i32
+      iree_linalg_ext.yield %sum : i32
+    }
+  }
+  return
+}

@@ -63,6 +63,7 @@ target_sources(tileproof_oracle PRIVATE
   dialects/scf/choice.c
   dialects/scf/coalesced.c
   dialects/scf/forall.c
+  dialects/scf/in_place.c
   dialects/scf/parallel.c
   dialects/scf/recovered.c
   dialects/scf/sequential.c

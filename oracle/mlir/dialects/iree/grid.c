@@ -144,7 +144,10 @@ static const tp_expr *grid_input(tp_lowering *l, int role, int64_t dimension) {
   static const char *const names[] = {"id", "count", "size"};
   const char *name = tp_format(l->arena, "workgroup.%s[%lld]", names[role], (long long)dimension);
   const tp_expr *any = tp_convert(l->core, TP_OP_CASTU, TP_INDEX, tp_scalar_input(l, name, TP_I32));
-  return tp_binary(l->core, TP_OP_MIN, any, tp_index(l->core, INT32_MAX));
+  const tp_expr *most = tp_index(l->core, INT32_MAX);
+  /* No input is lost by this, and the minimum gives the simplifier a bound. */
+  TP_PRESUME(l, tp_le(l->core, any, most), "a grid is too large");
+  return tp_binary(l->core, TP_OP_MIN, any, most);
 }
 
 /* What the host passes to the count region is what `before` marks with that ordinal. */

@@ -1,5 +1,6 @@
 /* The ops of iree_linalg_ext that move elements by computed indices, and what all its ops share. */
 #include "mlir/dialects/iree/linalg_ext.h"
+#include "mlir/dialects/scf/in_place.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/traversal.h"
 #include "mlir/lower/wrapping.h"
@@ -51,11 +52,25 @@ const tp_expr **tp_apply_ext_region(tp_lowering *l, const tp_operation *op,
   return values;
 }
 
+static void touch_whole(tp_lowering *l, const tp_operation *op, size_t position,
+                        tp_access_kind kind) {
+  if (op->operands.items[position]->type->is_buffer)
+    tp_touch_all(l, tp_buffer_operand(l, op, position), NULL, 0, kind);
+}
+
+/* All operands but `table` are read whole, and the last one is written unless it is `table`. */
+static void set_last_beside_table(tp_lowering *l, const tp_operation *op, size_t table,
+                                  const tp_tensor *value) {
+  const size_t last = op->operands.count - 1;
+  for (size_t i = 0; i <= last; i++)
+    if (i != table) touch_whole(l, op, i, i == last ? TP_WRITES : TP_READS);
+  tp_set_destination(l, op, 0, last, value);
+}
+
 void tp_set_destinations(tp_lowering *l, const tp_operation *op, size_t first,
                          const tp_tensor *const *values, size_t count) {
   for (size_t i = 0; i < op->operands.count; i++)
-    if (op->operands.items[i]->type->is_buffer)
-      tp_touch_all(l, tp_buffer_operand(l, op, i), NULL, 0, TP_READS);
+    touch_whole(l, op, i, i - first < count ? TP_WRITES : TP_READS);
   for (size_t i = 0; i < count; i++) tp_set_destination(l, op, i, first + i, values[i]);
 }
 
@@ -151,6 +166,16 @@ static void require_places(tp_lowering *l, const tp_operation *op, const transfe
   tp_leave_ranges(l, t->batch_rank + 1);
 }
 
+static void touch_places(tp_lowering *l, const tp_operation *op, const transfer *t, size_t table,
+                         tp_access_kind kind) {
+  if (!op->operands.items[table]->type->is_buffer) return;
+  const tp_expr **at = tp_indices(l->core, t->slices->rank, t->slices->shape);
+  tp_enter_ranges(l, t->slices->rank, at, t->slices->shape);
+  tp_enter_guard(l->function, is_enabled(l, op, t, at));
+  tp_touch(l, tp_buffer_operand(l, op, table), place_in_table(l, op, t, at), kind);
+  tp_leave_ranges(l, t->slices->rank + 1);
+}
+
 static void lower_gather(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const size_t last = op->operands.count - 1;
@@ -161,7 +186,8 @@ static void lower_gather(tp_lowering *l, const tp_operation *op) {
       tp_select(core, is_enabled(l, op, &t, at),
                 tp_read(core, t.table, place_in_table(l, op, &t, at)), tp_read(core, t.slices, at));
   const tp_tensor *result = tp_computed(core, t.slices->rank, t.slices->shape, at, element);
-  tp_set_destinations(l, op, last, &result, 1);
+  touch_places(l, op, &t, 0, TP_READS);
+  set_last_beside_table(l, op, 0, result);
 }
 
 /* Whether the slice `batch` goes to the table's element `at`. *out_index is then what goes there.
@@ -185,14 +211,17 @@ static const tp_expr *is_hit(tp_lowering *l, const tp_operation *op, const trans
                    no);
 }
 
+static bool has_unique_indices(const tp_operation *op) {
+  const tp_attr *unique = tp_find_attr(&op->attrs, "unique_indices");
+  return !unique || unique->number.integer;
+}
+
 /* With several batch dimensions, tiling may change the order in which equal indices are met. So in
  * `before`, an element is poison if two indices name it although they are said to be unique. */
 static const tp_tensor *without_clashes(tp_lowering *l, const tp_operation *op, const transfer *t,
                                         const tp_tensor *result) {
   tp_core *core = l->core;
-  const tp_attr *unique = tp_find_attr(&op->attrs, "unique_indices");
-  if (l->role != TP_ROLE_BEFORE || t->batch_rank < 2 || (unique && !unique->number.integer))
-    return result;
+  if (l->role != TP_ROLE_BEFORE || t->batch_rank < 2 || !has_unique_indices(op)) return result;
   const tp_expr **at = tp_indices(core, result->rank, result->shape), *index[TP_MAX_RANK];
   const tp_expr **batch = tp_indices(core, t->batch_rank, t->slices->shape);
   const tp_expr *hits =
@@ -231,7 +260,9 @@ static void lower_scatter(tp_lowering *l, const tp_operation *op) {
   const transfer t = transfer_of(l, op, 0, last);
   require_places(l, op, &t);
   const tp_tensor *result = without_clashes(l, op, &t, scatter_in_order(l, op, &t));
-  tp_set_destinations(l, op, last, &result, 1);
+  /* The tiles of one whose indices are unique do not race with each other. */
+  touch_places(l, op, &t, last, has_unique_indices(op) ? TP_UPDATES_ATOMICALLY : TP_WRITES);
+  set_last_beside_table(l, op, last, result);
 }
 
 /* map_load and map_store: `%source into %destination {region} : type into type -> type` */
@@ -266,11 +297,14 @@ static void lower_map_load(tp_lowering *l, const tp_operation *op) {
   const tp_expr **at = tp_indices(core, out->rank, out->shape);
   tp_enter_ranges(l, out->rank, at, out->shape);
   const tp_expr **from = mapped_index(l, op, out, at, source, source->type);
-  tp_leave_ranges(l, out->rank);
-  const tp_expr *element = tp_select(core, tp_in_bounds(core, source->rank, from, source->shape),
-                                     tp_read(core, source, from), from[source->rank]);
-  const tp_tensor *result = tp_computed(core, out->rank, out->shape, at, element);
-  tp_set_destinations(l, op, 1, &result, 1);
+  const tp_expr *is_inside = tp_in_bounds(core, source->rank, from, source->shape);
+  tp_enter_guard(l->function, is_inside);
+  if (op->operands.items[0]->type->is_buffer)
+    tp_touch(l, tp_buffer_operand(l, op, 0), from, TP_READS);
+  tp_leave_ranges(l, out->rank + 1);
+  const tp_expr *element =
+      tp_select(core, is_inside, tp_read(core, source, from), from[source->rank]);
+  set_last_beside_table(l, op, 0, tp_computed(core, out->rank, out->shape, at, element));
 }
 
 static void lower_map_store(tp_lowering *l, const tp_operation *op) {
@@ -283,6 +317,9 @@ static void lower_map_store(tp_lowering *l, const tp_operation *op) {
   const tp_expr **at = tp_indices(core, old->rank, old->shape), *is_written = to[old->rank];
   tp_enter_guard(l->function, is_written);
   require_inside(l, old, to);
+  const tp_memref *buffer = tp_binding_of(l, op->operands.items[1]).buffer;
+  if (!buffer) buffer = tp_shared_destination(l, op);
+  if (buffer) tp_touch(l, buffer, to, TP_WRITES);
   tp_leave(l->function);
   const tp_expr *is_hit = tp_bool(core, true);
   for (size_t d = 0; d < old->rank; d++) is_hit = tp_and(core, is_hit, tp_eq(core, at[d], to[d]));
@@ -294,7 +331,7 @@ static void lower_map_store(tp_lowering *l, const tp_operation *op) {
       tp_select(core, is_written, tp_read(core, source, elements.counters), tp_read(core, old, at));
   const tp_tensor *result =
       tp_end_traversal(l, &elements, tp_computed(core, old->rank, old->shape, at, element));
-  tp_set_destinations(l, op, 1, &result, 1);
+  set_last_beside_table(l, op, 1, result);
 }
 
 /* custom_op promises that its region may be run tile by tile, and so also on one tile that is all.

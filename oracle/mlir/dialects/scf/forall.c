@@ -2,6 +2,7 @@
 #include "core/loop.h"
 #include "core/rewrite.h"
 #include "mlir/dialects/iree/gpu.h"
+#include "mlir/dialects/scf/in_place.h"
 #include "mlir/dialects/scf/loops.h"
 #include "mlir/lower/opaque.h"
 
@@ -142,6 +143,7 @@ typedef struct shared_output {
   size_t use_count;                    /* Of those that depend on the elements. */
   TP_LIST(tp_slice) writes;
   const tp_tensor *updated;
+  bool is_in_place;
 } shared_output;
 
 static bool is_named(const tp_operation *op, const char *name) {
@@ -188,8 +190,8 @@ static const tp_tensor *without_races(tp_lowering *l, const tp_loop_nest *loops,
                 tp_select(core, is_written, tp_poison(core, initial->type), element)));
 }
 
-/* IREE tiles a scatter into iterations that each put back all of its destination, and counts on
- * bufferization to make that an update in place. Such slices overlap, and yet need not race. */
+/* As in in_place.h, such slices overlap and yet need not race. For a scatter that rests on its
+ * indices being unique across all the tiles, which none of them says. */
 static bool is_scattered_in_place(const tp_ssa *value) {
   const tp_operation *op = value->producer;
   if (!op) return false;
@@ -210,7 +212,8 @@ static void lower_write(tp_lowering *l, const tp_loop_nest *loops, const tp_oper
   const tp_tensor *whole = output->updated;
   const tp_slice slice = tp_inserted_slice(l, op, whole);
   const size_t first = l->function->requirements.count;
-  require_apart(l, loops, &slice, &slice, false, "two iterations write the same element");
+  if (!output->is_in_place)
+    require_apart(l, loops, &slice, &slice, false, "two iterations write the same element");
   if (l->function->requirements.count > first && is_scattered_in_place(op->operands.items[0]))
     tp_count_only_proof(l, op, "a scatter whose iterations put back slices that may overlap");
   for (size_t i = 0; i < output->writes.count; i++)
@@ -327,15 +330,17 @@ static void lower_forall(tp_lowering *l, const tp_operation *op) {
   const tp_range *ranges = ranges_of(l, op, &loops.rank, &first);
   const tp_region *body = tp_op_region(l, op, 0, loops.rank + count);
   loops.initial = tp_initial_values(l, op, first, body);
+  shared_output *outputs = TP_NEW_ARRAY(l->arena, shared_output, count);
+  for (size_t i = 0; i < count; i++)
+    outputs[i].is_in_place = tp_stores_in_place(l, op, i, tp_bound_tensor(l, loops.initial[i]));
   tp_begin_ranges(l, &loops, ranges, body);
   const tp_expr *outer_lane = l->lane;
   l->lane = tp_lane_of_loop(l, &loops);
-  shared_output *outputs = TP_NEW_ARRAY(l->arena, shared_output, count);
   bool only_extracts = true;
   for (size_t i = 0; i < count; i++) {
     outputs[i].argument = body->arguments.items[loops.rank + i];
-    only_extracts &= find_reads(l, body, &outputs[i]);
-    tp_bind(l, outputs[i].argument, loops.initial[i]);
+    only_extracts &= outputs[i].is_in_place || find_reads(l, body, &outputs[i]);
+    tp_bind(l, outputs[i].argument, (outputs[i].is_in_place ? loops.current : loops.initial)[i]);
   }
   if (!only_extracts) {
     const size_t first_requirement = l->function->requirements.count,

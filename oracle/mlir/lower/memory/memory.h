@@ -55,6 +55,7 @@ typedef struct tp_memory {
   TP_LIST(size_t) written; /* The cells that the current outermost op has set. */
   size_t parallel_depth;   /* Accesses are recorded within parallel loops only. */
   TP_LIST(tp_access) accesses;
+  tp_table destinations;        /* Of dialects/scf/in_place.h. */
   tp_table globals;             /* To a tp_global_state, by name. */
   TP_LIST(size_t) global_cells; /* Those that a function may change. */
 } tp_memory;
