@@ -305,3 +305,21 @@ func.func @scratch_nibble.refuted_never_cleared(%x: i4) -> i4 {
   %r = arith.trunci %moved : i8 to i4
   return %r : i4
 }
+
+func.func @column(%m: memref<4x1xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (4) {
+    memref.store %x, %m[%i, %c0] : memref<4x1xi32>
+  }
+  return
+}
+
+func.func @column.proved_with_idle_copy(%m: memref<4x1xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (4) {
+    memref.store %x, %m[%i, %c0] : memref<4x1xi32>
+    %all = memref.subview %m[0, 0] [4, 1] [1, 1] : memref<4x1xi32> to memref<4x1xi32, strided<[1, 1]>>
+    memref.copy %m, %all : memref<4x1xi32> to memref<4x1xi32, strided<[1, 1]>>
+  }
+  return
+}

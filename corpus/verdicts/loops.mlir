@@ -291,3 +291,52 @@ func.func @strided.refuted_last_trip(%a: memref<?xi32>, %first: i32, %stride: i3
   }
   return
 }
+
+func.func @masked_sum(%x: tensor<6x4xi32>, %n: index) -> vector<4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %zero = arith.constant 0 : i32
+  %zeros = arith.constant dense<0> : vector<4xi32>
+  %mask = vector.create_mask %n : vector<4xi1>
+  %r = scf.for %i = %c0 to %c6 step %c1 iter_args(%sum = %zeros) -> vector<4xi32> {
+    %v = vector.transfer_read %x[%i, %c0], %zero : tensor<6x4xi32>, vector<4xi32>
+    %more = arith.addi %sum, %v : vector<4xi32>
+    %next = arith.select %mask, %more, %sum : vector<4xi1>, vector<4xi32>
+    scf.yield %next : vector<4xi32>
+  }
+  return %r : vector<4xi32>
+}
+
+func.func @masked_sum.proved(%x: tensor<6x4xi32>, %n: index) -> vector<4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %zero = arith.constant 0 : i32
+  %zeros = arith.constant dense<0> : vector<4xi32>
+  %mask = vector.create_mask %n : vector<4xi1>
+  %r = scf.for %i = %c0 to %c6 step %c1 iter_args(%sum = %zeros) -> vector<4xi32> {
+    %v = vector.transfer_read %x[%i, %c0], %zero : tensor<6x4xi32>, vector<4xi32>
+    %more = arith.addi %sum, %v : vector<4xi32>
+    %next = arith.select %mask, %more, %v : vector<4xi1>, vector<4xi32>
+    scf.yield %next : vector<4xi32>
+  }
+  %kept = arith.select %mask, %r, %zeros : vector<4xi1>, vector<4xi32>
+  return %kept : vector<4xi32>
+}
+
+func.func @masked_sum.refuted_keeps_last_term(%x: tensor<6x4xi32>, %n: index) -> vector<4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %zero = arith.constant 0 : i32
+  %zeros = arith.constant dense<0> : vector<4xi32>
+  %mask = vector.create_mask %n : vector<4xi1>
+  %r = scf.for %i = %c0 to %c6 step %c1 iter_args(%sum = %zeros) -> vector<4xi32> {
+    %v = vector.transfer_read %x[%i, %c0], %zero : tensor<6x4xi32>, vector<4xi32>
+    %more = arith.addi %sum, %v : vector<4xi32>
+    %next = arith.select %mask, %more, %v : vector<4xi1>, vector<4xi32>
+    scf.yield %next : vector<4xi32>
+  }
+  return %r : vector<4xi32>
+}

@@ -100,17 +100,38 @@ const tp_expr *tp_over_iterations(tp_recurrence *r, tp_step *step, tp_op op, con
   return tp_reduce(core, op, variable, r->iterations, at_iteration(r, term, variable));
 }
 
+/* The closed form of `update`, or NULL. */
+static const tp_expr *accumulation_of(tp_recurrence *r, tp_step *step, const tp_expr *update) {
+  tp_core *core = r->core;
+  const tp_op op = accumulating_op(r, update);
+  const tp_expr *term = op == TP_OP_COUNT ? NULL : accumulated(r, op, update);
+  if (!term) return NULL;
+  const tp_expr *guard = tp_weaken(core, r->touches, r->carried->loop->counter);
+  term = tp_prune(step->rules, tp_and(core, r->facts, guard), term);
+  const tp_expr *total = tp_binary(core, op, r->initial, tp_over_iterations(r, step, op, term));
+  return tp_select(core, guard, total, r->initial);
+}
+
+/* A mask that no iteration changes may leave a lane to be overwritten instead. */
+static const tp_expr *masked_accumulation_of(tp_recurrence *r, tp_step *step) {
+  tp_core *core = r->core;
+  const tp_expr *mask = tp_branch_of(core, r->update);
+  if (!mask || tp_uses(mask, r->carried->loop->counter) || tp_holds_old(r, r->update->args[2]))
+    return NULL;
+  const tp_expr *total = accumulation_of(r, step, r->update->args[1]);
+  const tp_expr *overwritten =
+      tp_select(core, tp_lt(core, tp_index(core, 0), r->iterations),
+                at_iteration(r, r->update->args[2], tp_recurrence_latest(r)), r->initial);
+  return total ? tp_select(core, mask, total, overwritten) : NULL;
+}
+
 /* Accumulation. If each update is op(old, term), the element is the reduction of the terms. The
  * part of the guard that no iteration changes stays outside, where an enclosing loop finds its
  * owner. */
 bool tp_rule_accumulation(tp_recurrence *r) {
-  tp_core *core = r->core;
   tp_step step = tp_begin_summary(r, TP_RULE_ACCUMULATION);
-  const tp_op op = r->touches && !r->has_inner_state ? accumulating_op(r, r->update) : TP_OP_COUNT;
-  const tp_expr *term = op == TP_OP_COUNT ? NULL : accumulated(r, op, r->update);
-  if (!term) return false;
-  const tp_expr *guard = tp_weaken(core, r->touches, r->carried->loop->counter);
-  term = tp_prune(step.rules, tp_and(core, r->facts, guard), term);
-  const tp_expr *total = tp_binary(core, op, r->initial, tp_over_iterations(r, &step, op, term));
-  return tp_conclude_summary(r, &step, tp_select(core, guard, total, r->initial));
+  if (!r->touches || r->has_inner_state) return false;
+  const tp_expr *value = accumulation_of(r, &step, r->update);
+  if (!value) value = masked_accumulation_of(r, &step);
+  return value && tp_conclude_summary(r, &step, value);
 }
