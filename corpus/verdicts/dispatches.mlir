@@ -476,3 +476,61 @@ func.func @one_nibble.refuted_clears_both(%x: i4) {
   %cleared = memref.atomic_rmw ori %high, %a[%c0] : (i8, memref<2xi8>) -> i8
   return
 }
+
+iree_codegen.dispatch_config @by_workload {
+  ^bb0(%n: index):
+  %c1 = arith.constant 1 : index
+  %x = affine.apply affine_map<()[n] -> (n ceildiv 8)>()[%n]
+  iree_codegen.yield %x, %c1, %c1 : index, index, index
+}
+
+func.func @by_workload() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %one = arith.constant 1 : i32
+  memref.store %one, %a[%x] : memref<4xi32>
+  return
+}
+
+iree_codegen.dispatch_config @by_workload.proved {
+  ^bb0(%n: index):
+  %c1 = arith.constant 1 : index
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %is_empty = arith.cmpi sle, %n, %c0 : index
+  %negated = arith.subi %c0, %n : index
+  %down = arith.divsi %negated, %c8 : index
+  %few = arith.subi %c0, %down : index
+  %last = arith.subi %n, %c1 : index
+  %tile = arith.divsi %last, %c8 : index
+  %many = arith.addi %tile, %c1 : index
+  %x = arith.select %is_empty, %few, %many : index
+  iree_codegen.yield %x, %c1, %c1 : index, index, index
+}
+
+func.func @by_workload.proved() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %one = arith.constant 1 : i32
+  memref.store %one, %a[%x] : memref<4xi32>
+  return
+}
+
+iree_codegen.dispatch_config @by_workload.refuted_rounds_down {
+  ^bb0(%n: index):
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %x = arith.divsi %n, %c8 : index
+  iree_codegen.yield %x, %c1, %c1 : index, index, index
+}
+
+func.func @by_workload.refuted_rounds_down() {
+  %c0 = arith.constant 0 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  %x = hal.interface.workgroup.id[0] : index
+  %one = arith.constant 1 : i32
+  memref.store %one, %a[%x] : memref<4xi32>
+  return
+}

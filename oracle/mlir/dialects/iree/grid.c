@@ -150,15 +150,22 @@ static const tp_expr *grid_input(tp_lowering *l, int role, int64_t dimension) {
   return tp_binary(l->core, TP_OP_MIN, any, most);
 }
 
+/* Once the marks are gone, nothing says which of the function's sizes it is. */
+static const tp_expr *unmarked_workload(tp_lowering *l, int64_t ordinal) {
+  const tp_expr *size =
+      tp_scalar_input(l, tp_format(l->arena, "workload(%lld)", (long long)ordinal), TP_INDEX);
+  tp_note_assumption(l->function, "a workload is the size of a tensor");
+  size = tp_binary(l->core, TP_OP_MAX, size, tp_index(l->core, 0));
+  return tp_binary(l->core, TP_OP_MIN, size, tp_index(l->core, TP_MAX_ELEMENTS));
+}
+
 /* What the host passes to the count region is what `before` marks with that ordinal. */
 static const tp_expr *workload_at(tp_lowering *l, const tp_operation *op, int64_t ordinal) {
   const tp_expr *marked = tp_table_get(&tp_interface_of(l, op)->sides[0].workload, &ordinal,
                                        sizeof ordinal),
                 *own =
                     tp_table_get(&tp_dispatch_side_of(l, op)->workload, &ordinal, sizeof ordinal);
-  if (!marked)
-    marked =
-        tp_scalar_input(l, tp_format(l->arena, "workload(%lld)", (long long)ordinal), TP_INDEX);
+  if (!marked) marked = unmarked_workload(l, ordinal);
   if (own) tp_require_of_callers(l, tp_eq(l->core, own, marked), "a workload is marked otherwise");
   return marked;
 }
