@@ -534,3 +534,136 @@ func.func @by_workload.refuted_rounds_down() {
   memref.store %one, %a[%x] : memref<4xi32>
   return
 }
+
+// Each workgroup has its own stack, even where that is made before the loop over them.
+func.func @own_stack(%a: memref<4xi32>, %x: i32) {
+  scf.forall (%w) in (4) {
+    memref.store %x, %a[%w] : memref<4xi32>
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  return
+}
+
+func.func @own_stack.proved(%a: memref<4xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %s = memref.alloca() : memref<1xi32>
+  scf.forall (%w) in (4) {
+    memref.store %x, %s[%c0] : memref<1xi32>
+    %v = memref.load %s[%c0] : memref<1xi32>
+    memref.store %v, %a[%w] : memref<4xi32>
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  return
+}
+
+func.func @own_stack.proved_filled_first(%a: memref<4xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %s = memref.alloca() : memref<1xi32>
+  memref.store %x, %s[%c0] : memref<1xi32>
+  scf.forall (%w) in (4) {
+    %v = memref.load %s[%c0] : memref<1xi32>
+    memref.store %v, %a[%w] : memref<4xi32>
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  return
+}
+
+func.func @own_stack.refuted_left_by_the_first(%a: memref<4xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %s = memref.alloca() : memref<1xi32>
+  scf.forall (%w) in (4) {
+    %first = arith.cmpi eq, %w, %c0 : index
+    scf.if %first {
+      memref.store %x, %s[%c0] : memref<1xi32>
+    }
+    %v = memref.load %s[%c0] : memref<1xi32>
+    memref.store %v, %a[%w] : memref<4xi32>
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  return
+}
+
+func.func @own_stack.unsupported_changed_by_all(%a: memref<4xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %s = memref.alloca() : memref<1xi32>
+  memref.store %x, %s[%c0] : memref<1xi32>
+  scf.forall (%w) in (4) {
+    memref.store %x, %s[%c0] : memref<1xi32>
+    %v = memref.load %s[%c0] : memref<1xi32>
+    memref.store %v, %a[%w] : memref<4xi32>
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  return
+}
+
+func.func @own_stack.unsupported_read_afterwards(%a: memref<4xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %s = memref.alloca() : memref<1xi32>
+  scf.forall (%w) in (4) {
+    memref.store %x, %s[%c0] : memref<1xi32>
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  %v = memref.load %s[%c0] : memref<1xi32>
+  linalg.fill ins(%v : i32) outs(%a : memref<4xi32>)
+  return
+}
+
+func.func @alike() {
+  %c0 = arith.constant 0 : index
+  %k7 = arith.constant 7 : i32
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  linalg.fill ins(%k7 : i32) outs(%a : memref<4xi32>)
+  return
+}
+iree_codegen.dispatch_config @alike {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  iree_codegen.yield %c4, %c1, %c1 : index, index, index
+}
+
+func.func @alike.unsupported_fewer_workgroups() {
+  %c0 = arith.constant 0 : index
+  %k7 = arith.constant 7 : i32
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  linalg.fill ins(%k7 : i32) outs(%a : memref<4xi32>)
+  return
+}
+iree_codegen.dispatch_config @alike.unsupported_fewer_workgroups {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  iree_codegen.yield %c1, %c1, %c1 : index, index, index
+}
+
+func.func @alike.refuted() {
+  %c0 = arith.constant 0 : index
+  %k8 = arith.constant 8 : i32
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : memref<4xi32>
+  linalg.fill ins(%k8 : i32) outs(%a : memref<4xi32>)
+  return
+}
+iree_codegen.dispatch_config @alike.refuted {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  iree_codegen.yield %c4, %c1, %c1 : index, index, index
+}
+
+func.func @shifted(%t: tensor<4xi32>) -> tensor<4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %r = flow.dispatch.workgroups[](%t) : (tensor<4xi32>) -> %t = (%a: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>) {
+    scf.for %i = %c0 to %c3 step %c1 {
+      %j = affine.apply affine_map<(i) -> (i + 1)>(%i)
+      %v = iree_tensor_ext.dispatch.tensor.load %a, offsets = [%i], sizes = [1], strides = [1] : !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>> -> tensor<1xi32>
+      iree_tensor_ext.dispatch.tensor.store %v, %a, offsets = [%j], sizes = [1], strides = [1] : tensor<1xi32> -> !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>
+    }
+    flow.return
+  }
+  return %r : tensor<4xi32>
+}
+
+func.func @shifted.refuted_race(%t: tensor<4xi32>) -> tensor<4xi32> {
+  %r = flow.dispatch.workgroups[](%t) : (tensor<4xi32>) -> %t = (%a: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>) {
+    scf.forall (%i) in (3) {
+      %j = affine.apply affine_map<(i) -> (i + 1)>(%i)
+      %v = iree_tensor_ext.dispatch.tensor.load %a, offsets = [%i], sizes = [1], strides = [1] : !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>> -> tensor<1xi32>
+      iree_tensor_ext.dispatch.tensor.store %v, %a, offsets = [%j], sizes = [1], strides = [1] : tensor<1xi32> -> !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xi32>>
+    } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+    flow.return
+  }
+  return %r : tensor<4xi32>
+}

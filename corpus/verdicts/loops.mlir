@@ -340,3 +340,32 @@ func.func @masked_sum.refuted_keeps_last_term(%x: tensor<6x4xi32>, %n: index) ->
   }
   return %r : vector<4xi32>
 }
+
+// With a negative step the branches wrap and come to an end, where scf.for is undefined.
+func.func @stepped_by_data(%s: memref<1xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %k0 = arith.constant 0 : i32
+  %k1 = arith.constant 1 : i32
+  %k8 = arith.constant 8 : i32
+  %step = memref.load %s[%c0] : memref<1xi32>
+  cf.br ^test(%k0 : i32)
+  ^test(%i: i32):
+  %more = arith.cmpi slt, %i, %k8 : i32
+  cf.cond_br %more, ^body, ^end
+  ^body:
+  %next = arith.addi %i, %step : i32
+  cf.br ^test(%next : i32)
+  ^end:
+  return %k1 : i32
+}
+
+func.func @stepped_by_data.tested(%s: memref<1xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %k0 = arith.constant 0 : i32
+  %k1 = arith.constant 1 : i32
+  %k8 = arith.constant 8 : i32
+  %step = memref.load %s[%c0] : memref<1xi32>
+  scf.for %i = %k0 to %k8 step %step : i32 {
+  }
+  return %k1 : i32
+}

@@ -768,3 +768,41 @@ func.func @reach.refuted_past_all_threads(%a: memref<?xi32>) -> i32 attributes {
   %v = memref.load %a[%t] : memref<?xi32>
   return %v : i32
 }
+
+func.func @raw_id(%a: memref<8xi32>) {
+  %c0 = arith.constant 0 : index
+  %n = "rocdl.workitem.id.x"() : () -> i32
+  %t = arith.index_cast %n : i32 to index
+  %s = memref.alloc() : memref<1xi32>
+  memref.store %n, %s[%c0] : memref<1xi32>
+  %v = memref.load %s[%c0] : memref<1xi32>
+  memref.store %v, %a[%t] : memref<8xi32>
+  return
+}
+
+func.func @raw_id.unsupported_shared(%a: memref<8xi32>) {
+  %c0 = arith.constant 0 : index
+  %n = "rocdl.workitem.id.x"() : () -> i32
+  %t = arith.index_cast %n : i32 to index
+  %s = memref.alloc() : memref<1xi32, #gpu.address_space<workgroup>>
+  memref.store %n, %s[%c0] : memref<1xi32, #gpu.address_space<workgroup>>
+  %v = memref.load %s[%c0] : memref<1xi32, #gpu.address_space<workgroup>>
+  memref.store %v, %a[%t] : memref<8xi32>
+  return
+}
+
+func.func @hidden(%x: i32) attributes {translation_info = #row} {
+  "t.work"(%x) : (i32) -> ()
+  return
+}
+
+func.func @hidden.proved(%x: i32) attributes {translation_info = #row} {
+  %y = arith.ori %x, %x : i32
+  "t.work"(%y) : (i32) -> ()
+  return
+}
+
+func.func @hidden.unsupported_fewer_threads(%x: i32) attributes {translation_info = #half} {
+  "t.work"(%x) : (i32) -> ()
+  return
+}

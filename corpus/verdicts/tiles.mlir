@@ -281,3 +281,50 @@ func.func @halves.refuted(%a: vector<4xi8>) -> vector<2xi8> {
   %r = vector.bitcast %one : vector<1xi16> to vector<2xi8>
   return %r : vector<2xi8>
 }
+
+func.func @own_hint(%v: vector<2xi32>) -> vector<2xi32> {
+  %c22 = arith.constant 22 : index
+  %m = memref.alloc() : memref<64xi32>
+  %h = iree_codegen.swizzle_hint %m[#iree_codegen.rotate_rows<8, 2>] : memref<64xi32>
+  vector.store %v, %h[%c22] : memref<64xi32>, vector<2xi32>
+  %r = vector.load %h[%c22] : memref<64xi32>, vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @own_hint.proved_with_another(%v: vector<2xi32>) -> vector<2xi32> {
+  %c22 = arith.constant 22 : index
+  %m = memref.alloc() : memref<64xi32>
+  %h = iree_codegen.swizzle_hint %m[#iree_codegen.rotate_rows<16, 2>] : memref<64xi32>
+  vector.store %v, %h[%c22] : memref<64xi32>, vector<2xi32>
+  %r = vector.load %h[%c22] : memref<64xi32>, vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @own_hint.proved_half_resolved(%v: vector<2xi32>) -> vector<2xi32> {
+  %c18 = arith.constant 18 : index
+  %c22 = arith.constant 22 : index
+  %m = memref.alloc() : memref<64xi32>
+  %h = iree_codegen.swizzle_hint %m[#iree_codegen.rotate_rows<8, 2>] : memref<64xi32>
+  vector.store %v, %h[%c22] : memref<64xi32>, vector<2xi32>
+  %r = vector.load %m[%c18] : memref<64xi32>, vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @own_hint.unsupported_bypassed(%v: vector<2xi32>) -> vector<2xi32> {
+  %c22 = arith.constant 22 : index
+  %m = memref.alloc() : memref<64xi32>
+  %h = iree_codegen.swizzle_hint %m[#iree_codegen.rotate_rows<8, 2>] : memref<64xi32>
+  vector.store %v, %h[%c22] : memref<64xi32>, vector<2xi32>
+  %r = vector.load %m[%c22] : memref<64xi32>, vector<2xi32>
+  return %r : vector<2xi32>
+}
+
+func.func @own_hint.unsupported_with_two(%v: vector<2xi32>) -> vector<2xi32> {
+  %c22 = arith.constant 22 : index
+  %m = memref.alloc() : memref<64xi32>
+  %h = iree_codegen.swizzle_hint %m[#iree_codegen.rotate_rows<8, 2>] : memref<64xi32>
+  vector.store %v, %h[%c22] : memref<64xi32>, vector<2xi32>
+  %g = iree_codegen.swizzle_hint %m[#iree_codegen.rotate_rows<16, 2>] : memref<64xi32>
+  %r = vector.load %g[%c22] : memref<64xi32>, vector<2xi32>
+  return %r : vector<2xi32>
+}

@@ -387,3 +387,155 @@ func.func @given_later.unsupported(%m: memref<8xi32>, %x: i32) -> i32 {
   %r = memref.load %m[%c1] : memref<8xi32>
   return %r : i32
 }
+
+func.func @made_in_branch(%x: i32, %c: i1) -> i32 {
+  %c0 = arith.constant 0 : index
+  %r = scf.if %c -> memref<4xi32> {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  } else {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  }
+  memref.store %x, %r[%c0] : memref<4xi32>
+  %o = "t.other"() : () -> i32
+  %v = memref.load %r[%c0] : memref<4xi32>
+  return %v : i32
+}
+
+func.func @made_in_branch.proved(%x: i32, %c: i1) -> i32 {
+  %c0 = arith.constant 0 : index
+  %r = scf.if %c -> memref<4xi32> {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  } else {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  }
+  memref.store %x, %r[%c0] : memref<4xi32>
+  %o = "t.other"() : () -> i32
+  %v = memref.load %r[%c0] : memref<4xi32>
+  %w = arith.ori %v, %v : i32
+  return %w : i32
+}
+
+func.func @made_in_branch.unsupported_forwarded(%x: i32, %c: i1) -> i32 {
+  %c0 = arith.constant 0 : index
+  %r = scf.if %c -> memref<4xi32> {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  } else {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  }
+  memref.store %x, %r[%c0] : memref<4xi32>
+  %o = "t.other"() : () -> i32
+  %v = memref.load %r[%c0] : memref<4xi32>
+  return %x : i32
+}
+
+func.func @made_in_loop(%x: i32, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %first = memref.alloc() : memref<4xi32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%b = %first) -> memref<4xi32> {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  }
+  memref.store %x, %r[%c0] : memref<4xi32>
+  %o = "t.other"() : () -> i32
+  %v = memref.load %r[%c0] : memref<4xi32>
+  return %v : i32
+}
+
+func.func @made_in_loop.unsupported_forwarded(%x: i32, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %first = memref.alloc() : memref<4xi32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%b = %first) -> memref<4xi32> {
+    %a = memref.alloc() : memref<4xi32>
+    "t.keep"(%a) : (memref<4xi32>) -> ()
+    scf.yield %a : memref<4xi32>
+  }
+  memref.store %x, %r[%c0] : memref<4xi32>
+  %o = "t.other"() : () -> i32
+  %v = memref.load %r[%c0] : memref<4xi32>
+  return %x : i32
+}
+
+func.func @scratch(%a: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (4) {
+    %t = memref.alloca() {alignment = 16} : memref<1xi32>
+    "t.fill"(%t, %i) : (memref<1xi32>, index) -> ()
+    %v = memref.load %t[%c0] : memref<1xi32>
+    memref.store %v, %a[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @scratch.proved_better_aligned(%a: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (4) {
+    %t = memref.alloca() {alignment = 64} : memref<1xi32>
+    "t.fill"(%t, %i) : (memref<1xi32>, index) -> ()
+    %v = memref.load %t[%c0] : memref<1xi32>
+    memref.store %v, %a[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @scratch.unsupported_less_aligned(%a: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (4) {
+    %t = memref.alloca() {alignment = 4} : memref<1xi32>
+    "t.fill"(%t, %i) : (memref<1xi32>, index) -> ()
+    %v = memref.load %t[%c0] : memref<1xi32>
+    memref.store %v, %a[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @scratch.proved_shared_in_turn(%a: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %t = memref.alloca() {alignment = 16} : memref<1xi32>
+  scf.for %i = %c0 to %c4 step %c1 {
+    "t.fill"(%t, %i) : (memref<1xi32>, index) -> ()
+    %v = memref.load %t[%c0] : memref<1xi32>
+    memref.store %v, %a[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @scratch.unsupported_shared_at_once(%a: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  %t = memref.alloca() {alignment = 16} : memref<1xi32>
+  scf.forall (%i) in (4) {
+    "t.fill"(%t, %i) : (memref<1xi32>, index) -> ()
+    %v = memref.load %t[%c0] : memref<1xi32>
+    memref.store %v, %a[%i] : memref<4xi32>
+  }
+  return
+}
+
+func.func @jumps(%x: i32) -> i32 {
+  "t.jump"()[^next] : () -> ()
+  ^next:
+  return %x : i32
+}
+
+func.func @jumps.unsupported(%x: i32) -> i32 {
+  %k0 = arith.constant 0 : i32
+  "t.jump"()[^next] : () -> ()
+  ^next:
+  return %k0 : i32
+}

@@ -23,6 +23,7 @@ typedef struct tp_requirement {
    * that op, or is a fault at once. */
   bool is_speculable, traps;
   bool is_limit; /* Where it is broken the function may be fine, but its lowering does not hold. */
+  bool excludes_no_input; /* A limit that an input of the lowering's own can always meet. */
 } tp_requirement;
 
 /* What a fastmath flag leaves open. */

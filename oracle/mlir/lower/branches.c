@@ -81,6 +81,9 @@ typedef struct {
 
 static const tp_operation *terminator_of(tp_lowering *l, const tp_region *block) {
   const tp_operation *last = block->ops.count ? block->ops.items[block->ops.count - 1] : NULL;
+  if (last && last->def == &tp_opaque_op)
+    tp_raise(l->ctx, TP_UNSUPPORTED, last->loc, "%s is not supported at the end of a block",
+             last->name);
   if (!last || last->def->lower)
     tp_raise(l->ctx, TP_INVALID_INPUT, last ? last->loc : block->label,
              "this block does not end in a terminator");

@@ -6,6 +6,7 @@
 #include "mlir/lower/nest.h"
 
 #include "mlir/dialects/gpu/threads.h"
+#include "mlir/lower/memory/exposure.h"
 #include "mlir/lower/memory/overwrites.h"
 #include "mlir/lower/memory/races.h"
 
@@ -13,11 +14,18 @@
 
 typedef TP_LIST(const tp_place *) places;
 
+/* Memory of which each workgroup has a copy, and that holds nothing when the loop starts. */
+typedef struct {
+  tp_allocation *allocation;
+  const tp_tensor *blank;
+} scratch;
+
 typedef struct tp_nest_state {
   tp_loop **loops;
   tp_effects effects; /* Its cells are carried after the values, and include the spares'. */
   places *views;      /* For each value; empty unless it is a memref that changes. */
   tp_allocation **spares;
+  TP_LIST(scratch) scratches;
   size_t first_spare, first_allocation, first_access;
   const tp_scope *outer;
 } nest_state;
@@ -161,6 +169,8 @@ static void move_to_spares(tp_lowering *l, const tp_loop_nest *nest, const tp_bi
     for (size_t c = 0; c < buffer->choices.count; c++) {
       const tp_choice *choice = &buffer->choices.items[c];
       if (choice->place->allocation->id < s->first_spare) continue;
+      if (tp_is_exposed(l, choice->place->allocation))
+        refuse(l, nest, i, "is new memory that an op without a model may keep");
       tp_add_choice(l, inner, choice->guard, choice->place);
       is_live = tp_select(core, choice->guard, tp_is_live(l, choice->place->allocation), is_live);
     }
@@ -212,6 +222,29 @@ static const tp_binding *unpack(tp_lowering *l, const tp_loop_nest *nest,
   return values;
 }
 
+static void find_scratches(tp_lowering *l, nest_state *s) {
+  for (size_t i = 0; i < l->memory->allocations.count; i++) {
+    tp_allocation *allocation = l->memory->allocations.items[i];
+    const tp_tensor *held = l->memory->cells.items[allocation->contents];
+    if (!tp_is_workgroups_own(allocation) || !held->body || held->body->kind != TP_EXPR_UNDEFINED)
+      continue;
+    tp_spend(l->core, (int64_t)s->effects.cells.count);
+    for (size_t c = 0; c < s->effects.cells.count; c++)
+      if (s->effects.cells.items[c] == allocation->contents)
+        TP_PUSH(l->arena, s->scratches, (scratch){allocation, held});
+  }
+}
+
+/* No workgroup sees what another has left there. */
+static void clear_scratches(tp_lowering *l, const nest_state *s, bool has_run) {
+  for (size_t i = 0; i < s->scratches.count; i++) {
+    const scratch *own = &s->scratches.items[i];
+    const size_t cell = own->allocation->contents;
+    own->allocation->is_scattered |= has_run && l->memory->cells.items[cell] != own->blank;
+    tp_set_cell(l, cell, own->blank);
+  }
+}
+
 void tp_begin_nest(tp_lowering *l, tp_loop_nest *nest) {
   tp_memory *memory = l->memory;
   nest_state *s = nest->state = TP_NEW(l->arena, nest_state);
@@ -219,6 +252,7 @@ void tp_begin_nest(tp_lowering *l, tp_loop_nest *nest) {
                     TP_NEW_ARRAY(l->arena, places, nest->count),
                     .spares = TP_NEW_ARRAY(l->arena, tp_allocation *, nest->count)};
   s->outer = l->function->scope;
+  if (tp_runs_on_workgroups(nest->op)) find_scratches(l, s);
   make_spares(l, nest);
   s->first_allocation = memory->allocations.count;
   s->first_access = memory->accesses.count;
@@ -239,6 +273,7 @@ void tp_begin_nest(tp_lowering *l, tp_loop_nest *nest) {
   }
   nest->shown = TP_COPY_ARRAY(l->arena, const tp_expr *, nest->counters, nest->rank);
   nest->current = unpack(l, nest, carried);
+  clear_scratches(l, s, false);
   memory->parallel_depth += nest->is_parallel;
   nest->outer = l->nest;
   l->nest = nest;
@@ -255,6 +290,7 @@ const tp_binding *tp_end_nest(tp_lowering *l, tp_loop_nest *nest, const tp_bindi
   l->core->loc = nest->op->loc;
   l->nest = nest->outer;
   l->memory->parallel_depth -= nest->is_parallel;
+  clear_scratches(l, s, true);
   if (nest->is_parallel && nest->rank > 0)
     tp_require_no_race(l, &(tp_parallel_loop){s->loops[0]->outer, nest->rank, nest->counters,
                                               nest->shown, s->first_access, s->first_allocation,

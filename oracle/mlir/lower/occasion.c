@@ -74,6 +74,8 @@ static void add_nest(search *s, const tp_loop_nest *nest, const tp_scope *innerm
     chosen = tp_binary(core, TP_OP_MAX, tp_read(core, input, NULL), chosen);
     tp_append(&s->nests, " in %zu", number_of(s, nest));
     found->parallel_nests |= (uint64_t)nest->is_parallel << found->iterations.count;
+    found->workgroup_nests |= (uint64_t)tp_runs_on_workgroups(nest->op) << found->iterations.count;
+    found->scopes[found->iterations.count] = innermost;
     TP_PUSH(l->arena, found->iterations,
             tp_linearize(core, nest->rank, counters.items, extents.items));
   }

@@ -11,8 +11,9 @@ typedef struct tp_occasion {
   /* Names the nests. Ops of two functions that agree in this, one by one, and that run on the same
    * occasions, run in the same order. */
   const char *nests;
-  uint64_t parallel_nests; /* As bits, the outermost lowest. */
-  tp_exprs iterations;     /* For each nest the current one, in its counters. */
+  uint64_t parallel_nests, workgroup_nests; /* As bits, the outermost lowest. */
+  const tp_scope *scopes[TP_MAX_RANK];      /* Of the body of each nest. */
+  tp_exprs iterations;                      /* For each nest the current one, in its counters. */
   tp_exprs counters, chosen;
   tp_exprs conditions; /* That the op runs in the chosen iterations. Each guards the later ones. */
 } tp_occasion;

@@ -1,7 +1,7 @@
 #include "mlir/lower/opaque.h"
 
+#include "base/lines.h"
 #include "base/text.h"
-#include "mlir/lower/memory/exposure.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
 #include "mlir/syntax/canonical.h"
@@ -143,12 +143,13 @@ static tp_occasion note_what_it_sees(tp_lowering *l, tp_opaque_call *call, bool 
   for (size_t r = 0; r < op->regions.count; r++)
     tp_walk_ops(op->regions.items[r], note_operands, &c);
   if (!is_pure && may_be_barrier(op) && !tp_expose_all(l, &c.sight)) refuse(l, call);
-  tp_show_exposed(l, &c.sight);
   tp_occasion occasion;
   if (!tp_find_occasion(l, &calls->loops, &occasion)) refuse(l, call);
+  tp_show_exposed(l, &occasion, &c.sight);
   tp_append(&description, "%s", occasion.nests);
   call->description = description.chars;
   call->parallel_nests = occasion.parallel_nests;
+  call->guarantees = c.sight.guarantees;
   TP_PUSH(l->arena, calls->operands, (tp_opaque_operand){tp_occurs(l->core, &occasion), op->loc});
   for (size_t i = 0; i < c.sight.values.count; i++)
     TP_PUSH(l->arena, calls->operands,
@@ -162,8 +163,26 @@ static void expect_counterpart(tp_lowering *l, const tp_opaque_call *call, size_
   if (number >= first->made.count) refuse_unmatched(l, call);
   const tp_opaque_call *old = &first->made.items[number];
   if (strcmp(old->description, call->description) != 0 ||
-      call->parallel_nests & ~old->parallel_nests)
+      call->parallel_nests & ~old->parallel_nests ||
+      !tp_keeps_guarantees(&old->guarantees, &call->guarantees))
     refuse_unmatched(l, old);
+}
+
+static bool tells_threads_apart(const tp_operation *op) {
+  static const char *const prefixes[] = {
+      "rocdl.workitem.id.",       "rocdl.workgroup.id.",       "rocdl.mbcnt.",
+      "nvvm.read.ptx.sreg.tid.",  "nvvm.read.ptx.sreg.ctaid.", "nvvm.read.ptx.sreg.laneid",
+      "nvvm.read.ptx.sreg.warpid"};
+  for (size_t i = 0; i < TP_COUNT(prefixes); i++)
+    if (tp_starts_with(op->name, prefixes[i])) return true;
+  return tp_lists_word("gpu.thread_id gpu.lane_id gpu.subgroup_id gpu.block_id gpu.global_id",
+                       op->name);
+}
+
+static bool takes_floats(const tp_operation *op) {
+  for (size_t i = 0; i < op->operands.count; i++)
+    if (tp_is_float(op->operands.items[i]->type->dtype)) return true;
+  return false;
 }
 
 static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
@@ -182,10 +201,10 @@ static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
   tp_note_assumption(l->function,
                      "an op without a model returns, with the same defined results for the same "
                      "operands after the same such ops");
+  if (takes_floats(op))
+    tp_note_assumption(l->function, "an op without a model does not magnify a rounding");
   if (!is_pure) calls->may_have_effects = true;
-  if (tp_lists_word("gpu.thread_id gpu.lane_id gpu.subgroup_id gpu.block_id gpu.global_id",
-                    op->name))
-    calls->thread_query = op;
+  if (tells_threads_apart(op)) calls->thread_query = op;
 }
 
 static void lower_opaque(tp_lowering *l, const tp_operation *op) {
@@ -266,7 +285,8 @@ void tp_finish_opaque_calls(tp_lowering *before, tp_lowering *after) {
   if (!before->memory->allocations.count && !after->memory->allocations.count) return;
   if (first->may_have_effects)
     tp_note_assumption(before->function, "an op without a model touches only buffers that such an "
-                                         "op has been given, frees none, and does not race");
+                                         "op has been given, keeps none past the loop body or the "
+                                         "function that makes it, frees none, and does not race");
   /* One thread is compared by itself, which would not show a race with the others. */
   if (first->thread_query && after->memory->writes_any)
     tp_op_unsupported(

@@ -6,7 +6,7 @@
 #ifndef TP_MLIR_LOWER_OPAQUE_H
 #define TP_MLIR_LOWER_OPAQUE_H
 
-#include "mlir/lower/lowering.h"
+#include "mlir/lower/memory/exposure.h"
 
 typedef struct tp_opaque_operand {
   const tp_tensor *value;
@@ -23,6 +23,7 @@ typedef struct tp_opaque_call {
   const char *subject;     /* Of the sentence that says that it is not supported. */
   const char *description; /* All but the values of its operands. */
   uint64_t parallel_nests; /* As in its tp_occasion. */
+  tp_guarantees guarantees;
 } tp_opaque_call;
 
 /* Those that one function has run. */

@@ -105,16 +105,15 @@ static bool adds_no_freedom(tp_step *step) {
          tp_obstacle(step, NULL, NULL, "it adds a fastmath flag that allows other results");
 }
 
-/* Past a limit on indices `before` may be defined, and is not what it was lowered to. The limit on
- * a while loop's trips excludes no input, since any number of trips is allowed. */
+/* Past a limit `before` may be defined, and is not what it was lowered to. */
 static bool stays_within_limits(tp_step *step) {
   const tp_function *before = step->rules->before;
   for (size_t i = 0; i < before->requirements.count; i++) {
     const tp_requirement *limit = &before->requirements.items[i];
-    if (!limit->is_limit || !tp_is_on_indices(step->core, limit->condition)) continue;
+    if (!limit->is_limit || limit->excludes_no_input) continue;
     const tp_piece piece = tp_piece_of_requirement(step->core, limit);
     if (!tp_shows(step, piece.guard, piece.term, "within-limits"))
-      return tp_obstacle(step, NULL, NULL, "for some sizes or strides, `before` is not modelled");
+      return tp_obstacle(step, NULL, NULL, "for some inputs, `before` is not modelled");
   }
   return true;
 }

@@ -205,23 +205,28 @@ static int64_t target_limit(tp_lowering *l, const char *key, size_t position) {
 }
 
 /* That of `after`, or else that of `before`. A size that only `after` states does not follow. */
-static tp_integers stated_for_side(tp_lowering *l, const tp_func *after, const char *key,
-                                   bool may_appear, bool may_change) {
-  const tp_integers old = stated(l->arena, l->threads->before, key),
-                    new = stated(l->arena, after, key);
+static tp_integers stated_for_side(tp_lowering *l, const tp_func *before, const tp_func *after,
+                                   const char *key, bool may_appear, bool may_change) {
+  const tp_integers old = stated(l->arena, before, key), new = stated(l->arena, after, key);
   if (new.count && (old.count ? !may_change && !are_same(old, new) : !may_appear))
     tp_raise(l->ctx, TP_UNSUPPORTED, after->loc, "the %s of @%s %s", key, after->name,
              old.count ? "has changed" : "is stated only in `after`");
   return new.count && (!old.count || !tp_is_first_side(l)) ? new : old;
 }
 
+/* What an op without a model does may depend on how many threads run it. */
+static bool hides_threads(const census *side) {
+  return side->has_intrinsics || side->has_unknown;
+}
+
 static void find_sizes(tp_lowering *l, const tp_func *after, const census sides[2]) {
   tp_threads *threads = l->threads;
   const bool were_threads = is_for_one_thread(&sides[0]),
              only_writes = sides[0].writes && !after->result_types.count;
-  const bool may_change = !were_threads || (only_writes && !sides[0].has_intrinsics);
-  tp_integers sizes = stated_for_side(l, after, "workgroup_size", !were_threads, may_change),
-              lanes = stated_for_side(l, after, "subgroup_size", true, may_change);
+  const bool may_change = (!were_threads || only_writes) && !hides_threads(&sides[0]);
+  tp_integers sizes = stated_for_side(l, threads->before, after, "workgroup_size", !were_threads,
+                                      may_change),
+              lanes = stated_for_side(l, threads->before, after, "subgroup_size", true, may_change);
   threads->is_size_stated = sizes.count > 0;
   threads->is_subgroup_size_stated = lanes.count > 0;
   if (!lanes.count && is_plausible(sides[0].lane_loop)) lanes = sides[0].lane_loop;
@@ -312,8 +317,12 @@ static void plan_barriers(tp_lowering *l, const census sides[2]) {
 void tp_begin_threads(tp_lowering *l, const tp_func *before, const tp_func *after) {
   const census sides[] = {census_of(l, before), census_of(l, after)};
   const bool is_first = tp_is_first_side(l);
-  if (!(sides[0].roles | sides[1].roles) && !sides[0].asks_hal && !sides[0].has_shared_tensors)
+  if (!(sides[0].roles | sides[1].roles) && !sides[0].asks_hal && !sides[0].has_shared_tensors) {
+    static const char *const keys[] = {"workgroup_size", "subgroup_size"};
+    for (size_t i = 0; hides_threads(&sides[0]) && i < TP_COUNT(keys); i++)
+      stated_for_side(l, before, after, keys[i], true, false);
     return;
+  }
   tp_threads *threads = l->threads = TP_NEW(l->arena, tp_threads);
   if (is_first) l->surroundings->threads = threads;
   *threads = (tp_threads){TP_UNDISTRIBUTED, before, l->surroundings->threads,

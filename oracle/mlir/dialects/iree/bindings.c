@@ -5,6 +5,7 @@
 
 #include "mlir/dialects/iree/interface.h"
 #include "mlir/lower/memory/memory.h"
+#include "mlir/lower/opaque.h"
 #include "mlir/lower/storage.h"
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
@@ -414,6 +415,10 @@ static void add_grid(tp_lowering *l, tp_binding_results *results) {
   const bool is_all = !results->count && !l->function->results.count;
   for (size_t d = 0; d < TP_GRID_RANK; d++) {
     if (before->grid[d] == after->grid[d] && !is_all) continue;
+    /* Workgroups that all do the same may well leave the same, if there is one at least. */
+    if (!is_all && !before->uses_ids && before->grid[d]->high > 0 && after->grid[d]->high > 0)
+      tp_count_only_proof(l, &(tp_operation){.loc = after->func->loc},
+                          "another number of workgroups that all do the same");
     const tp_binding_result count = {
         tp_format(l->arena, "the workgroup count in %c", "xyz"[d]),
         {tp_scalar(l->core, before->grid[d]), tp_scalar(l->core, after->grid[d])},

@@ -240,7 +240,7 @@ static const tp_allocation *bind_buffer(tp_lowering *l, const tp_operation *op,
                       parameter->name);
   contents =
       tp_with_shape(l->core, contents, tp_stated_shape(l, type, contents->rank, contents->shape));
-  const tp_allocation *allocation = tp_allocate(l, TP_ON_STACK, parameter->name, contents);
+  const tp_allocation *allocation = tp_allocate(l, TP_ON_HEAP, parameter->name, contents);
   tp_bind(l, parameter, (tp_binding){.buffer = tp_whole_buffer(l, allocation)});
   return allocation;
 }
@@ -295,7 +295,10 @@ static void lower_workgroups(tp_lowering *l, const tp_operation *op) {
   if (!op->regions.count) tp_op_invalid(l->ctx, op, "a region is missing");
   const tp_region *body = op->regions.items[0];
   const tp_allocation **results = bind_parameters(l, op, &body->arguments, false);
-  tp_run_once(l, op, tp_count_text_of(op));
+  /* Without a region for it, the workload is the count. */
+  const bool has_workload = tp_get_integers(l->arena, op, "operandSegmentSizes").items[WORKLOAD];
+  const tp_loc count = tp_count_text_of(op);
+  tp_run_once(l, op, !count.source && has_workload ? op->loc : count);
   tp_lower_body(l, op, body, "flow.return", 0);
   take_results(l, op, results);
 }

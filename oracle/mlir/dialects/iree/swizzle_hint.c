@@ -1,5 +1,5 @@
-/* A permutation of the addresses changes nothing in memory that only this function sees, so there
- * the hint gives its operand. In the caller's memory it means what IREE resolves it to: each access
+/* A permutation of the addresses changes nothing in memory that is used through it alone, so
+ * there the hint gives its operand. Elsewhere it means what IREE resolves it to: each access
  * is cut into groups of a fixed width, and each group moves within its row. IREE is free to drop a
  * hint instead, so only a proof counts. */
 #include "mlir/dialects/iree/swizzle_hint.h"
@@ -8,6 +8,7 @@
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/opaque.h"
 #include "mlir/lower/wrapping.h"
+#include "mlir/syntax/canonical.h"
 #include "mlir/syntax/parser.h"
 #include "mlir/syntax/tokens.h"
 
@@ -44,7 +45,7 @@ static swizzle swizzle_of(tp_lowering *l, const tp_operation *hint) {
     if (is_known) is_known = (values[count++] = strtoll(token.start, NULL, 10)) <= INT32_MAX;
   }
   if (!is_known || !values[0] || !values[1] || values[0] % values[1])
-    tp_op_unsupported(l->ctx, hint, "this swizzle is not supported on memory that the caller sees");
+    tp_op_unsupported(l->ctx, hint, "this swizzle is not supported where it can be seen");
   return (swizzle){strstr(attr->name, "rotate"), values[0], values[1],
                    values[2] ? values[2] : values[0], values[3] ? values[3] : 1};
 }
@@ -76,6 +77,47 @@ static bool is_seen_by_caller(tp_lowering *l, const tp_operation *hint) {
   return false;
 }
 
+static bool is_hint(const tp_operation *op) {
+  return strcmp(op->name, hint_name) == 0 && op->results.count == 1;
+}
+
+static const char *swizzle_text(tp_lowering *l, const tp_operation *hint) {
+  return tp_canonical_span(l->arena, tp_get_attr(l->ctx, hint, "swizzle", TP_ATTR_OTHER)->loc);
+}
+
+static bool makes_view(const tp_operation *op) {
+  return op && op->def->memory == TP_READS_BUFFERS && !op->regions.count && op->operands.count &&
+         op->operands.items[0]->type->is_buffer && op->results.count == 1 &&
+         op->results.items[0]->type->is_buffer;
+}
+
+/* Whether all that touches `buffer` does so through a hint that says `text`. */
+static bool is_only_hinted(tp_lowering *l, const tp_ssa *buffer, const char *text) {
+  const tp_users users = tp_users_in_func(l, buffer);
+  bool holds = true;
+  for (size_t i = 0; holds && i < users.count; i++) {
+    const tp_operation *user = users.items[i];
+    holds = is_hint(user) ? strcmp(swizzle_text(l, user), text) == 0
+                          : tp_lists_word("memref.dealloc memref.dim", user->name);
+  }
+  return holds;
+}
+
+/* Whether the permutation can be seen: by the caller, or by an access that goes around it. */
+static bool is_visible(tp_lowering *l, const tp_operation *hint) {
+  const tp_ssa *buffer = hint->operands.items[0];
+  if (!buffer->type->is_buffer) return false;
+  if (is_seen_by_caller(l, hint) || !is_only_hinted(l, buffer, swizzle_text(l, hint))) return true;
+  for (; makes_view(buffer->producer); buffer = buffer->producer->operands.items[0]) {
+    const tp_users users = tp_users_in_func(l, buffer->producer->operands.items[0]);
+    for (size_t i = 0; i < users.count; i++)
+      if (users.items[i] != buffer->producer && strcmp(users.items[i]->name, "memref.dealloc") != 0)
+        tp_note_assumption(l->function, "views of one buffer that are swizzled differently, or "
+                                        "not at all, pass no values to each other");
+  }
+  return false;
+}
+
 /* The type that a plain load or store moves, or NULL for any other op. */
 static const tp_type *accessed_type(const tp_operation *op) {
   if (tp_has_attr(op, "alignment")) return NULL;
@@ -90,7 +132,7 @@ static bool can_be_resolved(tp_lowering *l, const tp_ssa *buffer) {
   const tp_users hints = tp_users_in_func(l, buffer);
   for (size_t i = 0; i < hints.count; i++) {
     const tp_operation *hint = hints.items[i];
-    if (strcmp(hint->name, hint_name) != 0 || hint->results.count != 1) continue;
+    if (!is_hint(hint)) continue;
     const int64_t width = swizzle_of(l, hint).width;
     const tp_users users = tp_users_in_func(l, hint->results.items[0]);
     for (size_t k = 0; k < users.count; k++) {
@@ -105,12 +147,13 @@ static bool can_be_resolved(tp_lowering *l, const tp_ssa *buffer) {
 
 static void lower_swizzle_hint(tp_lowering *l, const tp_operation *op) {
   tp_check_same_type(l, op, tp_operand_type(l, op, 0), tp_result_type(l, op, 0));
-  if (is_seen_by_caller(l, op)) {
+  if (is_visible(l, op)) {
     if (!can_be_resolved(l, op->operands.items[0]))
-      tp_op_unsupported(l->ctx, op,
-                        "on memory that the caller sees, it is supported only for loads and stores "
-                        "of whole groups");
-    tp_count_only_proof(l, op, "a swizzle of the caller's memory, which IREE may drop,");
+      tp_op_unsupported(
+          l->ctx, op,
+          "on memory that is also used without it, it is supported only for loads and "
+          "stores of whole groups");
+    tp_count_only_proof(l, op, "a swizzle that can be seen, which IREE may drop,");
   }
   tp_set_results(l, op, tp_operand_bindings(l, op, 0, 1));
 }
@@ -118,7 +161,7 @@ static void lower_swizzle_hint(tp_lowering *l, const tp_operation *op) {
 bool tp_lower_swizzled_access(tp_lowering *l, const tp_operation *op, size_t base) {
   tp_core *core = l->core;
   const tp_operation *hint = op->operands.items[base]->producer;
-  if (!hint || strcmp(hint->name, hint_name) != 0 || !is_seen_by_caller(l, hint)) return false;
+  if (!hint || !is_hint(hint) || !is_visible(l, hint)) return false;
   const swizzle s = swizzle_of(l, hint);
   const tp_access_kind kind = base ? TP_WRITES : TP_READS;
   const tp_memref *buffer = tp_buffer_operand(l, op, base);

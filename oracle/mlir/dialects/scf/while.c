@@ -184,7 +184,10 @@ static void lower_general(tp_lowering *l, const tp_operation *op) {
   const tp_path_end next = tp_choose_path(l, runs, tp_path_end_of(l, tested, count), ended);
   tp_restore_cells(l, next.cells);
   const tp_binding *last = tp_end_nest(l, &nest, next.values);
+  const size_t first = l->function->requirements.count;
   tp_limit(l->function, tp_not(core, goes_on(l, last)), "the loop has not ended");
+  if (l->function->requirements.count > first)
+    l->function->requirements.items[first].excludes_no_input = true;
   tp_set_results(l, op, last + 1);
 }
 

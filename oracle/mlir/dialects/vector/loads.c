@@ -197,6 +197,8 @@ static void require_elements(tp_lowering *l, const scattering *s) {
                        stores(s->op) ? "a lane is written to" : "the gather reads",
                        is_flat ? "" : ", by an index outside its dimension"),
              position, count);
+  if (!is_flat && base->rank > 1 && l->role == TP_ROLE_BEFORE)
+    tp_note_assumption(l->function, "the lanes of a gather or a scatter stay within one row");
   if (!is_flat && !tp_is_lenient(l)) tp_mark_speculable(l, first);
   if (tp_operand_type(l, s->op, 0)->is_buffer) {
     tp_enter_guard(l->function, is_set(l, s, lane));

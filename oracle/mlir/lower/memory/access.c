@@ -111,6 +111,9 @@ static void require_usable(tp_lowering *l, const tp_allocation *allocation, tp_a
   if (kind != TP_READS && allocation->is_read_only)
     tp_require(l->function, tp_bool(l->core, false),
                tp_format(l->arena, "%s is written, but is read-only", name));
+  if (kind != TP_WRITES && allocation->is_scattered)
+    tp_limit(l->function, tp_bool(l->core, false),
+             "memory that each workgroup has for itself is read after the loop over them");
   l->memory->writes_any |= kind != TP_READS;
   l->memory->writes_outside |= kind != TP_READS && allocation->storage >= TP_IN_ARGUMENT;
   const tp_expr *is_live = tp_is_live(l, allocation);

@@ -1,24 +1,38 @@
 #include "mlir/lower/memory/exposure.h"
 
+/* The loop that makes it anew in each iteration, or NULL. What a branch makes outlives that. */
 static const tp_scope *home_of(const tp_lowering *l, const tp_allocation *allocation) {
-  return l->memory->cell_scopes.items[allocation->contents];
+  const tp_scope *home = l->memory->cell_scopes.items[allocation->contents];
+  while (home && !home->variable) home = home->outer;
+  return home;
 }
 
 static bool is_in_reach(const tp_lowering *l, const tp_allocation *allocation) {
   return tp_scope_encloses(home_of(l, allocation), l->function->scope);
 }
 
+static size_t number_of(tp_lowering *l, const tp_allocation *allocation) {
+  const tp_memory *memory = l->memory;
+  size_t number = 0;
+  tp_spend(l->core, (int64_t)memory->exposed.count);
+  while (number < memory->exposed.count && memory->exposed.items[number] != allocation) number++;
+  return number;
+}
+
+bool tp_is_exposed(tp_lowering *l, const tp_allocation *allocation) {
+  return number_of(l, allocation) < l->memory->exposed.count;
+}
+
 /* Its place among the exposed ones, or SIZE_MAX. */
 static size_t expose(tp_lowering *l, const tp_sight *sight, const tp_allocation *allocation) {
   tp_memory *memory = l->memory;
-  tp_spend(l->core, (int64_t)memory->exposed.count);
-  for (size_t i = 0; i < memory->exposed.count; i++)
-    if (memory->exposed.items[i] == allocation) return i;
+  const size_t number = number_of(l, allocation);
+  if (number < memory->exposed.count) return number;
   if (!is_in_reach(l, allocation) ||
       tp_is_in_numbered_loop(l, sight->loops, home_of(l, allocation)))
     return SIZE_MAX;
   TP_PUSH(l->arena, memory->exposed, allocation);
-  return memory->exposed.count - 1;
+  return number;
 }
 
 bool tp_expose_buffer(tp_lowering *l, tp_sight *sight, const tp_memref *buffer) {
@@ -62,15 +76,37 @@ static const tp_tensor *as_seen(tp_core *core, const tp_allocation *allocation,
              : contents;
 }
 
-void tp_show_exposed(tp_lowering *l, tp_sight *sight) {
+static tp_guarantee guarantee_of(const tp_lowering *l, const tp_occasion *occasion,
+                                 const tp_allocation *allocation) {
+  tp_guarantee found = {.alignment =
+                            allocation->storage < TP_IN_ARGUMENT ? allocation->alignment : 0};
+  for (size_t i = 0; i < occasion->iterations.count; i++) {
+    const bool is_copied = occasion->workgroup_nests >> i & 1 && tp_is_workgroups_own(allocation);
+    if (!is_copied && !tp_scope_encloses(occasion->scopes[i], home_of(l, allocation)))
+      found.sharing_nests |= occasion->parallel_nests & (uint64_t)1 << i;
+  }
+  return found;
+}
+
+bool tp_keeps_guarantees(const tp_guarantees *before, const tp_guarantees *after) {
+  bool holds = before->count == after->count;
+  for (size_t i = 0; holds && i < before->count; i++)
+    holds = after->items[i].alignment >= before->items[i].alignment &&
+            !(after->items[i].sharing_nests & ~before->items[i].sharing_nests);
+  return holds;
+}
+
+void tp_show_exposed(tp_lowering *l, const tp_occasion *occasion, tp_sight *sight) {
   const tp_memory *memory = l->memory;
   for (size_t i = 0; i < memory->exposed.count; i++) {
     const tp_allocation *allocation = memory->exposed.items[i];
     if (!is_in_reach(l, allocation)) continue;
     const tp_tensor *seen = as_seen(l->core, allocation, memory->cells.items[allocation->contents]);
-    tp_append(sight->description, "; memory %zu: %zu %s %s %d %d %zu", i, seen->rank,
+    tp_append(sight->description, "; memory %zu: %zu %s %s %d %d %d %zu", i, seen->rank,
               tp_dtype_name(seen->type), allocation->declared ? allocation->declared->spelling : "",
-              allocation->is_read_only, (int)allocation->storage, allocation->position);
+              allocation->is_read_only, allocation->is_in_workgroup, (int)allocation->storage,
+              allocation->position);
+    TP_PUSH(l->arena, sight->guarantees, guarantee_of(l, occasion, allocation));
     TP_PUSH(l->arena, sight->values, seen);
     TP_PUSH(l->arena, sight->values, memory->cells.items[allocation->is_live]);
   }

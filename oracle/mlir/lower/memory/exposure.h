@@ -9,10 +9,21 @@
 
 typedef TP_LIST(const tp_tensor *) tp_shown_values;
 
+/* What an op may rely on in one allocation. `after` may give it more, but no less. */
+typedef struct tp_guarantee {
+  uint64_t sharing_nests; /* The parallel ones whose iterations all get this same memory. */
+  int64_t alignment;
+} tp_guarantee;
+
+typedef TP_LIST(tp_guarantee) tp_guarantees;
+
+bool tp_keeps_guarantees(const tp_guarantees *before, const tp_guarantees *after);
+
 /* What an op can tell of memory: text and values that must be the same on both sides. */
 typedef struct tp_sight {
   tp_text *description;
   tp_shown_values values;
+  tp_guarantees guarantees;
   const tp_table *loops; /* Those in which such an op has run, as tp_find_occasion() has them. */
 } tp_sight;
 
@@ -20,8 +31,9 @@ typedef struct tp_sight {
 TP_MUST_USE bool tp_expose_buffer(tp_lowering *l, tp_sight *sight, const tp_memref *buffer);
 TP_MUST_USE bool tp_expose_all(tp_lowering *l, tp_sight *sight);
 
+bool tp_is_exposed(tp_lowering *l, const tp_allocation *allocation);
 /* Adds what is exposed to `sight`. */
-void tp_show_exposed(tp_lowering *l, tp_sight *sight);
+void tp_show_exposed(tp_lowering *l, const tp_occasion *occasion, tp_sight *sight);
 /* Fills what is exposed with inputs, which are the same wherever `key` is. */
 void tp_overwrite_exposed(tp_lowering *l, const tp_occasion *occasion, const char *key);
 

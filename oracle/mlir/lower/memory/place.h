@@ -19,10 +19,17 @@ typedef struct tp_allocation {
   size_t position;         /* Of an argument. */
   const char *name;
   bool is_read_only, is_in_workgroup;
+  bool is_scattered; /* Each iteration of a loop over workgroups has written a copy of its own. */
   int64_t alignment;
   size_t contents, is_live; /* Cells of the memory. */
   tp_loc freed_at;          /* The latest op that may have freed it. */
 } tp_allocation;
+
+/* Whether each workgroup has a copy of it, even if it is made outside the loop over them. */
+static inline bool tp_is_workgroups_own(const tp_allocation *allocation) {
+  return allocation->storage == TP_ON_STACK ||
+         (allocation->storage == TP_ON_HEAP && allocation->is_in_workgroup);
+}
 
 /* Element i lies at offset + sum of i[d] * strides[d]. */
 typedef struct tp_addressing {

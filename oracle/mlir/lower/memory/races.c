@@ -130,15 +130,18 @@ void tp_require_no_race(tp_lowering *l, const tp_parallel_loop *loop) {
   for (size_t i = loop->first_access; i < l->memory->accesses.count; i++) {
     const tp_access *a = &accesses[i];
     if (a->kind == TP_READS || a->allocation->id >= loop->first_allocation) continue;
-    const bool is_local = a->allocation->storage == TP_ON_STACK ||
-                          (a->allocation->is_in_workgroup && a->allocation->storage == TP_ON_HEAP);
-    if (loop->has_own_stacks && is_local) continue;
+    const bool is_copied = loop->has_own_stacks && tp_is_workgroups_own(a->allocation);
+    if (is_copied && a->allocation->is_scattered) continue;
     for (size_t j = loop->first_access; j < l->memory->accesses.count; j++) {
       const tp_access *b = &accesses[j];
       tp_spend(l->core, 1);
       if (!tp_may_conflict(a, b)) continue;
       const tp_meeting meeting = tp_enter_meeting(l, loop, a, b, (tp_exprs){0});
-      tp_forbid_meeting(l, loop, &meeting, meeting.happens);
+      if (is_copied)
+        tp_limit(l->function, tp_not(l->core, meeting.happens),
+                 "workgroups change their copies of memory that was filled before the loop");
+      else
+        tp_forbid_meeting(l, loop, &meeting, meeting.happens);
     }
   }
   l->function->scope = scope;
