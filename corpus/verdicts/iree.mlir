@@ -462,3 +462,30 @@ func.func @scanned_twice.refuted_in_parallel(%x: memref<8xi32>, %y: memref<8xi32
   }
   return
 }
+
+func.func @scattered_in_turn(%u: memref<2xi32>, %x: memref<2x1xi32>, %t: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.for %i = %c0 to %c2 step %c1 {
+    %us = memref.subview %u[%i] [1] [1] : memref<2xi32> to memref<1xi32, strided<[1], offset: ?>>
+    %xs = memref.subview %x[%i, 0] [1, 1] [1, 1] : memref<2x1xi32> to memref<1x1xi32, strided<[1, 1], offset: ?>>
+    iree_linalg_ext.scatter dimension_map = [0] unique_indices(true) ins(%us, %xs : memref<1xi32, strided<[1], offset: ?>>, memref<1x1xi32, strided<[1, 1], offset: ?>>) outs(%t : memref<4xi32>) {
+      ^bb0(%new: i32, %old: i32):
+      iree_linalg_ext.yield %new : i32
+    }
+  }
+  return
+}
+
+func.func @scattered_in_turn.refuted_at_once(%u: memref<2xi32>, %x: memref<2x1xi32>, %t: memref<4xi32>) {
+  scf.forall (%i) in (2) {
+    %us = memref.subview %u[%i] [1] [1] : memref<2xi32> to memref<1xi32, strided<[1], offset: ?>>
+    %xs = memref.subview %x[%i, 0] [1, 1] [1, 1] : memref<2x1xi32> to memref<1x1xi32, strided<[1, 1], offset: ?>>
+    iree_linalg_ext.scatter dimension_map = [0] unique_indices(true) ins(%us, %xs : memref<1xi32, strided<[1], offset: ?>>, memref<1x1xi32, strided<[1, 1], offset: ?>>) outs(%t : memref<4xi32>) {
+      ^bb0(%new: i32, %old: i32):
+      iree_linalg_ext.yield %new : i32
+    }
+  }
+  return
+}

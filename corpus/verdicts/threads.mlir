@@ -806,3 +806,174 @@ func.func @hidden.unsupported_fewer_threads(%x: i32) attributes {translation_inf
   "t.work"(%x) : (i32) -> ()
   return
 }
+
+func.func @waits() -> index {
+  %t = gpu.thread_id x
+  gpu.barrier
+  return %t : index
+}
+
+func.func @waits.proved() -> index {
+  %c0 = arith.constant 0 : index
+  %t = gpu.thread_id x
+  gpu.barrier
+  %u = arith.maxsi %t, %c0 : index
+  return %u : index
+}
+
+func.func @waits.unsupported_in_some_threads() -> index {
+  %c4 = arith.constant 4 : index
+  %t = gpu.thread_id x
+  gpu.barrier
+  %some = arith.cmpi ult, %t, %c4 : index
+  scf.if %some {
+    gpu.barrier
+  }
+  return %t : index
+}
+
+func.func @on_values(%a: tensor<8xi32>) -> tensor<8xi32> {
+  %b = iree_gpu.value_barrier %a : tensor<8xi32>
+  %r = iree_gpu.value_barrier %b : tensor<8xi32>
+  return %r : tensor<8xi32>
+}
+
+func.func @on_values.proved(%a: tensor<8xi32>) -> tensor<8xi32> {
+  %r = iree_gpu.value_barrier %a : tensor<8xi32>
+  return %r : tensor<8xi32>
+}
+
+func.func @on_values.unsupported_with_none(%a: tensor<8xi32>) -> tensor<8xi32> {
+  return %a : tensor<8xi32>
+}
+
+func.func @own_alloca(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (8) {
+    %p = memref.alloca() : memref<1xi32>
+    %n = arith.index_cast %i : index to i32
+    memref.store %n, %p[%c0] : memref<1xi32>
+    %v = memref.load %p[%c0] : memref<1xi32>
+    memref.store %v, %a[%i] : memref<8xi32>
+  } {mapping = [#gpu.thread<x>]}
+  return
+}
+
+func.func @own_alloca.unsupported_hoisted(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %p = memref.alloca() : memref<1xi32>
+  scf.forall (%i) in (8) {
+    %n = arith.index_cast %i : index to i32
+    memref.store %n, %p[%c0] : memref<1xi32>
+    %v = memref.load %p[%c0] : memref<1xi32>
+    memref.store %v, %a[%i] : memref<8xi32>
+  } {mapping = [#gpu.thread<x>]}
+  return
+}
+
+func.func @own_alloca.refuted_hoisted_to_the_workgroup(%a: memref<8xi32>) attributes {translation_info = #row} {
+  %c0 = arith.constant 0 : index
+  %p = memref.alloca() : memref<1xi32, #gpu.address_space<workgroup>>
+  scf.forall (%i) in (8) {
+    %n = arith.index_cast %i : index to i32
+    memref.store %n, %p[%c0] : memref<1xi32, #gpu.address_space<workgroup>>
+    %v = memref.load %p[%c0] : memref<1xi32, #gpu.address_space<workgroup>>
+    memref.store %v, %a[%i] : memref<8xi32>
+  } {mapping = [#gpu.thread<x>]}
+  return
+}
+
+func.func @after_workgroups() attributes {translation_info = #row} {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  %k1 = arith.constant 1 : i32
+  %a = hal.interface.binding.subspan layout(#hal.pipeline.layout<bindings = [#hal.pipeline.binding<storage_buffer>]>) binding(0) : memref<3x8xi32>
+  %t = gpu.thread_id x
+  scf.forall (%w) in (2) {
+    gpu.barrier
+    memref.store %k1, %a[%w, %t] : memref<3x8xi32>
+    gpu.barrier
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  %u = arith.subi %c7, %t : index
+  %v = memref.load %a[%c1, %u] : memref<3x8xi32>
+  memref.store %v, %a[%c2, %t] : memref<3x8xi32>
+  return
+}
+
+func.func @after_workgroups.proved() attributes {translation_info = #row} {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  %k1 = arith.constant 1 : i32
+  %a = hal.interface.binding.subspan layout(#hal.pipeline.layout<bindings = [#hal.pipeline.binding<storage_buffer>]>) binding(0) : memref<3x8xi32>
+  %t = gpu.thread_id x
+  scf.forall (%w) in (2) {
+    memref.store %k1, %a[%w, %t] : memref<3x8xi32>
+    gpu.barrier
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  %u = arith.subi %c7, %t : index
+  %v = memref.load %a[%c1, %u] : memref<3x8xi32>
+  memref.store %v, %a[%c2, %t] : memref<3x8xi32>
+  return
+}
+
+func.func @after_workgroups.refuted() attributes {translation_info = #row} {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  %k1 = arith.constant 1 : i32
+  %a = hal.interface.binding.subspan layout(#hal.pipeline.layout<bindings = [#hal.pipeline.binding<storage_buffer>]>) binding(0) : memref<3x8xi32>
+  %t = gpu.thread_id x
+  scf.forall (%w) in (2) {
+    gpu.barrier
+    memref.store %k1, %a[%w, %t] : memref<3x8xi32>
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  %u = arith.subi %c7, %t : index
+  %v = memref.load %a[%c1, %u] : memref<3x8xi32>
+  memref.store %v, %a[%c2, %t] : memref<3x8xi32>
+  return
+}
+
+// Two threads store each element, and agree on it.
+func.func @mapped(%v: vector<2xi32>, %a: memref<8xi32>) attributes {translation_info = #row} {
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %t = gpu.thread_id x
+  %half = arith.remui %t, %c4 : index
+  %start = arith.muli %half, %c2 : index
+  vector.store %v, %a[%start] : memref<8xi32>, vector<2xi32>
+  return
+}
+
+func.func @mapped.proved(%v: vector<2xi32>, %a: memref<8xi32>) attributes {translation_info = #row} {
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %t = gpu.thread_id x
+  %half = arith.remui %t, %c4 : index
+  %start = arith.muli %half, %c2 : index
+  %true = arith.constant true
+  iree_linalg_ext.map_store %v into %a {
+    ^bb0(%i: index):
+    %at = arith.addi %start, %i : index
+    iree_linalg_ext.yield %at, %true : index, i1
+  } : vector<2xi32> into memref<8xi32>
+  return
+}
+
+func.func @mapped.refuted(%v: vector<2xi32>, %a: memref<8xi32>) attributes {translation_info = #row} {
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %t = gpu.thread_id x
+  %half = arith.remui %t, %c4 : index
+  %start = arith.muli %half, %c2 : index
+  %n = arith.index_cast %t : index to i32
+  %w = vector.broadcast %n : i32 to vector<2xi32>
+  %true = arith.constant true
+  iree_linalg_ext.map_store %w into %a {
+    ^bb0(%i: index):
+    %at = arith.addi %start, %i : index
+    iree_linalg_ext.yield %at, %true : index, i1
+  } : vector<2xi32> into memref<8xi32>
+  return
+}

@@ -294,7 +294,8 @@ const tp_binding *tp_end_nest(tp_lowering *l, tp_loop_nest *nest, const tp_bindi
   if (nest->is_parallel && nest->rank > 0)
     tp_require_no_race(l, &(tp_parallel_loop){s->loops[0]->outer, nest->rank, nest->counters,
                                               nest->shown, s->first_access, s->first_allocation,
-                                              tp_runs_on_workgroups(nest->op), NULL});
+                                              tp_runs_on_workgroups(nest->op),
+                                              tp_runs_on_threads(nest->op), NULL});
   size_t count;
   const tp_tensor *const *carried = pack(l, nest, yielded, &count);
   for (size_t d = nest->rank; d-- > 0;) {

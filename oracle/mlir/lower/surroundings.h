@@ -13,6 +13,7 @@ typedef struct tp_surroundings {
   tp_opaque_calls opaque_calls[2];        /* Of `before` and of `after`. */
   /* The sides have different numbers of ops without a model, so one may have been unrolled. */
   bool unrolls_opaque_calls;
+  bool scatters_in_any_order; /* `before` has a scatter whose updates no loop puts in order. */
 } tp_surroundings;
 
 /* An input that no argument declares, such as a named parameter or a mutable global. It is the same

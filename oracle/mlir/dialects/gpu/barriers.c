@@ -4,6 +4,7 @@
  * time. Two accesses are ordered if their numbers differ, and otherwise must not conflict. */
 #include "base/text.h"
 #include "core/rewrite.h"
+#include "core/sum.h"
 #include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/iree/interface.h"
 #include "mlir/lower/memory/races.h"
@@ -28,6 +29,17 @@ static const tp_expr *over_scope(tp_core *core, const tp_scope *scope, const tp_
                       : summed(core, count, scope->variable, scope->extent);
 }
 
+/* The same for one workgroup, which runs one iteration of a loop over workgroups. */
+static const tp_expr *within_workgroup(tp_lowering *l, const tp_scope *scope,
+                                       const tp_expr *count) {
+  tp_core *core = l->core;
+  if (!tp_exprs_contain(&l->threads->workgroup_counters, scope->variable))
+    return over_scope(core, scope, count);
+  const tp_expr *last = tp_offset(core, scope->extent, -1);
+  return tp_select(core, tp_lt(core, tp_index(core, 0), scope->extent),
+                   tp_substitute(core, count, &scope->variable, &last, 1), tp_index(core, 0));
+}
+
 /* How often the workgroup has passed `barrier` when it reaches a point of `place`: in the earlier
  * iterations of the loops around both, and if it comes first in the text, in the current one. */
 static const tp_expr *times_passed(tp_lowering *l, const tp_barrier *barrier, const tp_scope *place,
@@ -36,7 +48,7 @@ static const tp_expr *times_passed(tp_lowering *l, const tp_barrier *barrier, co
   const tp_expr *each = tp_index(core, 1);
   const tp_scope *scope = barrier->scope;
   for (; !tp_scope_encloses(scope, place); scope = scope->outer)
-    each = over_scope(core, scope, each);
+    each = within_workgroup(l, scope, each);
   const tp_expr *passed = comes_first ? each : tp_index(core, 0);
   for (; scope && !tp_exprs_contain(&l->threads->workgroup_counters, scope->variable);
        scope = scope->outer) {
@@ -60,7 +72,14 @@ static const tp_expr *passed_at(tp_lowering *l, const tp_threads *threads, const
 }
 
 const tp_expr *tp_barriers_passed(tp_lowering *l, const tp_threads *threads) {
-  return passed_at(l, threads, NULL, SIZE_MAX, 0);
+  const tp_expr *total = tp_index(l->core, 0);
+  for (size_t i = 0; i < threads->barriers.count; i++) {
+    const tp_expr *count = tp_index(l->core, 1);
+    for (const tp_scope *scope = threads->barriers.items[i].scope; scope; scope = scope->outer)
+      count = over_scope(l->core, scope, count);
+    total = tp_add(l->core, total, count);
+  }
+  return total;
 }
 
 static const tp_expr *time_of(tp_lowering *l, const tp_access *access, unsigned fences) {
@@ -259,12 +278,27 @@ static void keep_barriers_among_tensors(tp_lowering *l) {
            "there are fewer barriers, and tensors do not show which are needed");
 }
 
+/* One thread does not show whether all reach a barrier. They do if each passes as many as it did.
+ */
+static void keep_barriers_uniform(tp_lowering *l) {
+  const tp_threads *threads = l->threads;
+  for (size_t i = 0; i < threads->barriers.count; i++) {
+    if (!threads->barriers.items[i].scope) continue;
+    l->core->loc = threads->barriers.items[i].op->loc;
+    tp_limit(l->function,
+             tp_eq(l->core, tp_barriers_passed(l, threads->first), tp_barriers_passed(l, threads)),
+             "a thread passes another number of barriers, which not all may reach");
+    return;
+  }
+}
+
 void tp_require_barriers(tp_lowering *l) {
   const tp_thread_mode mode = l->threads->mode;
   const bool is_first = tp_is_first_side(l);
   if (mode == TP_ALL_THREADS || (mode == TP_UNDISTRIBUTED && !is_first)) check_pairs(l);
   keep_ends_closed(l);
   if (!is_first) keep_barriers_among_tensors(l);
+  if (!is_first && mode == TP_ONE_THREAD) keep_barriers_uniform(l);
 }
 
 /* Ops */

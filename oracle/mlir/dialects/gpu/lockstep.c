@@ -173,7 +173,10 @@ static void note_needs(const tp_operation *op, void *user) {
 
 /* What a store's value depends on, so that two which agree in all of that store the same. */
 static void note_stored_value(tp_lowering *l, const tp_operation *op, tp_access *access) {
-  if (access->kind != TP_WRITES || access->value || op->regions.count) return;
+  const bool is_one_store =
+      !op->regions.count ||
+      tp_lists_word("iree_linalg_ext.map_store iree_linalg_ext.map_scatter", op->name);
+  if (access->kind != TP_WRITES || access->value || !is_one_store) return;
   access->value =
       tp_read(l->core, l->memory->cells.items[access->allocation->contents], access->at);
   const tp_ssa *stored = op->operands.count ? op->operands.items[0] : NULL;

@@ -310,6 +310,12 @@ static void plan_barriers(tp_lowering *l, const census sides[2]) {
     threads->checked_fences = 0;
   l->memory->parallel_depth += threads->checked_fences != 0;
   threads->may_hide_barriers = sides[0].has_intrinsics || sides[1].has_intrinsics;
+  const bool loses_barriers = sides[0].has_shared_tensors && !sides[1].has_shared_tensors &&
+                              !(sides[1].roles & TP_IS_BARRIER);
+  if (loses_barriers && !tp_is_first_side(l)) {
+    l->core->loc = l->func->loc;
+    tp_limit(l->function, tp_bool(l->core, false), "the barriers on values are all gone");
+  }
   const bool only_asks = sides[0].roles && !sides[0].computes;
   threads->counts_barriers = !sides[0].has_buffers && (sides[0].roles & TP_IS_BARRIER || only_asks);
 }

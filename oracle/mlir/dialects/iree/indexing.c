@@ -2,6 +2,7 @@
 #include "mlir/dialects/iree/linalg_ext.h"
 #include "mlir/dialects/scf/in_place.h"
 #include "mlir/lower/memory/memory.h"
+#include "mlir/lower/surroundings.h"
 #include "mlir/lower/traversal.h"
 #include "mlir/lower/wrapping.h"
 
@@ -255,13 +256,24 @@ static const tp_tensor *scatter_in_order(tp_lowering *l, const tp_operation *op,
                                       tp_select(core, is_written, combined, operands[1])));
 }
 
+/* The tiles of a scatter whose indices are unique do not race with each other. The scatters of a
+ * sequential loop in `before` promise nothing about each other. */
+static bool may_be_tile(tp_lowering *l, const tp_operation *op) {
+  if (!has_unique_indices(op)) return false;
+  const bool is_parallel = l->memory->parallel_depth > 0;
+  if (l->role == TP_ROLE_BEFORE || l->role == TP_ROLE_ALONE)
+    l->surroundings->scatters_in_any_order |= is_parallel || !l->nest;
+  if (is_parallel && tp_operand_type(l, op, op->operands.count - 1)->is_buffer)
+    tp_note_assumption(l->function, "a scatter's indices are unique across its parallel tiles");
+  return l->surroundings->scatters_in_any_order;
+}
+
 static void lower_scatter(tp_lowering *l, const tp_operation *op) {
   const size_t last = op->operands.count - 1;
   const transfer t = transfer_of(l, op, 0, last);
   require_places(l, op, &t);
   const tp_tensor *result = without_clashes(l, op, &t, scatter_in_order(l, op, &t));
-  /* The tiles of one whose indices are unique do not race with each other. */
-  touch_places(l, op, &t, last, has_unique_indices(op) ? TP_UPDATES_ATOMICALLY : TP_WRITES);
+  touch_places(l, op, &t, last, may_be_tile(l, op) ? TP_UPDATES_ATOMICALLY : TP_WRITES);
   set_last_beside_table(l, op, last, result);
 }
 

@@ -132,6 +132,8 @@ void tp_require_no_race(tp_lowering *l, const tp_parallel_loop *loop) {
     if (a->kind == TP_READS || a->allocation->id >= loop->first_allocation) continue;
     const bool is_copied = loop->has_own_stacks && tp_is_workgroups_own(a->allocation);
     if (is_copied && a->allocation->is_scattered) continue;
+    const bool will_be_copied = loop->is_over_threads && a->allocation->storage == TP_ON_STACK &&
+                                !a->allocation->is_in_workgroup;
     for (size_t j = loop->first_access; j < l->memory->accesses.count; j++) {
       const tp_access *b = &accesses[j];
       tp_spend(l->core, 1);
@@ -140,6 +142,9 @@ void tp_require_no_race(tp_lowering *l, const tp_parallel_loop *loop) {
       if (is_copied)
         tp_limit(l->function, tp_not(l->core, meeting.happens),
                  "workgroups change their copies of memory that was filled before the loop");
+      else if (will_be_copied)
+        tp_limit(l->function, tp_not(l->core, meeting.happens),
+                 "iterations meet on a stack that each thread will have for itself");
       else
         tp_forbid_meeting(l, loop, &meeting, meeting.happens);
     }

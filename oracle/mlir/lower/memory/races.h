@@ -10,8 +10,9 @@ typedef struct tp_parallel_loop {
   const tp_expr *const *counters;
   const tp_expr *const *values;          /* The induction variables, for messages. */
   size_t first_access, first_allocation; /* Those that the loop itself makes. */
-  bool has_own_stacks; /* Each has its own copy of the stack and of workgroup memory. */
-  const char *noun;    /* For an iteration, in messages. NULL for that word. */
+  bool has_own_stacks;  /* Each has its own copy of the stack and of workgroup memory. */
+  bool is_over_threads; /* Each will have its own stack once it is distributed. */
+  const char *noun;     /* For an iteration, in messages. NULL for that word. */
 } tp_parallel_loop;
 
 /* Requires that no iteration writes an element that another one reads or writes. */
