@@ -667,3 +667,17 @@ func.func @shifted.refuted_race(%t: tensor<4xi32>) -> tensor<4xi32> {
   }
   return %r : tensor<4xi32>
 }
+
+// A subspan is in row-major order, also where its type leaves the strides open.
+func.func @open_strides(%m: index, %n: index) -> index {
+  %c64 = arith.constant 64 : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c64) : memref<?x?xi32, strided<[?, 1], offset: ?>>{%m, %n}
+  %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %a : memref<?x?xi32, strided<[?, 1], offset: ?>> -> memref<i32>, index, index, index, index, index
+  return %strides#0 : index
+}
+func.func @open_strides.proved(%m: index, %n: index) -> index {
+  return %n : index
+}
+func.func @open_strides.refuted(%m: index, %n: index) -> index {
+  return %m : index
+}

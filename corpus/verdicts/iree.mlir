@@ -257,6 +257,30 @@ func.func @hand_out() -> !util.ptr<i32> {
   "other.set"() {global = @named_by_unknown_op} : () -> ()
   return %p : !util.ptr<i32>
 }
+// A store may go if the program never stores another value.
+util.global private mutable @steady = 3 : i32
+util.global private mutable @switched = 3 : i32
+func.func @store_again() {
+  %c = arith.constant 3 : i32
+  util.global.store %c, @steady : i32
+  return
+}
+func.func @store_again.unsupported() {
+  return
+}
+func.func @switch_off() {
+  %c = arith.constant 3 : i32
+  util.global.store %c, @switched : i32
+  return
+}
+func.func @switch_off.refuted() {
+  return
+}
+func.func @switch_on() {
+  %c = arith.constant 4 : i32
+  util.global.store %c, @switched : i32
+  return
+}
 func.func @store(%x: i32) {
   util.global.store %x, @pointed_at : i32
   return

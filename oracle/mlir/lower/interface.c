@@ -316,8 +316,7 @@ static void add_global(const side *s, const tp_global_state *known, bool is_firs
 }
 
 /* The globals that are state in `from`. Where `other` has it too, only `before` adds it. */
-static void add_globals(const side *before, const side *after, const side *from,
-                        const side *other) {
+static void add_globals(side *before, const side *after, const side *from, const side *other) {
   for (size_t i = 0; i < from->globals.count; i++) {
     const tp_global_state *state = from->globals.items[i],
                           *twin = state_of(other, state->global->name);
@@ -333,6 +332,11 @@ static void add_globals(const side *before, const side *after, const side *from,
                state->global->name);
     const bool is_changed = from->l.memory->cells.items[state->cell] != state->at_call ||
                             (twin && other->l.memory->cells.items[twin->cell] != twin->at_call);
+    if (is_changed && !twin && from == before &&
+        tp_stores_only_initial(&before->l, state, declared))
+      tp_raise(from->l.ctx, TP_UNSUPPORTED, state->user->loc,
+               "whether @%s ever leaves its first value depends on the whole program",
+               state->global->name);
     const bool starts_otherwise =
         twin && twin->first && state->first && twin->first != state->first;
     for (int is_first = !is_changed; is_first <= starts_otherwise; is_first++) {

@@ -284,6 +284,7 @@ static const tp_memref *buffer_in(tp_lowering *l, const tp_operation *op, slot *
   allocation->position = memory->contents->id + l->surroundings->first_position;
   take_promises(l, op, memory, allocation);
   if (type->strides) allocation->declared = type;
+  allocation->is_dense = true;
   TP_PUSH(l->arena, memory->subspans, (subspan){l, type, allocation, initial});
   return tp_whole_buffer(l, allocation);
 }

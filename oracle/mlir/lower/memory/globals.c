@@ -206,6 +206,26 @@ tp_global_states tp_prepare_globals(tp_lowering *l) {
   return changing;
 }
 
+bool tp_stores_only_initial(tp_lowering *l, const tp_global_state *state, const tp_global *other) {
+  const tp_type *type = state->global->type;
+  if (state->allocation || !other->initial || !other->initial->type ||
+      !tp_same_type(type, other->type))
+    return false;
+  const tp_tensor *initial = tp_constant_of(l, state->user, other->initial, type);
+  const uses all =
+      uses_in(l->arena, l->func->symbols->bodies.items, l->func->symbols->bodies.count);
+  for (size_t i = 0; i < all.ops.count; i++) {
+    const tp_operation *op = all.ops.items[i];
+    if (!is_store(op) || strcmp(tp_name_of_global(op), other->name) != 0) continue;
+    const tp_operation *source = op->operands.count ? op->operands.items[0]->producer : NULL;
+    const tp_attr *value = source && strcmp(source->name, "arith.constant") == 0
+                               ? tp_find_attr(&source->attrs, "value")
+                               : NULL;
+    if (!value || tp_constant_of(l, source, value, type) != initial) return false;
+  }
+  return true;
+}
+
 const tp_global_state *tp_global_named_by(tp_lowering *l, const tp_operation *op) {
   const char *name = tp_name_of_global(op);
   if (!name) tp_op_invalid(l->ctx, op, "it needs the name of a global");

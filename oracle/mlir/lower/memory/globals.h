@@ -16,6 +16,8 @@ typedef TP_LIST(tp_global_state *) tp_global_states;
 
 /* Gives cells to the globals that l->func and its callees use, and those that are state. */
 tp_global_states tp_prepare_globals(tp_lowering *l);
+/* Whether each store to this global in l's module is of the constant that `other` starts with. */
+bool tp_stores_only_initial(tp_lowering *l, const tp_global_state *state, const tp_global *other);
 /* NULL unless `op` names a global, or takes a pointer straight from an op that does. */
 const char *tp_name_of_global(const tp_operation *op);
 /* The global that `op` names. */

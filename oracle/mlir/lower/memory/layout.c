@@ -37,9 +37,11 @@ static tp_addressing whole_layout(tp_lowering *l, const tp_allocation *allocatio
   if (type->has_opaque_layout || type->rank != whole->rank)
     tp_raise(l->ctx, TP_UNSUPPORTED, l->core->loc, "the layout of %s has no strides",
              allocation->name);
-  for (size_t d = 0; d < whole->rank; d++)
+  for (size_t d = 0; d < whole->rank; d++) {
+    if (allocation->is_dense && type->strides[d] == TP_DYNAMIC) continue;
     strides[d] = declared_number(l, allocation, type->strides[d],
                                  tp_format(l->arena, "stride%zu", d), strides[d]);
+  }
   return (tp_addressing){declared_number(l, allocation, type->offset, "offset", offset), strides};
 }
 

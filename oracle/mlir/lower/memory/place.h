@@ -19,6 +19,7 @@ typedef struct tp_allocation {
   size_t position;         /* Of an argument. */
   const char *name;
   bool is_read_only, is_in_workgroup;
+  bool is_dense;     /* The strides that its type leaves open are those of row-major order. */
   bool is_scattered; /* Each iteration of a loop over workgroups has written a copy of its own. */
   int64_t alignment;
   size_t contents, is_live; /* Cells of the memory. */
