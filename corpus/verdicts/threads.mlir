@@ -977,3 +977,15 @@ func.func @mapped.refuted(%v: vector<2xi32>, %a: memref<8xi32>) attributes {tran
   } : vector<2xi32> into memref<8xi32>
   return
 }
+
+func.func @of_vectors(%from: memref<2x4xvector<2xi32>>, %to: !lds) attributes {translation_info = #half} {
+  return
+}
+
+func.func @of_vectors.unsupported(%from: memref<2x4xvector<2xi32>>, %to: !lds) attributes {translation_info = #half} {
+  %c0 = arith.constant 0 : index
+  scf.forall (%lane) in (4) {
+    amdgpu.gather_to_lds %from[%lane, %c0], %to[%c0, %c0] : vector<4xvector<2xi32>>, memref<2x4xvector<2xi32>>, !lds
+  } {mapping = [#iree_gpu.lane_id<0>]}
+  return
+}

@@ -539,3 +539,24 @@ func.func @jumps.unsupported(%x: i32) -> i32 {
   ^next:
   return %k0 : i32
 }
+
+func.func @waiting() {
+  scf.forall (%i) in (4) {
+    "t.put"(%i) : (index) -> ()
+    "rocdl.barrier"() : () -> ()
+    "t.get"(%i) : (index) -> ()
+  }
+  return
+}
+
+func.func @waiting.unsupported_in_turn() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  scf.for %i = %c0 to %c4 step %c1 {
+    "t.put"(%i) : (index) -> ()
+    "rocdl.barrier"() : () -> ()
+    "t.get"(%i) : (index) -> ()
+  }
+  return
+}

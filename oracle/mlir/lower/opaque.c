@@ -157,13 +157,17 @@ static tp_occasion note_what_it_sees(tp_lowering *l, tp_opaque_call *call, bool 
   return occasion;
 }
 
-/* `after` may put parallel iterations in order, but not the reverse. */
+/* `after` may put parallel iterations in order, unless they wait for each other, but not the
+ * reverse. */
 static void expect_counterpart(tp_lowering *l, const tp_opaque_call *call, size_t number) {
   const tp_opaque_calls *first = &l->surroundings->opaque_calls[0];
   if (number >= first->made.count) refuse_unmatched(l, call);
   const tp_opaque_call *old = &first->made.items[number];
+  const bool waits =
+      tp_lists_word("gpu.barrier amdgpu.lds_barrier rocdl.barrier nvvm.barrier0", call->op->name);
   if (strcmp(old->description, call->description) != 0 ||
       call->parallel_nests & ~old->parallel_nests ||
+      (waits && call->parallel_nests != old->parallel_nests) ||
       !tp_keeps_guarantees(&old->guarantees, &call->guarantees))
     refuse_unmatched(l, old);
 }

@@ -233,7 +233,8 @@ static void lower_gather_to_lds(tp_lowering *l, const tp_operation *op) {
                 *unit = tp_get_attr(l->ctx, op, "transferType", TP_ATTR_TYPE)->type;
   const int64_t count = unit->rank == 1 ? unit->shape[0] : 1;
   /* Less than a word for each lane still takes a word of the destination. */
-  if (unit->rank > 1 || unit->dtype != source->dtype || unit->dtype != destination->dtype ||
+  if (unit->rank > 1 || unit->dtype == TP_DTYPE_NONE || unit->dtype != source->dtype ||
+      unit->dtype != destination->dtype ||
       (count != 32 / (int64_t)tp_dtype_bits(unit->dtype) &&
        count != 128 / (int64_t)tp_dtype_bits(unit->dtype)))
     tp_op_unsupported(l->ctx, op, "it is supported for 4 or 16 bytes of the buffers' own type");
