@@ -53,7 +53,7 @@ def contrast(runner: str, got: str, expected: str) -> str:
 def in_upstream_ops(text: str) -> str:
     passes = ",".join(DECOMPOSITIONS.split())
     passes = f"iree-transform-dialect-drop-schedule,func.func({passes})"
-    if re.search(r"iree_linalg_ext\.(map_|scan)|iree_codegen\.\w+_buffer", text):
+    if re.search(r"iree_linalg_ext\.(map_|scan|gather)|iree_codegen\.\w+_buffer", text):
         passes += ",one-shot-bufferize{bufferize-function-boundaries}"
         passes += ",func.func(iree-linalg-ext-to-loops)"
     if re.search(r"vector\.scan|transfer_gather", text):
