@@ -369,3 +369,15 @@ func.func @stepped_by_data.tested(%s: memref<1xi32>) -> i32 {
   }
   return %k1 : i32
 }
+
+// A definition below its use is valid MLIR, and costs only that function.
+func.func @out_of_order(%x: i32) -> i32 {
+  return %x : i32
+}
+func.func @out_of_order.unsupported(%x: i32) -> i32 {
+  cf.br ^first(%x : i32)
+^second:
+  return %y : i32
+^first(%y: i32):
+  cf.br ^second
+}

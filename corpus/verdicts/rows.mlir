@@ -299,3 +299,24 @@ func.func @placed.refuted.backwards(%table: memref<?x?xi32>, %rows: memref<?xi32
   }
   return
 }
+
+// Where no lane is set, the index does not matter.
+func.func @maybe_stored(%a: memref<8xi32>, %i: index, %is_wanted: i1, %v: vector<2xi32>) {
+  %mask = vector.broadcast %is_wanted : i1 to vector<2xi1>
+  vector.maskedstore %a[%i], %mask, %v : memref<8xi32>, vector<2xi1>, vector<2xi32>
+  return
+}
+func.func @maybe_stored.tested(%a: memref<8xi32>, %i: index, %is_wanted: i1, %v: vector<2xi32>) {
+  %mask = vector.broadcast %is_wanted : i1 to vector<2xi1>
+  %poison = ub.poison : index
+  %at = arith.select %is_wanted, %i, %poison : index
+  vector.maskedstore %a[%at], %mask, %v : memref<8xi32>, vector<2xi1>, vector<2xi32>
+  return
+}
+func.func @maybe_stored.refuted(%a: memref<8xi32>, %i: index, %is_wanted: i1, %v: vector<2xi32>) {
+  %mask = vector.broadcast %is_wanted : i1 to vector<2xi1>
+  %poison = ub.poison : index
+  %at = arith.select %is_wanted, %poison, %i : index
+  vector.maskedstore %a[%at], %mask, %v : memref<8xi32>, vector<2xi1>, vector<2xi32>
+  return
+}

@@ -989,3 +989,59 @@ func.func @of_vectors.unsupported(%from: memref<2x4xvector<2xi32>>, %to: !lds) a
   } {mapping = [#iree_gpu.lane_id<0>]}
   return
 }
+
+// A tile that all lanes of a subgroup update alike is on its way to a matrix instruction.
+!tile = memref<2x4xi32, strided<[4, 1], offset: ?>>
+func.func @by_subgroups(%a: memref<4x4xi32>) attributes {translation_info = #row} {
+  linalg.add ins(%a, %a : memref<4x4xi32>, memref<4x4xi32>) outs(%a : memref<4x4xi32>)
+  return
+}
+
+func.func @by_subgroups.unsupported(%a: memref<4x4xi32>) attributes {translation_info = #row} {
+  %t = gpu.thread_id x
+  %row = affine.apply affine_map<(t) -> ((t floordiv 4) * 2)>(%t)
+  %part = memref.subview %a[%row, 0] [2, 4] [1, 1] : memref<4x4xi32> to !tile
+  linalg.add ins(%part, %part : !tile, !tile) outs(%part : !tile)
+  return
+}
+
+func.func @by_subgroups.refuted.overlap(%a: memref<4x4xi32>) attributes {translation_info = #row} {
+  %t = gpu.thread_id x
+  %row = affine.apply affine_map<(t) -> (t floordiv 4)>(%t)
+  %part = memref.subview %a[%row, 0] [2, 4] [1, 1] : memref<4x4xi32> to !tile
+  linalg.add ins(%part, %part : !tile, !tile) outs(%part : !tile)
+  return
+}
+
+func.func @by_subgroups.refuted.lanes(%a: memref<4x4xi32>) attributes {translation_info = #row} {
+  %t = gpu.thread_id x
+  %row = affine.apply affine_map<(t) -> ((t mod 2) * 2)>(%t)
+  %part = memref.subview %a[%row, 0] [2, 4] [1, 1] : memref<4x4xi32> to !tile
+  linalg.add ins(%part, %part : !tile, !tile) outs(%part : !tile)
+  return
+}
+
+// Reading past a raw buffer does no harm, so that alone refutes nothing.
+func.func @guarded_row(%a: !raw, %row: index, %is_there: i1) -> vector<4xf32> {
+  %c0 = arith.constant 0 : index
+  %zeros = arith.constant dense<0.0> : vector<4xf32>
+  %mask = vector.broadcast %is_there : i1 to vector<4xi1>
+  %r = vector.maskedload %a[%row, %c0], %mask, %zeros : !raw, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  return %r : vector<4xf32>
+}
+
+func.func @guarded_row.tested(%a: !raw, %row: index, %is_there: i1) -> vector<4xf32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %zeros = arith.constant dense<0.0> : vector<4xf32>
+  %v = vector.transfer_read %a[%row, %c0], %zero {in_bounds = [true]} : !raw, vector<4xf32>
+  %r = arith.select %is_there, %v, %zeros : vector<4xf32>
+  return %r : vector<4xf32>
+}
+
+func.func @guarded_row.refuted(%a: !raw, %row: index, %is_there: i1) -> vector<4xf32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %v = vector.transfer_read %a[%row, %c0], %zero {in_bounds = [true]} : !raw, vector<4xf32>
+  return %v : vector<4xf32>
+}

@@ -328,3 +328,13 @@ func.func @own_hint.unsupported_with_two(%v: vector<2xi32>) -> vector<2xi32> {
   %r = vector.load %g[%c22] : memref<64xi32>, vector<2xi32>
   return %r : vector<2xi32>
 }
+
+// Where layouts will distribute the vectors, IREE does without the permutations.
+#rows = #iree_vector_ext.nested_layout<subgroup_tile = [1, 1], batch_tile = [1, 1], outer_tile = [1, 1], thread_tile = [16, 4], element_tile = [1, 4], subgroup_strides = [0, 0], thread_strides = [1, 16]>
+func.func @single.unsupported.laid_out(%a: vector<16x16xf16>, %b: vector<16x16xf16>, %c: vector<16x16xf32>) -> vector<16x16xf32> {
+  %placed = iree_vector_ext.to_layout %b to layout(#rows) : vector<16x16xf16>
+  %r = iree_codegen.inner_tiled ins(%a, %placed) outs(%c) <indexing_maps = [affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>], iterator_types = [],
+      kind = #iree_gpu.mma_layout<MFMA_F32_16x16x16_F16>,
+      semantics = #whole> : vector<16x16xf16>, vector<16x16xf16> into vector<16x16xf32>
+  return %r : vector<16x16xf32>
+}

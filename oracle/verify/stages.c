@@ -126,6 +126,7 @@ static void search_briefly(void *argument) {
   if (earlier && earlier->input_count == v->prover.before->arguments.count && earlier->fault)
     tp_run_trial(&v->tester, earlier->inputs, NULL,
                  (tp_effort){.usual = SCRUTINY_STEPS, .most = HOSTILE_STEPS});
+  v->doubts.repeats_earlier = v->tester.finding.fault;
   tp_search_briefly(&v->sizes);
   /* On scalar code, these cost less than starting the solver. */
   if (v->tester.survey.has_reductions || v->tester.has_run_out) return;

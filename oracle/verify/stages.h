@@ -16,7 +16,8 @@ typedef struct tp_stage_request {
 
 /* What tells whether another variant must be run. Set on failure too. */
 typedef struct tp_doubts {
-  bool is_lowered; /* Bad input after that means that `before` defines nothing. */
+  bool is_lowered;      /* Bad input after that means that `before` defines nothing. */
+  bool repeats_earlier; /* The earlier counterexample is one here too. */
   bool may_be_speculation, is_scalable, is_one_workgroup, may_race;
 } tp_doubts;
 

@@ -24,7 +24,8 @@ static void read_options(void *argument) {
 }
 
 /* An op that MLIR may speculate is at fault only if its result is used. That costs a second run,
- * in which it gives poison. If that refutes too, the first report is kept: it names the cause. */
+ * in which it gives poison. If the same input fails there too, the first report is kept: it names
+ * the cause. */
 static tp_status verify_with_speculation(tp_context *ctx, tp_stage_request request,
                                          tp_doubts *out_doubts, tp_report **out_report) {
   tp_status status = tp_run_stages(ctx, &request, out_doubts, out_report);
@@ -33,10 +34,13 @@ static tp_status verify_with_speculation(tp_context *ctx, tp_stage_request reque
   tp_report *strict = *out_report, *lenient;
   request.variant.guards_speculation = true;
   request.earlier = strict;
-  status = tp_run_stages(ctx, &request, &(tp_doubts){0}, &lenient);
+  tp_doubts second = {0};
+  status = tp_run_stages(ctx, &request, &second, &lenient);
   const bool keeps_first =
-      lenient && (lenient->verdict == strict->verdict ||
-                  (lenient->verdict == TP_UNDECIDED && strict->verdict == TP_TESTED));
+      lenient && (lenient->verdict == TP_REFUTED
+                      ? second.repeats_earlier
+                      : lenient->verdict == strict->verdict ||
+                            (lenient->verdict == TP_UNDECIDED && strict->verdict == TP_TESTED));
   *out_report = keeps_first ? strict : lenient;
   tp_report_destroy(keeps_first ? lenient : strict);
   return status;

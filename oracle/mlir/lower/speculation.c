@@ -51,9 +51,28 @@ static void spoil_results_unless(tp_lowering *l, const tp_operation *op, const t
   }
 }
 
+static bool takes_only_raw_buffers(const tp_operation *op) {
+  for (size_t i = 0; i < op->operands.count; i++)
+    if (op->operands.items[i]->type->is_buffer && !op->operands.items[i]->type->is_raw_buffer)
+      return false;
+  return tp_takes_memref(op) && !op->regions.count;
+}
+
+/* The hardware checks the bounds of a raw buffer, so `after` may count on what it then does. */
+static void leave_to_hardware(tp_function *function, size_t first) {
+  for (size_t i = first; i < function->requirements.count; i++) {
+    tp_requirement *made = &function->requirements.items[i];
+    if (made->is_limit) continue;
+    made->is_limit = true;
+    made->violation = "an access is out of the bounds of a raw buffer";
+  }
+}
+
 void tp_allow_speculation(tp_lowering *l, const tp_operation *op, size_t first) {
   tp_function *function = l->function;
   if (first == function->requirements.count) return;
+  const bool is_after = l->role == TP_ROLE_AFTER || l->role == TP_ROLE_GUARDED_AFTER;
+  if (is_after && takes_only_raw_buffers(op)) leave_to_hardware(function, first);
   const bool is_speculated = may_be_speculated(l, op, first);
   if (is_speculated && l->role == TP_ROLE_GUARDED_AFTER) {
     spoil_results_unless(l, op, tp_withdraw_requirements(function, first));

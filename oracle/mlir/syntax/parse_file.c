@@ -46,6 +46,7 @@ static void parse_body(tp_parser *p, tp_func *func, const tp_ssa_list *arguments
   body_attempt attempt = {p, TP_NEW(p->arena, tp_region), arguments};
   func->body = attempt.region;
   p->unknown_op = NULL;
+  p->region_depth = 0;
   const tp_status status = tp_protect(p->ctx, attempt_body, &attempt);
   if (status != TP_UNSUPPORTED && !(status == TP_INVALID_INPUT && p->unknown_op))
     tp_propagate(p->ctx, status);

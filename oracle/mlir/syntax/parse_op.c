@@ -171,12 +171,14 @@ void tp_parse_block(tp_parser *p, tp_region *region, const tp_ssa_list *argument
   const size_t outer_count = p->visible.count;
   tp_nest(p);
   tp_expect(p, "{");
+  p->region_depth++;
   if (arguments) region->arguments = *arguments;
   for (parse_one_block(p, region); !tp_accept(p, "}"); parse_one_block(p, region)) {
     tp_region *next = TP_NEW(p->arena, tp_region);
     region->next = next;
     region = next;
   }
+  p->region_depth--;
   tp_unnest(p);
   tp_close_scope(p, outer_count);
 }

@@ -1,5 +1,8 @@
 /* Uses and definitions of values. A definition must precede its uses in the text. */
 #include "mlir/syntax/parser.h"
+#include "mlir/syntax/tokens.h"
+
+#include <string.h>
 
 typedef struct {
   const tp_ssa *const *values;
@@ -26,10 +29,40 @@ tp_loc tp_parse_value_name(tp_parser *p) {
   return name;
 }
 
+static bool defines(tp_token name, bool is_in_label) {
+  const tp_token next = tp_token_at(name.end);
+  if (*next.start != ':') return *next.start == '=';
+  return is_in_label || *tp_token_at(tp_token_at(next.end).end).start == '=';
+}
+
+/* MLIR lets the block that defines a value stand after those that use it. */
+static bool is_defined_in_later_block(const tp_parser *p, tp_loc name) {
+  bool is_later = false, is_in_label = false;
+  unsigned depth = p->region_depth;
+  const char *text = p->source->text, *previous = text + p->at;
+  for (tp_token token = tp_token_at(previous); *token.start && depth;
+       previous = token.end, token = tp_token_at(token.end)) {
+    if (*token.start == '{') depth++;
+    if (*token.start == '}') depth--;
+    if (*token.start == ')') is_in_label = false;
+    if (*token.start == '^' && depth <= p->region_depth &&
+        memchr(previous, '\n', (size_t)(token.start - previous)))
+      is_later = is_in_label = true;
+    if (is_later && tp_token_length(token) == name.length &&
+        memcmp(token.start, text + name.offset, name.length) == 0 && defines(token, is_in_label))
+      return true;
+  }
+  return false;
+}
+
 const tp_ssa *tp_parse_use(tp_parser *p) {
   const tp_loc name = tp_parse_value_name(p);
   const char *text = p->source->text + name.offset;
   const definition *defined = tp_table_get(&p->values, text, name.length);
+  if (!defined && is_defined_in_later_block(p, name))
+    tp_raise(p->ctx, TP_UNSUPPORTED, name,
+             "%.*s is defined in a block further down, which is not supported", (int)name.length,
+             text);
   if (!defined)
     tp_raise(p->ctx, TP_INVALID_INPUT, name, "%.*s is not defined", (int)name.length, text);
   int64_t position = 0;

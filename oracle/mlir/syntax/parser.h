@@ -16,6 +16,7 @@ typedef struct tp_parser {
   unsigned depth;
   int64_t vscale;                 /* Multiplies scalable sizes, unless it is 0. */
   size_t named_results;           /* Of the op being parsed, until it parses a region. */
+  unsigned region_depth;          /* Within the current function, whose body counts. */
   bool in_encoding;               /* Bare words and `?` are attributes. */
   const tp_operation *unknown_op; /* The first in the current function. */
   tp_table aliases, types, values;

@@ -13,6 +13,8 @@
 
 #include <string.h>
 
+enum { WARP_LANES = 32 };
+
 /* Counting */
 
 /* The sum of `term` over the values of `variable` below `end`. */
@@ -150,6 +152,37 @@ static const tp_expr *stores_differ(tp_lowering *l, const tp_meeting *meeting) {
       tp_not(core, tp_eq(core, bits, tp_at_second(core, meeting, bits))), tp_bool(core, false));
 }
 
+/* Whether all lanes of a subgroup make `access` alike. Before it becomes matrix instructions, code
+ * for whole subgroups looks like this. */
+static bool is_made_by_subgroups(tp_lowering *l, const tp_access *access, int64_t lanes) {
+  tp_core *core = l->core;
+  const tp_threads *threads = l->threads;
+  const tp_expr *width = tp_index(core, lanes), *lane = tp_variable(core, width),
+                *subgroup = tp_variable(core, tp_ceildiv(core, threads->extents[0], width)),
+                *thread = tp_add(core, tp_mul(core, subgroup, width), lane);
+  tp_exprs parts = {0};
+  for (size_t d = 0; d < access->allocation->whole->rank; d++)
+    TP_PUSH(l->arena, parts, access->at[d]);
+  for (const tp_scope *scope = access->scope; scope; scope = scope->outer)
+    TP_PUSH(l->arena, parts, scope->guard ? scope->guard : scope->extent);
+  for (size_t i = 0; i < parts.count; i++)
+    if (tp_uses(tp_substitute(core, parts.items[i], threads->variables, &thread, 1), lane))
+      return false;
+  return true;
+}
+
+/* When the two threads may be one subgroup that runs a tile's op together. */
+static const tp_expr *may_cooperate(tp_lowering *l, const tp_meeting *meeting) {
+  tp_core *core = l->core;
+  const tp_threads *threads = l->threads;
+  const int64_t lanes = threads->knows_lanes ? threads->subgroup_sizes.items[0] : WARP_LANES;
+  if (threads->rank != 1 || !meeting->first->is_of_tile ||
+      !is_made_by_subgroups(l, meeting->first, lanes))
+    return tp_bool(core, false);
+  const tp_expr *subgroup = tp_floordiv(core, threads->variables[0], tp_index(core, lanes));
+  return tp_eq(core, subgroup, tp_at_second(core, meeting, subgroup));
+}
+
 static void require_no_race(tp_lowering *l, const tp_access *a, const tp_access *b) {
   tp_core *core = l->core;
   const tp_threads *threads = l->threads;
@@ -165,7 +198,10 @@ static void require_no_race(tp_lowering *l, const tp_access *a, const tp_access 
   if (tp_is_false(meeting.happens)) return;
   const tp_expr *unordered = are_at_one_time(l, &meeting, 0),
                 *unfenced = are_at_one_time(l, &meeting, fence_for(a->allocation)),
-                *races = tp_and(core, meeting.happens, unordered);
+                *conflicts = tp_and(core, meeting.happens, unordered),
+                *cooperates =
+                    a->step->is_replicated ? tp_bool(core, false) : may_cooperate(l, &meeting),
+                *races = tp_and(core, conflicts, tp_not(core, cooperates));
   /* What all threads write alike is often harmless, or is left for a later pass to distribute. */
   if (a->step->is_replicated || (b->step->is_replicated && !b->step->op->results.count))
     tp_limit(l->function, tp_not(core, races),
@@ -177,6 +213,8 @@ static void require_no_race(tp_lowering *l, const tp_access *a, const tp_access 
                       tp_select(core, races, stores_differ(l, &meeting), tp_bool(core, false)));
   else
     tp_forbid_meeting(l, &loop, &meeting, races);
+  tp_limit(l->function, tp_not(core, tp_and(core, conflicts, cooperates)),
+           "all lanes of a subgroup write a tile alike");
   if (!tp_is_first_side(l) && unfenced != unordered)
     tp_limit(l->function, tp_implies(core, tp_and(core, meeting.happens, unfenced), unordered),
              "the barriers between two accesses do not fence their memory");

@@ -190,11 +190,19 @@ static void note_stored_value(tp_lowering *l, const tp_operation *op, tp_access 
   access->causes = causes;
 }
 
+static bool works_on_tiles(const tp_operation *op) {
+  const tp_type *first = op->operands.count ? op->operands.items[0]->type : NULL;
+  return strncmp(op->name, "linalg.", strlen("linalg.")) == 0 ||
+         (first && first->kind == TP_TYPE_VECTOR && first->rank > 1);
+}
+
 static void lower_within_step(tp_lowering *l, const tp_operation *op) {
   const size_t first = l->memory->accesses.count;
   tp_lower_once(l, op);
-  for (size_t i = first; l->threads->mode == TP_ALL_THREADS && i < l->memory->accesses.count; i++)
+  for (size_t i = first; l->threads->mode == TP_ALL_THREADS && i < l->memory->accesses.count; i++) {
     note_stored_value(l, op, &l->memory->accesses.items[i]);
+    l->memory->accesses.items[i].is_of_tile |= works_on_tiles(op);
+  }
 }
 
 static void enter_threads(tp_lowering *l) {

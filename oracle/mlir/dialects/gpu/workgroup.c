@@ -102,8 +102,8 @@ typedef struct {
   unsigned roles, fences;
   tp_integers lane_loop; /* The bound of one, which is the size of a subgroup. */
   bool asks_dimension[TP_WORKGROUP_RANK], asks_hal, has_intrinsics;
-  bool writes, has_buffers, has_unknown, has_shared_tensors, has_thread_loop, has_branches,
-      computes;
+  bool writes, has_buffers, has_unknown, has_thread_loop, has_branches, computes;
+  size_t tensor_barriers;
 } census;
 
 unsigned tp_thread_role_of(const tp_operation *op) {
@@ -146,7 +146,7 @@ static void count_op(const tp_operation *op, void *user) {
   found->has_intrinsics |= is_intrinsic(op);
   found->has_unknown |= (op->def == &tp_opaque_op && !is_intrinsic(op)) || may_set_globals;
   found->asks_hal |= strcmp(op->name, "hal.interface.workgroup.size") == 0;
-  found->has_shared_tensors |=
+  found->tensor_barriers +=
       tp_lists_word("iree_gpu.value_barrier iree_gpu.barrier_region", op->name);
   found->has_thread_loop |= tp_runs_on_threads(op);
   const tp_attr *mapping = tp_runs_on_threads(op) ? tp_find_attr(&op->attrs, "mapping") : NULL;
@@ -172,7 +172,7 @@ static tp_thread_mode mode_for(const tp_threads *threads, const census sides[2])
   const bool were_threads = is_for_one_thread(&sides[0]), knows_lanes = threads->knows_lanes;
   bool needs_all = !were_threads || threads->is_size_stated, has_unknown = false;
   for (size_t i = !were_threads; i < 2; i++) {
-    if (sides[i].has_shared_tensors || sides[i].has_thread_loop) return TP_UNMODELLED_THREADS;
+    if (sides[i].tensor_barriers || sides[i].has_thread_loop) return TP_UNMODELLED_THREADS;
     needs_all |= sides[i].writes;
     has_unknown |= sides[i].has_unknown || sides[i].has_branches ||
                    (sides[i].roles & TP_CROSSES_LANES && !knows_lanes) ||
@@ -302,7 +302,7 @@ static void place_threads(tp_lowering *l, const census sides[2]) {
 
 static void plan_barriers(tp_lowering *l, const census sides[2]) {
   tp_threads *threads = l->threads;
-  const bool has_shared_tensors = sides[0].has_shared_tensors || sides[1].has_shared_tensors;
+  const bool has_shared_tensors = sides[0].tensor_barriers || sides[1].tensor_barriers;
   threads->checked_fences =
       sides[0].fences | sides[1].fences | (has_shared_tensors ? TP_FENCES_WORKGROUP : 0);
   if (threads->mode == TP_ALL_THREADS) threads->checked_fences = TP_FENCES_ALL;
@@ -310,12 +310,14 @@ static void plan_barriers(tp_lowering *l, const census sides[2]) {
     threads->checked_fences = 0;
   l->memory->parallel_depth += threads->checked_fences != 0;
   threads->may_hide_barriers = sides[0].has_intrinsics || sides[1].has_intrinsics;
-  const bool loses_barriers = sides[0].has_shared_tensors && !sides[1].has_shared_tensors &&
-                              !(sides[1].roles & TP_IS_BARRIER);
+  const bool loses_barriers =
+      sides[0].tensor_barriers && !sides[1].tensor_barriers && !(sides[1].roles & TP_IS_BARRIER);
   if (loses_barriers && !tp_is_first_side(l)) {
     l->core->loc = l->func->loc;
     tp_limit(l->function, tp_bool(l->core, false), "the barriers on values are all gone");
   }
+  if (sides[1].tensor_barriers < sides[0].tensor_barriers)
+    tp_note_assumption(l->function, "the barriers that `after` has are enough for its tensors");
   const bool only_asks = sides[0].roles && !sides[0].computes;
   threads->counts_barriers = !sides[0].has_buffers && (sides[0].roles & TP_IS_BARRIER || only_asks);
 }
@@ -323,7 +325,7 @@ static void plan_barriers(tp_lowering *l, const census sides[2]) {
 void tp_begin_threads(tp_lowering *l, const tp_func *before, const tp_func *after) {
   const census sides[] = {census_of(l, before), census_of(l, after)};
   const bool is_first = tp_is_first_side(l);
-  if (!(sides[0].roles | sides[1].roles) && !sides[0].asks_hal && !sides[0].has_shared_tensors) {
+  if (!(sides[0].roles | sides[1].roles) && !sides[0].asks_hal && !sides[0].tensor_barriers) {
     static const char *const keys[] = {"workgroup_size", "subgroup_size"};
     for (size_t i = 0; hides_threads(&sides[0]) && i < TP_COUNT(keys); i++)
       stated_for_side(l, before, after, keys[i], true, false);

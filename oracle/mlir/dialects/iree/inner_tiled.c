@@ -1,5 +1,6 @@
 /* iree_codegen.inner_tiled: a contraction over tiles, each pair of which matrix instructions
  * multiply. An operand's leading dimensions follow its indexing map, and the rest are its tile. */
+#include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/iree/intrinsics.h"
 #include "mlir/lower/opaque.h"
 #include "mlir/syntax/parser.h"
@@ -190,6 +191,14 @@ static bool lacks_model(const tp_operation *op) {
   return !kind || !tp_read_mma(kind, &(tp_mma){0}) || !has_whole_tiles(op);
 }
 
+/* Vectorizing drops the permutations. No harm is done, since layouts then give each thread its part
+ * of the vectors. */
+static bool is_placed_by_layouts(tp_lowering *l, const tp_operation *op) {
+  int64_t lanes, subgroups;
+  return op->operands.items[0]->type->kind == TP_TYPE_VECTOR && !tp_has_attr(op, "permutations") &&
+         tp_sizes_for_layouts(l->arena, l->func, &lanes, &subgroups);
+}
+
 static void lower_inner_tiled(tp_lowering *l, const tp_operation *op) {
   enum { MOST_OPERANDS = 5 };
   tp_core *core = l->core;
@@ -201,6 +210,8 @@ static void lower_inner_tiled(tp_lowering *l, const tp_operation *op) {
   const bool is_scaled = mma.extents[TP_AXIS_BLOCK];
   const size_t count = is_scaled ? MOST_OPERANDS : 3;
   tp_check_operand_count(l, op, count);
+  if (is_placed_by_layouts(l, op))
+    tp_count_only_proof(l, op, "a tile whose order is left to the layouts of its vectors");
   const tp_attr *iterators = tp_get_attr(l->ctx, op, "iterator_types", TP_ATTR_ARRAY);
   const size_t loop_count = iterators->items.count;
   const tp_expr **extents = TP_NEW_ARRAY(l->arena, const tp_expr *, loop_count),

@@ -194,12 +194,24 @@ static const tp_expr *covers(tp_core *core, const tp_transfer *t, const tp_expr 
   return is_covered;
 }
 
+static const tp_expr *has_set_lane(tp_lowering *l, const tp_transfer *t) {
+  const tp_expr **shape = tp_shape_of_type(l, t->op, t->vector, NULL);
+  const tp_expr **lane = tp_indices(l->core, t->vector->rank, shape);
+  const tp_expr *any = is_unmasked(l, t, lane);
+  for (size_t v = t->vector->rank; v-- > 0;)
+    any = tp_reduce(l->core, TP_OP_OR, lane[v], shape[v], any);
+  return any;
+}
+
 void tp_write_lanes(tp_lowering *l, const tp_transfer *t, const tp_tensor *lanes) {
   tp_core *core = l->core;
   const size_t rank = t->tensor->rank;
   const tp_expr **at = tp_indices(core, rank, t->tensor->shape);
   const tp_expr **lane = TP_NEW_ARRAY(l->arena, const tp_expr *, t->vector->rank);
   const tp_expr *is_covered = covers(core, t, at, lane);
+  /* A write with all its lanes masked off may have an undefined index. */
+  if (may_be_undefined(is_covered) && (t->masks[0] || t->masks[1]))
+    is_covered = tp_select(core, has_set_lane(l, t), is_covered, tp_bool(core, false));
   const tp_expr *old = tp_read(core, t->tensor, at);
   const tp_expr *written =
       tp_select(core, is_unmasked(l, t, lane), tp_read(core, lanes, lane), old);

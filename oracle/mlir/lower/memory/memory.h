@@ -40,6 +40,7 @@ typedef struct tp_access {
   const struct tp_thread_step *step;
   const tp_expr *value;
   const tp_exprs *causes;
+  bool is_of_tile; /* Its op is one that a whole subgroup might run together. */
 } tp_access;
 
 typedef struct tp_memory {
