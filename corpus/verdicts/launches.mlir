@@ -395,3 +395,133 @@ func.func @quads.refuted_start() {
   vector.store %v, %b[%c0] : memref<4xi32>, vector<4xi32>
   return
 }
+
+// The host passes a size of its argument, whole or in halves.
+module {
+  stream.executable private @fill {
+    builtin.module {
+      func.func @fill(%to: !stream.binding, %n: index) {
+        %c0 = arith.constant 0 : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @sized_host(%view: !hal.buffer_view, %a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %n = hal.buffer_view.dim<%view : !hal.buffer_view>[0] : index
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%n, %x, %size, %c0, %size) <{entry_points = [@fill::@fill], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+module {
+  stream.executable private @fill {
+    builtin.module {
+      func.func @fill.proved_in_halves(%to: !stream.binding, %low: i32, %high: i32) {
+        %c32 = arith.constant 32 : i64
+        %l = arith.extui %low : i32 to i64
+        %h = arith.extui %high : i32 to i64
+        %shifted = arith.shli %h, %c32 : i64
+        %bits = arith.ori %l, %shifted : i64
+        %n = arith.index_castui %bits : i64 to index
+        %c0 = arith.constant 0 : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @sized_host(%view: !hal.buffer_view, %a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %n = hal.buffer_view.dim<%view : !hal.buffer_view>[0] : index
+    %c32 = arith.constant 32 : i64
+    %bits = arith.index_castui %n : index to i64
+    %upper = arith.shrui %bits, %c32 : i64
+    %low = arith.trunci %bits : i64 to i32
+    %high = arith.trunci %upper : i64 to i32
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%low, %high, %x, %size, %c0, %size) <{entry_points = [@fill::@fill.proved_in_halves], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (i32, i32, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+module {
+  stream.executable private @fill {
+    builtin.module {
+      func.func @fill.unsupported_halves_swapped(%to: !stream.binding, %low: i32, %high: i32) {
+        %c32 = arith.constant 32 : i64
+        %l = arith.extui %low : i32 to i64
+        %h = arith.extui %high : i32 to i64
+        %shifted = arith.shli %h, %c32 : i64
+        %bits = arith.ori %l, %shifted : i64
+        %n = arith.index_castui %bits : i64 to index
+        %c0 = arith.constant 0 : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @sized_host(%view: !hal.buffer_view, %a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %n = hal.buffer_view.dim<%view : !hal.buffer_view>[0] : index
+    %c32 = arith.constant 32 : i64
+    %bits = arith.index_castui %n : index to i64
+    %upper = arith.shrui %bits, %c32 : i64
+    %low = arith.trunci %bits : i64 to i32
+    %high = arith.trunci %upper : i64 to i32
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%high, %low, %x, %size, %c0, %size) <{entry_points = [@fill::@fill.unsupported_halves_swapped], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (i32, i32, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+module {
+  stream.executable private @fill {
+    builtin.module {
+      func.func @fill.unsupported_another_size(%to: !stream.binding, %low: i32, %high: i32) {
+        %c32 = arith.constant 32 : i64
+        %l = arith.extui %low : i32 to i64
+        %h = arith.extui %high : i32 to i64
+        %shifted = arith.shli %h, %c32 : i64
+        %bits = arith.ori %l, %shifted : i64
+        %n = arith.index_castui %bits : i64 to index
+        %c0 = arith.constant 0 : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @sized_host(%view: !hal.buffer_view, %a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %n = hal.buffer_view.dim<%view : !hal.buffer_view>[1] : index
+    %c32 = arith.constant 32 : i64
+    %bits = arith.index_castui %n : index to i64
+    %upper = arith.shrui %bits, %c32 : i64
+    %low = arith.trunci %bits : i64 to i32
+    %high = arith.trunci %upper : i64 to i32
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%low, %high, %x, %size, %c0, %size) <{entry_points = [@fill::@fill.unsupported_another_size], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (i32, i32, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}

@@ -9,7 +9,7 @@ enum { TP_READ_ONLY_FLAG = 1 }; /* Among the `descriptor_flags` of a subspan. */
 
 /* One `stream.cmd.dispatch`. */
 typedef struct tp_launch {
-  tp_ssa_list scalars, offsets; /* Values of the host, computed from constants. */
+  tp_ssa_list scalars, offsets; /* Values of the host, computed from its arguments. */
   tp_integers resources; /* For each binding, its place among those that the host captures. */
   const char *captures;  /* Where each of those comes from. */
 } tp_launch;
@@ -17,6 +17,7 @@ typedef struct tp_launch {
 typedef struct tp_dispatch_side {
   const tp_func *func;
   TP_LIST(tp_launch) launches; /* Empty unless the sides are compared at each launch. */
+  tp_table host_inputs;        /* The names of the values that the launches are computed from. */
   tp_ssa_list stand_ins;       /* For each parameter, the buffer that a binding is; or empty. */
   bool uses_ids, states_grid;
   bool uses_dimension[TP_GRID_RANK]; /* Known once it is put on the whole grid. */
@@ -33,7 +34,6 @@ typedef struct tp_dispatch_interface {
   TP_LIST(struct tp_slot *) slots;
   tp_table flat_bindings; /* The numbers of those that are one row of elements. */
   tp_table constants;     /* To an expression, by ordinal. */
-  tp_table wide;          /* To the index that two make up, by both ordinals. */
 } tp_dispatch_interface;
 
 static inline bool tp_is_first_side(const tp_lowering *l) {

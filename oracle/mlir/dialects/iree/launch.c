@@ -2,7 +2,8 @@
  *
  * A dispatch takes tensors, then bindings and scalars, and in the end nothing but push constants.
  * Between those, the passes of the stream dialect change its parameters together with every launch.
- * Where each launch passes constants, the two sides are compared at each. */
+ * Where each launch passes what the host computes from its arguments, the two sides are compared at
+ * each. */
 #include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/iree/bindings.h"
 #include "mlir/dialects/iree/interface.h"
@@ -46,20 +47,46 @@ typedef struct {
   tp_dispatch_side *side;
   const tp_region *commands; /* Of the latest `stream.cmd.execute`. */
   const char *captures;      /* Its own. */
-  tp_table constants;
+  tp_table computed;
   tp_table origins; /* Of the host's values: their op, and how many of its name come first. */
   tp_table op_counts;
+  const tp_func *host;
   bool is_usable;
 } launch_search;
 
-static bool is_constant(launch_search *s, const tp_ssa *value) {
+/* NULL unless `value` is an argument of the host, or a size of one. */
+static const char *name_as_input(const launch_search *s, const tp_ssa *value) {
   const tp_operation *op = value->producer;
-  if (tp_table_get_at(&s->constants, value)) return true;
+  const tp_attr *index = op && strcmp(op->name, "hal.buffer_view.dim") == 0 && op->operands.count
+                             ? tp_find_attr(&op->attrs, "index")
+                             : NULL;
+  const tp_ssa_list *parameters = &s->host->parameters;
+  for (size_t i = 0; value->type->kind == TP_TYPE_SCALAR && i < parameters->count; i++) {
+    if (parameters->items[i] == value)
+      return tp_format(s->arena, "@%s.argument(%zu)", s->host->name, i);
+    if (index && parameters->items[i] == op->operands.items[0])
+      return tp_format(s->arena, "@%s.argument(%zu).dim(%lld)", s->host->name, i,
+                       (long long)index->number.integer);
+  }
+  return NULL;
+}
+
+static bool is_arithmetic(const tp_operation *op) {
+  return op && op->def != &tp_opaque_op &&
+         (strncmp(op->name, "arith.", 6) == 0 ||
+          tp_lists_word("affine.apply util.align util.assume.int", op->name));
+}
+
+static bool is_computed(launch_search *s, const tp_ssa *value) {
+  if (tp_table_get_at(&s->computed, value)) return true;
   tp_check_stack(s->arena->ctx);
-  bool holds = op && op->def != &tp_opaque_op && strncmp(op->name, "arith.", 6) == 0;
-  for (size_t i = 0; holds && i < op->operands.count; i++)
-    holds = is_constant(s, op->operands.items[i]);
-  if (holds) tp_table_entry_at(&s->constants, value)->value = value;
+  const char *input = name_as_input(s, value);
+  if (input) tp_table_entry_at(&s->side->host_inputs, value)->value = input;
+  const tp_operation *op = value->producer;
+  bool holds = input || is_arithmetic(op);
+  for (size_t i = 0; holds && !input && i < op->operands.count; i++)
+    holds = is_computed(s, op->operands.items[i]);
+  if (holds) tp_table_entry_at(&s->computed, value)->value = value;
   return holds;
 }
 
@@ -85,7 +112,7 @@ static bool read_launch(launch_search *s, const tp_operation *op) {
     for (int64_t i = 0; i < segments.items[segment]; i++) {
       if (next == op->operands.count) return false;
       const tp_ssa *value = op->operands.items[next++];
-      if ((segment == SCALARS || segment == OFFSETS) && !is_constant(s, value)) return false;
+      if ((segment == SCALARS || segment == OFFSETS) && !is_computed(s, value)) return false;
       if (segment == SCALARS) TP_PUSH(s->arena, launch.scalars, value);
       if (segment == OFFSETS) TP_PUSH(s->arena, launch.offsets, value);
       for (size_t k = 0; segment == RESOURCES && k < s->commands->arguments.count; k++)
@@ -129,6 +156,7 @@ static void note_launch(const tp_operation *op, void *user) {
 static void search_host(launch_search *s, const tp_func *host) {
   s->is_usable &= !host->unsupported;
   if (!s->is_usable) return;
+  s->host = host;
   s->op_counts = (tp_table){.arena = s->arena};
   note_origins(s, "argument", &host->body->arguments);
   tp_walk_ops(host->body, note_launch, s);
@@ -141,7 +169,8 @@ static bool find_launches(tp_arena *arena, tp_dispatch_side *side) {
   if (!func->is_nested || !top || executable->renames_exports ||
       tp_module_find(func->module, func->name)->text.offset != func->text.offset)
     return false;
-  launch_search s = {arena, side, .constants.arena = arena, .origins.arena = arena,
+  side->host_inputs.arena = arena;
+  launch_search s = {arena, side, .computed.arena = arena, .origins.arena = arena,
                      .is_usable = true};
   for (size_t i = 0; i < top->initializers.count; i++) search_host(&s, top->initializers.items[i]);
   for (size_t i = 0; i < top->bodies.count; i++) search_host(&s, top->bodies.items[i]);
@@ -181,6 +210,19 @@ static bool capture_alike(const tp_dispatch_side *before, const tp_dispatch_side
   return holds;
 }
 
+static bool have_same_parameters(const tp_func *a, const tp_func *b) {
+  bool holds = a->parameters.count == b->parameters.count;
+  for (size_t i = 0; holds && i < a->parameters.count; i++)
+    holds = tp_same_type(a->parameters.items[i]->type, b->parameters.items[i]->type);
+  return holds;
+}
+
+/* Launches that depend on the host's arguments can refute nothing, so they are a last resort. */
+static bool can_do_without_host(const tp_dispatch_side *before, const tp_dispatch_side *after) {
+  return (before->host_inputs.count || after->host_inputs.count) &&
+         have_same_parameters(before->func, after->func);
+}
+
 static void plan_parameters(tp_arena *arena, tp_dispatch_side *before, tp_dispatch_side *after) {
   const bool had_bindings = count_bindings(before->func),
              has_bindings = count_bindings(after->func);
@@ -188,7 +230,7 @@ static void plan_parameters(tp_arena *arena, tp_dispatch_side *before, tp_dispat
   if (!had_bindings) return;
   const bool is_launched = has_bindings && before->func != after->func &&
                            find_launches(arena, before) && find_launches(arena, after) &&
-                           capture_alike(before, after);
+                           capture_alike(before, after) && !can_do_without_host(before, after);
   if (!is_launched) before->launches.count = after->launches.count = 0;
   if (!is_launched && (has_bindings || after->func->parameters.count)) return;
   before->func = with_arguments(arena, before->func, (tp_ssa_list){0});
@@ -202,8 +244,7 @@ tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
   *shared = (tp_dispatch_interface){.sides = {{.func = *before}, {.func = *before}},
                                     .runs_any_grid = runs_any_grid,
                                     .flat_bindings = empty,
-                                    .constants = empty,
-                                    .wide = empty};
+                                    .constants = empty};
   /* Such a one is refused when its turn comes, and may lack ops. */
   if ((*before)->unsupported) return shared;
   const bool has_after = *after && !(*after)->unsupported;
@@ -218,8 +259,24 @@ tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
 
 /* Lowering */
 
+static void bind_host_input(tp_lowering *l, const tp_ssa *value, const char *name) {
+  const tp_expr *input = tp_scalar_input(l, name, value->type->dtype);
+  tp_count_only_proof(l, &(tp_operation){.loc = value->loc},
+                      "what the host checks of its arguments");
+  if (value->producer && tp_is_first_side(l))
+    tp_require(l->function, tp_in_range(l->core, input, tp_index(l->core, TP_MAX_ELEMENTS + 1)),
+               "{} is the size of no tensor", input);
+  tp_bind_scalar(l, value, input);
+}
+
 static void lower_host_value(tp_lowering *l, const tp_ssa *value) {
   if (tp_is_bound(l, value)) return;
+  const tp_dispatch_side *side = &l->surroundings->dispatch->sides[!tp_is_first_side(l)];
+  const char *input = tp_table_get_at(&side->host_inputs, value);
+  if (input) {
+    bind_host_input(l, value, input);
+    return;
+  }
   for (size_t i = 0; i < value->producer->operands.count; i++)
     lower_host_value(l, value->producer->operands.items[i]);
   tp_lower_operation(l, value->producer);

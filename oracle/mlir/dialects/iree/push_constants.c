@@ -56,18 +56,33 @@ static bool find_ordinal(const tp_operation *extension, int64_t *out_ordinal) {
   return ordinal;
 }
 
-static bool joins_constants(const tp_operation *cast, int64_t out_ordinals[2]) {
+/* Gives the two ops that extend the halves. */
+static bool joins_halves(const tp_operation *cast, const tp_operation *out_halves[2]) {
   if (strcmp(cast->name, "arith.index_castui") != 0 || !has_result_of(cast, TP_INDEX)) return false;
   const tp_operation *join = made_by(cast, 0, "arith.ori"), *shift = made_by(join, 1, "arith.shli");
   const tp_operation *amount = made_by(shift, 1, "arith.constant");
   const tp_attr *value =
       has_result_of(amount, TP_I64) ? tp_find_attr(&amount->attrs, "value") : NULL;
   const tp_attr *promises = shift ? tp_find_attr(&shift->attrs, "overflowFlags") : NULL;
+  out_halves[0] = made_by(join, 0, "arith.extui");
+  out_halves[1] = made_by(shift, 0, "arith.extui");
   return value && value->kind == TP_ATTR_INTEGER && value->number.integer == 32 &&
-         !(promises && promises->text && strstr(promises->text, "nsw")) &&
-         find_ordinal(made_by(join, 0, "arith.extui"), &out_ordinals[0]) &&
-         find_ordinal(made_by(shift, 0, "arith.extui"), &out_ordinals[1]) &&
-         out_ordinals[0] != out_ordinals[1];
+         !(promises && promises->text && strstr(promises->text, "nsw")) && out_halves[0] &&
+         out_halves[1] && !tp_has_attr(out_halves[0], "nonNeg") &&
+         !tp_has_attr(out_halves[1], "nonNeg");
+}
+
+static bool joins_constants(const tp_operation *cast, int64_t out_ordinals[2]) {
+  const tp_operation *halves[2];
+  return joins_halves(cast, halves) && find_ordinal(halves[0], &out_ordinals[0]) &&
+         find_ordinal(halves[1], &out_ordinals[1]) && out_ordinals[0] != out_ordinals[1];
+}
+
+static const tp_expr *half_of(tp_core *core, const tp_expr *whole, bool is_high) {
+  const tp_expr *bits = tp_convert(core, TP_OP_CAST, TP_I64, whole);
+  return tp_convert(core, TP_OP_CAST, TP_I32,
+                    is_high ? tp_binary(core, TP_OP_SHRU, bits, tp_integer(core, TP_I64, 32))
+                            : bits);
 }
 
 static void declare_wide_constant(tp_lowering *l, tp_dispatch_interface *shared,
@@ -80,11 +95,8 @@ static void declare_wide_constant(tp_lowering *l, tp_dispatch_interface *shared,
       l,
       tp_format(l->arena, "constants(%lld, %lld)", (long long)ordinals[0], (long long)ordinals[1]),
       TP_INDEX);
-  tp_table_entry_for(&shared->wide, ordinals, 2 * sizeof *ordinals)->value = whole;
-  const tp_expr *bits = tp_convert(core, TP_OP_CAST, TP_I64, whole);
-  low->value = tp_convert(core, TP_OP_CAST, TP_I32, bits);
-  high->value = tp_convert(core, TP_OP_CAST, TP_I32,
-                           tp_binary(core, TP_OP_SHRU, bits, tp_integer(core, TP_I64, 32)));
+  low->value = half_of(core, whole, false);
+  high->value = half_of(core, whole, true);
 }
 
 const tp_expr *tp_push_constant(tp_lowering *l, const tp_operation *op, int64_t ordinal,
@@ -134,11 +146,21 @@ static void lower_constant_load(tp_lowering *l, const tp_operation *op) {
   tp_set_scalar_result(l, op, 0, value);
 }
 
-/* An index_castui, whose own row is `data`. */
+/* The index of which `low` and `high` are the halves, or NULL. */
+static const tp_expr *whole_of(tp_core *core, const tp_expr *low, const tp_expr *high) {
+  const tp_expr *whole = low;
+  while (whole->type != TP_INDEX && (tp_is_op(whole, TP_OP_CAST) || tp_is_op(whole, TP_OP_CASTU)))
+    whole = whole->args[0];
+  const bool holds = whole->type == TP_INDEX && low == half_of(core, whole, false) &&
+                     high == half_of(core, whole, true);
+  return holds ? whole : NULL;
+}
+
 static void lower_join(tp_lowering *l, const tp_operation *op) {
-  int64_t ordinals[2];
-  joins_constants(op, ordinals);
-  const tp_expr *whole = tp_table_get(&tp_interface_of(l, op)->wide, ordinals, sizeof ordinals);
+  const tp_operation *halves[2];
+  joins_halves(op, halves);
+  const tp_expr *whole = whole_of(l->core, tp_scalar_of(l, halves[0]->operands.items[0]),
+                                  tp_scalar_of(l, halves[1]->operands.items[0]));
   tp_set_scalar_result(
       l, op, 0,
       whole ? whole
@@ -147,10 +169,10 @@ static void lower_join(tp_lowering *l, const tp_operation *op) {
 
 void tp_find_wide_constants(const tp_func *func) {
   static const tp_op_def join = {"arith.index_castui", NULL, lower_join, .operands = 1};
-  int64_t ordinals[2];
+  const tp_operation *halves[2];
   for (size_t i = 0; func->body && i < func->body->ops.count; i++) {
     tp_operation *op = (tp_operation *)func->body->ops.items[i];
-    if (!op->attrs.count && joins_constants(op, ordinals)) op->def = &join;
+    if (!op->attrs.count && joins_halves(op, halves)) op->def = &join;
   }
 }
 
