@@ -313,3 +313,63 @@ func.func @absorbed.refuted_rounded_once(%a: f16, %b: f16) -> f16 {
   %r = arith.truncf %d : f32 to f16
   return %r : f16
 }
+
+// A ceildiv as it is lowered, which is wrong for the least index.
+func.func @rounded_up(%x: index) -> index {
+  %n = util.assume.int %x<umax = 1000000> : index
+  %r = affine.apply affine_map<(n) -> (n ceildiv 8)>(%n)
+  return %r : index
+}
+func.func @rounded_up.proved(%x: index) -> index {
+  %n = util.assume.int %x<umax = 1000000> : index
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %edge = arith.constant 0 : index
+  %up = arith.constant 1 : index
+  %is_below = arith.cmpi sle, %n, %c0 : index
+  %mirrored = arith.subi %edge, %n : index
+  %less = arith.subi %n, %up : index
+  %positive = arith.select %is_below, %mirrored, %less : index
+  %q = arith.divsi %positive, %c8 : index
+  %back = arith.subi %edge, %q : index
+  %more = arith.addi %q, %up : index
+  %r = arith.select %is_below, %back, %more : index
+  return %r : index
+}
+func.func @rounded_up.refuted(%x: index) -> index {
+  %n = util.assume.int %x<umax = 1000000> : index
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %edge = arith.constant 0 : index
+  %up = arith.constant 1 : index
+  %is_below = arith.cmpi slt, %n, %c0 : index
+  %mirrored = arith.subi %edge, %n : index
+  %less = arith.subi %n, %up : index
+  %positive = arith.select %is_below, %mirrored, %less : index
+  %q = arith.divsi %positive, %c8 : index
+  %back = arith.subi %edge, %q : index
+  %more = arith.addi %q, %up : index
+  %r = arith.select %is_below, %back, %more : index
+  return %r : index
+}
+func.func @any_rounded_up(%x: index) -> index {
+  %n = arith.addi %x, %x : index
+  %r = affine.apply affine_map<(n) -> (n ceildiv 8)>(%n)
+  return %r : index
+}
+func.func @any_rounded_up.refuted(%x: index) -> index {
+  %n = arith.addi %x, %x : index
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %edge = arith.constant 0 : index
+  %up = arith.constant 1 : index
+  %is_below = arith.cmpi sle, %n, %c0 : index
+  %mirrored = arith.subi %edge, %n : index
+  %less = arith.subi %n, %up : index
+  %positive = arith.select %is_below, %mirrored, %less : index
+  %q = arith.divsi %positive, %c8 : index
+  %back = arith.subi %edge, %q : index
+  %more = arith.addi %q, %up : index
+  %r = arith.select %is_below, %back, %more : index
+  return %r : index
+}

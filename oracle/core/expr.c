@@ -131,6 +131,7 @@ static bounds op_bounds(const tp_expr *expr) {
     if (b.low > 0 && b.high != INT64_MAX) return (bounds){0, b.high - 1};
     if (b.low >= 0 && a.low >= 0) return (bounds){0, a.high};
     return b.low > 0 ? (bounds){0, INT64_MAX} : UNBOUNDED;
+  case TP_OP_REMU: return b.low > 0 && b.high != INT64_MAX ? (bounds){0, b.high - 1} : UNBOUNDED;
   default: return UNBOUNDED;
   }
 }

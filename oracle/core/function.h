@@ -68,6 +68,7 @@ typedef struct tp_function {
   TP_LIST(tp_definition) definitions; /* In program order. */
   TP_LIST(tp_overwrite) overwrites;   /* The first few. */
   /* In program order. Each may rely on those before it. */
+  TP_LIST(const struct tp_loop *) loops; /* Inner ones too. */
   TP_LIST(tp_requirement) requirements;
   tp_freedoms freedoms;
   bool assumes_distinct_buffers;     /* It writes one of several that its caller owns. */

@@ -215,7 +215,11 @@ const tp_expr *tp_apply_index(tp_core *core, tp_op op, const tp_expr *const *ope
   case TP_OP_DIVS: return divide_toward_zero(core, TP_OP_FLOORDIV, a, b);
   case TP_OP_REMS: return divide_toward_zero(core, TP_OP_FLOORMOD, a, b);
   case TP_OP_DIVU: return unless_negative(core, op, a, b, tp_floordiv(core, a, b));
-  case TP_OP_REMU: return unless_negative(core, op, a, b, tp_mod(core, a, b));
+  case TP_OP_REMU:
+    /* A power of two divides 2^64, so the sign makes no difference. */
+    if (tp_is_constant(b) && b->low > 0 && __builtin_popcountll((uint64_t)b->number.integer) == 1)
+      return tp_mod(core, a, b);
+    return unless_negative(core, op, a, b, tp_mod(core, a, b));
   case TP_OP_AND:
   case TP_OP_SHL:
   case TP_OP_SHRS:

@@ -57,6 +57,7 @@ tp_loop *tp_loop_begin_with(tp_function *function, const tp_expr *counter,
     loop->carried[i]->position = i;
     loop->current[i] = view_after(core, loop->carried[i], loop->counter);
   }
+  TP_PUSH(core->arena, function->loops, loop);
   tp_enter_range(function, loop->counter, trip_count);
   return loop;
 }

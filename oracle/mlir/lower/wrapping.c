@@ -73,8 +73,7 @@ static wide weight_of(const tp_expr *sum) {
   return weight;
 }
 
-/* Light enough to be multiplied by another such. */
-static bool is_light(const tp_expr *sum) {
+bool tp_is_light(const tp_expr *sum) {
   return weight_of(sum) < 1 << 30;
 }
 
@@ -148,7 +147,7 @@ typedef struct {
 
 static interval range_by_loop(tp_lowering *l, const tp_expr *sum, const induction *loop) {
   tp_core *core = l->core;
-  if (!is_light(sum) || !is_light(loop->value) || !is_light(loop->upper)) return ANYTHING;
+  if (!tp_is_light(sum) || !tp_is_light(loop->value) || !tp_is_light(loop->upper)) return ANYTHING;
   int64_t factor = 0;
   for (size_t i = 0; i < tp_term_count(loop->value); i++) {
     const tp_term term = tp_term_at(loop->value, i);
@@ -197,11 +196,17 @@ static interval derive_range(tp_lowering *l, const tp_expr *expr) {
   }
 }
 
+/* What holds of a number within a scope. */
+typedef struct {
+  const tp_scope *scope;
+  interval range;
+} noted_range;
+
 static interval range_of(tp_lowering *l, const tp_expr *expr) {
   interval range = core_bounds(expr);
   if (fits(range)) return range;
-  const tp_scope *const *noted = tp_table_get_at(&l->known_ranges, expr);
-  if (noted && tp_scope_encloses(*noted, l->function->scope)) return (interval){0, TP_MAX_ELEMENTS};
+  const noted_range *noted = tp_table_get_at(&l->known_ranges, expr);
+  if (noted && tp_scope_encloses(noted->scope, l->function->scope)) return noted->range;
 
   const void *key[] = {expr, l->function->scope};
   tp_table_entry *entry = tp_table_entry_for(&l->found_ranges, key, sizeof key);
@@ -220,13 +225,18 @@ static interval range_of(tp_lowering *l, const tp_expr *expr) {
   return range;
 }
 
-void tp_note_size(tp_lowering *l, const tp_expr *size) {
+void tp_note_bound(tp_lowering *l, const tp_expr *index, int64_t most) {
   /* An op that breaks its rules goes on there, with any size. */
-  if (fits(core_bounds(size)) || l->role == TP_ROLE_GUARDED_AFTER) return;
-  tp_table_entry *entry = tp_table_entry_at(&l->known_ranges, size);
-  const tp_scope *const *noted = entry->value;
-  if (!noted || !tp_scope_encloses(*noted, l->function->scope))
-    entry->value = TP_COPY_ARRAY(l->arena, const tp_scope *, &l->function->scope, 1);
+  if (fits(core_bounds(index)) || l->role == TP_ROLE_GUARDED_AFTER) return;
+  tp_table_entry *entry = tp_table_entry_at(&l->known_ranges, index);
+  const noted_range *old = entry->value, new = {l->function->scope, {0, most}};
+  const bool is_tighter = old && old->scope == new.scope &&most < old->range.high;
+  if (!old || is_tighter || !tp_scope_encloses(old->scope, new.scope))
+    entry->value = TP_COPY_ARRAY(l->arena, noted_range, &new, 1);
+}
+
+void tp_note_size(tp_lowering *l, const tp_expr *size) {
+  tp_note_bound(l, size, TP_MAX_ELEMENTS);
 }
 
 void tp_presume_size(tp_lowering *l, const tp_expr *size) {
@@ -246,7 +256,7 @@ void tp_note_induction(tp_lowering *l, const tp_expr *counter, const tp_expr *va
 
 const tp_expr *tp_unwrapped(tp_core *core, const tp_expr *index) {
   if (index->kind != TP_EXPR_SUM && !tp_wrapped_operand(index)) return index;
-  if (!is_light(index)) return index;
+  if (!tp_is_light(index)) return index;
   tp_sum sum = {.core = core, .constant = tp_constant_term(index)};
   for (size_t i = 0; i < tp_term_count(index); i++) {
     const tp_term term = tp_term_at(index, i);

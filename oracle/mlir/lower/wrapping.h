@@ -16,12 +16,16 @@ const tp_expr *tp_fits_index(tp_lowering *l, const tp_expr *index);
 /* Affine expressions are simplified as if nothing wrapped, so in `before` that is a precondition.
  */
 void tp_presume_fits(tp_lowering *l, const tp_expr *index);
+/* Whether its constant and its coefficients are small enough to be multiplied by others such. */
+bool tp_is_light(const tp_expr *sum);
 /* A number congruent to `index`, without the wraps that a sum or a product makes needless. */
 const tp_expr *tp_unwrapped(tp_core *core, const tp_expr *index);
 /* As tp_binary(), but constants of any size wrap, where the normal form would overflow. */
 const tp_expr *tp_wrapping_binary(tp_core *core, tp_op op, const tp_expr *a, const tp_expr *b);
 
-/* From here to the end of the current scope, `size` is that of an existing tensor or buffer. */
+/* From here to the end of the current scope, `index` lies between 0 and `most`. */
+void tp_note_bound(tp_lowering *l, const tp_expr *index, int64_t most);
+/* The same for the size of an existing tensor or buffer. */
 void tp_note_size(tp_lowering *l, const tp_expr *size);
 /* The same for the result of an op, which in `before` is presumed to be no larger than any can be.
  */

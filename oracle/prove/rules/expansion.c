@@ -30,7 +30,7 @@ static const tp_summary *summaries_of(tp_expansion *x, const tp_loop *loop) {
     entry->value = state;
     const bool was_exact = x->is_exact;
     x->is_exact = false;
-    state->summaries = x->plan.keeps_strided_loops && tp_is_strided(x->rules->core, loop)
+    state->summaries = x->plan.keeps && x->plan.keeps(x->rules->core, loop)
                            ? TP_NEW_ARRAY(x->rules->core->arena, tp_summary, loop->count)
                            : tp_summarize(x, loop);
     x->is_exact = was_exact;

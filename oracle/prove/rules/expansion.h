@@ -2,6 +2,7 @@
 #ifndef TP_PROVE_RULES_EXPANSION_H
 #define TP_PROVE_RULES_EXPANSION_H
 
+#include "core/loop.h"
 #include "prove/rules/conditions.h"
 
 /* One way to expand. A read of a computed tensor becomes its body, and a read of a loop its
@@ -23,7 +24,8 @@ typedef struct tp_expansion_plan {
   /* A loop whose iterations work on parts of their own is summarized by what each does to its part,
    * even by an inner loop without a summary. Inductions are then about one row at a time. */
   bool splits_rows;
-  bool keeps_strided_loops; /* A loop whose step is no constant gets no summary. */
+  /* If set, says which loops get no summary. */
+  bool (*keeps)(tp_core *core, const tp_loop *loop);
   /* If set, proposes a lemma about a tensor, or NULL. Both of its tensors then become one new
    * input, which is numbered after the function's own. So do the arguments that are tensors of
    * floats. */

@@ -1,6 +1,8 @@
 /* Two loops agree if they start alike and each iteration keeps them so. */
 #include "prove/rules/expanding.h"
 
+#include <math.h>
+
 /* The elements of a carried tensor that have the index pinned[d] wherever that is not NULL. */
 typedef struct {
   const tp_tensor *carried;
@@ -50,12 +52,20 @@ static const tp_expr *iterations_of(const tp_expr *read) {
   return read->args[read->tensor->capture_count - 1];
 }
 
+/* A pair stays in the hypothesis once it has been tried, so a hopeless one would spoil the rest. */
+static bool start_apart(const tp_tensor *a, const tp_tensor *b) {
+  return tp_is_constant(a->initial) && tp_is_constant(b->initial) && tp_is_float(a->type) &&
+         islessgreater(a->initial->number.real, b->initial->number.real);
+}
+
 /* If the goal reads two loops after as many iterations, and at one index of two regions, the pair
  * of those joins the hypothesis. */
 static bool include(tp_step *step, tp_expansion *x, induction *proof, tp_goal goal) {
   enum { MAX_PAIRS_OF_ROWS = 64 };
   const tp_expr *old = goal.before, *new = goal.after;
-  if (!tp_demand(step, goal.facts, iterations_of(old), iterations_of(new))) return false;
+  if (start_apart(old->tensor, new->tensor) ||
+      !tp_demand(step, goal.facts, iterations_of(old), iterations_of(new)))
+    return false;
   const carried_pair pair = {region_of(x, proof, old), region_of(x, proof, new)};
   size_t a = next_free(pair.before, 0), b = next_free(pair.after, 0);
   for (; a < old->tensor->rank && b < new->tensor->rank;

@@ -30,12 +30,20 @@ static bool has_loop(const tp_graph *graph) {
   return false;
 }
 
-static bool has_strided_loop(tp_core *core, const tp_graph *graph) {
-  for (size_t i = 0; i < graph->vertices.count; i++) {
-    const tp_loop *loop = graph->vertices.items[i]->tensor->loop;
-    if (loop && tp_is_strided(core, loop)) return true;
-  }
-  return false;
+typedef bool loop_test(tp_core *core, const tp_loop *loop);
+
+static const tp_loop *find_loop(const tp_function *function, loop_test *test) {
+  for (size_t i = 0; i < function->loops.count; i++)
+    if (test(function->core, function->loops.items[i])) return function->loops.items[i];
+  return NULL;
+}
+
+/* As an online softmax carries its maximum, its sum and its accumulator. */
+static bool carries_three_floats(tp_core *core, const tp_loop *loop) {
+  (void)core;
+  size_t count = 0;
+  for (size_t i = 0; i < loop->count; i++) count += tp_is_float(loop->carried[i]->type);
+  return count == 3;
 }
 
 typedef struct {
@@ -74,15 +82,19 @@ static void prove_what_is_left(void *argument) {
   prover->theorem = tp_rule_function(prover->rules, o->requirements, o->results);
 }
 
+/* For a kind of loop whose closed form is large, and which most passes leave as it is. */
+static void prove_in_step(obligations *o, loop_test *test, bool needs_same_count) {
+  tp_prover *prover = o->prover;
+  const tp_loop *old = find_loop(prover->before, test), *new = find_loop(prover->after, test);
+  if (!old || !new || (needs_same_count && old->trip_count != new->trip_count)) return;
+  tp_use_expansion(prover, (tp_expansion_plan){.keeps = test});
+  tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o);
+}
+
 static void prove_directly(obligations *o) {
   tp_prover *prover = o->prover;
-  /* Its closed form is full of products, and most passes leave such a loop as it is. */
-  if (has_strided_loop(prover->core, &o->pairing.before) &&
-      has_strided_loop(prover->core, &o->pairing.after)) {
-    tp_use_expansion(prover, (tp_expansion_plan){.keeps_strided_loops = true});
-    tp_within_steps(prover, ROW_STEPS, prove_what_is_left, o);
-    if (prover->theorem) return;
-  }
+  prove_in_step(o, tp_is_strided, false);
+  if (prover->theorem) return;
   tp_forget_expansions(prover);
   if (!tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o) || prover->theorem) return;
   if (!has_loop(&o->pairing.before) && !has_loop(&o->pairing.after)) return;
@@ -143,7 +155,9 @@ bool tp_prove_replacement(tp_prover *prover) {
                        TP_NEW_ARRAY(arena, const tp_theorem *, after->requirements.count),
                    .results = TP_NEW_ARRAY(arena, const tp_theorem *, after->results.count)};
   const bool is_small = is_shallow(&o.pairing.before) && is_shallow(&o.pairing.after);
-  if (is_small || has_same_results(before, after)) prove_directly(&o);
+  prove_in_step(&o, carries_three_floats, true);
+  tp_forget_expansions(prover);
+  if (!prover->theorem && (is_small || has_same_results(before, after))) prove_directly(&o);
   if (!prover->theorem && o.pairing.after.computing_count > 1) {
     const char *obstacle = prover->obstacle;
     const tp_loc stuck_at = prover->stuck_at;

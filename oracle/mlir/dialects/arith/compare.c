@@ -1,6 +1,7 @@
 /* arith.cmpi, arith.cmpf and arith.select. */
 #include "mlir/lower/elementwise.h"
 
+#include "core/sum.h"
 #include "mlir/lower/branches.h"
 #include "mlir/lower/wrapping.h"
 #include <string.h>
@@ -117,10 +118,45 @@ static void parse_select(tp_parser *p, tp_operation *op) {
   tp_add_result(p, op, type);
 }
 
+/* The op with this name that makes operand `position` of two scalar indices, or NULL. */
+static const tp_operation *index_op_behind(const tp_operation *op, size_t position,
+                                           const char *name) {
+  const tp_operation *made = op->operands.items[position]->producer;
+  if (!made || strcmp(made->name, name) != 0 || made->operands.count != 2) return NULL;
+  const tp_type *type = made->operands.items[0]->type;
+  return type->kind == TP_TYPE_SCALAR && type->dtype == TP_INDEX ? made : NULL;
+}
+
+/* Lowering an affine map turns `n floordiv c` and `n ceildiv c` into a choice by the sign of n,
+ * around a division of what is never negative. Gives the quotient if `x` is such a choice, and so
+ * has nothing that wraps; otherwise NULL. */
+static const tp_expr *as_rounded_quotient(tp_lowering *l, const tp_operation *op,
+                                          const tp_expr *const *x) {
+  tp_core *core = l->core;
+  const tp_operation *compare = index_op_behind(op, 0, "arith.cmpi"),
+                     *rounding = index_op_behind(op, 2, "arith.addi"),
+                     *division = rounding ? index_op_behind(rounding, 0, "arith.divsi")
+                                          : index_op_behind(op, 2, "arith.divsi");
+  if (!compare || !division) return NULL;
+  const tp_expr *n = tp_scalar_operand(l, compare, 0, TP_INDEX),
+                *c = tp_scalar_operand(l, division, 1, TP_INDEX);
+  if (!tp_is_constant(c) || c->low < 1 || !tp_is_pure(n) || !tp_is_light(n)) return NULL;
+  const int64_t up = rounding != NULL;
+  const tp_expr *is_below = tp_lt(core, n, tp_index(core, up)), *edge = tp_index(core, up - 1);
+  const tp_expr *quotient =
+      tp_binary(core, TP_OP_DIVS,
+                tp_select(core, is_below, tp_sub(core, edge, n), tp_offset(core, n, -up)), c);
+  if (x[0] != is_below || x[1] != tp_sub(core, edge, quotient) ||
+      x[2] != tp_offset(core, quotient, up))
+    return NULL;
+  return rounding ? tp_ceildiv(core, n, c) : tp_floordiv(core, n, c);
+}
+
 static const tp_expr *compute_select(tp_lowering *l, const tp_operation *op,
                                      const tp_expr *const *x, size_t result) {
-  (void)op, (void)result;
-  return tp_select(l->core, x[0], x[1], x[2]);
+  (void)result;
+  const tp_expr *quotient = as_rounded_quotient(l, op, x);
+  return quotient ? quotient : tp_select(l->core, x[0], x[1], x[2]);
 }
 
 static void lower_select(tp_lowering *l, const tp_operation *op) {

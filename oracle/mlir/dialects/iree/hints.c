@@ -99,6 +99,20 @@ static bool is_about_arguments(const tp_lowering *l, const tp_operation *op) {
   return found == op->operands.count;
 }
 
+/* So that later arithmetic is seen not to wrap. */
+static void note_bounds(tp_lowering *l, const tp_operation *op, const tp_attr *rows) {
+  for (size_t i = 0; i < rows->items.count; i++) {
+    const tp_attr *row = rows->items.items[i];
+    uint64_t most = row->items.count ? 0 : UINT64_MAX;
+    for (size_t k = 0; k < row->items.count; k++) {
+      const uint64_t own = field_of(row->items.items[k], "umax", UINT64_MAX);
+      if (own > most) most = own;
+    }
+    if (tp_operand_type(l, op, i)->dtype == TP_INDEX && most < INT64_MAX)
+      tp_note_bound(l, tp_scalar_operand(l, op, i, TP_INDEX), (int64_t)most);
+  }
+}
+
 static void lower_assume(tp_lowering *l, const tp_operation *op) {
   tp_core *core = l->core;
   const tp_attr *rows = tp_get_attr(l->ctx, op, "assumptions", TP_ATTR_ARRAY);
@@ -122,12 +136,16 @@ static void lower_assume(tp_lowering *l, const tp_operation *op) {
   }
   /* What a dispatch, which returns nothing, assumes may follow from the places that launch it. */
   const bool is_after = l->role != TP_ROLE_BEFORE && l->role != TP_ROLE_ALONE;
-  if (l->func->result_types.count > 0 || l->func->name != l->function->name)
-    tp_require(l->function, any_holds, "an assumption about an integer does not hold");
-  else if (is_after && is_launched(l->func) && is_about_arguments(l, op))
+  const bool is_dispatch = !l->func->result_types.count && l->func->name == l->function->name;
+  if (is_dispatch && is_after && is_launched(l->func) && is_about_arguments(l, op)) {
     tp_note_assumption(l->function, "the dispatch is launched with arguments that `after` assumes");
-  else
-    tp_require_of_callers(l, any_holds, "an assumption about an integer does not hold");
+  } else {
+    if (is_dispatch)
+      tp_require_of_callers(l, any_holds, "an assumption about an integer does not hold");
+    else
+      tp_require(l->function, any_holds, "an assumption about an integer does not hold");
+    note_bounds(l, op, rows);
+  }
   tp_set_results(l, op, tp_operand_bindings(l, op, 0, op->operands.count));
 }
 

@@ -42,7 +42,9 @@ static tp_addressing whole_layout(tp_lowering *l, const tp_allocation *allocatio
     strides[d] = declared_number(l, allocation, type->strides[d],
                                  tp_format(l->arena, "stride%zu", d), strides[d]);
   }
-  return (tp_addressing){declared_number(l, allocation, type->offset, "offset", offset), strides};
+  offset = declared_number(l, allocation, type->offset, "offset", offset);
+  if (allocation->is_dense) tp_note_size(l, offset);
+  return (tp_addressing){offset, strides};
 }
 
 /* The stride of a group is that of its innermost dimension that has more than one element. */
