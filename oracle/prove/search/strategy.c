@@ -17,6 +17,7 @@ typedef struct {
   tp_prover *prover;
   tp_pairing pairing;
   const tp_theorem **requirements, **results;
+  bool has_outgrown; /* The closed forms took all the steps that they were given. */
 } obligations;
 
 static const tp_theorem *prove_result(tp_prover *prover, size_t result) {
@@ -44,6 +45,11 @@ static bool carries_three_floats(tp_core *core, const tp_loop *loop) {
   size_t count = 0;
   for (size_t i = 0; i < loop->count; i++) count += tp_is_float(loop->carried[i]->type);
   return count == 3;
+}
+
+static bool is_any_loop(tp_core *core, const tp_loop *loop) {
+  (void)core, (void)loop;
+  return true;
 }
 
 typedef struct {
@@ -83,20 +89,22 @@ static void prove_what_is_left(void *argument) {
 }
 
 /* For a kind of loop whose closed form is large, and which most passes leave as it is. */
-static void prove_in_step(obligations *o, loop_test *test, bool needs_same_count) {
+static void prove_in_step(obligations *o, loop_test *test, int64_t steps) {
   tp_prover *prover = o->prover;
   const tp_loop *old = find_loop(prover->before, test), *new = find_loop(prover->after, test);
-  if (!old || !new || (needs_same_count && old->trip_count != new->trip_count)) return;
+  if (!old || !new || (tp_is_constant(old->trip_count) && old->trip_count != new->trip_count))
+    return;
   tp_use_expansion(prover, (tp_expansion_plan){.keeps = test});
-  tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o);
+  tp_within_steps(prover, steps, prove_what_is_left, o);
+  tp_forget_expansions(prover);
 }
 
 static void prove_directly(obligations *o) {
   tp_prover *prover = o->prover;
-  prove_in_step(o, tp_is_strided, false);
+  prove_in_step(o, tp_is_strided, ROW_STEPS);
   if (prover->theorem) return;
-  tp_forget_expansions(prover);
-  if (!tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o) || prover->theorem) return;
+  o->has_outgrown = !tp_within_steps(prover, DIRECT_STEPS, prove_what_is_left, o);
+  if (o->has_outgrown || prover->theorem) return;
   if (!has_loop(&o->pairing.before) && !has_loop(&o->pairing.after)) return;
   tp_use_expansion(prover, (tp_expansion_plan){.splits_rows = true});
   tp_within_steps(prover, ROW_STEPS, prove_what_is_left, o);
@@ -155,8 +163,7 @@ bool tp_prove_replacement(tp_prover *prover) {
                        TP_NEW_ARRAY(arena, const tp_theorem *, after->requirements.count),
                    .results = TP_NEW_ARRAY(arena, const tp_theorem *, after->results.count)};
   const bool is_small = is_shallow(&o.pairing.before) && is_shallow(&o.pairing.after);
-  prove_in_step(&o, carries_three_floats, true);
-  tp_forget_expansions(prover);
+  prove_in_step(&o, carries_three_floats, DIRECT_STEPS);
   if (!prover->theorem && (is_small || has_same_results(before, after))) prove_directly(&o);
   if (!prover->theorem && o.pairing.after.computing_count > 1) {
     const char *obstacle = prover->obstacle;
@@ -167,6 +174,8 @@ bool tp_prove_replacement(tp_prover *prover) {
       prover->stuck_at = stuck_at;
     }
   }
+  if (!prover->theorem && o.has_outgrown && before->loops.count == after->loops.count)
+    prove_in_step(&o, is_any_loop, DIRECT_STEPS);
   tp_forget_expansions(prover);
   if (!prover->theorem) return false;
   prover->proved_count = after->definitions.count;
