@@ -1021,6 +1021,22 @@ func.func @by_subgroups.refuted.lanes(%a: memref<4x4xi32>) attributes {translati
   return
 }
 
+// A subgroup whose size is not stated may have 64 lanes.
+#unstated = #iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline workgroup_size = [128, 1, 1]>
+!cell = memref<1xi32, strided<[1], offset: ?>>
+func.func @by_waves(%a: memref<2xi32>) attributes {translation_info = #unstated} {
+  linalg.add ins(%a, %a : memref<2xi32>, memref<2xi32>) outs(%a : memref<2xi32>)
+  return
+}
+
+func.func @by_waves.unsupported(%a: memref<2xi32>) attributes {translation_info = #unstated} {
+  %t = gpu.thread_id x
+  %wave = affine.apply affine_map<(t) -> (t floordiv 64)>(%t)
+  %part = memref.subview %a[%wave] [1] [1] : memref<2xi32> to !cell
+  linalg.add ins(%part, %part : !cell, !cell) outs(%part : !cell)
+  return
+}
+
 // Reading past a raw buffer does no harm, so that alone refutes nothing.
 func.func @guarded_row(%a: !raw, %row: index, %is_there: i1) -> vector<4xf32> {
   %c0 = arith.constant 0 : index

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { WARP_LANES = 32 };
+enum { WARP_LANES = 32, WAVE_LANES = 64 };
 
 /* Counting */
 
@@ -175,10 +175,10 @@ static bool is_made_by_subgroups(tp_lowering *l, const tp_access *access, int64_
 static const tp_expr *may_cooperate(tp_lowering *l, const tp_meeting *meeting) {
   tp_core *core = l->core;
   const tp_threads *threads = l->threads;
-  const int64_t lanes = threads->knows_lanes ? threads->subgroup_sizes.items[0] : WARP_LANES;
-  if (threads->rank != 1 || !meeting->first->is_of_tile ||
-      !is_made_by_subgroups(l, meeting->first, lanes))
-    return tp_bool(core, false);
+  if (threads->rank != 1 || !meeting->first->is_of_tile) return tp_bool(core, false);
+  int64_t lanes = threads->knows_lanes ? threads->subgroup_sizes.items[0] : WAVE_LANES;
+  if (!threads->knows_lanes && !is_made_by_subgroups(l, meeting->first, lanes)) lanes = WARP_LANES;
+  if (!is_made_by_subgroups(l, meeting->first, lanes)) return tp_bool(core, false);
   const tp_expr *subgroup = tp_floordiv(core, threads->variables[0], tp_index(core, lanes));
   return tp_eq(core, subgroup, tp_at_second(core, meeting, subgroup));
 }
