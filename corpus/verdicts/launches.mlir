@@ -525,3 +525,339 @@ module {
     util.return
   }
 }
+
+// What the host assumes for one launch does not hold at the other.
+module {
+  stream.executable private @either {
+    builtin.module {
+      func.func @either(%to: !stream.binding, %n: index) {
+        %c0 = arith.constant 0 : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @either_host(%a: !stream.resource<external>, %size: index, %p: index) {
+    %c0 = arith.constant 0 : index
+    %c256 = arith.constant 256 : index
+    %is_small = arith.cmpi ult, %p, %c256 : index
+    scf.if %is_small {
+      %small = util.assume.int %p<umax = 255> : index
+      %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+      ^bb0(%x: !stream.resource<external>):
+        "stream.cmd.dispatch"(%small, %x, %size, %c0, %size) <{entry_points = [@either::@either], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+            : (index, !stream.resource<external>, index, index, index) -> ()
+        "stream.yield"() : () -> ()
+      }) : (!stream.resource<external>, index) -> !stream.timepoint
+    } else {
+      %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+      ^bb0(%x: !stream.resource<external>):
+        "stream.cmd.dispatch"(%p, %x, %size, %c0, %size) <{entry_points = [@either::@either], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+            : (index, !stream.resource<external>, index, index, index) -> ()
+        "stream.yield"() : () -> ()
+      }) : (!stream.resource<external>, index) -> !stream.timepoint
+    }
+    util.return
+  }
+}
+
+module {
+  stream.executable private @either {
+    builtin.module {
+      func.func @either.proved(%to: !stream.binding, %m: i64) {
+        %c0 = arith.constant 0 : index
+        %n = arith.index_castui %m : i64 to index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @either_host(%a: !stream.resource<external>, %size: index, %p: index) {
+    %c0 = arith.constant 0 : index
+    %c256 = arith.constant 256 : index
+    %is_small = arith.cmpi ult, %p, %c256 : index
+    scf.if %is_small {
+      %small = util.assume.int %p<umax = 255> : index
+      %narrow = arith.index_castui %small : index to i64
+      %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+      ^bb0(%x: !stream.resource<external>):
+        "stream.cmd.dispatch"(%narrow, %x, %size, %c0, %size) <{entry_points = [@either::@either.proved], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+            : (i64, !stream.resource<external>, index, index, index) -> ()
+        "stream.yield"() : () -> ()
+      }) : (!stream.resource<external>, index) -> !stream.timepoint
+    } else {
+      %narrow = arith.index_castui %p : index to i64
+      %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+      ^bb0(%x: !stream.resource<external>):
+        "stream.cmd.dispatch"(%narrow, %x, %size, %c0, %size) <{entry_points = [@either::@either.proved], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+            : (i64, !stream.resource<external>, index, index, index) -> ()
+        "stream.yield"() : () -> ()
+      }) : (!stream.resource<external>, index) -> !stream.timepoint
+    }
+    util.return
+  }
+}
+
+module {
+  stream.executable private @either {
+    builtin.module {
+      func.func @either.unsupported_too_narrow(%to: !stream.binding, %m: i8) {
+        %c0 = arith.constant 0 : index
+        %n = arith.index_castui %m : i8 to index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @either_host(%a: !stream.resource<external>, %size: index, %p: index) {
+    %c0 = arith.constant 0 : index
+    %c256 = arith.constant 256 : index
+    %is_small = arith.cmpi ult, %p, %c256 : index
+    scf.if %is_small {
+      %small = util.assume.int %p<umax = 255> : index
+      %narrow = arith.index_castui %small : index to i8
+      %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+      ^bb0(%x: !stream.resource<external>):
+        "stream.cmd.dispatch"(%narrow, %x, %size, %c0, %size) <{entry_points = [@either::@either.unsupported_too_narrow], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+            : (i8, !stream.resource<external>, index, index, index) -> ()
+        "stream.yield"() : () -> ()
+      }) : (!stream.resource<external>, index) -> !stream.timepoint
+    } else {
+      %narrow = arith.index_castui %p : index to i8
+      %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+      ^bb0(%x: !stream.resource<external>):
+        "stream.cmd.dispatch"(%narrow, %x, %size, %c0, %size) <{entry_points = [@either::@either.unsupported_too_narrow], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+            : (i8, !stream.resource<external>, index, index, index) -> ()
+        "stream.yield"() : () -> ()
+      }) : (!stream.resource<external>, index) -> !stream.timepoint
+    }
+    util.return
+  }
+}
+
+// With an argument gone, the same position is another argument.
+module {
+  stream.executable private @renumbered {
+    builtin.module {
+      func.func @renumbered(%to: !stream.binding, %n: index) {
+        %c0 = arith.constant 0 : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @renumbered_host(%a: !stream.resource<external>, %size: index, %unused: index, %p: index, %q: index) {
+    %c0 = arith.constant 0 : index
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%p, %x, %size, %c0, %size) <{entry_points = [@renumbered::@renumbered], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+module {
+  stream.executable private @renumbered {
+    builtin.module {
+      func.func @renumbered.unsupported(%to: !stream.binding, %n: index, %spare: index) {
+        %c0 = arith.constant 0 : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<4xindex>
+        linalg.fill ins(%n : index) outs(%out : memref<4xindex>)
+        return
+      }
+    }
+  }
+  util.func private @renumbered_host(%a: !stream.resource<external>, %size: index, %p: index, %q: index) {
+    %c0 = arith.constant 0 : index
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%q, %q, %x, %size, %c0, %size) <{entry_points = [@renumbered::@renumbered.unsupported], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+// The first launch has at most four workgroups, but the second may have nine.
+module {
+  stream.executable private @numbered {
+    builtin.module {
+      func.func @numbered(%to: !stream.binding, %n: index) {
+        %c0 = arith.constant 0 : index
+        %id = hal.interface.workgroup.id[0] : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<?xindex>{%n}
+        memref.store %id, %out[%id] : memref<?xindex>
+        return
+      }
+    }
+  }
+  util.func private @numbered_host(%a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %c4 = arith.constant 4 : index
+    %c9 = arith.constant 9 : index
+    %first = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c4, %x, %size, %c0, %size) <{entry_points = [@numbered::@numbered], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c9, %x, %size, %c0, %size) <{entry_points = [@numbered::@numbered], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+module {
+  stream.executable private @numbered {
+    builtin.module {
+      func.func @numbered.refuted(%to: !stream.binding, %n: index, %period: index) {
+        %c0 = arith.constant 0 : index
+        %id = hal.interface.workgroup.id[0] : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<?xindex>{%n}
+        %v = arith.remui %id, %period : index
+        memref.store %v, %out[%id] : memref<?xindex>
+        return
+      }
+    }
+  }
+  util.func private @numbered_host(%a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %c4 = arith.constant 4 : index
+    %c9 = arith.constant 9 : index
+    %first = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c4, %c4, %x, %size, %c0, %size) <{entry_points = [@numbered::@numbered.refuted], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c9, %c4, %x, %size, %c0, %size) <{entry_points = [@numbered::@numbered.refuted], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+// Each launch has a workload of its own.
+module {
+  stream.executable private @workloads {
+    stream.executable.export public @workloads workgroups(%w: index) -> (index, index, index) {
+      %c1 = arith.constant 1 : index
+      stream.return %w, %c1, %c1 : index, index, index
+    }
+    builtin.module {
+      func.func @workloads(%to: !stream.binding, %n: index) {
+        %c0 = arith.constant 0 : index
+        %marked = iree_tensor_ext.dispatch.workload.ordinal %n, 0 : index
+        %id = hal.interface.workgroup.id[0] : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<?xindex>{%n}
+        memref.store %id, %out[%id] : memref<?xindex>
+        return
+      }
+    }
+  }
+  util.func private @workloads_host(%a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %c4 = arith.constant 4 : index
+    %c9 = arith.constant 9 : index
+    %first = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c4, %x, %size, %c0, %size) <{entry_points = [@workloads::@workloads], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c9, %x, %size, %c0, %size) <{entry_points = [@workloads::@workloads], operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+module {
+  stream.executable private @workloads {
+    stream.executable.export public @workloads.proved workgroups(%w: index) -> (index, index, index) {
+      %c1 = arith.constant 1 : index
+      stream.return %w, %c1, %c1 : index, index, index
+    }
+    builtin.module {
+      func.func @workloads.proved(%to: !stream.binding, %n: index, %period: index) {
+        %c0 = arith.constant 0 : index
+        %marked = iree_tensor_ext.dispatch.workload.ordinal %n, 0 : index
+        %id = hal.interface.workgroup.id[0] : index
+        %out = stream.binding.subspan %to[%c0] : !stream.binding -> memref<?xindex>{%n}
+        %v = arith.remui %id, %period : index
+        memref.store %v, %out[%id] : memref<?xindex>
+        return
+      }
+    }
+  }
+  util.func private @workloads_host(%a: !stream.resource<external>, %size: index) {
+    %c0 = arith.constant 0 : index
+    %c4 = arith.constant 4 : index
+    %c9 = arith.constant 9 : index
+    %first = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c4, %c4, %x, %size, %c0, %size) <{entry_points = [@workloads::@workloads.proved], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    %done = "stream.cmd.execute"(%a, %size) <{operandSegmentSizes = array<i32: 1, 1, 0>}> ({
+    ^bb0(%x: !stream.resource<external>):
+      "stream.cmd.dispatch"(%c9, %c9, %x, %size, %c0, %size) <{entry_points = [@workloads::@workloads.proved], operandSegmentSizes = array<i32: 0, 2, 1, 1, 1, 1>, resource_accesses = [2 : i32]}>
+          : (index, index, !stream.resource<external>, index, index, index) -> ()
+      "stream.yield"() : () -> ()
+    }) : (!stream.resource<external>, index) -> !stream.timepoint
+    util.return
+  }
+}
+
+// The offset of a subspan may be 0, but is never negative.
+!shifted = memref<4xi64, strided<[1], offset: ?>>
+func.func @placed() {
+  %c0 = arith.constant 0 : index
+  %bytes = hal.interface.constant.load layout(#layout) ordinal(0) : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%bytes) : !shifted
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi1>
+  %r = arith.constant true
+  linalg.fill ins(%r : i1) outs(%b : memref<4xi1>)
+  return
+}
+
+func.func @placed.proved() {
+  %c0 = arith.constant 0 : index
+  %bytes = hal.interface.constant.load layout(#layout) ordinal(0) : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%bytes) : !shifted
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi1>
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %a : !shifted -> memref<i64>, index, index, index
+  %twice = arith.addi %offset, %offset : index
+  %r = arith.cmpi sge, %twice, %c0 : index
+  linalg.fill ins(%r : i1) outs(%b : memref<4xi1>)
+  return
+}
+
+func.func @placed.refuted() {
+  %c0 = arith.constant 0 : index
+  %bytes = hal.interface.constant.load layout(#layout) ordinal(0) : index
+  %a = hal.interface.binding.subspan layout(#layout) binding(0) offset(%bytes) : !shifted
+  %b = hal.interface.binding.subspan layout(#layout) binding(1) offset(%c0) : memref<4xi1>
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %a : !shifted -> memref<i64>, index, index, index
+  %r = arith.cmpi sgt, %offset, %c0 : index
+  linalg.fill ins(%r : i1) outs(%b : memref<4xi1>)
+  return
+}

@@ -161,10 +161,10 @@ static const tp_expr *unmarked_workload(tp_lowering *l, int64_t ordinal) {
 
 /* What the host passes to the count region is what `before` marks with that ordinal. */
 static const tp_expr *workload_at(tp_lowering *l, const tp_operation *op, int64_t ordinal) {
-  const tp_expr *marked = tp_table_get(&tp_interface_of(l, op)->sides[0].workload, &ordinal,
-                                       sizeof ordinal),
-                *own =
-                    tp_table_get(&tp_dispatch_side_of(l, op)->workload, &ordinal, sizeof ordinal);
+  const tp_dispatch_interface *shared = tp_interface_of(l, op);
+  const int64_t key[] = {(int64_t)shared->launch, ordinal};
+  const tp_expr *marked = tp_table_get(&shared->sides[0].workload, key, sizeof key),
+                *own = tp_table_get(&tp_dispatch_side_of(l, op)->workload, key, sizeof key);
   if (!marked) marked = unmarked_workload(l, ordinal);
   if (own) tp_require_of_callers(l, tp_eq(l->core, own, marked), "a workload is marked otherwise");
   return marked;
@@ -384,9 +384,10 @@ static void parse_ordinal(tp_parser *p, tp_operation *op) {
 static void lower_ordinal(tp_lowering *l, const tp_operation *op) {
   const tp_expr *value = tp_scalar_operand(l, op, 0, TP_INDEX);
   const int64_t ordinal = tp_get_attr(l->ctx, op, "ordinal", TP_ATTR_INTEGER)->number.integer;
-  if (l->func->name == l->function->name && !l->function->scope)
-    tp_table_entry_for(&tp_dispatch_side_of(l, op)->workload, &ordinal, sizeof ordinal)->value =
-        value;
+  if (l->func->name == l->function->name && !l->function->scope) {
+    const int64_t key[] = {(int64_t)tp_interface_of(l, op)->launch, ordinal};
+    tp_table_entry_for(&tp_dispatch_side_of(l, op)->workload, key, sizeof key)->value = value;
+  }
   tp_set_results(l, op, tp_operand_bindings(l, op, 0, 1));
 }
 

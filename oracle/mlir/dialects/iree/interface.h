@@ -21,7 +21,7 @@ typedef struct tp_dispatch_side {
   tp_ssa_list stand_ins;       /* For each parameter, the buffer that a binding is; or empty. */
   bool uses_ids, states_grid;
   bool uses_dimension[TP_GRID_RANK]; /* Known once it is put on the whole grid. */
-  tp_table workload;                 /* To an expression, by ordinal. */
+  tp_table workload;                 /* To an expression, by launch and ordinal. */
   const tp_expr *grid[TP_GRID_RANK]; /* NULL until it is worked out. */
   const tp_ssa *ids[TP_GRID_RANK];   /* Bound while the whole grid is being lowered. */
 } tp_dispatch_side;
@@ -45,6 +45,7 @@ static inline bool tp_is_first_side(const tp_lowering *l) {
 /* These raise TP_UNSUPPORTED at `op` within a function that is called. */
 tp_dispatch_interface *tp_interface_of(tp_lowering *l, const tp_operation *op);
 tp_dispatch_side *tp_dispatch_side_of(tp_lowering *l, const tp_operation *op);
+/* Each launch has inputs of its own. */
 const tp_expr *tp_scalar_input(tp_lowering *l, const char *name, tp_dtype type);
 bool tp_is_binding(const tp_ssa *value);
 

@@ -26,6 +26,10 @@ tp_dispatch_side *tp_dispatch_side_of(tp_lowering *l, const tp_operation *op) {
 }
 
 const tp_expr *tp_scalar_input(tp_lowering *l, const char *name, tp_dtype type) {
+  /* What one launch requires of an input says nothing of another, which may run without it. */
+  const tp_dispatch_interface *shared = l->surroundings->dispatch;
+  if (shared->launch < shared->sides[0].launches.count)
+    name = tp_format(l->arena, "launch(%zu).%s", shared->launch, name);
   return tp_read(l->core, tp_outside_input(l, name, name, tp_scalar_type(l->arena, type)), NULL);
 }
 
@@ -54,7 +58,8 @@ typedef struct {
   bool is_usable;
 } launch_search;
 
-/* NULL unless `value` is an argument of the host, or a size of one. */
+/* NULL unless `value` is an argument of the host, or a size of one. A host that gains or loses an
+ * argument has renumbered the others, so their number is part of the name. */
 static const char *name_as_input(const launch_search *s, const tp_ssa *value) {
   const tp_operation *op = value->producer;
   const tp_attr *index = op && strcmp(op->name, "hal.buffer_view.dim") == 0 && op->operands.count
@@ -63,10 +68,10 @@ static const char *name_as_input(const launch_search *s, const tp_ssa *value) {
   const tp_ssa_list *parameters = &s->host->parameters;
   for (size_t i = 0; value->type->kind == TP_TYPE_SCALAR && i < parameters->count; i++) {
     if (parameters->items[i] == value)
-      return tp_format(s->arena, "@%s.argument(%zu)", s->host->name, i);
+      return tp_format(s->arena, "@%s.argument(%zu of %zu)", s->host->name, i, parameters->count);
     if (index && parameters->items[i] == op->operands.items[0])
-      return tp_format(s->arena, "@%s.argument(%zu).dim(%lld)", s->host->name, i,
-                       (long long)index->number.integer);
+      return tp_format(s->arena, "@%s.argument(%zu of %zu).dim(%lld)", s->host->name, i,
+                       parameters->count, (long long)index->number.integer);
   }
   return NULL;
 }
@@ -269,8 +274,10 @@ static void bind_host_input(tp_lowering *l, const tp_ssa *value, const char *nam
   tp_bind_scalar(l, value, input);
 }
 
-static void lower_host_value(tp_lowering *l, const tp_ssa *value) {
-  if (tp_is_bound(l, value)) return;
+/* `lowered` has the values that this launch has bound already. */
+static void lower_host_value(tp_lowering *l, tp_table *lowered, const tp_ssa *value) {
+  if (tp_table_get_at(lowered, value)) return;
+  tp_table_entry_at(lowered, value)->value = value;
   const tp_dispatch_side *side = &l->surroundings->dispatch->sides[!tp_is_first_side(l)];
   const char *input = tp_table_get_at(&side->host_inputs, value);
   if (input) {
@@ -278,20 +285,21 @@ static void lower_host_value(tp_lowering *l, const tp_ssa *value) {
     return;
   }
   for (size_t i = 0; i < value->producer->operands.count; i++)
-    lower_host_value(l, value->producer->operands.items[i]);
+    lower_host_value(l, lowered, value->producer->operands.items[i]);
   tp_lower_operation(l, value->producer);
 }
 
 /* The scalars that are no arguments any more. Without a launch, they are the push constants. */
 static void bind_scalars(tp_lowering *l, const tp_func *func, const tp_launch *launch) {
   const tp_operation place = {func->name, .loc = func->loc};
+  tp_table lowered = {.arena = l->arena};
   for (size_t i = 0; launch && i < launch->offsets.count; i++)
-    lower_host_value(l, launch->offsets.items[i]);
+    lower_host_value(l, &lowered, launch->offsets.items[i]);
   for (size_t i = 0, next = 0; i < func->parameters.count; i++) {
     const tp_ssa *parameter = func->parameters.items[i];
     if (tp_is_binding(parameter)) continue;
     if (launch) {
-      lower_host_value(l, launch->scalars.items[next]);
+      lower_host_value(l, &lowered, launch->scalars.items[next]);
       tp_bind_same(l, parameter, launch->scalars.items[next++]);
     } else if (parameter->type->kind == TP_TYPE_SCALAR) {
       tp_bind_scalar(l, parameter,
@@ -307,8 +315,9 @@ const tp_operation *tp_lower_entry(tp_lowering *l) {
     tp_note_assumption(l->function, "the host gives each launch the same resources, of which it "
                                     "binds enough; only the launches in the file are compared");
   const tp_operation *last = NULL;
+  shared->launch = 0;
   tp_begin_threads(l, shared->sides[0].func, shared->sides[1].func);
-  for (shared->launch = 0; !last || shared->launch < side->launches.count; shared->launch++) {
+  for (; !last || shared->launch < side->launches.count; shared->launch++) {
     if (count_bindings(side->func) && !side->func->body->arguments.count)
       bind_scalars(l, side->func,
                    side->launches.count ? &side->launches.items[shared->launch] : NULL);

@@ -6,7 +6,6 @@
 #include "core/sum.h"
 #include "mlir/lower/memory/memory.h"
 #include "mlir/lower/surroundings.h"
-#include "mlir/lower/wrapping.h"
 
 const tp_expr **tp_row_major_strides(tp_core *core, size_t rank, const tp_expr *const *shape) {
   const tp_expr **strides = TP_NEW_ARRAY(core->arena, const tp_expr *, rank);
@@ -28,6 +27,15 @@ static const tp_expr *declared_number(tp_lowering *l, const tp_allocation *alloc
   return tp_read(l->core, tp_outside_input(l, key, name, tp_scalar_type(l->arena, TP_INDEX)), NULL);
 }
 
+/* Clamped, because `after` may look at an offset of which `before` requires nothing. */
+static const tp_expr *within_binding(tp_lowering *l, const tp_expr *offset) {
+  tp_core *core = l->core;
+  TP_PRESUME(l, tp_in_range(core, offset, tp_index(core, TP_MAX_ELEMENTS + 1)),
+             "{} is an offset into no binding", offset);
+  return tp_binary(core, TP_OP_MIN, tp_binary(core, TP_OP_MAX, offset, tp_index(core, 0)),
+                   tp_index(core, TP_MAX_ELEMENTS));
+}
+
 static tp_addressing whole_layout(tp_lowering *l, const tp_allocation *allocation) {
   const tp_place *whole = allocation->whole;
   const tp_type *type = allocation->declared;
@@ -43,8 +51,8 @@ static tp_addressing whole_layout(tp_lowering *l, const tp_allocation *allocatio
                                  tp_format(l->arena, "stride%zu", d), strides[d]);
   }
   offset = declared_number(l, allocation, type->offset, "offset", offset);
-  if (allocation->is_dense) tp_note_size(l, offset);
-  return (tp_addressing){offset, strides};
+  const bool is_open = allocation->is_dense && type->offset == TP_DYNAMIC;
+  return (tp_addressing){is_open ? within_binding(l, offset) : offset, strides};
 }
 
 /* The stride of a group is that of its innermost dimension that has more than one element. */
