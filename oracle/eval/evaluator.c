@@ -116,6 +116,11 @@ static bool is_unbounded_op(const tp_expr *expr) {
   return expr->op <= TP_OP_LE || expr->op == TP_OP_FLOORDIV || expr->op == TP_OP_FLOORMOD;
 }
 
+bool tp_needs_wide_operands(const tp_expr *expr) {
+  return is_unbounded_op(expr) && expr->op != TP_OP_MUL &&
+         (may_pass_64_bits(expr->args[0]) || may_pass_64_bits(expr->args[expr->arg_count - 1]));
+}
+
 static bool apply_wide(tp_op op, wide a, wide b, wide *out) {
   const bool rounds_down =
       (op == TP_OP_FLOORDIV || op == TP_OP_FLOORMOD) && b && a % b && (a < 0) != (b < 0);
@@ -171,8 +176,7 @@ static bool are_known(const tp_value *values, size_t count) {
 }
 
 static tp_value evaluate_op(tp_evaluator *ev, const tp_expr *expr) {
-  if (is_unbounded_op(expr) && expr->op != TP_OP_MUL &&
-      (may_pass_64_bits(expr->args[0]) || may_pass_64_bits(expr->args[expr->arg_count - 1]))) {
+  if (tp_needs_wide_operands(expr)) {
     wide result = 0;
     const tp_value_state state = evaluate_wide_op(ev, expr, &result);
     if (state) return without_index(ev, state);

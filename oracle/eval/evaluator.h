@@ -34,6 +34,8 @@ typedef struct tp_evaluator {
 /* Forgets every value. Call it whenever the inputs or the arithmetic change. */
 void tp_evaluator_restart(tp_evaluator *evaluator, int64_t steps);
 
+/* Whether it compares or divides indices that may pass 64 bits, which only tp_evaluate() can do. */
+bool tp_needs_wide_operands(const tp_expr *expr);
 /* Every free variable of `expr` must have been bound since the restart. */
 tp_value tp_evaluate(tp_evaluator *evaluator, const tp_expr *expr);
 void tp_bind_variable(tp_evaluator *evaluator, const tp_expr *variable, int64_t value);

@@ -99,7 +99,7 @@ static void agrees_with_the_scalar_evaluator(void **state) {
   size_t compared = 0, failures = 0;
   assert_int_equal(tp_context_create(&ctx), TP_OK);
   assert_int_equal(glob(TP_CORPUS "/pairs/*/*/*.mlir", 0, NULL, &files), 0);
-  for (size_t i = 0; i < files.gl_pathc; i += 3) {
+  for (size_t i = 0; i < files.gl_pathc; i++) {
     tp_module *module;
     if (tp_module_read(ctx, files.gl_pathv[i], &module) != TP_OK) continue;
     job work = {

@@ -282,7 +282,7 @@ static const tp_field *compute(tp_bulk *bulk, const tp_expr *expr, const tp_axis
                                const tp_axes *axes) {
   const tp_field *field = expr->kind == TP_EXPR_READ ? read_tensor(bulk, expr, scope, axes) : NULL;
   if (field || tp_axes_count(axes) == SIZE_MAX) return field;
-  if (expr->kind == TP_EXPR_OP || expr->kind == TP_EXPR_SELECT)
+  if ((expr->kind == TP_EXPR_OP && !tp_needs_wide_operands(expr)) || expr->kind == TP_EXPR_SELECT)
     field = elementwise(bulk, expr, scope, axes);
   if (expr->kind == TP_EXPR_REDUCE) field = reduce(bulk, expr, scope, axes);
   return field ? field : point_by_point(bulk, expr, axes);

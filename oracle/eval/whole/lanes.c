@@ -144,7 +144,7 @@ static bool choose_code(program *p, instruction *made) {
     return made->source && (!expr->tensor->loop || tp_reads_last_value(expr)) &&
            (place_of_read(p, expr, made->source, &made->place) ||
             compile_operands(p, made, GATHER));
-  case TP_EXPR_OP: return compile_operands(p, made, OP);
+  case TP_EXPR_OP: return !tp_needs_wide_operands(expr) && compile_operands(p, made, OP);
   case TP_EXPR_SELECT: return compile_operands(p, made, SELECT);
   default:
     made->code = LINEAR;

@@ -158,9 +158,10 @@ static const tp_expr *whole_of(tp_core *core, const tp_expr *low, const tp_expr 
 
 static void lower_join(tp_lowering *l, const tp_operation *op) {
   const tp_operation *halves[2];
-  joins_halves(op, halves);
-  const tp_expr *whole = whole_of(l->core, tp_scalar_of(l, halves[0]->operands.items[0]),
-                                  tp_scalar_of(l, halves[1]->operands.items[0]));
+  const tp_expr *whole = joins_halves(op, halves)
+                             ? whole_of(l->core, tp_scalar_of(l, halves[0]->operands.items[0]),
+                                        tp_scalar_of(l, halves[1]->operands.items[0]))
+                             : NULL;
   tp_set_scalar_result(
       l, op, 0,
       whole ? whole
