@@ -116,7 +116,7 @@ def add_grid(f: Dispatch) -> None:
     seen, is_chosen = [], f.constant(1, "i1")
     for d in range(3):
         for query, value in (("id", chosen[d]), ("count", counts[d]), ("size", 1)):
-            f.index(value)
+            f.argument("i32", value)
             seen.append(f.op(f"hal.interface.workgroup.{query}[{d}] : index", "index"))
         matches = f.op(f"arith.cmpi eq, {seen[-3]}, {wanted[d]} : index", "i1")
         is_chosen = f.op(f"arith.andi {is_chosen}, {matches} : i1", "i1")
