@@ -1061,3 +1061,18 @@ func.func @guarded_row.refuted(%a: !raw, %row: index, %is_there: i1) -> vector<4
   %v = vector.transfer_read %a[%row, %c0], %zero {in_bounds = [true]} : !raw, vector<4xf32>
   return %v : vector<4xf32>
 }
+
+func.func @one_store(%a: !raw, %row: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  memref.store %v, %a[%row, %c0] : !raw
+  return
+}
+
+func.func @one_store.unsupported_always_past(%a: !raw, %row: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  %c64 = arith.constant 64 : index
+  memref.store %v, %a[%row, %c0] : !raw
+  %past = arith.addi %row, %c64 : index
+  memref.store %v, %a[%past, %c0] : !raw
+  return
+}

@@ -65,6 +65,7 @@ static void leave_to_hardware(tp_function *function, size_t first) {
     if (made->is_limit) continue;
     made->is_limit = true;
     made->violation = "an access is out of the bounds of a raw buffer";
+    made->shown = NULL;
   }
 }
 
