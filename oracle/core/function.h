@@ -65,10 +65,10 @@ typedef struct tp_function {
   TP_LIST(tp_loc) result_locs; /* The op that makes each result. */
   /* NULL for one that is declared; else the argument or the global that holds it in the end. */
   TP_LIST(const char *) result_names;
-  TP_LIST(tp_definition) definitions; /* In program order. */
-  TP_LIST(tp_overwrite) overwrites;   /* The first few. */
-  /* In program order. Each may rely on those before it. */
+  TP_LIST(tp_definition) definitions;    /* In program order. */
+  TP_LIST(tp_overwrite) overwrites;      /* The first few. */
   TP_LIST(const struct tp_loop *) loops; /* Inner ones too. */
+  /* In program order. Each may rely on those before it. */
   TP_LIST(tp_requirement) requirements;
   tp_freedoms freedoms;
   bool assumes_distinct_buffers;     /* It writes one of several that its caller owns. */

@@ -15,9 +15,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from comparison import TILEPROOF
 from numpy.typing import NDArray
 
-TILEPROOF = Path(os.environ["TILEPROOF_BUILD"]) / "tileproof"
 WIDTH, HEIGHT, LANES, SIZE = 2, 4, 4, 16
 THREADS = WIDTH * HEIGHT
 PLAIN = f"memref<{SIZE}xi32>"

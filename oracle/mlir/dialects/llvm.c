@@ -1,5 +1,6 @@
 /* Inline assembly: the blend that MLIR's x86 lowering of a transpose emits, and straight-line code
  * on AArch64's vector registers. */
+#include "base/lines.h"
 #include "mlir/dialects/neon.h"
 #include "mlir/dialects/vector/vectors.h"
 #include "mlir/lower/opaque.h"
@@ -35,8 +36,7 @@ static bool is_intel(const tp_attr *dialect) {
 static long blend_mask(tp_lowering *l, const tp_operation *op) {
   static const char start[] = "vblendps $0, $1, $2, 0x";
   const char *text = tp_get_attr(l->ctx, op, "asm_string", TP_ATTR_STRING)->text;
-  if (!is_intel(tp_find_attr(&op->attrs, "asm_dialect")) ||
-      strncmp(text, start, strlen(start)) != 0 ||
+  if (!is_intel(tp_find_attr(&op->attrs, "asm_dialect")) || !tp_starts_with(text, start) ||
       strcmp(tp_get_attr(l->ctx, op, "constraints", TP_ATTR_STRING)->text, "=x,x,x") != 0)
     return -1;
   char *end;
@@ -95,7 +95,7 @@ static size_t read_number(const char **at) {
 }
 
 static bool accept(const char **at, const char *text) {
-  const bool is_next = strncmp(*at, text, strlen(text)) == 0;
+  const bool is_next = tp_starts_with(*at, text);
   if (is_next) *at += strlen(text);
   return is_next;
 }
@@ -183,7 +183,7 @@ static const char *run_statement(machine *m, const char *start) {
     if (!slots[count++]) refuse_text(m, "instruction", start);
     at = skip_blanks(at);
   } while (count < TP_COUNT(operands) && accept(&at, ","));
-  const bool has_ended = !*at || strchr("\n;", *at) || strncmp(at, "//", 2) == 0;
+  const bool has_ended = !*at || strchr("\n;", *at) || tp_starts_with(at, "//");
   if (!has_ended || !tp_execute_neon(m->l->core, mnemonic, operands, count))
     refuse_text(m, "instruction", start);
   tp_require(m->l->function, tp_bool(m->l->core, slots[0]->is_writable),
@@ -256,8 +256,7 @@ static void parse_extract(tp_parser *p, tp_operation *op) {
 }
 
 static bool takes_other_struct(const tp_operation *op) {
-  const tp_operation *producer = op->operands.count ? op->operands.items[0]->producer : NULL;
-  return !producer || strcmp(producer->name, "llvm.inline_asm") != 0;
+  return !op->operands.count || !tp_made_by(op->operands.items[0], "llvm.inline_asm");
 }
 
 static void lower_extract(tp_lowering *l, const tp_operation *op) {

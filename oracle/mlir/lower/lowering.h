@@ -35,6 +35,10 @@ typedef struct tp_lowering {
   tp_table bitcasts; /* From the tensor that one gives to the tensor that it took. */
 } tp_lowering;
 
+static inline bool tp_is_first_side(const tp_lowering *l) {
+  return l->role == TP_ROLE_BEFORE || l->role == TP_ROLE_ALONE;
+}
+
 /* Values (lowering.c). A scalar may be bound and read as an expression or as a tensor of rank 0. A
  * value may be bound again, so a region may be lowered more than once. */
 

@@ -75,10 +75,10 @@ static void note_operands(const tp_operation *user, void *argument) {
   }
 }
 
-void tp_count_only_proof(tp_lowering *l, const tp_operation *op, const char *subject) {
+void tp_count_only_proof(tp_lowering *l, tp_loc loc, const char *subject) {
   if (l->role == TP_ROLE_ALONE || l->function->opaque_op) return;
   l->function->opaque_op = subject;
-  l->function->opaque_loc = op->loc;
+  l->function->opaque_loc = loc;
 }
 
 static const tp_tensor *result_input(tp_lowering *l, const tp_opaque_call *call,
@@ -201,7 +201,7 @@ static void run(tp_lowering *l, tp_opaque_call call, bool is_pure) {
   TP_PUSH(l->arena, calls->made, call);
   bind_results(l, &call, &occasion, number);
   tp_overwrite_exposed(l, &occasion, tp_format(l->arena, "call %zu", number));
-  tp_count_only_proof(l, op, call.subject);
+  tp_count_only_proof(l, op->loc, call.subject);
   tp_note_assumption(l->function,
                      "an op without a model returns, with the same defined results for the same "
                      "operands after the same such ops");
@@ -277,7 +277,7 @@ void tp_compare_sinks(tp_lowering *before, tp_lowering *after) {
       const tp_opaque_operand kept = {tp_wrapped_elements(sides[s], sink->value), sink->op->loc};
       TP_PUSH(before->arena, calls_of(sides[s])->operands, kept);
     }
-    tp_count_only_proof(before, first->sinks.items[i].op,
+    tp_count_only_proof(before, first->sinks.items[i].op->loc,
                         "a function with no result, whose barriers may keep other values,");
   }
 }

@@ -49,7 +49,7 @@ void tp_call_external(tp_lowering *l, const tp_operation *op, const char *callee
 void tp_call_declared(tp_lowering *l, const tp_operation *op, const char *callee,
                       const tp_attrs *declared, bool is_pure);
 /* From here on, a pair that is not proved is unsupported: "`subject` is not supported". */
-void tp_count_only_proof(tp_lowering *l, const tp_operation *op, const char *subject);
+void tp_count_only_proof(tp_lowering *l, tp_loc loc, const char *subject);
 
 /* Tests keep a value alive with a barrier. No caller sees it, but in a function that has nothing
  * else to compare, the barriers may be taken for ops without a model. */

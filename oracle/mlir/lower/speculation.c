@@ -72,8 +72,7 @@ static void leave_to_hardware(tp_function *function, size_t first) {
 void tp_allow_speculation(tp_lowering *l, const tp_operation *op, size_t first) {
   tp_function *function = l->function;
   if (first == function->requirements.count) return;
-  const bool is_after = l->role == TP_ROLE_AFTER || l->role == TP_ROLE_GUARDED_AFTER;
-  if (is_after && takes_only_raw_buffers(op)) leave_to_hardware(function, first);
+  if (!tp_is_first_side(l) && takes_only_raw_buffers(op)) leave_to_hardware(function, first);
   const bool is_speculated = may_be_speculated(l, op, first);
   if (is_speculated && l->role == TP_ROLE_GUARDED_AFTER) {
     spoil_results_unless(l, op, tp_withdraw_requirements(function, first));

@@ -59,7 +59,7 @@ static const tp_expr *tile_size(tp_lowering *l, int64_t stated) {
   tp_walk_ops(l->func->body, note_multiple_of_vscale, &found);
   const int64_t factor = found.first ? found.first : ANY_FACTOR;
   if (found.other)
-    tp_count_only_proof(l, found.other,
+    tp_count_only_proof(l, found.other->loc,
                         "a tile size that may be either of two multiples of vscale");
   tp_note_assumption(
       l->function,

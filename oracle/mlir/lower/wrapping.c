@@ -230,7 +230,7 @@ void tp_note_bound(tp_lowering *l, const tp_expr *index, int64_t most) {
   if (fits(core_bounds(index)) || l->role == TP_ROLE_GUARDED_AFTER) return;
   tp_table_entry *entry = tp_table_entry_at(&l->known_ranges, index);
   const noted_range *old = entry->value, new = {l->function->scope, {0, most}};
-  const bool is_tighter = old && old->scope == new.scope &&most < old->range.high;
+  const bool is_tighter = old && most < old->range.high && old->scope == new.scope;
   if (!old || is_tighter || !tp_scope_encloses(old->scope, new.scope))
     entry->value = TP_COPY_ARRAY(l->arena, noted_range, &new, 1);
 }

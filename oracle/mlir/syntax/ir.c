@@ -64,6 +64,10 @@ const tp_type *tp_shaped_type(tp_arena *arena, tp_type_kind kind, const tp_type 
   return type;
 }
 
+const tp_operation *tp_made_by(const tp_ssa *value, const char *name) {
+  return value->producer && strcmp(value->producer->name, name) == 0 ? value->producer : NULL;
+}
+
 const tp_attr *tp_find_attr(const tp_attrs *attrs, const char *name) {
   for (size_t i = 0; i < attrs->count; i++)
     if (strcmp(attrs->items[i].name, name) == 0) return attrs->items[i].value;

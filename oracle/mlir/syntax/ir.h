@@ -210,6 +210,9 @@ _Noreturn void tp_op_unsupported(tp_context *ctx, const tp_operation *op, const 
 
 typedef TP_LIST(int64_t) tp_integers;
 
+/* The op that makes `value`, if it has this name; or NULL. */
+const tp_operation *tp_made_by(const tp_ssa *value, const char *name);
+
 static inline bool tp_has_attr(const tp_operation *op, const char *name) {
   return tp_find_attr(&op->attrs, name) != NULL;
 }

@@ -121,8 +121,8 @@ static void parse_select(tp_parser *p, tp_operation *op) {
 /* The op with this name that makes operand `position` of two scalar indices, or NULL. */
 static const tp_operation *index_op_behind(const tp_operation *op, size_t position,
                                            const char *name) {
-  const tp_operation *made = op->operands.items[position]->producer;
-  if (!made || strcmp(made->name, name) != 0 || made->operands.count != 2) return NULL;
+  const tp_operation *made = tp_made_by(op->operands.items[position], name);
+  if (!made || made->operands.count != 2) return NULL;
   const tp_type *type = made->operands.items[0]->type;
   return type->kind == TP_TYPE_SCALAR && type->dtype == TP_INDEX ? made : NULL;
 }

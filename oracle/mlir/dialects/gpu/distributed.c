@@ -178,7 +178,7 @@ static const nested_layout *infer_layout(tp_lowering *l, const tp_operation *op,
     tp_op_invalid(l->ctx, op, "it needs two vectors of one element type");
   nested_layout *layout = TP_NEW(l->arena, nested_layout);
   if (!whole->type->rank && !part->rank) return layout;
-  tp_count_only_proof(l, op, "a distributed vector, whose layout is inferred,");
+  tp_count_only_proof(l, op->loc, "a distributed vector, whose layout is inferred,");
   const anchors candidates = anchors_for(l, whole);
   for (size_t i = 0; part->rank == 3 * whole->type->rank && i < candidates.all.count; i++) {
     const tp_operation *anchor = candidates.all.items[i];

@@ -234,9 +234,9 @@ typedef struct {
 
 /* The operand of the op that makes `value`, if that has this name and promises nothing; or NULL. */
 static const tp_ssa *converted_by(tp_lowering *l, const tp_ssa *value, const char *name) {
-  const tp_operation *op = value ? value->producer : NULL;
-  if (!op || strcmp(op->name, name) != 0 || tp_has_attr(op, "nonNeg") ||
-      tp_has_overflow_flag(l->ctx, op, "nsw") || tp_has_overflow_flag(l->ctx, op, "nuw"))
+  const tp_operation *op = value ? tp_made_by(value, name) : NULL;
+  if (!op || tp_has_attr(op, "nonNeg") || tp_has_overflow_flag(l->ctx, op, "nsw") ||
+      tp_has_overflow_flag(l->ctx, op, "nuw"))
     return NULL;
   return op->operands.items[0];
 }

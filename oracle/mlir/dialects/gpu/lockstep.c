@@ -4,6 +4,7 @@
  * branches around one run once for the workgroup, and every other op is a step, which all threads
  * take before the next begins. A step that may differ between threads is lowered within the range
  * of the thread's variables. If it writes shared memory, those are also the counters of a loop. */
+#include "base/lines.h"
 #include "base/text.h"
 #include "core/loop.h"
 #include "core/rewrite.h"
@@ -144,7 +145,7 @@ typedef struct {
 
 static bool makes_private_memory(const tp_operation *op) {
   const bool allocates = tp_lists_word("memref.alloc memref.alloca memref.realloc", op->name) ||
-                         strncmp(op->name, "bufferization.", strlen("bufferization.")) == 0;
+                         tp_starts_with(op->name, "bufferization.");
   return allocates && op->results.count && op->results.items[0]->type->is_buffer &&
          !op->results.items[0]->type->is_in_workgroup;
 }
@@ -192,7 +193,7 @@ static void note_stored_value(tp_lowering *l, const tp_operation *op, tp_access 
 
 static bool works_on_tiles(const tp_operation *op) {
   const tp_type *first = op->operands.count ? op->operands.items[0]->type : NULL;
-  return strncmp(op->name, "linalg.", strlen("linalg.")) == 0 ||
+  return tp_starts_with(op->name, "linalg.") ||
          (first && first->kind == TP_TYPE_VECTOR && first->rank > 1);
 }
 

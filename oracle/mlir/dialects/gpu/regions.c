@@ -112,9 +112,9 @@ static const tp_expr *for_thread(tp_core *core, const thread_loops *loops, const
   return tp_substitute(core, expr, loops->counters.items, digits, loops->counters.count);
 }
 
-static bool is_new_shared_tensor(const tp_operation *op) {
-  if (!op || strcmp(op->name, "bufferization.alloc_tensor") != 0 || op->operands.count)
-    return false;
+static bool is_new_shared_tensor(const tp_ssa *value) {
+  const tp_operation *op = tp_made_by(value, "bufferization.alloc_tensor");
+  if (!op || op->operands.count) return false;
   const tp_attr *space = tp_find_attr(&op->attrs, "memory_space");
   return space && space->text && strcmp(space->text, "workgroup") == 0;
 }
@@ -158,7 +158,7 @@ static void lower_among_threads(tp_lowering *l, const tp_operation *op, const th
     refuse(l, op);
   const tp_tensor **empty = TP_NEW_ARRAY(l->arena, const tp_tensor *, count);
   for (size_t i = 0; i < count; i++) {
-    if (!is_new_shared_tensor(op->operands.items[i]->producer) ||
+    if (!is_new_shared_tensor(op->operands.items[i]) ||
         !tp_same_type(tp_result_type(l, op, i), tp_operand_type(l, op, i)))
       refuse(l, op);
     empty[i] = tp_operand(l, op, i);

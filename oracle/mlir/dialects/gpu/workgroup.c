@@ -345,7 +345,7 @@ void tp_begin_threads(tp_lowering *l, const tp_func *before, const tp_func *afte
   else
     place_threads(l, sides);
   if (!threads->is_size_stated)
-    tp_count_only_proof(l, &(tp_operation){.loc = l->func->loc},
+    tp_count_only_proof(l, l->func->loc,
                         "code for single threads, in a workgroup whose size is not stated,");
   /* A kernel's arguments are the same for all threads, but a kernel has no results. */
   if (threads->mode == TP_ALL_THREADS && is_for_one_thread(&sides[0]) && before->result_types.count)
@@ -388,7 +388,7 @@ static void note_subgroups(tp_lowering *l, const tp_operation *op) {
                          : tp_format(l->arena, "%lld consecutive threads make up a subgroup",
                                      (long long)threads->subgroup_sizes.items[0]));
   if (!threads->is_subgroup_size_stated)
-    tp_count_only_proof(l, op, "a subgroup whose size is not stated");
+    tp_count_only_proof(l, op->loc, "a subgroup whose size is not stated");
 }
 
 int64_t tp_subgroup_size(tp_lowering *l, const tp_operation *op) {

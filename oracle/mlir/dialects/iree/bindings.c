@@ -418,8 +418,7 @@ static void add_grid(tp_lowering *l, tp_binding_results *results) {
     if (before->grid[d] == after->grid[d] && !is_all) continue;
     /* Workgroups that all do the same may well leave the same, if there is one at least. */
     if (!is_all && !before->uses_ids && before->grid[d]->high > 0 && after->grid[d]->high > 0)
-      tp_count_only_proof(l, &(tp_operation){.loc = after->func->loc},
-                          "another number of workgroups that all do the same");
+      tp_count_only_proof(l, after->func->loc, "another number of workgroups that all do the same");
     const tp_binding_result count = {
         tp_format(l->arena, "the workgroup count in %c", "xyz"[d]),
         {tp_scalar(l->core, before->grid[d]), tp_scalar(l->core, after->grid[d])},

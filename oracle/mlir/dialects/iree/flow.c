@@ -160,10 +160,8 @@ static void lower_reshape(tp_lowering *l, const tp_operation *op) {
 }
 
 static bool has_only_constants(const tp_operation *op) {
-  for (size_t i = 0; i < op->operands.count; i++) {
-    const tp_operation *producer = op->operands.items[i]->producer;
-    if (!producer || strcmp(producer->name, "arith.constant") != 0) return false;
-  }
+  for (size_t i = 0; i < op->operands.count; i++)
+    if (!tp_made_by(op->operands.items[i], "arith.constant")) return false;
   return true;
 }
 
@@ -275,6 +273,7 @@ static void lower_store(tp_lowering *l, const tp_operation *op) {
   tp_set_result(l, op, 0, tp_computed(core, target->rank, target->shape, at, element));
 }
 
+/* Without an encoding that says so, a boolean or an integer of an odd width takes more room. */
 static bool is_packed_densely(const tp_type *type) {
   const unsigned bits = tp_dtype_bits(type->dtype);
   const bool is_even = tp_is_float(type->dtype) || (bits & (bits - 1)) == 0;

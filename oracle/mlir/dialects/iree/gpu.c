@@ -35,7 +35,7 @@ static void lower_resource_cast(tp_lowering *l, const tp_operation *op) {
 
 /* The hardware gives an access out of bounds a meaning, so a fault that is found may be none. */
 static void note_raw_buffer(tp_lowering *l, const tp_operation *op) {
-  tp_count_only_proof(l, op, "an access out of the bounds of a raw buffer");
+  tp_count_only_proof(l, op->loc, "an access out of the bounds of a raw buffer");
   tp_note_assumption(l->function, "no access to a raw buffer is out of bounds");
 }
 
@@ -238,7 +238,7 @@ static void lower_gather_to_lds(tp_lowering *l, const tp_operation *op) {
       (count != 32 / (int64_t)tp_dtype_bits(unit->dtype) &&
        count != 128 / (int64_t)tp_dtype_bits(unit->dtype)))
     tp_op_unsupported(l->ctx, op, "it is supported for 4 or 16 bytes of the buffers' own type");
-  tp_count_only_proof(l, op, "an access out of the bounds of a raw buffer");
+  tp_count_only_proof(l, op->loc, "an access out of the bounds of a raw buffer");
   const tp_expr *width = tp_index(core, count), *read_at = position_at(l, op, 0),
                 *written_at = position_at(l, op, 1 + source->rank),
                 *lane = lane_writing_to(l, op, written_at),

@@ -194,7 +194,7 @@ static void settle_grid(tp_lowering *l, const tp_operation *op) {
   const tp_dispatch_side *before = &tp_interface_of(l, op)->sides[0],
                          *user = before->uses_ids ? before : side;
   if (!before->uses_ids || count)
-    tp_count_only_proof(l, op, "a workgroup count that is not stated");
+    tp_count_only_proof(l, op->loc, "a workgroup count that is not stated");
   tp_note_assumption(l->function, "the grid has one workgroup in each dimension that is not used");
   for (size_t d = 0; d < TP_GRID_RANK; d++) {
     const tp_expr *any = grid_input(l, COUNT, (int64_t)d);
@@ -279,7 +279,7 @@ static void keep_grid(tp_lowering *l, const tp_dispatch_interface *shared,
   if (own->states_grid) settle_grid(l, last);
   /* The host cannot ask for vscale, so it counts with one that it is told. */
   if (own == before && own->states_grid && l->function->is_scalable)
-    tp_count_only_proof(l, last, "a workgroup count that depends on vscale");
+    tp_count_only_proof(l, last->loc, "a workgroup count that depends on vscale");
   if (own == before || !own->states_grid || before->states_grid || before->uses_ids) return;
   l->core->loc = own->func->loc;
   for (size_t d = 0; d < TP_GRID_RANK; d++)
@@ -317,7 +317,8 @@ static const tp_expr *place_of_one_workgroup(tp_lowering *l, const tp_operation 
   if (role != SIZE && !tp_interface_of(l, op)->sides[0].uses_ids)
     tp_op_unsupported(l->ctx, op, "it is not supported in a function with results");
   if (role == SIZE) {
-    tp_count_only_proof(l, op, "the size of a workgroup, which a pass may take from elsewhere,");
+    tp_count_only_proof(l, op->loc,
+                        "the size of a workgroup, which a pass may take from elsewhere,");
   } else {
     tp_note_assumption(l->function, "both run on one grid, whose workgroups do not race");
     l->function->is_one_workgroup = can_run_whole(tp_interface_of(l, op));

@@ -9,7 +9,7 @@
 #include <string.h>
 
 void tp_require_of_callers(tp_lowering *l, const tp_expr *condition, const char *violation) {
-  if (l->role == TP_ROLE_BEFORE || l->role == TP_ROLE_ALONE)
+  if (tp_is_first_side(l))
     tp_require(l->function, condition, violation);
   else
     tp_limit(l->function, condition, violation);
@@ -135,9 +135,8 @@ static void lower_assume(tp_lowering *l, const tp_operation *op) {
     any_holds = tp_or(core, any_holds, all_hold);
   }
   /* What a dispatch, which returns nothing, assumes may follow from the places that launch it. */
-  const bool is_after = l->role != TP_ROLE_BEFORE && l->role != TP_ROLE_ALONE;
   const bool is_dispatch = !l->func->result_types.count && l->func->name == l->function->name;
-  if (is_dispatch && is_after && is_launched(l->func) && is_about_arguments(l, op)) {
+  if (is_dispatch && !tp_is_first_side(l) && is_launched(l->func) && is_about_arguments(l, op)) {
     tp_note_assumption(l->function, "the dispatch is launched with arguments that `after` assumes");
   } else {
     if (is_dispatch)

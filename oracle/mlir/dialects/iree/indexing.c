@@ -261,8 +261,7 @@ static const tp_tensor *scatter_in_order(tp_lowering *l, const tp_operation *op,
 static bool may_be_tile(tp_lowering *l, const tp_operation *op) {
   if (!has_unique_indices(op)) return false;
   const bool is_parallel = l->memory->parallel_depth > 0;
-  if (l->role == TP_ROLE_BEFORE || l->role == TP_ROLE_ALONE)
-    l->surroundings->scatters_in_any_order |= is_parallel || !l->nest;
+  if (tp_is_first_side(l)) l->surroundings->scatters_in_any_order |= is_parallel || !l->nest;
   if (is_parallel && tp_operand_type(l, op, op->operands.count - 1)->is_buffer)
     tp_note_assumption(l->function, "a scatter's indices are unique across its parallel tiles");
   return l->surroundings->scatters_in_any_order;

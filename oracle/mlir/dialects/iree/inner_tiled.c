@@ -101,11 +101,11 @@ static operand operand_of(tp_lowering *l, const tp_operation *op, const tp_mma *
   const tp_attr *maps = tp_get_attr(l->ctx, op, "indexing_maps", TP_ATTR_ARRAY);
   if (maps->items.count != op->operands.count || maps->items.items[position]->kind != TP_ATTR_MAP)
     tp_op_invalid(l->ctx, op, "it needs an indexing map for each operand");
+  const tp_mma_role role = tp_mma_role_of(position, op->operands.count);
   operand o = {tp_operand(l, op, position), maps->items.items[position]->map,
-               .tile = tp_mma_tile(mma, tp_mma_role_of(position, op->operands.count))};
+               .tile = tp_mma_tile(mma, role)};
   if (o.map->dim_count != loop_count || o.map->symbol_count || o.map->result_count > o.value->rank)
     tp_op_invalid(l->ctx, op, "it has a map that does not fit operand %zu", position);
-  const tp_mma_role role = tp_mma_role_of(position, op->operands.count);
   if (role == TP_MMA_LHS_SCALES || role == TP_MMA_RHS_SCALES
           ? o.value->type != TP_F8E8M0FNU
           : !names_type(tp_find_attr(&op->attrs, "kind")->text, o.value->type))
@@ -186,9 +186,13 @@ static bool has_whole_tiles(const tp_operation *op) {
                         : strcmp(semantics->name, "iree_cpu.mma_semantics") == 0;
 }
 
-static bool lacks_model(const tp_operation *op) {
+static bool read_kind(const tp_operation *op, tp_mma *out_mma) {
   const tp_attr *kind = tp_find_attr(&op->attrs, "kind");
-  return !kind || !tp_read_mma(kind, &(tp_mma){0}) || !has_whole_tiles(op);
+  return kind && tp_read_mma(kind, out_mma) && has_whole_tiles(op);
+}
+
+static bool lacks_model(const tp_operation *op) {
+  return !read_kind(op, &(tp_mma){0});
 }
 
 /* Vectorizing drops the permutations. No harm is done, since layouts then give each thread its part
@@ -203,7 +207,7 @@ static void lower_inner_tiled(tp_lowering *l, const tp_operation *op) {
   enum { MOST_OPERANDS = 5 };
   tp_core *core = l->core;
   tp_mma mma;
-  if (lacks_model(op) || !tp_read_mma(tp_find_attr(&op->attrs, "kind"), &mma)) {
+  if (!read_kind(op, &mma)) {
     tp_opaque_op.lower(l, op);
     return;
   }
@@ -211,7 +215,7 @@ static void lower_inner_tiled(tp_lowering *l, const tp_operation *op) {
   const size_t count = is_scaled ? MOST_OPERANDS : 3;
   tp_check_operand_count(l, op, count);
   if (is_placed_by_layouts(l, op))
-    tp_count_only_proof(l, op, "a tile whose order is left to the layouts of its vectors");
+    tp_count_only_proof(l, op->loc, "a tile whose order is left to the layouts of its vectors");
   const tp_attr *iterators = tp_get_attr(l->ctx, op, "iterator_types", TP_ATTR_ARRAY);
   const size_t loop_count = iterators->items.count;
   const tp_expr **extents = TP_NEW_ARRAY(l->arena, const tp_expr *, loop_count),

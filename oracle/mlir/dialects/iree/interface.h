@@ -36,10 +36,6 @@ typedef struct tp_dispatch_interface {
   tp_table constants;     /* To an expression, by ordinal. */
 } tp_dispatch_interface;
 
-static inline bool tp_is_first_side(const tp_lowering *l) {
-  return l->role == TP_ROLE_BEFORE || l->role == TP_ROLE_ALONE;
-}
-
 /* launch.c */
 
 /* These raise TP_UNSUPPORTED at `op` within a function that is called. */

@@ -1,5 +1,7 @@
 #include "mlir/dialects/iree/intrinsics.h"
 
+#include "base/lines.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +66,7 @@ const tp_intrinsic tp_intrinsics[] = {
 
 static bool is_of_family(const char *name, const char *family) {
   const size_t length = strlen(family);
-  return strncmp(name, family, length) == 0 && (name[length] == '_' || !name[length]);
+  return tp_starts_with(name, family) && (name[length] == '_' || !name[length]);
 }
 
 bool tp_runs_on_cpu(const tp_intrinsic *intrinsic) {
@@ -212,7 +214,7 @@ static const tp_intrinsic *intrinsic_named(const char *name, const int64_t *exte
 /* The axis that a key such as `intrinsics_m` ends in, if it starts with `prefix`. */
 static bool is_for_axis(const char *key, const char *prefix, tp_axis *out_axis) {
   const size_t length = strlen(prefix);
-  if (strncmp(key, prefix, length) != 0 || !tp_lists_word("m n k", key + length)) return false;
+  if (!tp_starts_with(key, prefix) || !tp_lists_word("m n k", key + length)) return false;
   *out_axis = axis_named(key[length]);
   return true;
 }

@@ -4,6 +4,7 @@
  * Between those, the passes of the stream dialect change its parameters together with every launch.
  * Where each launch passes what the host computes from its arguments, the two sides are compared at
  * each. */
+#include "base/lines.h"
 #include "mlir/dialects/gpu/threads.h"
 #include "mlir/dialects/iree/bindings.h"
 #include "mlir/dialects/iree/interface.h"
@@ -78,7 +79,7 @@ static const char *name_as_input(const launch_search *s, const tp_ssa *value) {
 
 static bool is_arithmetic(const tp_operation *op) {
   return op && op->def != &tp_opaque_op &&
-         (strncmp(op->name, "arith.", 6) == 0 ||
+         (tp_starts_with(op->name, "arith.") ||
           tp_lists_word("affine.apply util.align util.assume.int", op->name));
 }
 
@@ -266,8 +267,7 @@ tp_dispatch_interface *tp_plan_dispatch(tp_arena *arena, const tp_func **before,
 
 static void bind_host_input(tp_lowering *l, const tp_ssa *value, const char *name) {
   const tp_expr *input = tp_scalar_input(l, name, value->type->dtype);
-  tp_count_only_proof(l, &(tp_operation){.loc = value->loc},
-                      "what the host checks of its arguments");
+  tp_count_only_proof(l, value->loc, "what the host checks of its arguments");
   if (value->producer && tp_is_first_side(l))
     tp_require(l->function, tp_in_range(l->core, input, tp_index(l->core, TP_MAX_ELEMENTS + 1)),
                "{} is the size of no tensor", input);

@@ -245,7 +245,7 @@ static void lower_topk(tp_lowering *l, const tp_operation *op) {
   const tp_expr *kept = tp_same_size(l, lists[0]->shape[of.axis], lists[count - 1]->shape[of.axis]);
   const bool is_sorted = tp_has_attr(op, "is_sorted");
   if (op->def->code == MAY_HAVE_ANY_ORDER && !is_sorted)
-    tp_count_only_proof(l, op, "iree_linalg_ext.topk_v2 with its results in another order");
+    tp_count_only_proof(l, op->loc, "iree_linalg_ext.topk_v2 with its results in another order");
 
   tp_loop *elements = tp_loop_begin(l->function, of.length, lists, count);
   const tp_expr *candidate[] = {

@@ -38,9 +38,7 @@ void tp_parse_interface_op(tp_parser *p, tp_operation *op) {
 }
 
 static const tp_operation *made_by(const tp_operation *op, size_t operand, const char *name) {
-  const tp_operation *producer =
-      op && operand < op->operands.count ? op->operands.items[operand]->producer : NULL;
-  return producer && strcmp(producer->name, name) == 0 ? producer : NULL;
+  return op && operand < op->operands.count ? tp_made_by(op->operands.items[operand], name) : NULL;
 }
 
 static bool has_result_of(const tp_operation *op, tp_dtype type) {

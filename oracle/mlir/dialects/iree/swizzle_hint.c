@@ -153,7 +153,7 @@ static void lower_swizzle_hint(tp_lowering *l, const tp_operation *op) {
           l->ctx, op,
           "on memory that is also used without it, it is supported only for loads and "
           "stores of whole groups");
-    tp_count_only_proof(l, op, "a swizzle that can be seen, which IREE may drop,");
+    tp_count_only_proof(l, op->loc, "a swizzle that can be seen, which IREE may drop,");
   }
   tp_set_results(l, op, tp_operand_bindings(l, op, 0, 1));
 }

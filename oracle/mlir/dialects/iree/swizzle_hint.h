@@ -5,8 +5,8 @@
 
 #include "mlir/lower/lowering.h"
 
-/* Lowers a vector.load or a vector.store whose operand `base` is such a hint on memory that the
- * caller sees. False, doing nothing, for any other. */
+/* Lowers a vector.load or a vector.store whose operand `base` is such a hint, where the permutation
+ * can be seen. False, doing nothing, for any other. */
 bool tp_lower_swizzled_access(tp_lowering *l, const tp_operation *op, size_t base);
 
 #endif

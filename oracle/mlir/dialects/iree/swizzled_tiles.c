@@ -204,7 +204,7 @@ bool tp_find_swizzled_tile(tp_lowering *l, const tp_matmul_operand *operand, con
   *out_tile = best->tile;
   tp_note_assumption(l->function, described(&ruled, out_tile));
   if (!is_known || has_rows_beyond_vector(&ruled, out_tile))
-    tp_count_only_proof(l, &(tp_operation){.loc = l->core->loc},
+    tp_count_only_proof(l, l->core->loc,
                         tp_format(l->arena, "%s, whose layout is a guess,", to->spelling));
   return true;
 }

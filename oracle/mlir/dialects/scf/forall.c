@@ -215,7 +215,7 @@ static void lower_write(tp_lowering *l, const tp_loop_nest *loops, const tp_oper
   if (!output->is_in_place)
     require_apart(l, loops, &slice, &slice, false, "two iterations write the same element");
   if (l->function->requirements.count > first && is_scattered_in_place(op->operands.items[0]))
-    tp_count_only_proof(l, op, "a scatter whose iterations put back slices that may overlap");
+    tp_count_only_proof(l, op->loc, "a scatter whose iterations put back slices that may overlap");
   for (size_t i = 0; i < output->writes.count; i++)
     require_apart(l, loops, &slice, &output->writes.items[i], true,
                   "two insertions write the same element");

@@ -95,7 +95,7 @@ bool tp_stores_in_place(tp_lowering *l, const tp_operation *loop, size_t positio
   for (size_t i = 0; i < c.values.count; i++)
     if (has_other_use(&c, c.values.items[i])) return false;
   /* Which of two stores to one element wins is open, even before the tiling. */
-  tp_count_only_proof(l, c.stores.items[0],
+  tp_count_only_proof(l, c.stores.items[0]->loc,
                       "a map_store whose parallel tiles may store to one element");
   const tp_memref *shared = tp_shared_destination(l, c.stores.items[0]);
   if (shared && l->memory->parallel_depth) return true;

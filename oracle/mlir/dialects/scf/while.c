@@ -6,8 +6,6 @@
 #include "mlir/lower/surroundings.h"
 #include "mlir/lower/wrapping.h"
 
-#include <string.h>
-
 /* For a function that runs alone, which has no such input. */
 enum { TRIPS_WHEN_ALONE = 1 << 12 };
 
@@ -67,8 +65,7 @@ static tp_binding *lower_step(tp_lowering *l, const tp_operation *op, const tp_b
 /* Counted loops */
 
 static bool is_made_by(const tp_ssa *value, const char *name, size_t operand_count) {
-  return value->producer && strcmp(value->producer->name, name) == 0 &&
-         value->producer->operands.count == operand_count;
+  return tp_made_by(value, name) && value->producer->operands.count == operand_count;
 }
 
 /* The value as an index, if it is a constant or comes from outside `op`. Otherwise NULL. */

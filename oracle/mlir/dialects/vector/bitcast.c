@@ -22,7 +22,7 @@ static void lower_bitcast(tp_lowering *l, const tp_operation *op) {
   const tp_expr *lane = tp_regrouped_bits(core, tp_operand(l, op, 0), lanes.type->dtype, lanes.at);
   /* A trial would lose good lanes within a NaN, or beside one that is undefined. */
   if (old < new && (tp_is_float(lanes.type->dtype) || lane->flags & TP_MAY_BE_UNDEFINED))
-    tp_count_only_proof(l, op, "vector.bitcast to wider lanes");
+    tp_count_only_proof(l, op->loc, "vector.bitcast to wider lanes");
   tp_finish_lanes(l, &lanes, lane);
 }
 

@@ -213,10 +213,8 @@ bool tp_is_idle_copy(tp_lowering *l, const tp_memref *source, const tp_memref *t
   for (size_t d = 0; d < source->rank; d++) holds &= source->shape[d] == target->shape[d];
   if (!holds) return false;
   const tp_expr **at = tp_indices(l->core, source->rank, source->shape);
-  const tp_expr *const *read = tp_place_index(l->core, from, at, NULL), *const *written =
-                                                                            tp_place_index(l->core,
-                                                                                           to, at,
-                                                                                           NULL);
+  const tp_expr *const *read = tp_place_index(l->core, from, at, NULL);
+  const tp_expr *const *written = tp_place_index(l->core, to, at, NULL);
   for (size_t d = 0; d < from->allocation->whole->rank; d++) {
     const tp_expr *distance = tp_sub(l->core, read[d], written[d]);
     holds &= distance->low == 0 && distance->high == 0;

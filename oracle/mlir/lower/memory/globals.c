@@ -217,10 +217,9 @@ bool tp_stores_only_initial(tp_lowering *l, const tp_global_state *state, const 
   for (size_t i = 0; i < all.ops.count; i++) {
     const tp_operation *op = all.ops.items[i];
     if (!is_store(op) || strcmp(tp_name_of_global(op), other->name) != 0) continue;
-    const tp_operation *source = op->operands.count ? op->operands.items[0]->producer : NULL;
-    const tp_attr *value = source && strcmp(source->name, "arith.constant") == 0
-                               ? tp_find_attr(&source->attrs, "value")
-                               : NULL;
+    const tp_operation *source =
+        op->operands.count ? tp_made_by(op->operands.items[0], "arith.constant") : NULL;
+    const tp_attr *value = source ? tp_find_attr(&source->attrs, "value") : NULL;
     if (!value || tp_constant_of(l, source, value, type) != initial) return false;
   }
   return true;
